@@ -1,0 +1,1 @@
+"""The products that Rezeptwerk knows, and the matching of a written name to one of them."""

@@ -1,0 +1,1 @@
+"""Reads an ingredient line: its amount, its unit and the foods that it names."""
