@@ -6,7 +6,7 @@ _FOLDER = Path(__file__).parent / "words"
 
 
 def read_groups(name: str) -> dict[str, list[str]]:
-    """The lines `group: entry; entry` of a list. A group may take several lines; `#` starts a comment line."""
+    """The lines `group: entry; entry` of a list. A group may take several lines; `#` starts a comment."""
     groups: dict[str, list[str]] = {}
     for line in (_FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):

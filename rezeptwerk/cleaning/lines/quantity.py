@@ -14,15 +14,15 @@ UNITS = {
     for unit, spellings in read_groups("units").items()
     for spelling in (unit, *spellings)
 }
-# These also name a food or a part of one ("Schale einer Zitrone", "Rote Beete"), so they need an amount before them.
-_UNITS_AFTER_AMOUNT_ONLY = {"Schale", "Korn", "Wurzel", "Kästchen", "Riegel", "Topf", "Paar", "Ring", "Netz"}
+# These also name a food or a part of one ("Schale einer Zitrone"), so they need an amount before them.
+_UNITS_AFTER_AMOUNT_ONLY = {"Schale", "Korn", "Wurzel", "Kästchen", "Riegel", "Topf", "Ring", "Netz"}
 _MEASURES = {"mg", "g", "dag", "kg", "ml", "cl", "dl", "l", "cm", "EL", "TL", "Msp.", "Prise"}
 
+_COUNTING = "eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
 _NUMBER_WORDS = {
-    **dict.fromkeys(("ein", "eine", "einen", "einem", "einer", "eines", "eins"), 1.0),
+    **{word: float(value) for value, word in enumerate(_COUNTING.split(), start=1)},
+    **dict.fromkeys(("ein", "eine", "einen", "einem", "einer", "eines"), 1.0),
     **dict.fromkeys(("anderthalb", "eineinhalb"), 1.5),
-    **{"zwei": 2.0, "drei": 3.0, "vier": 4.0, "fünf": 5.0, "sechs": 6.0, "sieben": 7.0, "acht": 8.0},
-    **{"neun": 9.0, "zehn": 10.0, "elf": 11.0, "zwölf": 12.0, "zwanzig": 20.0, "zweieinhalb": 2.5},
 }
 _FACTORS = {
     "halb": 0.5,
@@ -43,18 +43,22 @@ _NUMBER = (
 )
 # "5-Gewürze-Pulver", "405er Mehl" and "70% Schokolade" start with a number that is no amount.
 _AMOUNT = re.compile(
-    rf"(?>({_NUMBER})(?: ?(?:-|bis|oder) ?({_NUMBER}))?)(?!-[^\W\d]|er\b| ?%)\.? ?(?:(?:x|×|mal)(?![^\W\d]) ?)?",
+    rf"(?>({_NUMBER})(?: ?(?:-|bis|oder) ?({_NUMBER}))?)(?!-[^\W\d]|er\b| ?%)"
+    r"\.? ?(?:(?:x|×|mal)(?![^\W\d]) ?)?",
     re.IGNORECASE,
 )
 _FACTOR = re.compile(rf"({'|'.join(_FACTORS)})(?:(?<=halb)e[nrsm]?|(?<!halb)) ", re.IGNORECASE)
 _HEDGES = re.compile(
-    r"(?:(?:(?:ca|cirka|circa|zirka|etwa|ungefähr|evtl|evt|ev|eventuell|ggf|ggfs|gegebenenfalls|optional|je|etwas|etw"
-    r"|n\. ?b|nach (?:belieben|bedarf|geschmack)|einige[rs]?|mehrere|(?:ein )?wenige?|viele?|reichlich|genügend"
-    r"|(?:ein )?bisschen|ein paar|^paar|mind|mindestens|max|maximal|bis zu|sehr|leicht(?= geh)|knapp(?:e[nrs]?)?"
-    r"|gut(?:e[nrs]?)?(?= [0-9]| geh| prise| hand| schuss| el\b| tl\b)|gestr|geh(?=\.? (?:el|tl|essl|teel))"
-    r"|(?:gestrichen|gehäuft|klein|(?:m\.-|mittel|daumen|walnuss|haselnuss|faust)gro(?:ß|ss)|mittler)(?:e[nrsm]?)?"
-    r"|(?:gro(?:ß|ss)|dick|dünn)e[nrsm]?(?! bohne)|kl(?=\.))(?:[.:,] ?| )|[~≈] ?))++",
-    re.IGNORECASE,
+    r"""(?:(?:
+        ca | [cz]ir[ck]a | etwa?s? | ungefähr | mind(?:estens)? | max(?:imal)? | bis\ zu | knapp(?:e[nrs]?)?
+      | ev(?:tl?|entuell)? | ggfs? | gegebenenfalls | optional | n\.\ ?b | nach\ (?:belieben|bedarf|geschmack)
+      | je | einige[rs]? | mehrere | (?:ein\ )?(?:wenige?|bisschen) | ein\ paar | viele? | reichlich | sehr
+      | gut(?:e[nrs]?)?(?=\ (?:[0-9]|geh|prise|hand|schuss|[et]l\b)) | leicht(?=\ gehäuft)
+      | gestr | geh(?=\.?\ (?:[et]l\b|essl|teel)) | kl(?=\.)
+      | (?:gestrichen|gehäuft|klein|mittler|(?:m\.-|mittel|daumen|\w+nuss|faust)gro(?:ß|ss))(?:e[nrsm]?)?
+      | (?:gro(?:ß|ss)|dick|dünn)e[nrsm]?(?!\ bohne)
+    )(?:[.:,]\ ?|\ ) | [~≈]\ ?)++""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _UNIT = re.compile(r"(h[aä]nde? voll|[^\W\d_]+)\.?(?:, ?| |$|(?<=\.)|(?=[(/]))", re.IGNORECASE)
 _UNIT_REMARK = re.compile(r"(?:gestr|geh|gehäuft|gestrichen)(?:\. ?| )", re.IGNORECASE)
@@ -65,7 +69,7 @@ _SIGNS = str.maketrans({**dict.fromkeys("‐‑‒–—−", "-"), "⁄": "/", 
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
-    """How much a line asks for. `amount_max` is set for ranges only; `rest` is what follows, in its own spelling."""
+    """How much a line asks for. Only a range has an `amount_max`; `rest` keeps the line's spelling."""
 
     amount: float | None
     amount_max: float | None
@@ -77,7 +81,7 @@ def tidy(line: str) -> str:
     """The line with single spaces, composed letters, plain dashes and plural marks written out."""
     text = " ".join(line.split())
     if not text.isascii():
-        # A letter decomposes into at most four code points, so the first cut never decides where the second falls.
+        # A letter decomposes into at most four code points, so this cut never moves the next one.
         text = " ".join(unicodedata.normalize("NFC", text[: 4 * MAX_LINE_LENGTH]).translate(_SIGNS).split())
     text = text[:MAX_LINE_LENGTH]
     return _PLURAL_MARK.sub(r"\1\2", text) if "(" in text or "/" in text else text
@@ -106,7 +110,7 @@ def _take_amount(text: str) -> tuple[float | None, float | None, str]:
         if match[0].rstrip().endswith(("x", "×")) and (each := _AMOUNT.match(text)):
             low, high, text = low * _number(each[1]), None, text[each.end() :]
     if match := _FACTOR.match(text):
-        factor = _FACTORS[match[1].casefold()] if match[1].isascii() else 1.0
+        factor = _FACTORS.get(match[1].lower(), 1.0)
         low, high, text = (low or 1) * factor, high and high * factor, text[match.end() :]
     if low is not None and high is not None and high <= low:
         # "1-1/2" is a mixed number; any other falling range is read by its first end.
