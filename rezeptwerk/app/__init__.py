@@ -1,0 +1,1 @@
+"""The application: stage list, runner, command line and embedded sample. Internal."""

@@ -1,0 +1,1 @@
+"""The stages: tables and settings in, tables out. Internal."""

@@ -1,0 +1,1 @@
+"""Spiders, page extraction and file import. Internal."""

@@ -1,0 +1,1 @@
+"""Airflow DAGs. Point Airflow's DAG folder here."""

@@ -1,0 +1,1 @@
+"""What all parts agree on: tables, records, settings and errors. Internal."""
