@@ -1,0 +1,94 @@
+"""The `rezeptwerk` command: its global options, and how errors become exit codes."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from rezeptwerk.app.context import DEFAULT_HOME, Context, set_option
+from rezeptwerk.schemas.errors import RezeptwerkError
+
+# In the order of the flow, each with its module in `commands` and its function there.
+COMMANDS = {
+    "demo": "flow:demo",
+    "run": "flow:run",
+    "crawl": "crawl:crawl",
+    "extract": "extract:extract",
+    "import": "importing:import_files",
+    "build": "build:build",
+    "normalize": "normalize:normalize",
+    "review": "normalize:review",
+    "sql": "warehouse:sql",
+    "versions": "warehouse:versions",
+    "settings": "warehouse:settings",
+    "train": "model:train",
+    "evaluate": "model:evaluate",
+    "predict": "model:predict",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, function = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"rezeptwerk.app.commands.{module}"), function)
+        return command
+
+
+@click.group(cls=Commands, invoke_without_command=True, context_settings={"max_content_width": 110})
+@click.option(
+    "--home",
+    type=click.Path(path_type=Path),
+    envvar="REZEPTWERK_HOME",
+    default=DEFAULT_HOME,
+    metavar="DIR",
+    help=f"The folder for all data. Default: $REZEPTWERK_HOME, else ./{DEFAULT_HOME}.",
+)
+@set_option
+@click.version_option(package_name="rezeptwerk")
+@click.pass_context
+def rezeptwerk(click_context: click.Context, home: Path, assignments: tuple[str, ...]) -> None:
+    """Turn German recipe portals into a clean, versioned data set, and train a photo-to-recipe model."""
+    click_context.obj = Context(home, assignments)
+    if click_context.invoked_subcommand is None:
+        click.echo(click_context.get_help())
+
+
+def main(arguments: list[str] | None = None) -> int:
+    _log_to_stderr()
+    try:
+        exit_code = rezeptwerk.main(arguments, prog_name="rezeptwerk", standalone_mode=False)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "rezeptwerk"
+        return _fail(f"{error.format_message()} See `{command} --help`.", 2)
+    except click.ClickException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        return _fail("Interrupted. Finished work is kept: run the command again to go on.", 130)
+    except RezeptwerkError as error:
+        return _fail(str(error), error.exit_code)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+    return exit_code if isinstance(exit_code, int) else 0
+
+
+def _log_to_stderr() -> None:
+    logger = logging.getLogger("rezeptwerk")
+    logger.handlers = [logging.StreamHandler(sys.stderr)]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    if not sys.stderr.isatty():
+        # In a log file every redrawn progress bar is another line.
+        os.environ.setdefault("TQDM_MININTERVAL", "10")
+
+
+def _fail(message: str, exit_code: int) -> int:
+    click.echo(f"error: {' '.join(message.splitlines())}", err=True)
+    return exit_code

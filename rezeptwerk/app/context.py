@@ -1,0 +1,48 @@
+"""What every command shares: the home, the settings, and the options that choose them."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rezeptwerk.schemas.settings.root import Settings
+    from rezeptwerk.warehouse.home import Home
+    from rezeptwerk.warehouse.versions import Version
+
+DEFAULT_HOME = Path("rezeptwerk-data")
+
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting. May be repeated."
+)
+version_option = click.option(
+    "--version", metavar="VERSION", help="An id or a unique prefix. Default: the latest published one."
+)
+
+
+@dataclass(frozen=True)
+class Context:
+    root: Path
+    assignments: tuple[str, ...] = ()
+
+    @cached_property
+    def home(self) -> "Home":
+        from rezeptwerk.warehouse.home import Home
+
+        return Home.open(self.root)
+
+    def settings(self, assignments: Iterable[str] = (), flags: dict[str, object] | None = None) -> "Settings":
+        """The settings, with a command's `--set` arguments and those of its flags that were given."""
+        from rezeptwerk.schemas.settings.loading import load_settings
+
+        given = [f"{key}={value}" for key, value in (flags or {}).items() if value is not None]
+        return load_settings(self.home.settings_file, os.environ, [*self.assignments, *assignments, *given])
+
+    def version(self, reference: str | None, settings: "Settings") -> "Version":
+        from rezeptwerk.warehouse.versions import VersionStore
+
+        return VersionStore(self.home).resolve(reference, settings.profile)

@@ -1,0 +1,86 @@
+"""Writes that happen whole or not at all, checksums, and versioned JSON documents."""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+
+
+def scratch_path(target: Path) -> Path:
+    """An unused hidden name beside the target, so that renaming it stays on one file system."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target.with_name(f".{uuid.uuid4().hex}.tmp")
+
+
+@contextmanager
+def atomic_file(target: Path, *, sync: bool = True) -> Iterator[Path]:
+    """Yield a path to write to; it replaces the target if the block succeeds."""
+    scratch = scratch_path(target)
+    try:
+        yield scratch
+        if sync:
+            with scratch.open("rb") as file:
+                os.fsync(file.fileno())
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(target: Path) -> Iterator[Path]:
+    """Yield a folder to fill; it becomes the target unless another process got there first."""
+    scratch = scratch_path(target)
+    scratch.mkdir()
+    try:
+        yield scratch
+        try:
+            scratch.rename(target)
+        except OSError:
+            if not target.is_dir():
+                raise
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def json_sha256(value: object) -> str:
+    """A checksum of a JSON value that does not depend on the order of keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def write_document(path: Path, content: Mapping[str, Any], *, format_version: int) -> None:
+    text = json.dumps({"format": format_version, **content}, ensure_ascii=False, indent=2)
+    with atomic_file(path) as scratch:
+        # A file name that is not UTF-8 arrives with lone surrogates; escaped, they are valid JSON.
+        scratch.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+
+
+def read_document(path: Path, *, format_version: int) -> dict[str, Any]:
+    """Read what `write_document` wrote, refusing a format newer than the given one."""
+    try:
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        is_newer = content["format"] > format_version
+    except (ValueError, KeyError, TypeError) as error:
+        raise RezeptwerkError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+    if is_newer:
+        raise InputError(
+            f"{path} has format {content['format']}, and this Rezeptwerk reads up to format "
+            f"{format_version}. Upgrade Rezeptwerk."
+        )
+    return content

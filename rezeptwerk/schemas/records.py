@@ -1,0 +1,48 @@
+"""A recipe as a crawl or an import delivers it."""
+
+from dataclasses import dataclass
+
+from rezeptwerk.schemas.files import json_sha256
+
+
+@dataclass(frozen=True)
+class RawPhoto:
+    """A photo in the store (`sha256`), or the reason why it could not be had (`error`)."""
+
+    origin: str
+    sha256: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RawRecipe:
+    """The fields are documented as the columns of `raw_recipes`."""
+
+    source: str
+    source_id: str | None = None
+    url: str | None = None
+    title: str = ""
+    ingredients: tuple[str, ...] = ()
+    ingredient_groups: tuple[str | None, ...] = ()
+    instructions: str = ""
+    servings: float | None = None
+    prep_minutes: float | None = None
+    cook_minutes: float | None = None
+    total_minutes: float | None = None
+    categories: tuple[str, ...] = ()
+    rating: float | None = None
+    rating_count: int | None = None
+    language: str | None = None
+    photos: tuple[RawPhoto, ...] = ()
+    retired: bool = False
+
+    @property
+    def recipe_id(self) -> str:
+        """The source and its own id, else a checksum of the URL, else of the text."""
+        if self.source_id:
+            local_id = self.source_id
+        elif self.url:
+            local_id = "url-" + json_sha256(self.url)[:16]
+        else:
+            local_id = "text-" + json_sha256([self.title, self.ingredients, self.instructions])[:16]
+        return f"{self.source.replace(':', '%3A')}:{local_id}"

@@ -1,0 +1,1 @@
+"""Typed settings. Every key is public."""

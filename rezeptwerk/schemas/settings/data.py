@@ -1,0 +1,150 @@
+"""The settings that shape a version, one section a stage. The defaults are the `default` profile."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from rezeptwerk.schemas.settings.section import Section
+
+
+class TextSettings(Section):
+    language: Literal["de", "any"] = "de"
+    """`de` rejects recipes in other languages."""
+    min_chars: NonNegativeInt = 100
+    """Shorter instructions are rejected."""
+    max_chars: PositiveInt = 3500
+    """Longer instructions are rejected."""
+
+
+class ParseSettings(Section):
+    lexicon: bool = True
+    """Look names up in the lexicon and the overrides. Without it, only amount and unit are split off."""
+
+
+class NamingSection(Section):
+    enabled: bool = True
+    """Run this stage."""
+    guarded: bool = True
+    """Ask for more evidence than the thesis does."""
+
+
+class CompoundSettings(NamingSection):
+    min_count: PositiveInt = 10
+    """How often two words must stand together."""
+    min_pmi: float = 10
+    """Their least pointwise mutual information, in bits."""
+    sources: tuple[str, ...] = ("bettybossi", "daskochrezept", "fooby")
+    """The sources to learn from."""
+    min_recipes: NonNegativeInt = 1000
+    """With fewer recipes from those sources, all recipes are used."""
+
+
+class NounSettings(NamingSection):
+    reference_size: PositiveInt = 2411
+    """How many nouns the reference set holds."""
+    sources: tuple[str, ...] = ("bettybossi",)
+    """The sources of the reference set."""
+    min_recipes: NonNegativeInt = 1000
+    """With fewer recipes from those sources, all recipes are used."""
+
+
+class StemSettings(NamingSection):
+    pass
+
+
+class TypoSettings(NamingSection):
+    one_edit_over: NonNegativeInt = 3
+    """Names with more characters may differ by one edit."""
+    two_edits_over: NonNegativeInt = 16
+    """Names with more characters may differ by two."""
+    min_ratio: float = Field(10, ge=1)
+    """When guarded: how many times more frequent than the typo the right spelling must be."""
+
+
+class SynonymSettings(NamingSection):
+    min_cosine: float = Field(0.9, gt=0, le=1)
+    """The least similarity of two names' FastText vectors."""
+    max_lists: PositiveInt = 100_000
+    """FastText learns from the ingredient lists of at most this many recipes."""
+    max_texts: NonNegativeInt = 7000
+    """It also learns from the instructions of at most this many of them."""
+    seed: NonNegativeInt = 1
+    """Chooses those recipes, and seeds FastText."""
+
+
+class ImageSettings(Section):
+    min_side: PositiveInt = 190
+    """A photo with a shorter side, in pixels, is too small."""
+    max_pixels: PositiveInt = 80_000_000
+    """A photo with more pixels is too large, and is not decoded."""
+
+
+class FilterSettings(Section):
+    min_count: PositiveInt | None = None
+    """A name in fewer recipes is rare. Unset, it is 150 for 921,875 raw recipes, scaled to the corpus."""
+    max_vocabulary: PositiveInt | None = 1500
+    """While `min_count` is unset, it rises until the vocabulary is no larger than this."""
+    use_parents: bool = True
+    """A rare name counts as its nearest ancestor in the vocabulary."""
+    unlabelled: Literal["keep", "reject"] = "keep"
+    """What happens to a recipe with a food that has no label in the vocabulary."""
+    min_ingredients: PositiveInt = 2
+    """A recipe with fewer labels is rejected."""
+    max_ingredients: PositiveInt | None = None
+    """A recipe with more labels is rejected."""
+
+
+class SplitSettings(Section):
+    validation: float = Field(0.2, ge=0, lt=1)
+    """The share of the validation split."""
+    test: float = Field(0.2, ge=0, lt=1)
+    """The share of the test split."""
+    seed: NonNegativeInt = 1
+    """Seeds the hash that assigns a split."""
+
+    @model_validator(mode="after")
+    def leave_room_for_training(self) -> Self:
+        if self.validation + self.test >= 1:
+            raise ValueError("validation and test must add up to less than 1")
+        return self
+
+
+class ShardSettings(Section):
+    photo_side: PositiveInt = 256
+    """Larger photos are scaled down to this shorter side, in pixels."""
+    jpeg_quality: int = Field(90, ge=1, le=100)
+    """The quality at which photos are stored."""
+    recipes: PositiveInt = 1000
+    """About how many raw recipes feed one shard."""
+
+
+class DataSettings(Section):
+    profile: Literal["default", "thesis"] = "default"
+    """The set of defaults for the stages."""
+    text: TextSettings = TextSettings()
+    parse: ParseSettings = ParseSettings()
+    compounds: CompoundSettings = CompoundSettings()
+    nouns: NounSettings = NounSettings()
+    stems: StemSettings = StemSettings()
+    typos: TypoSettings = TypoSettings()
+    synonyms: SynonymSettings = SynonymSettings()
+    images: ImageSettings = ImageSettings()
+    filters: FilterSettings = FilterSettings()
+    split: SplitSettings = SplitSettings()
+    shards: ShardSettings = ShardSettings()
+
+
+PROFILES: dict[str, dict[str, Any]] = {
+    "default": {},
+    "thesis": {
+        "text": {"language": "any"},
+        "parse": {"lexicon": False},
+        **{stage: {"guarded": False} for stage in ("compounds", "nouns", "stems", "typos", "synonyms")},
+        "filters": {
+            "max_vocabulary": None,
+            "use_parents": False,
+            "unlabelled": "reject",
+            "max_ingredients": 19,
+        },
+    },
+}

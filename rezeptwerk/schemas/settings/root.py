@@ -1,0 +1,34 @@
+"""All settings of a home."""
+
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from rezeptwerk.schemas.settings.crawl import CrawlSettings
+from rezeptwerk.schemas.settings.data import DataSettings
+from rezeptwerk.schemas.settings.section import Section
+from rezeptwerk.schemas.settings.training import TrainSettings
+
+
+class BuildSettings(Section):
+    workers: PositiveInt | None = None
+    """Processes for the work on partitions. Unset, one for each core."""
+
+
+class ModelSettings(Section):
+    spacy: Path | None = None
+    """A folder with de_core_news_sm, to use instead of the download."""
+    backbones: Path | None = None
+    """A folder with the image encoders' weights, to use instead of the downloads."""
+
+
+class Settings(DataSettings):
+    crawl: CrawlSettings = CrawlSettings()
+    build: BuildSettings = BuildSettings()
+    train: TrainSettings = TrainSettings()
+    models: ModelSettings = ModelSettings()
+
+    @property
+    def data(self) -> DataSettings:
+        """The part that shapes a version."""
+        return DataSettings(**{name: getattr(self, name) for name in DataSettings.model_fields})

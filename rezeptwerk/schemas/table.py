@@ -1,0 +1,76 @@
+"""How a table is declared, and the check that every write passes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from rezeptwerk.schemas.errors import RezeptwerkError
+
+TABLE_FORMAT = 1
+ROWS_PER_GROUP = 20_000
+
+
+class SchemaError(RezeptwerkError):
+    """Rows do not fit their table."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pa.DataType
+    doc: str
+    nullable: bool = False
+    allowed: tuple[str, ...] = ()
+
+    def conform(self, values: pa.ChunkedArray) -> pa.ChunkedArray:
+        values = values.cast(self.type)
+        if values.null_count and not self.nullable:
+            raise ValueError("a value is missing")
+        if self.allowed and (strays := set(pc.unique(values).to_pylist()) - {*self.allowed, None}):
+            raise ValueError(f"{min(strays)!r} is none of {', '.join(self.allowed)}")
+        return values
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    doc: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...]
+    """Unique within a file."""
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        fields = [pa.field(c.name, c.type, c.nullable, {"doc": c.doc}) for c in self.columns]
+        return pa.schema(fields, {"rezeptwerk.table": self.name, "rezeptwerk.format": str(TABLE_FORMAT)})
+
+    def from_rows(self, rows: Iterable[dict[str, Any]]) -> pa.Table:
+        return self.conform(pa.Table.from_pylist(list(rows), self.schema))
+
+    def conform(self, rows: pa.Table) -> pa.Table:
+        """The rows in this table's schema, or a SchemaError that names the column."""
+        if odd := set(rows.column_names) ^ set(self.schema.names):
+            raise SchemaError(f"Table {self.name}: missing or unknown columns {', '.join(sorted(odd))}.")
+        arrays = []
+        for column in self.columns:
+            try:
+                arrays.append(column.conform(rows[column.name]))
+            except (ValueError, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
+                raise SchemaError(f"Table {self.name}, column {column.name}: {error}.") from error
+        return pa.Table.from_arrays(arrays, schema=self.schema)
+
+    def write(self, path: Path, chunks: Iterable[pa.Table]) -> int:
+        """Check the rows, write them as Parquet and return how many there are."""
+        with pq.ParquetWriter(path, self.schema, compression="zstd") as writer:
+            for chunk in chunks:
+                writer.write_table(self.conform(chunk), row_group_size=ROWS_PER_GROUP)
+        keys = pq.ParquetFile(path).read(columns=list(self.key))
+        if keys.group_by(list(self.key)).aggregate([]).num_rows < keys.num_rows:
+            raise SchemaError(f"Table {self.name}: two rows share their {', '.join(self.key)}.")
+        return int(keys.num_rows)

@@ -1,0 +1,182 @@
+"""The public tables: the raw store's, and those of a version."""
+
+import pyarrow as pa
+
+from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.table import Column, Table
+
+TEXT, TEXTS, COUNT, NUMBER, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
+PHOTOS = pa.list_(pa.struct([("origin", TEXT), ("sha256", TEXT), ("error", TEXT)]))
+
+RECIPE_ID = Column("recipe_id", TEXT, "The source and its own id, such as `chefkoch:1234`.")
+PART = Column("part", COUNT, "The raw file that holds this revision. Later revisions have higher numbers.")
+SOURCE = Column("source", TEXT, "The portal, or the name given to an import.")
+IDENTITY = (
+    RECIPE_ID,
+    SOURCE,
+    Column("source_id", TEXT, "The recipe's id at its source.", nullable=True),
+    Column("url", TEXT, "The recipe's page.", nullable=True),
+    Column("title", TEXT, "The recipe's name, without an author."),
+)
+INSTRUCTIONS = Column("instructions", TEXT, "The steps, one a line.")
+DETAILS = (
+    Column("servings", NUMBER, "How many portions or pieces it makes.", nullable=True),
+    Column("prep_minutes", NUMBER, "Preparation time.", nullable=True),
+    Column("cook_minutes", NUMBER, "Cooking time.", nullable=True),
+    Column("total_minutes", NUMBER, "Total time, as the source states it.", nullable=True),
+    Column("categories", TEXTS, "The source's own categories."),
+    Column("rating", NUMBER, "Mean rating, on the source's scale.", nullable=True),
+    Column("rating_count", COUNT, "How many people rated it.", nullable=True),
+)
+
+RAW_RECIPES = Table(
+    "raw_recipes",
+    "The latest revision of every recipe, as crawled or imported.",
+    (
+        *IDENTITY,
+        Column("ingredients", TEXTS, "The ingredient lines."),
+        Column("ingredient_groups", TEXTS, "The heading above each line; empty if the recipe has none."),
+        INSTRUCTIONS,
+        *DETAILS,
+        Column("language", TEXT, "The language that the source declares.", nullable=True),
+        Column("photos", PHOTOS, "Each photo's URL or path, with its checksum or why it is missing."),
+        Column("retired", FLAG, "The source no longer offers the recipe."),
+        Column("content_hash", TEXT, "Tells revisions apart."),
+        Column("batch", COUNT, "The crawl or import that brought this revision."),
+        PART,
+    ),
+    key=("recipe_id",),
+)
+
+INGREDIENTS = Column("ingredients", TEXTS, "Vocabulary names, each once, in the recipe's order.")
+SPLIT = Column("split", TEXT, "The part of the data set it belongs to.", allowed=SPLITS)
+RECIPES = Table(
+    "recipes",
+    "The kept recipes.",
+    (
+        *IDENTITY,
+        INGREDIENTS,
+        INSTRUCTIONS,
+        *DETAILS,
+        SPLIT,
+        Column("group_id", TEXT, "Recipes of one group share a split."),
+    ),
+    key=("recipe_id",),
+)
+
+QUANTITY = (
+    Column("amount", NUMBER, "The amount, or the lower end of a range.", nullable=True),
+    Column("amount_max", NUMBER, "The upper end of a range.", nullable=True),
+    Column("unit", TEXT, "The unit, in one spelling.", nullable=True),
+    Column("note", TEXT, "What else the line says, such as `fein gehackt`.", nullable=True),
+    Column("alternatives", TEXTS, "Foods that the line offers instead."),
+)
+INGREDIENT_LINES = Table(
+    "ingredient_lines",
+    "The lines of the kept recipes: a row for each food in a line, and one for a line without food.",
+    (
+        RECIPE_ID,
+        Column("position", COUNT, "The line's place in the recipe, from 0."),
+        Column("slot", COUNT, "The food's place in the line, from 0."),
+        Column("line", TEXT, "The line as written."),
+        Column("name", TEXT, "The exact food; null if the line names none.", nullable=True),
+        Column("vocabulary_name", TEXT, "The label it counts as; null if it has none.", nullable=True),
+        *QUANTITY,
+    ),
+    key=("recipe_id", "position", "slot"),
+)
+
+VOCABULARY = Table(
+    "vocabulary",
+    "The labels that a model learns.",
+    (Column("name", TEXT, "The label."), Column("recipes", COUNT, "Kept recipes that have it.")),
+    key=("name",),
+)
+
+MERGES = Table(
+    "merges",
+    "Every change of a name.",
+    (
+        Column("stage", TEXT, "The stage that made it."),
+        Column("from_name", TEXT, "The name before."),
+        Column("to_name", TEXT, "The name after."),
+        Column("evidence", TEXT, "Why."),
+        Column("lines", COUNT, "How many ingredient lines it changed."),
+    ),
+    key=("stage", "from_name", "to_name"),
+)
+
+REJECTS = Table(
+    "rejects",
+    "Every raw recipe that is not in `recipes`.",
+    (
+        RECIPE_ID,
+        Column("stage", TEXT, "The stage that dropped it."),
+        Column("reason", TEXT, "The rule, as a word to group by."),
+        Column("detail", TEXT, "What the rule saw in this recipe."),
+    ),
+    key=("recipe_id",),
+)
+
+PHOTO_FACTS = (
+    Column("width", COUNT, "In pixels, turned upright.", nullable=True),
+    Column("height", COUNT, "In pixels, turned upright.", nullable=True),
+    Column(
+        "status",
+        TEXT,
+        "Only `ok` photos reach the shards.",
+        allowed=("ok", "too_small", "too_large", "broken", "missing"),
+    ),
+)
+IMAGES = Table(
+    "images",
+    "The photos of all raw recipes, usable or not.",
+    (
+        RECIPE_ID,
+        Column("position", COUNT, "The photo's place in the recipe, from 0."),
+        Column("sha256", TEXT, "Its name in the photo store; null if it is missing.", nullable=True),
+        *PHOTO_FACTS,
+    ),
+    key=("recipe_id", "position"),
+)
+
+NAMES = Table(
+    "names",
+    "Every ingredient name before the filters, rare ones included.",
+    (
+        Column("name", TEXT, "The exact food."),
+        Column("known", FLAG, "The lexicon or the overrides have it."),
+        Column("lines", COUNT, "How many lines name it."),
+    ),
+    key=("name",),
+)
+
+COMPOUNDS = Table(
+    "compounds",
+    "Word pairs that stand together far more often than chance would have it.",
+    (
+        Column("pair", TEXT, "Two words, in lower case."),
+        Column("occurrences", COUNT, "How often they stand together."),
+        Column("pmi", NUMBER, "Pointwise mutual information, in bits."),
+    ),
+    key=("pair",),
+)
+
+REFERENCE_NOUNS = Table(
+    "reference_nouns",
+    "The nouns that are trusted in a line with more than two.",
+    (Column("noun", TEXT, "As written."),),
+    key=("noun",),
+)
+
+VERSION_TABLES = (
+    RECIPES,
+    INGREDIENT_LINES,
+    VOCABULARY,
+    MERGES,
+    REJECTS,
+    IMAGES,
+    NAMES,
+    COMPOUNDS,
+    REFERENCE_NOUNS,
+)

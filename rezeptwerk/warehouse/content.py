@@ -1,0 +1,32 @@
+"""Files stored under their checksum, so that equal content is stored once."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.files import atomic_file
+
+
+@dataclass(frozen=True)
+class ContentStore:
+    root: Path
+
+    def path(self, sha256: str) -> Path:
+        return self.root / sha256[:2] / sha256
+
+    def put(self, content: bytes) -> str:
+        """Store the content, mending a damaged copy of it, and return its SHA-256."""
+        sha256 = hashlib.sha256(content).hexdigest()
+        path = self.path(sha256)
+        if not path.is_file() or path.read_bytes() != content:
+            # A sync for each of a million photos is slow, and `read` notices a torn file.
+            with atomic_file(path, sync=False) as scratch:
+                scratch.write_bytes(content)
+        return sha256
+
+    def read(self, sha256: str) -> bytes:
+        path = self.path(sha256)
+        if not path.is_file() or hashlib.sha256(content := path.read_bytes()).hexdigest() != sha256:
+            raise RezeptwerkError(f"{path} is missing or damaged. Restore it, or import its recipe again.")
+        return content

@@ -1,0 +1,47 @@
+"""DuckDB as an engine over Parquet files. There is no database file, so nobody waits for its lock."""
+
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from rezeptwerk.schemas.table import ROWS_PER_GROUP, Table
+
+Database = duckdb.DuckDBPyConnection
+
+
+@contextmanager
+def connect(scratch: Path | None = None) -> Iterator[Database]:
+    """A database in memory that spills into a folder of its own below `scratch`."""
+    spill = (scratch or Path(tempfile.gettempdir())) / f"rezeptwerk-{uuid.uuid4().hex}"
+    spill.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with duckdb.connect(
+            config={"temp_directory": str(spill), "autoinstall_known_extensions": False}
+        ) as database:
+            database.execute("SET enable_progress_bar = false")
+            yield database
+    finally:
+        shutil.rmtree(spill, ignore_errors=True)
+
+
+def read_files(database: Database, table: Table, files: Sequence[Path]) -> duckdb.DuckDBPyRelation:
+    if not files:
+        return database.from_arrow(table.schema.empty_table())
+    # A home's path is not a pattern, and `a=b` in it is not a column.
+    return database.read_parquet([literal_path(file) for file in files], hive_partitioning=False)
+
+
+def literal_path(path: Path) -> str:
+    return "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
+
+
+def chunks(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
+    """The rows of a query, without holding them all."""
+    for batch in relation.to_arrow_reader(ROWS_PER_GROUP):
+        yield pa.Table.from_batches([batch])

@@ -1,0 +1,55 @@
+import io
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rezeptwerk.app.cli import main
+from rezeptwerk.warehouse.home import Home
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+for variable in [name for name in os.environ if name.startswith("REZEPTWERK_")]:
+    # The folders that stand in for downloads are what lets the tests run on an offline host.
+    if not variable.startswith("REZEPTWERK_MODELS"):
+        del os.environ[variable]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real recipes, photos and pages beside the checkout."""
+    if not SHARED.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the real data in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home.open(tmp_path / "home")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(home, capfd, monkeypatch):
+    """Run the command line in this process, on the `home` fixture unless another is given."""
+
+    def run(*arguments, stdin="", home=home):
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        capfd.readouterr()
+        code = main(["--home", str(home.root), *map(str, arguments)])
+        return Outcome(code, *capfd.readouterr())
+
+    return run
