@@ -1,0 +1,1 @@
+"""Lands recipes from files that users bring."""
