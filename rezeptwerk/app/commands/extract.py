@@ -1,6 +1,7 @@
 """`extract`: the recipe on a saved page."""
 
 import json
+import re
 from dataclasses import asdict
 from typing import BinaryIO
 
@@ -11,7 +12,18 @@ import click
 @click.argument("page", type=click.File("rb"))
 @click.option("--url", default="", metavar="URL", help="The page's address. Default: its canonical link.")
 def extract(page: BinaryIO, url: str) -> None:
-    """Print the recipe on a saved PAGE as JSON."""
-    from rezeptwerk.crawlers.extraction.page import extract_recipe
+    """Print the recipe on a saved PAGE as JSON.
 
-    click.echo(json.dumps(asdict(extract_recipe(page.read(), url)), ensure_ascii=False, indent=2))
+    PAGE is an HTML file, or - for standard input. Nothing is fetched or stored.
+    """
+    from rezeptwerk.crawlers.extraction.page import MAX_PAGE_BYTES, NoRecipeError, extract_recipe
+
+    if url and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
+        raise click.BadParameter(f"{url!r} does not start with http:// or https://.", param_hint="--url")
+    try:
+        recipe = extract_recipe(page.read(MAX_PAGE_BYTES + 1), url)
+    except NoRecipeError as error:
+        name = getattr(page, "name", "<stdin>")
+        raise NoRecipeError(f"{error.url} ({name})" if error.url else name, error.cause) from error
+    # JSON is UTF-8 whatever the terminal's locale.
+    click.echo(json.dumps(asdict(recipe), ensure_ascii=False, indent=2).encode(errors="replace"))

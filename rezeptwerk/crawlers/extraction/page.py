@@ -1,28 +1,152 @@
-"""The recipe on a page."""
+"""The recipe on a page: read its markup, then mend that from what the page shows."""
 
-import json
-from contextlib import suppress
-from dataclasses import replace
+import logging
+from dataclasses import fields, replace
+from itertools import zip_longest
 
-from parsel import Selector
-from w3lib.encoding import html_to_unicode
-
+from rezeptwerk.crawlers.extraction import shown_ingredients, shown_steps
+from rezeptwerk.crawlers.extraction.decoding import decode_page
+from rezeptwerk.crawlers.extraction.document import Document
+from rezeptwerk.crawlers.extraction.ingredients import Ingredient, with_ingredients
+from rezeptwerk.crawlers.extraction.lenient_json import BrokenJsonError, read_json
+from rezeptwerk.crawlers.extraction.microdata import microdata_recipes
+from rezeptwerk.crawlers.extraction.photos import Photo, distinct_photos
+from rezeptwerk.crawlers.extraction.portal_rules import RULES
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
-from rezeptwerk.crawlers.extraction.schema_org import recipes_in
+from rezeptwerk.crawlers.extraction.schema_org import Markup, language_code, read_markup
+from rezeptwerk.crawlers.extraction.text import one_line, squashed
+from rezeptwerk.crawlers.extraction.titles import shown_title, without_author
+from rezeptwerk.crawlers.portals import portal_of
 from rezeptwerk.schemas.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+MAX_PAGE_BYTES = 20 * 2**20
 
 
 class NoRecipeError(InputError):
     """The page yields no recipe. The message names the page and the cause."""
 
+    def __init__(self, url: str, cause: str) -> None:
+        super().__init__(url, cause)
+        self.url, self.cause = url, cause
+
+    def __str__(self) -> str:
+        return f"No recipe found on {self.url or 'the page'}: {self.cause}."
+
 
 def extract_recipe(
     body: bytes, url: str, *, content_type: str | None = None, portal: str | None = None
 ) -> ExtractedRecipe:
-    page = Selector(html_to_unicode(content_type, body)[1], type="html")
-    url = page.css("link[rel=canonical]::attr(href)").get(url)
-    for script in page.css("script[type='application/ld+json']::text").getall():
-        with suppress(ValueError):
-            for recipe in recipes_in(json.loads(script, strict=False), url):
-                return replace(recipe, url=url)
-    raise NoRecipeError(f"No recipe found on {url or 'the page'}: it has no schema.org Recipe.")
+    """The page's recipe, or a NoRecipeError.
+
+    `url` may be empty for a saved file. `portal` names the rules for a host that is not a portal's own.
+    """
+    if len(body) > MAX_PAGE_BYTES:
+        raise NoRecipeError(url, f"it is larger than the limit of {MAX_PAGE_BYTES // 2**20} MiB")
+    try:
+        document = Document(decode_page(body, content_type), url)
+        by_host = portal_of(url) or (None if portal else portal_of(document.canonical))
+        return _extract(document, by_host.name if by_host else portal)
+    except NoRecipeError:
+        raise
+    except Exception as error:
+        # One odd page must not end a crawl of a million.
+        logger.debug("Extraction failed on %s", url, exc_info=True)
+        raise NoRecipeError(url, f"reading it failed ({type(error).__name__}: {error})") from error
+
+
+def _extract(document: Document, portal: str | None) -> ExtractedRecipe:
+    stated, fault = _stated_recipes(document)
+    markup = _main_recipe(stated, document)
+    recipe = markup.recipe
+    language = recipe.language or language_code(document.root.get("lang") or document.meta("og:locale"))
+    recipe = replace(recipe, url=document.canonical or recipe.url, language=language)
+    rows = [Ingredient(*row) for row in zip_longest(recipe.ingredients, recipe.ingredient_groups)]
+    markup = replace(
+        markup, recipe=with_ingredients(recipe, rows and shown_ingredients.as_shown(rows, document))
+    )
+    if portal in RULES:
+        markup = RULES[portal](markup, document)
+    recipe = _completed(markup.recipe, document)
+    if markup.paid and not (recipe.instructions and document.shows(recipe.instructions[-1])):
+        raise NoRecipeError(recipe.url, "it is for paying members, and the page does not show it")
+    # Without markup to vouch for it, half a recipe is more likely an article.
+    if not recipe.ingredients or not (recipe.instructions or markup.recipe.title):
+        raise NoRecipeError(document.fetched_from or recipe.url, _cause(document, stated, fault))
+    title = shown_title(recipe.title, document.main_headings, document.headings, trust_h1=portal in RULES)
+    authors = (*markup.authors, *filter(None, [one_line(document.meta("author"))]))
+    return replace(recipe, title=without_author(title or one_line(document.meta("og:title")), authors))
+
+
+def _stated_recipes(document: Document) -> tuple[list[Markup], str | None]:
+    """The recipes in the page's markup, and what was wrong with JSON-LD that could not be read."""
+    values, fault = [], None
+    for script in document.scripts("type", "ld+json"):
+        try:
+            values += read_json(script)
+        except BrokenJsonError as error:
+            fault = f"its JSON-LD {error}"
+    stated = read_markup(values, document.base_url)
+    if not any(markup.recipe.ingredients and markup.recipe.instructions for markup in stated):
+        stated += read_markup(microdata_recipes(document.root), document.base_url)
+    return stated, fault
+
+
+def _main_recipe(stated: list[Markup], document: Document) -> Markup:
+    """The recipe that the page is about, with its gaps filled from other markup of that name."""
+    if not stated:
+        return Markup(ExtractedRecipe())
+    headings = [squashed(heading) for heading in document.main_headings]
+
+    def rank(markup: Markup) -> tuple[bool, ...]:
+        recipe, name = markup.recipe, squashed(markup.recipe.title)
+        return (
+            bool(recipe.ingredients),
+            name in headings,
+            bool(recipe.url) and recipe.url == document.canonical,
+            bool(name) and any(name in heading for heading in headings),
+            bool(recipe.instructions),
+        )
+
+    main = max(stated, key=rank)
+    for other in stated:
+        names = {squashed(other.recipe.title), squashed(main.recipe.title)} - {""}
+        if other is not main and len(names) < 2:
+            gaps = [field.name for field in fields(main.recipe) if not getattr(main.recipe, field.name)]
+            filling = {name: getattr(other.recipe, name) for name in gaps if name != "ingredient_groups"}
+            main = Markup(
+                replace(main.recipe, **filling), main.authors + other.authors, main.paid or other.paid
+            )
+    return main
+
+
+def _completed(recipe: ExtractedRecipe, document: Document) -> ExtractedRecipe:
+    """Take from the page what the markup does not state."""
+    if not recipe.ingredients:
+        recipe = with_ingredients(recipe, shown_ingredients.rows_under_heading(document))
+    steps = recipe.instructions or shown_steps.steps_under_heading(document)
+    return replace(
+        recipe,
+        instructions=shown_steps.as_shown(steps, document),
+        images=recipe.images or distinct_photos([Photo(document.meta("og:image"))], document.base_url),
+        servings=recipe.servings or shown_ingredients.shown_servings(document),
+    )
+
+
+def _cause(document: Document, stated: list[Markup], fault: str | None) -> str:
+    if not document.source.strip():
+        return "it is empty"
+    if "<" not in document.source[:4096] or "\0" in document.source[:200]:
+        return "it is not HTML"
+    if fault:
+        return fault
+    if len(stated) > 1:
+        return f"it lists {len(stated)} recipes, none with ingredients"
+    if stated:
+        return "its recipe markup has no ingredients"
+    if len(squashed(document.flat)) < 100 and document.meta("refresh"):
+        return "it is a blank page that reloads itself or redirects, as sites send to turn away programs"
+    if not squashed(document.flat):
+        return "it shows no text without JavaScript"
+    return "it has no schema.org Recipe and no ingredient list with steps"

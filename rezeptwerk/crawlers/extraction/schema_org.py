@@ -1,44 +1,113 @@
-"""Recipes in schema.org data."""
+"""Recipes in schema.org data, whether it came as JSON-LD or as microdata."""
 
+import re
 from collections.abc import Iterator
-from typing import Any
-from urllib.parse import urljoin
+from dataclasses import dataclass, replace
 
+from rezeptwerk.crawlers.extraction.graph import Graph, Object, is_a
+from rezeptwerk.crawlers.extraction.ingredients import read_ingredients, with_ingredients
+from rezeptwerk.crawlers.extraction.photos import absolute, distinct_photos, read_photos
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
-from rezeptwerk.crawlers.extraction.values import parse_minutes, parse_servings
+from rezeptwerk.crawlers.extraction.steps import read_steps, unnumbered
+from rezeptwerk.crawlers.extraction.titles import without_author
+from rezeptwerk.crawlers.extraction.values import parse_count, parse_minutes, parse_number, parse_servings
+
+_INGREDIENTS = ("recipeingredient", "recipeingredients", "ingredients", "ingredient", "supply")
+_STEPS = ("recipeinstructions", "recipeinstruction", "instructions", "step", "steps")
+
+
+@dataclass(frozen=True)
+class Markup:
+    """A recipe as its markup states it, with what is needed to hold it against the page."""
+
+    recipe: ExtractedRecipe
+    authors: tuple[str, ...] = ()
+    paid: bool = False
 
 
 def recipes_in(document: object, base_url: str = "") -> list[ExtractedRecipe]:
-    """Every recipe in parsed schema.org JSON."""
+    """Every recipe in parsed schema.org JSON, complete or not."""
     return [
-        ExtractedRecipe(
-            url=node.get("url") or base_url,
-            title=node.get("name", ""),
-            ingredients=tuple(_texts(node.get("recipeIngredient"))),
-            instructions=tuple(_texts(node.get("recipeInstructions"))),
-            images=tuple(urljoin(base_url, image) for image in _texts(node.get("image"))),
-            servings=parse_servings(node.get("recipeYield")),
-            total_minutes=parse_minutes(node.get("totalTime")),
+        replace(
+            markup.recipe,
+            url=markup.recipe.url or base_url,
+            instructions=unnumbered(markup.recipe.instructions),
         )
-        for node in _nodes(document)
-        if "Recipe" in node.get("@type", "")
+        for markup in read_markup(document, base_url)
     ]
 
 
-def _nodes(value: object) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
+def read_markup(document: object, base_url: str) -> list[Markup]:
+    graph = Graph(document)
+    return [_markup(graph, node, base_url) for node in _merged(_recipe_nodes(graph.root))]
+
+
+def language_code(tag: str) -> str | None:
+    """`de-CH` and `de_DE` are `de`."""
+    match = re.match(r"\s*([A-Za-z]{2})(?:[-_]|\s*$)", tag)
+    return match[1].lower() if match else None
+
+
+def _recipe_nodes(value: object) -> Iterator[Object]:
+    if isinstance(value, Object):
+        if is_a(value, "recipe") or value.get("recipeingredient"):
+            yield value
+            return
         value = list(value.values())
     if isinstance(value, list):
         for item in value:
-            yield from _nodes(item)
+            yield from _recipe_nodes(item)
 
 
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from (" ".join(line.split()) for line in value.splitlines() if line.strip())
-    elif isinstance(value, dict):
-        yield from _texts(value.get("itemListElement") or value.get("text") or value.get("url"))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
+def _merged(nodes: Iterator[Object]) -> list[Object]:
+    """Nodes with one id and no two names describe one recipe. Bare references are dropped."""
+    recipes: list[Object] = []
+    by_id: dict[str, Object] = {}
+    for node in nodes:
+        identifier = node.get("id")
+        known = by_id.setdefault(identifier, node) if isinstance(identifier, str) and identifier else node
+        if known is node or (known.get("name") and node.get("name") not in (None, known["name"])):
+            recipes.append(node)
+        else:
+            known.update({key: value for key, value in node.items() if not known.get(key)})
+    return [node for node in recipes if node.keys() & {"name", "headline", *_INGREDIENTS, *_STEPS}]
+
+
+def _markup(graph: Graph, node: Object, base_url: str) -> Markup:
+    addresses = graph.texts([node.get("url"), node.get("mainentityofpage")], keys=("url", "id"))
+    url = next(filter(None, (absolute(address, base_url) for address in addresses)), "")
+    authors = tuple(graph.texts([node.get("author"), node.get("creator")]))
+    rating = next(
+        (item for item in graph.items(node.get("aggregaterating")) if isinstance(item, Object)), Object()
+    )
+    photos = read_photos(graph, graph.first(node, "image", "photo", "thumbnailurl"))
+    recipe = ExtractedRecipe(
+        url=url,
+        title=without_author(graph.text(graph.first(node, "name", "headline")), authors),
+        instructions=tuple(read_steps(graph, graph.first(node, *_STEPS))),
+        images=distinct_photos(photos, base_url or (url if "://" in url else "")),
+        servings=parse_servings(
+            graph.texts(graph.first(node, "recipeyield", "yield"), keys=("value", "name"))
+        ),
+        prep_minutes=_minutes(graph, node.get("preptime")),
+        cook_minutes=_minutes(graph, graph.first(node, "cooktime", "performtime")),
+        total_minutes=_minutes(graph, node.get("totaltime")),
+        categories=_categories(graph, node.get("recipecategory"), authors),
+        rating=parse_number(graph.text(rating.get("ratingvalue"))) or None,
+        rating_count=parse_count(graph.text(graph.first(rating, "ratingcount", "reviewcount"))) or None,
+        language=language_code(graph.text(node.get("inlanguage"))),
+    )
+    ingredients = next(filter(None, (read_ingredients(graph, node.get(key)) for key in _INGREDIENTS)), [])
+    paid = str(node.get("isaccessibleforfree")).lower().endswith("false")
+    return Markup(with_ingredients(recipe, ingredients), authors, paid)
+
+
+def _minutes(graph: Graph, value: object) -> float | None:
+    return next(map(parse_minutes, graph.texts(value, keys=("value", "minvalue", "maxvalue"))), None)
+
+
+def _categories(graph: Graph, value: object, authors: tuple[str, ...]) -> tuple[str, ...]:
+    names = graph.texts(value)
+    if len(names) == 1:
+        names = [name.strip() for name in names[0].split(",")]
+    return tuple(dict.fromkeys(name for name in names if name and name not in authors))

@@ -1,0 +1,154 @@
+"""What each portal's page has and its JSON-LD lacks. A rule that finds nothing changes nothing."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from rezeptwerk.crawlers.extraction.document import Document
+from rezeptwerk.crawlers.extraction.ingredients import group_name, with_ingredients
+from rezeptwerk.crawlers.extraction.layout import Element, Line, lines_of, text_of
+from rezeptwerk.crawlers.extraction.lenient_json import BrokenJsonError, read_json
+from rezeptwerk.crawlers.extraction.photos import absolute, width_in
+from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
+from rezeptwerk.crawlers.extraction.schema_org import Markup
+from rezeptwerk.crawlers.extraction.shown_ingredients import rows_among
+from rezeptwerk.crawlers.extraction.shown_steps import steps_among
+from rezeptwerk.crawlers.extraction.text import one_line
+from rezeptwerk.crawlers.portals import PORTALS
+
+_FILE = r"[^\s\"'<>\\,]{1,200}?\.(?:jpe?g|png|webp)"
+_CHEFKOCH_PHOTOS = (
+    re.compile(rf"/rezepte/(?P<recipe>\d+)/bilder/(?P<photo>\d+)/(?P<size>[\w-]+)/{_FILE}"),
+    re.compile(rf"/ck\.de/rezepte/\d+/(?P<recipe>\d+)/(?P<photo>\d+)-(?P<size>\w+)-{_FILE}"),
+)
+_KOCHBAR_PHOTOS = (re.compile(rf"/kbrezept/(?P<recipe>\d+)_(?P<photo>\d+)/(?P<size>[\w-]+)/{_FILE}"),)
+_URL_START = re.compile(r"(?:https?:)?//[^\s\"'<>,=&]+$")
+
+
+def _chefkoch(markup: Markup, document: Document) -> Markup:
+    tables = document.root.xpath(
+        "//table[contains(@class, 'ingredients') or contains(@class, 'incredients')]"
+    )
+    recipe = _with_rows(
+        markup.recipe, [line for table in tables for line in (*_title_above(table), *lines_of(table))]
+    )
+    if not recipe.instructions:
+        boxes = document.root.xpath(
+            "//*[@id='rezept-zubereitung' or @class='instruction__text']"
+            " | //h2[normalize-space()='Zubereitung']/following-sibling::div[@class='ds-box'][1]"
+        )
+        recipe = replace(
+            recipe, instructions=tuple(step for box in boxes for step in steps_among(lines_of(box)))
+        )
+    # Nuxt stores its state as one array, in which an object's values are indexes.
+    state = next((value for value in _state(document, "__nuxt_data__") if isinstance(value, list)), [])
+    flags = [item.get("isPlus") for item in state if isinstance(item, dict) and "ingredientGroups" in item]
+    paid = any(isinstance(flag, int) and state[flag : flag + 1] == [True] for flag in flags)
+    recipe = _with_gallery(recipe, document, "chefkoch", _CHEFKOCH_PHOTOS)
+    return replace(markup, recipe=recipe, paid=markup.paid or paid)
+
+
+def _kochbar(markup: Markup, document: Document) -> Markup:
+    return replace(markup, recipe=_with_gallery(markup.recipe, document, "kochbar", _KOCHBAR_PHOTOS))
+
+
+def _bettybossi(markup: Markup, document: Document) -> Markup:
+    recipe = markup.recipe
+    # The old site lists up to ten cuts of its one photo, under names that do not tell them apart.
+    images = recipe.images[:1] if recipe.images and "/rdbimg/" in recipe.images[0] else recipe.images
+    data = next(_objects_with("recipeApiData", _state(document, "__next_data__")), {}).get("recipeApiData")
+    translations = next(_objects_with(recipe.language or "de", _members(data, "recipe")), {})
+    state = translations.get(recipe.language or "de")
+    media = [absolute(str(medium.get("mdc_url")), document.base_url) for medium in _members(state, "Medien")]
+    # The last segment of the path picks the format and the size.
+    known = {image.rpartition("/")[0] for image in images}
+    further = {url.rpartition("/")[0]: url for url in media if url and "/image/" in url}
+    recipe = replace(recipe, images=(*images, *(url for photo, url in further.items() if photo not in known)))
+    groups = tuple(
+        group_name(one_line(str(part.get("Titel") or "")))
+        for part in _members(state, "Subrezepte")
+        for step in _members(part, "Schritte")
+        for _ in _members(step, "Zutaten")
+    )
+    if any(groups) and len(groups) == len(recipe.ingredients):
+        recipe = replace(recipe, ingredient_groups=groups)
+    return replace(
+        markup, recipe=recipe, paid=markup.paid or (isinstance(data, dict) and data.get("isPremium") is True)
+    )
+
+
+def _fooby(markup: Markup, document: Document) -> Markup:
+    row = "recipe-ingredientlist__ingredient-wrapper"
+    # A second list is the copy for small screens.
+    parts = document.root.xpath(
+        f"(//div[contains(concat(' ', @class, ' '), ' recipe-ingredientlist ')][.//*[contains(@class, '{row}')]])[1]"
+        f"//*[contains(@class, '{row}') or contains(@class, 'heading--h3')]"
+    )
+    lines = [Line(text, heading=row not in part.get("class")) for part in parts if (text := text_of(part))]
+    return replace(markup, recipe=_with_rows(markup.recipe, lines))
+
+
+RULES: dict[str, Callable[[Markup, Document], Markup]] = {
+    "chefkoch": _chefkoch,
+    "kochbar": _kochbar,
+    "bettybossi": _bettybossi,
+    "fooby": _fooby,
+}
+
+
+def _title_above(table: Element) -> list[Line]:
+    return [
+        Line(text_of(title), heading=True)
+        for title in table.xpath("preceding-sibling::*[1][self::h3 or self::h4]")
+    ]
+
+
+def _with_rows(recipe: ExtractedRecipe, lines: list[Line]) -> ExtractedRecipe:
+    """The page's own list replaces the markup's, unless it is shorter: then it is cut off or has changed."""
+    rows = rows_among(lines)
+    half = len(rows) // 2
+    if half >= len(recipe.ingredients) and rows[:half] == rows[half:]:
+        rows = rows[:half]
+    return with_ingredients(recipe, rows) if len(rows) >= len(recipe.ingredients) else recipe
+
+
+def _with_gallery(
+    recipe: ExtractedRecipe, document: Document, portal: str, patterns: tuple[re.Pattern[str], ...]
+) -> ExtractedRecipe:
+    """Add the recipe's other photos on the page, each in the main photo's size, else in its largest."""
+    stated = [match for url in recipe.images for pattern in patterns if (match := pattern.search(url))]
+    recipe_id = stated[0]["recipe"] if stated else PORTALS[portal].recipe_id(recipe.url)
+    source = document.source.replace("\\/", "/").replace("\\u002F", "/")
+    sizes: dict[str, list[tuple[bool, int, str]]] = {}
+    for pattern in patterns:
+        for match in pattern.finditer(source):
+            if match["recipe"] != recipe_id or any(match["photo"] == known["photo"] for known in stated):
+                continue
+            start = _URL_START.search(source, max(0, match.start() - 100), match.start())
+            if url := absolute((start[0] if start else "") + match[0], document.base_url):
+                like_main = bool(stated) and match["size"] == stated[0]["size"]
+                sizes.setdefault(match["photo"], []).append((like_main, width_in(url) or 0, url))
+    return replace(recipe, images=(*recipe.images, *(max(variants)[2] for variants in sizes.values())))
+
+
+def _state(document: Document, script_id: str) -> list[object]:
+    try:
+        return [value for script in document.scripts("id", script_id) for value in read_json(script)]
+    except BrokenJsonError:
+        return []
+
+
+def _objects_with(key: str, value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        if key in value:
+            yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _objects_with(key, item)
+
+
+def _members(parent: object, key: str) -> list[dict[str, Any]]:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]

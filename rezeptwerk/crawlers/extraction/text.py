@@ -1,0 +1,65 @@
+"""Plain text from strings that hold entities, tags, escapes or garbled umlauts."""
+
+import html
+import re
+import unicodedata
+
+_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\([nrt/\"'])")
+_ESCAPED = {"n": "\n", "r": "\r", "t": " "}
+# Only real tag names, so that `<5 Min.` and `<nach Belieben>` stay.
+_TAG = r"</?(?:{})(?:\s[^<>]{{0,2000}})?/?>"
+_UNSEEN = re.compile(r"<!--.{0,2000}?-->|<(script|style)\b[^<>]{0,500}>.{0,2000}?</\1>", re.I | re.S)
+_BREAK = re.compile(_TAG.format("br") + r"[ \t]*(?:\r?\n)?", re.I)
+_BLOCK = re.compile(_TAG.format("p|div|li|ul|ol|tr|table|tbody|section|blockquote|figure|hr|h[1-6]"), re.I)
+_CELL = re.compile(_TAG.format("td|th"), re.I)
+_INLINE = re.compile(
+    _TAG.format(r"a|abbr|b|em|font|i|img|mark|nobr|small|span|strong|su[bp]|u|wbr|o:p"), re.I
+)
+_CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_MOJIBAKE = re.compile(f"[ÂÃÅ]{_CONTINUATION}|â{_CONTINUATION}{{2}}")
+# Controls, soft hyphens, zero-width marks, lone surrogates, icon fonts and check boxes.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\uf8ff▢☐]")
+_STRAY_SPACE = re.compile(r" (?=[,)])|(?<=\() |(?<=\b[dl]['’]) ")
+
+
+def plain(text: str) -> str:
+    """The text without markup. A line break stays one, and a paragraph ends in a blank line."""
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPED.get(m[2], m[2]), text)
+    for _ in range(3):
+        if "&" in text:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "<" in text:
+        text = _BLOCK.sub("\n\n", _BREAK.sub("\n", text))
+        text = _INLINE.sub("", _CELL.sub(" ", _UNSEEN.sub("", text)))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces."""
+    if not text.isascii():
+        text = _MOJIBAKE.sub(_reread_as_utf8, text)
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return _STRAY_SPACE.sub("", " ".join(text.split()))
+
+
+def one_line(text: str) -> str:
+    return tidy(plain(text))
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_¼½¾⅓⅔⅛]+", text.lower())
+
+
+def squashed(text: str) -> str:
+    """Only the letters and digits, to compare two spellings of one text."""
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
+def _reread_as_utf8(match: re.Match[str]) -> str:
+    raw = b"".join(char.encode("latin-1" if char <= "\xff" else "cp1252") for char in match[0])
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return match[0]
