@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, get_args
 
 from rezeptwerk.app.sample.dishes import data_file, read_food
-from rezeptwerk.app.sample.records import SamplePhoto, SampleRecipe
+from rezeptwerk.app.sample.records import PhotoFault, SamplePhoto, SampleRecipe
 from rezeptwerk.app.sample.wording import Author
 
 Edit = Callable[[SampleRecipe], SampleRecipe]
@@ -38,7 +38,7 @@ def plant_oddities(recipes: Sequence[SampleRecipe]) -> list[SampleRecipe]:
         plant(
             "short instructions", portal, lambda recipe: replace(recipe, steps=("Siehe Foto, geht fix :-)",))
         )
-        for fault in ("tiny", "truncated", "no image"):
+        for fault in get_args(PhotoFault):
             plant(f"{fault} photo", portal, partial(_spoilt, fault))
     return planted
 
@@ -70,5 +70,5 @@ def _retold(original: SampleRecipe, recipe: SampleRecipe) -> SampleRecipe:
     )
 
 
-def _spoilt(fault: Any, recipe: SampleRecipe) -> SampleRecipe:
+def _spoilt(fault: PhotoFault, recipe: SampleRecipe) -> SampleRecipe:
     return replace(recipe, photos=(replace(recipe.photos[0], fault=fault), *recipe.photos[1:]))

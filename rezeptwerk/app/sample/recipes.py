@@ -1,6 +1,7 @@
 """The sample's recipes, derived from the dishes by a seeded generator."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from random import Random
@@ -40,7 +41,16 @@ def _generate() -> tuple[SampleRecipe, ...]:
         random = Random(dish.titles[0])
         for portal, selection in zip(AUTHORS, _selections(dish, random), strict=False):
             recipes.append(_recipe(len(recipes), portal, dish, selection, random))
-    return tuple(plant_oddities(recipes))
+    return tuple(map(_with_portal_id, plant_oddities(recipes)))
+
+
+def _with_portal_id(recipe: SampleRecipe) -> SampleRecipe:
+    """DasKochrezept's URLs hold no number, so there the slug is the id."""
+    return (
+        replace(recipe, id=f"{recipe.slug.lower()}-{recipe.id}")
+        if recipe.portal == "daskochrezept"
+        else recipe
+    )
 
 
 def _selections(dish: Dish, random: Random) -> Iterator[Selection]:

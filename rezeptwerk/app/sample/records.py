@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
 CATEGORY = "synthetisch"
+PhotoFault = Literal["tiny", "truncated", "no image"]
 GERMAN_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 
 
@@ -16,6 +18,13 @@ class SampleLine:
     unit: str = ""
     note: str = ""
     group: str | None = None
+
+    @property
+    def value(self) -> float:
+        """The amount as a number: the lower end of a range, or 0 for none."""
+        lower = self.amount.partition("-")[0].replace(",", ".")
+        parts = unicodedata.normalize("NFKC", lower).replace("\N{FRACTION SLASH}", "/").split()
+        return float(sum(map(Fraction, parts)))
 
     @property
     def quantity(self) -> str:
@@ -35,7 +44,7 @@ class SamplePhoto:
 
     seed: int
     foods: tuple[str, ...]
-    fault: Literal["tiny", "truncated", "no image"] | None = None
+    fault: PhotoFault | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,8 @@ from rezeptwerk.app.sample.records import SampleLine
 SENTENCE_END = re.compile(r"(?<=\.) (?=[A-ZÄÖÜ{])")
 REFERENCE = re.compile(r"\{(.+?)\}")
 SLOPPY_UNITS = {"g": ("gr", "Gramm"), "EL": ("El", "Esslöffel"), "TL": ("Tl", "Teel."), "Pck.": ("Päckchen",)}
+# Nobody asks for 4.5 onions or 62.5 g, but 2.5 dl is usual.
+FINE_UNITS = ("dl", "l", "kg")
 TYPO_RATE = 0.025
 
 
@@ -83,7 +85,9 @@ class Author:
         if self._habits.free_text and unit in SLOPPY_UNITS and self._random.random() < 0.4:
             unit = self._random.choice(SLOPPY_UNITS[unit])
         amounts = (amount * scale for amount in (food.amount, food.amount_max) if amount)
-        return "-".join(self._number(round(n) if n > 20 else round(n, 2)) for n in amounts), unit
+        return "-".join(
+            self._number(round(n) if n > 2 and unit not in FINE_UNITS else round(n, 2)) for n in amounts
+        ), unit
 
     def _number(self, number: float) -> str:
         return self._habits.fractions.get(number, f"{number:g}".replace(".", self._habits.decimal_mark))
