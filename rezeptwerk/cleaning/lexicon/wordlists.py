@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from rezeptwerk.cleaning.lexicon.spelling import fold
+
 _FOLDER = Path(__file__).parent / "words"
 
 
@@ -13,3 +15,8 @@ def read_groups(name: str) -> dict[str, list[str]]:
             group, entries = line.split(": ", 1)
             groups.setdefault(group, []).extend(entries.split("; "))
     return groups
+
+
+def read_keys(name: str) -> dict[str, frozenset[str]]:
+    """The groups of a list, with each entry folded to its key."""
+    return {group: frozenset(map(fold, entries)) for group, entries in read_groups(name).items()}

@@ -1,0 +1,140 @@
+"""Takes German compounds apart and puts them together."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from rezeptwerk.cleaning.lexicon.index import Entry, Index
+from rezeptwerk.cleaning.lexicon.spelling import capitalise, fold, same_modifier, same_noun, skeleton
+from rezeptwerk.cleaning.lexicon.wordlists import read_groups
+
+
+class Nouns:
+    """A list of nouns that also holds their plurals."""
+
+    def __init__(self, nouns: list[str]) -> None:
+        self._by_skeleton: dict[str, list[tuple[str, str]]] = {}
+        for noun in nouns:
+            self._by_skeleton.setdefault(skeleton(fold(noun)), []).append((fold(noun), noun))
+
+    def get(self, key: str) -> str | None:
+        """The noun as the list spells it."""
+        for other, noun in self._by_skeleton.get(skeleton(key), ()):
+            if same_noun(key, other):
+                return noun
+        return None
+
+    def __contains__(self, key: str) -> bool:
+        return self.get(key) is not None
+
+
+_LISTS = read_groups("compounds")
+HARMLESS_MODIFIERS = tuple(map(fold, _LISTS["modifier"]))
+FORMS = Nouns(_LISTS["form"])
+PARTS = Nouns(_LISTS["part"])
+FLAVOURED = Nouns(_LISTS["flavoured"])
+VAGUE = Nouns(_LISTS["vague"])
+NON_FOOD_ENDINGS = Nouns(read_groups("non_foods")["ending"])
+FORMS_BY_CATEGORY = {
+    category: Nouns(nouns)
+    for group, nouns in _LISTS.items()
+    if group.startswith("form of ")
+    for category in group.removeprefix("form of ").split(", ")
+}
+_STANDARD_PARTS = read_groups("compound_parts")
+_REGIONAL_PARTS = Nouns([other for others in _STANDARD_PARTS.values() for other in others])
+_HEADS = Nouns([noun for group, nouns in _LISTS.items() if group != "modifier" for noun in nouns])
+_MIN_PART = 3
+
+
+@lru_cache(maxsize=1 << 12)
+def _standard_parts(key: str) -> tuple[str, ...]:
+    part = _REGIONAL_PARTS.get(key)
+    return tuple(standard for standard, others in _STANDARD_PARTS.items() if part in others) if part else ()
+
+
+class Compounds:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._kinds_of = lru_cache(maxsize=1 << 14)(self._find_kinds)
+        self._synonyms = lru_cache(maxsize=1 << 14)(self._find_synonyms)
+        self.splits = lru_cache(maxsize=1 << 14)(self._find_splits)
+
+    def compose(self, modifier: str, head: str) -> Entry | None:
+        """The entry that two keys make as a compound: "rind" and "gehacktes" make Rinderhackfleisch."""
+        for head_key, _ in self._synonyms(head):
+            if kinds := self._kinds_of(head_key):
+                for key, stem in self._synonyms(modifier):
+                    for other, entry in kinds.get(stem, ()):
+                        if same_modifier(key, other):
+                            return entry
+        return None
+
+    def modifier(self, key: str) -> Entry | None:
+        """The product that the first part of a compound names, without its linking sound."""
+        for form in (key, f"{key}e", key.removesuffix("s"), *map(fold, _standard_parts(key))):
+            if (entry := self._index.get(form)) and entry.product:
+                return entry
+        others = next((others for part, others in _STANDARD_PARTS.items() if part.lower() == key), None)
+        return self._index.get(fold(others[0])) if others else None
+
+    def spell(self, parts: list[str]) -> str:
+        """One name for an unlisted compound, however it is hyphenated, and in the number of its head."""
+        *front, last = [part.lower() for part in parts]
+        if not front or not self._is_head(fold(last)):
+            for cut, head in self._cuts(last):
+                front, last = [*front, last[:cut]], head
+                break
+        head = self._head_spelling(fold(last)) if front else None
+        words = [capitalise(word) for word in (*front, head or last)]
+        if len(words) == 2 and words[0].isalpha() and (head or len(parts) == 1):
+            return capitalise("".join(words))
+        return "-".join(words)
+
+    def link(self, noun: str) -> str:
+        """The form that a noun takes in front of another: Feigen-, Erdbeer-, Rinder-."""
+        if standard := _standard_parts(fold(noun)):
+            return standard[0]
+        entry = self._index.get(fold(noun))
+        word = entry.spelling.lower() if entry and entry.spelling.isalpha() else noun.lower()
+        if word.endswith(("beere", "kirsche", "minze")):
+            return word[:-1]
+        return f"{word}n" if entry and word.endswith("e") and not word.endswith(("ee", "se", "lle")) else word
+
+    def _cuts(self, word: str) -> Iterator[tuple[int, str]]:
+        for _, head in self.splits(fold(word)):
+            for cut in range(len(word) - 1, 1, -1):
+                if fold(word[cut:]) == head:
+                    yield cut, word[cut:]
+
+    def _head_spelling(self, key: str) -> str | None:
+        entry = self._index.get(key)
+        standard = _standard_parts(key)
+        if entry and standard and fold(entry.name) == fold(standard[0]):
+            return entry.name
+        if entry and entry.spelling.isalpha():
+            return entry.spelling
+        return _HEADS.get(key)
+
+    def _is_head(self, key: str) -> bool:
+        return (
+            bool(self._index.get(key)) or key in _HEADS or key in _REGIONAL_PARTS or key in NON_FOOD_ENDINGS
+        )
+
+    def _find_splits(self, key: str) -> tuple[tuple[str, str], ...]:
+        """The ways to cut a key before a known word, the longest such word first."""
+        cuts = range(2 if key.startswith(("ei", "tk")) else _MIN_PART, len(key) - _MIN_PART + 1)
+        return tuple((key[:cut], key[cut:]) for cut in cuts if self._is_head(key[cut:]))
+
+    def _find_synonyms(self, key: str) -> tuple[tuple[str, str], ...]:
+        entry = self.modifier(key)
+        names = [key, *map(fold, _standard_parts(key))]
+        if entry:
+            names += [fold(entry.name), *map(fold, _standard_parts(fold(entry.name)))]
+        return tuple((name, skeleton(name)) for name in dict.fromkeys(names))
+
+    def _find_kinds(self, head: str) -> dict[str, list[tuple[str, Entry]]]:
+        kinds: dict[str, list[tuple[str, Entry]]] = {}
+        if skeleton(head):
+            for modifier, entry in self._index.ending_in(head):
+                kinds.setdefault(skeleton(modifier), []).append((modifier, entry))
+        return kinds

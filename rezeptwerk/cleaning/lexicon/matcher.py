@@ -1,0 +1,118 @@
+"""Matches one noun: by its spelling, as a compound, as a typo, or not at all."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from rezeptwerk.cleaning.lexicon.compounds import (
+    FORMS,
+    FORMS_BY_CATEGORY,
+    HARMLESS_MODIFIERS,
+    NON_FOOD_ENDINGS,
+    Compounds,
+)
+from rezeptwerk.cleaning.lexicon.descriptors import BRANDS, Kind, Word, classify
+from rezeptwerk.cleaning.lexicon.entries import Product
+from rezeptwerk.cleaning.lexicon.index import Entry, Index
+from rezeptwerk.cleaning.lexicon.match import Match, Step, match_by, match_of
+from rezeptwerk.cleaning.lexicon.spelling import fold
+from rezeptwerk.cleaning.lexicon.typos import Typos
+
+# No food has a longer name, and the rules below try every cut of a word.
+_MAX_WORD_LENGTH = 60
+_MIN_REST = 4
+_JOINT = re.compile(r"[- ]")
+
+
+class Matcher:
+    def __init__(self, index: Index, lineage: Callable[[Product], Sequence[str]]) -> None:
+        self.index = index
+        self.compounds = Compounds(index)
+        self._typos = Typos(index)
+        self._lineage = lineage
+        self.noun = lru_cache(maxsize=1 << 16)(self._match_noun)
+
+    def phrase(self, words: Sequence[Word]) -> Match | None:
+        """The listed name that these words spell together."""
+        entry = self.index.find(words)
+        return match_of(" ".join([word.text for word in words]), entry) if entry else None
+
+    def head(self, key: str) -> Product | None:
+        """The product that a compound is a kind of: Likör for Yuzulikör."""
+        for _, head in self.compounds.splits(key[-_MAX_WORD_LENGTH:]):
+            if (entry := self.index.get(head)) and entry.product:
+                return entry.product
+        return None
+
+    def _match_noun(self, text: str) -> Match:
+        """The match of a word. An unlisted one gets a clean name of its own."""
+        key = fold(text)
+        if entry := self.index.get(key):
+            return match_of(text, entry)
+        if len(key) > _MAX_WORD_LENGTH:
+            return Match(text, None, (Step("non-food", text, "", "too long for a name"),), False, False)
+        return (
+            self._as_compound(text, key)
+            or self._without_modifier(text, key)
+            or self._as_typo(text, key)
+            or self._as_non_food(text, key)
+            or self._as_unknown(text)
+        )
+
+    def _as_compound(self, text: str, key: str) -> Match | None:
+        splits = self.compounds.splits(key)
+        for modifier, head in splits:
+            if entry := self.compounds.compose(modifier, head):
+                return match_by("compound", text, entry, f"the same parts: {modifier} + {head}")
+        for modifier, head in splits:
+            entry = self.compounds.modifier(modifier)
+            if entry and (evidence := self._adds_nothing(head, entry)):
+                return match_by("compound", text, entry, evidence)
+        return None
+
+    def _adds_nothing(self, head: str, modifier: Entry) -> str | None:
+        if not (product := modifier.product):
+            return None
+        if form := FORMS.get(head) or FORMS_BY_CATEGORY.get(product.category, FORMS).get(head):
+            return f"{form} is a form of the product"
+        wider = self.index.get(head)
+        if wider and wider.name in self._lineage(product):
+            return f"{product.name} is a kind of {wider.name}"
+        return None
+
+    def _without_modifier(self, text: str, key: str) -> Match | None:
+        first, _, rest = text.partition("-")
+        word = classify(first)
+        if rest and (word.key in HARMLESS_MODIFIERS or word.key in BRANDS):
+            return self.noun(rest).after(Step("compound", text, rest, f"{first} changes no product"))
+        if rest and classify(last := text.rpartition("-")[2]).kind is not Kind.NOUN:
+            front = text.rpartition("-")[0]
+            return self.noun(front).after(Step("descriptor", text, front, f"{last} changes no product"))
+        for modifier in HARMLESS_MODIFIERS if key.startswith(HARMLESS_MODIFIERS) else ():
+            rest = key.removeprefix(modifier)
+            if _MIN_REST <= len(rest) < len(key) and (match := self.noun(rest)).product:
+                if match.steps[0].rule != "typo":
+                    return match.after(Step("compound", text, rest, f"{modifier} changes no product"))
+        return None
+
+    def _as_typo(self, text: str, key: str) -> Match | None:
+        if any(
+            self.compounds.modifier(first) and self.index.get(last)
+            for first, last in self.compounds.splits(key)
+        ):
+            return None  # two correct words make no typo
+        mended = self._typos.mend(key)
+        return match_by("typo", text, *mended) if mended else None
+
+    def _as_non_food(self, text: str, key: str) -> Match | None:
+        for _, head in self.compounds.splits(key)[:1] or [("", key)]:
+            if ending := NON_FOOD_ENDINGS.get(head):
+                return Match(text, None, (Step("non-food", text, "", f"a kind of {ending}"),), False)
+        return None
+
+    def _as_unknown(self, text: str) -> Match:
+        name = self.compounds.spell(_JOINT.split(text))
+        step = Step("unknown", text, name, "not in the lexicon; it keeps a name of its own")
+        if entry := self.index.get(fold(name)):
+            return match_by("compound", text, entry, "the standard word for its last part")
+        return Match(name, None, (step,), listed=False)

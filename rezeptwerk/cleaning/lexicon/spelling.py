@@ -1,0 +1,63 @@
+"""Keys that ignore how a name is typed, and the endings of German nouns."""
+
+import re
+import unicodedata
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "ø": "oe", "ı": "i"})
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_LAST_BACK_VOWEL = re.compile(r"(au|[aou])(?=[^aou]*$)")
+_UMLAUTED = {"a": "ae", "o": "oe", "u": "ue", "au": "aeu"}
+_SHARP_S = re.compile(r"(wei|sü|gro|grie|klo|klö|spie|\bfu|nsfu|efu|sfu|fü(?=sse))ss")
+
+
+def fold(text: str) -> str:
+    """The key of a text: without case, accents, spaces and punctuation, with ä as ae and ß as ss."""
+    key = text.casefold()
+    if not key.isascii():
+        key = unicodedata.normalize("NFKD", unicodedata.normalize("NFC", key).translate(_UMLAUTS)).casefold()
+    if not key.isalnum():
+        key = _NOT_A_LETTER.sub("", key)
+    return key.replace("sosse", "sauce")
+
+
+def capitalise(word: str) -> str:
+    """One spelling of a noun whatever its case. Upper case loses ß, so it is restored where it is certain."""
+    return _SHARP_S.sub(r"\1ß", word.upper().casefold()).capitalize()
+
+
+def skeleton(key: str) -> str:
+    """What all inflections of a key share. Unrelated words may share it too: it only finds candidates."""
+    return key.replace("ae", "a").replace("oe", "o").replace("ue", "u").rstrip("enrs")
+
+
+def is_plural(plural: str, singular: str) -> bool:
+    """Whether one key is a regular plural, or a dative plural, of the other."""
+    if plural.startswith(singular):
+        ending = plural[len(singular) :]
+        if ending == "s":
+            return len(singular) > 3  # Eis is no plural of Ei
+        if singular.endswith("e"):
+            return ending == "n"
+        if ending == "n":
+            return singular.endswith(("el", "er"))
+        return ending in ("e", "en", "er", "ern") or (ending in ("se", "sen") and singular.endswith("s"))
+    umlauted = _LAST_BACK_VOWEL.sub(lambda vowel: _UMLAUTED[vowel[0]], singular)
+    if not plural.startswith(umlauted):
+        return False
+    ending = plural[len(umlauted) :]
+    return (
+        ending in ("", "n") if singular.endswith(("el", "er", "en")) else ending in ("e", "en", "er", "ern")
+    )
+
+
+def same_noun(a: str, b: str) -> bool:
+    """Whether two keys differ in number at most."""
+    return a == b or is_plural(a, b) or is_plural(b, a)
+
+
+def same_modifier(a: str, b: str) -> bool:
+    """Whether two keys are one noun in front of a compound: Rind, Rinds and Rinder; Kirsch and Kirschen."""
+    if same_noun(a, b):
+        return True
+    stem = skeleton(a)
+    return len(stem) > 3 and stem == skeleton(b) and abs(len(a) - len(b)) <= 2

@@ -1,0 +1,59 @@
+"""Completes the half words of "Apfel- oder Birnensaft", "Öl (Oliven-)" and "Hähnchenbrust oder -keule"."""
+
+import re
+
+from rezeptwerk.cleaning.lexicon.descriptors import Kind, split_words
+from rezeptwerk.cleaning.lexicon.matcher import Matcher
+from rezeptwerk.cleaning.lexicon.spelling import fold
+
+_WORD = r"[^\W\d_]+(?:-[^\W\d_]+)*"
+_LINK = r"(?:oder|od\.|o\.|und|u\.|bzw\.?|alternativ|ersatzweise)"
+_OPEN_END = re.compile(
+    rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
+)
+_DONOR = re.compile(rf"(?:[^()]*? )??(?:{_LINK}|/) ?([^,()]+)", re.I)
+_OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. ))- ?({_WORD})", re.I)
+
+
+def complete(text: str, matcher: Matcher) -> str:
+    if "-" not in text:
+        return text
+    # From the right, so that each half word of a list finds a whole one after it.
+    for match in reversed(list(_OPEN_END.finditer(text))):
+        before, after = text[: match.start()], text[match.end() :]
+        head = _shared_head(match[1], after, matcher) or _first_noun(before)
+        text = f"{before}{match[1]}-{head} {after}" if head else f"{before}{match[1]} {after}"
+    return _OPEN_START.sub(lambda match: _with_modifier(match[1], text[: match.start()], matcher), text)
+
+
+def _nouns(text: str) -> list[str]:
+    return [word.text for word in split_words(text) if word.kind is Kind.NOUN]
+
+
+def _first_noun(text: str) -> str | None:
+    return next(iter(_nouns(text)), None)
+
+
+def _shared_head(modifier: str, after: str, matcher: Matcher) -> str | None:
+    donor = _DONOR.match(after)
+    for noun in _nouns(donor[1]) if donor else ():
+        if "-" in noun:
+            return noun.rpartition("-")[2]
+        heads = [head for _, head in matcher.compounds.splits(fold(noun))]
+        listed = [head for head in heads if matcher.compounds.compose(fold(modifier), head)]
+        if heads:
+            return _tail(noun, (listed or heads)[0])
+    return None
+
+
+def _with_modifier(head: str, before: str, matcher: Matcher) -> str:
+    for noun in reversed(_nouns(before)):
+        key = fold(noun)
+        for modifier in (*(modifier for modifier, _ in matcher.compounds.splits(key)), key):
+            if entry := matcher.compounds.compose(modifier, fold(head)):
+                return entry.spelling
+    return head
+
+
+def _tail(word: str, key: str) -> str:
+    return next((word[cut:] for cut in range(len(word)) if fold(word[cut:]) == key), key)
