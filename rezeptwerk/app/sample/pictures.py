@@ -31,7 +31,7 @@ def _bar(length: float, width: float) -> list[Point]:
     return [(x * length / 2, y * width / 2) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
 
 
-WAVE = [(x, 5 * math.sin(x / 7)) for x in range(-36, 37, 4)]
+WAVE: list[Point] = [(x, 5 * math.sin(x / 7)) for x in range(-36, 37, 4)]
 
 # For each shape its outline and the number of pieces. They are drawn in this order, so small ones lie on top.
 SHAPES: dict[str, tuple[list[Point], int]] = {

@@ -17,6 +17,8 @@ class SampleLine:
     amount: str = ""
     unit: str = ""
     note: str = ""
+    usage: str = ""
+    """Chefkoch shows this after the food, with no comma between."""
     group: str | None = None
 
     @property
@@ -31,8 +33,12 @@ class SampleLine:
         return f"{self.amount} {self.unit}".strip()
 
     @property
-    def description(self) -> str:
+    def food(self) -> str:
         return f"{self.name}, {self.note}" if self.note else self.name
+
+    @property
+    def description(self) -> str:
+        return f"{self.food} {self.usage}".strip()
 
     def __str__(self) -> str:
         return f"{self.quantity} {self.description}".strip()

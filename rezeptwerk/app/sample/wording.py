@@ -23,13 +23,14 @@ class Habits:
     swiss: bool = False
     home_cooks: bool = False
     """They mistype and chatter; editors give tips."""
-    plural_marks: bool = False
+    catalogue: bool = False
+    """Foods are picked from a list that names them like `Zwiebel(n), rote`."""
     free_text: bool = False
     """Authors type their own units and step numbers."""
 
 
 HABITS = {
-    "chefkoch": Habits({0.25: "¼", 0.5: "½", 0.75: "¾", 1.5: "1 ½"}, home_cooks=True, plural_marks=True),
+    "chefkoch": Habits({0.25: "¼", 0.5: "½", 0.75: "¾", 1.5: "1 ½"}, home_cooks=True, catalogue=True),
     "kochbar": Habits({0.25: "1/4", 0.5: "1/2"}, home_cooks=True, free_text=True),
     "daskochrezept": Habits({}),
     "bettybossi": Habits({}, decimal_mark=".", swiss=True),
@@ -66,11 +67,10 @@ class Author:
         if self._habits.home_cooks and self._random.random() < TYPO_RATE:
             name = self._mistype(name)
         adjective, note = self._localise(food.adjective), self._localise(food.note)
-        if self._habits.plural_marks:
-            note = ", ".join(filter(None, (adjective, note)))
-        elif adjective:
-            name = f"{adjective} {name}"
-        return SampleLine(name, amount, unit, note, food.group and self._localise(food.group))
+        group = food.group and self._localise(food.group)
+        if self._habits.catalogue:
+            return SampleLine(name, amount, unit, note=adjective, usage=note, group=group)
+        return SampleLine(f"{adjective} {name}".strip(), amount, unit, note=note, group=group)
 
     def _quantity(self, food: Food, scale: float) -> tuple[str, str]:
         if food.amount is None:
@@ -94,7 +94,7 @@ class Author:
 
     def _inflect(self, plural: str, single: bool) -> str:
         singular: str = self._words["singular"].get(plural, plural)
-        if self._habits.plural_marks and singular != plural and plural.startswith(singular):
+        if self._habits.catalogue and singular != plural and plural.startswith(singular):
             return f"{singular}({plural.removeprefix(singular)})"
         return singular if single else plural
 

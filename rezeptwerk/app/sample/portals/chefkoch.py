@@ -43,7 +43,7 @@ def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
     ]
     slides = site.pictures(photo.replace("<format>", "crop-640x360") for photo in photos)
     tables = "".join(
-        f'<table class="ds-ingredients-table">{tag("caption", group) if group else ""}'
+        f'<table class="ds-ingredients-table">{_heading(group)}'
         f"<tbody>{''.join(map(_row, lines))}</tbody></table>"
         for group, lines in site.grouped_lines(recipe)
     )
@@ -56,13 +56,17 @@ def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
     return site.html_page(f"{recipe.title} von {site.AUTHOR}", _path(recipe), body, head=head)
 
 
+def _heading(group: str | None) -> str:
+    return f'<thead><tr><th colspan="2">{tag("h3", group)}</th></tr></thead>' if group else ""
+
+
 def _row(line: SampleLine) -> str:
-    note = tag("span", line.note, "ds-ingredients-table__ingredient-properties") if line.note else ""
+    usage = tag("span", line.usage, "ds-ingredients-table__ingredient-properties") if line.usage else ""
     return (
         '<tr class="ds-ingredients-table__tr">'
         f"{tag('td', line.quantity, 'ds-ingredients-table__td ds-ingredients-table__td--first')}"
         '<td class="ds-ingredients-table__td">'
-        f"{tag('span', line.name, 'ds-ingredients-table__ingredient-name')}{note}</td></tr>"
+        f"{tag('span', line.food, 'ds-ingredients-table__ingredient-name')}{usage}</td></tr>"
     )
 
 
@@ -77,7 +81,10 @@ def _json_ld(recipe: SampleRecipe, photo: str | None) -> dict[str, Any]:
         name=f"{recipe.title} von {site.AUTHOR}" if in_graph else f"{recipe.title} - einfach und lecker",
         image=photo_id if photo and in_graph else photo,
         prepTime=f"P0DT0H{recipe.minutes}M",
-        recipeIngredient=[f"{line.amount} {line.unit} {line.description}" for line in recipe.lines],
+        recipeIngredient=[
+            f"{line.amount} {line.unit} {line.food}" + (f" ({line.usage})" if line.usage else "")
+            for line in recipe.lines
+        ],
         recipeInstructions=[{"@type": "HowToSection", "name": "Zubereitung", "itemListElement": steps}],
     )
     if not in_graph:
@@ -108,5 +115,5 @@ def _state(recipe: SampleRecipe, photos: Sequence[str]) -> str:
 
 
 def _ingredient(line: SampleLine) -> dict[str, Any]:
-    usage = f", {line.note}" if line.note else ""
-    return {"name": line.name, "unit": line.unit, "amount": line.value, "usageInfo": usage}
+    usage = f", {line.usage}" if line.usage else ""
+    return {"name": line.food, "unit": line.unit, "amount": line.value, "usageInfo": usage}

@@ -43,9 +43,13 @@ def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
         "</table>"
         for group, lines in site.grouped_lines(recipe)
     )
+    method = "".join(
+        (tag("h3", heading) if heading else "") + site.tags("p", steps)
+        for heading, steps in _step_groups(recipe)
+    )
     body = (
         f'{tag("h1", recipe.title)}<div class="jt-gallery">{site.pictures(photos)}</div>'
-        f'<div class="jt-ingredients">{tables}</div>{site.tags("p", recipe.steps)}{_state(recipe, photos)}'
+        f'<div class="jt-ingredients">{tables}</div>{method}{_state(recipe, photos)}'
     )
     described = site.schema_recipe(
         recipe,
@@ -53,10 +57,23 @@ def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
         name=f"{recipe.title} - von {site.AUTHOR}" if recipe.published >= "2025" else recipe.title,
         image=photos[0] if photos else None,
         recipeYield=f"{recipe.servings} servings",
+        # A heading passes for a step here.
+        recipeInstructions=[
+            {"@type": "HowToStep", "text": text}
+            for heading, steps in _step_groups(recipe)
+            for text in (heading, *steps)
+            if text
+        ],
     )
     title = f"{recipe.title} - Rezept mit Bild"
     head = f'<meta property="og:title" content="{escape(title)}">{site.script(described)}'
     return site.html_page(title, _path(recipe), body, head=head)
+
+
+def _step_groups(recipe: SampleRecipe) -> list[tuple[str | None, tuple[str, ...]]]:
+    if not any(line.group for line in recipe.lines) or len(recipe.steps) < 3:
+        return [(None, recipe.steps)]
+    return [(None, recipe.steps[:2]), ("Fertigstellen", recipe.steps[2:])]
 
 
 def _state(recipe: SampleRecipe, photos: Sequence[str]) -> str:
@@ -69,13 +86,15 @@ def _state(recipe: SampleRecipe, photos: Sequence[str]) -> str:
         }
         for group, lines in site.grouped_lines(recipe)
     ]
-    steps = [{"text": step, "position": number} for number, step in enumerate(recipe.steps, 1)]
     details = {
         "id": recipe.id,
         "name": recipe.title,
         "numberOfPersons": recipe.servings,
         "ingredientGroups": groups,
-        "stepGroups": [{"title": None, "steps": steps}],
+        "stepGroups": [
+            {"title": heading, "steps": [{"text": step} for step in steps]}
+            for heading, steps in _step_groups(recipe)
+        ],
         "images": [{"url": url, "isCategoryImage": False, "isVideoImage": False} for url in photos],
     }
     return site.nuxt_state({f"RecipeDetail_{recipe.id}": details})
