@@ -1,0 +1,188 @@
+"""A row's values become a recipe."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from datetime import time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
+from rezeptwerk.crawlers.extraction.schema_org import language_code, recipes_in
+from rezeptwerk.crawlers.extraction.titles import without_author
+from rezeptwerk.crawlers.extraction.values import parse_count, parse_minutes, parse_number, parse_servings
+from rezeptwerk.crawlers.importing.cells import lines_of, pick, stated, text_of, texts_in, unpack
+from rezeptwerk.crawlers.importing.columns import Columns, Layout
+from rezeptwerk.crawlers.importing.ingredients import Line, read_ingredients
+from rezeptwerk.crawlers.importing.names import FIELD_NAMES
+from rezeptwerk.crawlers.importing.photos import PhotoFolder
+from rezeptwerk.crawlers.importing.rows import TOO_DEEP, BadRow, Entry, Row, UnreadableError
+
+_STEP_KEYS = ("itemlistelement", "text", *FIELD_NAMES["instructions"], "items", "description", "beschreibung")
+_STEP_KEYS += ("content", "inhalt", "body", "value", "name")
+_LABEL_KEYS = ("de", "name", "title", "titel", "text", "label", "rendered", "value")
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_EXPONENT = re.compile(r"\d+(?:\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
+_SCALE = re.compile(r"\s?(?:(?:/|von|of|out of)\s?\d+)?\s?(?:sterne?n?|stars?)?$", re.IGNORECASE)
+_IN_HOURS = re.compile(r"(?:\(|\[|\bin )(?:h|std|stunden|hours)\b", re.IGNORECASE)
+_LANGUAGES = dict.fromkeys(("deutsch", "german", "deu", "ger"), "de")
+_LANGUAGES |= dict.fromkeys(("englisch", "english", "eng"), "en")
+_ZERO = re.compile(r"\D*0[\D0]*")
+
+
+def is_schema_org(values: Mapping[str, object]) -> bool:
+    return "@type" in values or "@graph" in values
+
+
+def read_row(row: Row, columns: Columns, folder: PhotoFolder) -> Iterator[Entry | BadRow]:
+    values = columns.with_nested(row.values)
+    layout = columns.layout(tuple(values))
+    try:
+        if is_schema_org(values):
+            yield from _schema_org_entries(row, layout.fields(values), folder)
+        elif layout.is_recipe:
+            yield _entry(row, layout.fields(values), layout, folder)
+        else:
+            yield BadRow(row.line, columns.describe_missing(values), row.values, foreign=True)
+    except UnreadableError as error:
+        yield BadRow(row.line, str(error), row.values)
+    except RecursionError:
+        yield BadRow(row.line, TOO_DEEP)
+
+
+def check_complete(recipe: ExtractedRecipe) -> ExtractedRecipe:
+    for lack, value in (("title", recipe.title), ("ingredients", recipe.ingredients)):
+        if not value:
+            raise UnreadableError(f"the recipe has no {lack}")
+    return recipe
+
+
+def _schema_org_entries(row: Row, fields: dict[str, object], folder: PhotoFolder) -> Iterator[Entry | BadRow]:
+    recipes = recipes_in(row.values)
+    if not recipes:
+        yield BadRow(row.line, "the schema.org data holds no Recipe", foreign=True)
+    own_id = _own_id(fields.get("id")) if len(recipes) == 1 else None
+    for recipe in recipes:
+        try:
+            photos = folder.saved_photos(check_complete(recipe))
+        except UnreadableError as error:
+            yield BadRow(row.line, str(error), vars(recipe))
+        else:
+            yield Entry(row.line, recipe, photos, _source_and_url(fields)[0], own_id, row.alone)
+
+
+def _entry(row: Row, fields: dict[str, object], layout: Layout, folder: PhotoFolder) -> Entry:
+    lines = read_ingredients(fields["ingredients"], fields.get("amount"), fields.get("unit"))
+    source, url = _source_and_url(fields)
+    numbers, unread = _numbers(fields, layout)
+    recipe = ExtractedRecipe(
+        url=url,
+        title=_title(fields["title"], [row.values[column] for column in layout.people]),
+        ingredients=tuple(line for line, _ in lines),
+        ingredient_groups=_groups(lines, row.values.get("ingredient_groups")),
+        instructions=_steps(fields.get("instructions")),
+        categories=_categories(fields.get("categories")),
+        language=_language(fields.get("language")),
+        **numbers,
+    )
+    photos = folder.photos_in(fields["images"]) if "images" in fields else ()
+    return Entry(
+        row.line, check_complete(recipe), photos, source, _own_id(fields.get("id")), row.alone, unread
+    )
+
+
+def _title(value: object, people: list[object]) -> str:
+    title = stated(next(texts_in(value, _LABEL_KEYS), value))
+    authors = [name for text in texts_in(people, ("name", "username")) if (name := stated(text))]
+    return without_author(title, authors) if authors else title
+
+
+def _own_id(value: object) -> str | None:
+    if isinstance(value, Mapping):
+        value = value.get("$oid")
+    text = repr(value) if isinstance(value, float) else value
+    text = re.sub(r"^(\d+)\.0$", r"\1", stated(text))
+    if _ROUNDED_ID.fullmatch(text):
+        raise UnreadableError(f"the id {text} has lost digits. Save its column as text")
+    return text or None
+
+
+def _source_and_url(fields: Mapping[str, object]) -> tuple[str | None, str]:
+    """A column named `source` often holds the page's address."""
+    source, url = stated(fields.get("source")), stated(fields.get("url"))
+    if source.startswith(("http://", "https://")):
+        return None, url or source
+    return source or None, url
+
+
+def _groups(lines: list[Line], own_column: object) -> tuple[str | None, ...]:
+    """The headings within the ingredients, else those of the column that `raw_recipes` has for them."""
+    groups = [group for _, group in lines]
+    if isinstance(listed := unpack(own_column), list) and len(listed) == len(lines) and not any(groups):
+        groups = [text_of(group) or None for group in listed]
+    return tuple(groups) if any(groups) else ()
+
+
+def _steps(value: object) -> tuple[str, ...]:
+    steps = [step for text in texts_in(unpack(value), _STEP_KEYS) for step in lines_of(text)]
+    if len(steps) == 1:
+        steps = list(filter(None, map(stated, steps[0].split(" | "))))
+    return tuple(steps)
+
+
+def _categories(value: object) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    value = unpack(value)
+    names = re.split(r"[,;|\n]", value) if isinstance(value, str) else texts_in(value, _LABEL_KEYS)
+    return tuple(dict.fromkeys(filter(None, map(stated, names))))
+
+
+def _language(value: object) -> str | None:
+    name = stated(value).lower()
+    return language_code(name) or _LANGUAGES.get(name, name) or None
+
+
+def _parse_rating(value: object) -> float | None:
+    return parse_number(_SCALE.sub("", value[:50], count=1) if isinstance(value, str) else value)
+
+
+_PARSERS: dict[str, Callable[[object], float | None]] = {
+    "servings": parse_servings,
+    "prep_minutes": parse_minutes,
+    "cook_minutes": parse_minutes,
+    "total_minutes": parse_minutes,
+    "rating": _parse_rating,
+    "rating_count": parse_count,
+}
+
+
+def _numbers(fields: dict[str, object], layout: Layout) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The numbers that can be read, and the fields where something else stands."""
+    if isinstance(rating := fields.get("rating"), Mapping):
+        fields["rating"] = next(pick(rating, (*FIELD_NAMES["rating"], "value", "average")), None)
+        fields.setdefault("rating_count", next(pick(rating, (*FIELD_NAMES["rating_count"], "count")), None))
+    numbers, unread = {}, []
+    for field in _PARSERS.keys() & fields.keys():
+        value = _as_number(fields[field])
+        if _IN_HOURS.search(layout.single.get(field, "")) and (hours := parse_number(value)):
+            value = hours * 60
+        numbers[field] = _PARSERS[field](value)
+        if numbers[field] is None and (text := stated(value)) and not _ZERO.fullmatch(text):
+            unread.append(field)
+    # Scrapers write 0 for a recipe that nobody has rated.
+    numbers["rating"] = numbers.get("rating") or None
+    return numbers, tuple(sorted(unread))
+
+
+def _as_number(value: object) -> object:
+    if isinstance(value, str):
+        text = stated(value)
+        # Folding everything would turn 1½ into 11⁄2.
+        text = re.sub("[！-～]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+        return float(text) if _EXPONENT.fullmatch(text) else text
+    if isinstance(value, timedelta):
+        return value.total_seconds() / 60
+    if isinstance(value, time):
+        return value.hour * 60 + value.minute
+    return float(value) if isinstance(value, Decimal) else value

@@ -1,0 +1,112 @@
+"""JSON and JSON Lines."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from rezeptwerk.crawlers.extraction.lenient_json import MAX_DEPTH
+from rezeptwerk.crawlers.importing.columns import Columns
+from rezeptwerk.crawlers.importing.entries import is_schema_org
+from rezeptwerk.crawlers.importing.json_text import JsonText, parse_json
+from rezeptwerk.crawlers.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, Row, UnreadableError
+from rezeptwerk.crawlers.importing.streams import TextFile
+
+Values = Mapping[str, object]
+
+_WHOLE_OBJECT = re.compile(r'^\{[ "].*\}[ \t]*$', re.MULTILINE)
+_SPREAD_OUT = re.compile(r"\s*(?:\[\s*[{\n]|\{[ \t]*\n)")
+
+
+def is_json_lines(head: str, *, named_so: bool) -> bool:
+    """People give either format the other's suffix."""
+    if _SPREAD_OUT.match(head):
+        return False
+    return named_so or len(_WHOLE_OBJECT.findall(head)) > 1
+
+
+def read_json(file: TextFile, columns: Columns) -> Iterator[Row | BadRow]:
+    text, damage = file.read()
+    last = None
+    for last in _rows(text, columns):
+        yield last
+    if damage and not isinstance(last, BadRow):
+        yield BadRow(text.count("\n") + 1, damage)
+
+
+def read_json_lines(file: TextFile, columns: Columns) -> Iterator[Row | BadRow]:
+    for number, line in file.lines():
+        if len(line) > MAX_ROW_CHARS:
+            yield BadRow(number, TOO_LONG, line)
+        elif values := _plain_row(line, columns):
+            yield Row(number, values)
+        else:
+            yield from _unusual_line(number, line, columns)
+
+
+def _plain_row(line: str, columns: Columns) -> Values | None:
+    """The line's recipe, if it is just that. Nearly all are, and need no search."""
+    try:
+        values = parse_json(line) if line.count("[") + line.count("{") <= MAX_DEPTH else None
+    except UnreadableError:
+        return None
+    if not isinstance(values, dict) or not (layout := columns.layout(tuple(values))).is_recipe:
+        return None
+    return values if isinstance(values[layout.single["title"]], str) else None
+
+
+def _unusual_line(number: int, line: str, columns: Columns) -> Iterator[Row | BadRow]:
+    rows = list(_rows(line, columns))
+    bad = [row for row in rows if isinstance(row, BadRow)]
+    if bad and not any(isinstance(row, Row) and _has_fields(row.values, columns) for row in rows):
+        rows = [replace(bad[0], content=line.rstrip("\n"))]
+    for row in rows:
+        yield Row(number, row.values) if isinstance(row, Row) else replace(row, line=number)
+
+
+def _rows(text: str, columns: Columns) -> Iterator[Row | BadRow]:
+    for row in JsonText(text, partial(_is_recipe, columns=columns)).rows():
+        if isinstance(row, BadRow):
+            yield row
+        elif table := _pandas_rows(row.values, columns):
+            yield from (Row(row.line, values) for values in table)
+        else:
+            yield replace(row, values=_unwrap(row.values, columns))
+
+
+def _has_fields(values: Values, columns: Columns) -> bool:
+    return is_schema_org(values) or columns.layout(tuple(columns.with_nested(values))).is_recipe
+
+
+def _is_recipe(values: Values, columns: Columns) -> bool:
+    return _has_fields(_unwrap(values, columns), columns) or bool(_pandas_rows(values, columns))
+
+
+def _unwrap(values: Values, columns: Columns) -> Values:
+    """`{"id": 1, "recipe": {…}}` is one row."""
+    if _has_fields(values, columns):
+        return values
+    inner = {key: item for key, item in values.items() if isinstance(item, dict)}
+    recipes = [key for key, item in inner.items() if _has_fields(item, columns)]
+    if len(recipes) != 1 or any(
+        "title" in columns.layout(tuple(inner[key])) for key in inner.keys() - recipes
+    ):
+        return values
+    layout = columns.layout(tuple(key for key in values if key not in recipes))
+    outer = (layout.single[field] for field in ("id", "source", "url", "images") if field in layout.single)
+    return {**{column: values[column] for column in outer}, **inner[recipes[0]]}
+
+
+def _pandas_rows(values: Values, columns: Columns) -> list[Values]:
+    """The rows of a table that was written column by column, or as names and data."""
+    names, data = values.get("columns"), values.get("data")
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
+        return [dict(zip(map(str, names), row, strict=False)) for row in data]
+    if not columns.layout(tuple(values)).is_recipe:
+        return []
+    cells = {name: dict(enumerate(item)) if isinstance(item, list) else item for name, item in values.items()}
+    table = {name: column for name, column in cells.items() if isinstance(column, dict)}
+    indexes = {tuple(column) for column in table.values()}
+    if len(table) < len(values) or len(indexes) != 1:
+        return []
+    return [{name: column[index] for name, column in table.items()} for index in indexes.pop()]

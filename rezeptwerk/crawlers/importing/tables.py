@@ -1,0 +1,62 @@
+"""What CSV and Parquet share: all rows have the same columns, and a recipe may spread over several rows."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from rezeptwerk.crawlers.importing.cells import stated
+from rezeptwerk.crawlers.importing.columns import Columns, Layout
+from rezeptwerk.crawlers.importing.names import DESCRIPTIONS, ONE_INGREDIENT, plain_name
+from rezeptwerk.crawlers.importing.rows import BadRow, Row
+
+_PARTS = {"amount": "amount", "unit": "unit", "ingredients": "name"}
+
+
+def recipe_rows(
+    rows: Iterable[Row | BadRow], names: tuple[str, ...], columns: Columns
+) -> Iterator[Row | BadRow]:
+    layout = columns.layout(names)
+    description = next((name for name in names if plain_name(name) in DESCRIPTIONS), None)
+    if description and "instructions" not in layout and description not in layout.single.values():
+        layout = columns.layout((*names, "instructions"))
+        rows = (_with_steps(row, description) for row in rows)
+    food = layout.single.get("ingredients")
+    if food and ("unit" in layout or plain_name(food) in ONE_INGREDIENT):
+        rows = _gather(rows, layout)
+    return iter(rows)
+
+
+def _with_steps(row: Row | BadRow, column: str) -> Row | BadRow:
+    if isinstance(row, BadRow):
+        return row
+    return replace(row, values={**row.values, "instructions": row.values[column]})
+
+
+def _gather(rows: Iterable[Row | BadRow], layout: Layout) -> Iterator[Row | BadRow]:
+    """A row an ingredient: the rows after a recipe's first repeat its id and title, or leave them empty."""
+    identity = [layout.single[field] for field in ("id", "url", "title") if field in layout.single]
+    group: list[Row] = []
+    for row in rows:
+        if isinstance(row, BadRow):
+            yield row
+            continue
+        if group and any(
+            stated(row.values[name]) not in ("", stated(group[0].values[name])) for name in identity
+        ):
+            yield _merge(group, layout)
+            group = []
+        group.append(row)
+    if group:
+        yield _merge(group, layout)
+
+
+def _merge(group: list[Row], layout: Layout) -> Row:
+    parts = {part: layout.single[field] for field, part in _PARTS.items() if field in layout.single}
+    if len(group) == 1 and (len(parts) == 1 or isinstance(group[0].values[parts["name"]], list)):
+        return group[0]
+    values = dict(group[0].values)
+    values[parts["name"]] = [{part: row.values[name] for part, name in parts.items()} for row in group]
+    for field in ("instructions", "images"):
+        if name := layout.single.get(field):
+            cells = [row.values[name] for row in group]
+            values[name] = [cell for place, cell in enumerate(cells) if cell not in cells[:place]]
+    return Row(group[0].line, values)

@@ -1,0 +1,66 @@
+"""The rows that imports could not land, kept as JSON Lines for a person to read and mend."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import PurePosixPath
+
+from rezeptwerk.schemas.files import atomic_file, json_sha256
+from rezeptwerk.warehouse.home import Home
+
+SET_ASIDE_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class SetAside:
+    file: str
+    """Its path within the imported folder, else its name."""
+    line: int | None
+    cause: str
+    content: object
+
+    @property
+    def key(self) -> str:
+        """The same whether the file is imported alone or with its folder."""
+        return json_sha256([PurePosixPath(self.file).name, self.line, self.cause, self.content or self.file])[
+            :32
+        ]
+
+
+class SetAsideStore:
+    def __init__(self, home: Home) -> None:
+        self.path = home.root / "raw" / "set-aside.jsonl"
+        self._home = home
+
+    def add(self, rows: Iterable[SetAside]) -> None:
+        """Append the rows that are not there yet."""
+        rows = iter(rows)
+        if (first := next(rows, None)) is None:
+            return
+        with self._home.lock("set-aside"), atomic_file(self.path) as scratch, scratch.open("wb") as file:
+            known = set()
+            for line in self._lines():
+                known.add(_key_of(line))
+                file.write(line.rstrip(b"\n") + b"\n")
+            for row in chain([first], rows):
+                if (key := row.key) not in known:
+                    known.add(key)
+                    text = json.dumps(
+                        {"format": SET_ASIDE_FORMAT, **vars(row), "key": key}, ensure_ascii=False
+                    )
+                    # Escaped, half a surrogate pair is valid JSON.
+                    file.write(text.encode(errors="backslashreplace") + b"\n")
+
+    def _lines(self) -> Iterator[bytes]:
+        if self.path.is_file():
+            with self.path.open("rb") as file:
+                yield from file
+
+
+def _key_of(line: bytes) -> str | None:
+    """People edit this file, and what they leave in it stays."""
+    try:
+        return str(json.loads(line)["key"])
+    except (ValueError, KeyError, TypeError):
+        return None
