@@ -44,6 +44,8 @@ class Table:
     columns: tuple[Column, ...]
     key: tuple[str, ...]
     """Unique within a file."""
+    partition_by: str | None = None
+    """A stage stores one file for each value of this column, and later stages map over those files."""
 
     @cached_property
     def schema(self) -> pa.Schema:

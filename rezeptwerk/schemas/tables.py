@@ -140,13 +140,23 @@ IMAGES = Table(
     key=("recipe_id", "position"),
 )
 
+PHRASE = Column("phrase", TEXT, "What the parser takes for the name of one food.")
+KNOWN = Column("known", FLAG, "The lexicon or the overrides have it.")
+LINE_COUNT = Column("lines", COUNT, "How many lines have it, in the recipes that pass the text stage.")
+PHRASES = Table(
+    "phrases",
+    "Every ingredient name as the parse stage leaves it.",
+    (PHRASE, KNOWN, LINE_COUNT),
+    key=("phrase",),
+)
+
 NAMES = Table(
     "names",
     "Every ingredient name before the filters, rare ones included.",
     (
         Column("name", TEXT, "The exact food."),
-        Column("known", FLAG, "The lexicon or the overrides have it."),
-        Column("lines", COUNT, "How many lines name it."),
+        KNOWN,
+        LINE_COUNT,
     ),
     key=("name",),
 )
@@ -176,6 +186,7 @@ VERSION_TABLES = (
     MERGES,
     REJECTS,
     IMAGES,
+    PHRASES,
     NAMES,
     COMPOUNDS,
     REFERENCE_NOUNS,

@@ -1,0 +1,22 @@
+"""Chooses how lines are read. It imports nothing heavy, since `normalize` must start at once."""
+
+from rezeptwerk.cleaning.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.lines.quantity import split_quantity
+from rezeptwerk.cleaning.lines.reader import LineReader, Mention, Step
+from rezeptwerk.cleaning.symbols import clean_line
+
+
+class QuantityReader:
+    """Reads lines without a lexicon: all that follows the amount and the unit is one phrase."""
+
+    def read(self, line: str) -> list[Mention]:
+        quantity = split_quantity(line)
+        phrase = clean_line(quantity.rest).strip(", ")
+        if not phrase:
+            return []
+        steps = (Step("quantity", line, phrase, "amount, unit and symbols"),) if phrase != line else ()
+        return [Mention(phrase, False, quantity.amount, quantity.amount_max, quantity.unit, None, (), steps)]
+
+
+def reader_for(lexicon: Lexicon | None) -> LineReader | QuantityReader:
+    return LineReader(lexicon) if lexicon else QuantityReader()

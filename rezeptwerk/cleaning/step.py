@@ -1,0 +1,45 @@
+"""What the steps of all stages share.
+
+A *map* takes one partition as an Arrow table. A *reduce* takes a database with its input tables as views.
+Both also take their stage's settings and whatever they need, by keyword, and return a `Result`.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from rezeptwerk.schemas.table import Table
+
+Database = duckdb.DuckDBPyConnection
+
+
+@dataclass(frozen=True)
+class Result:
+    tables: dict[Table, pa.Table | duckdb.DuckDBPyRelation]
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What a user should know about this step's work. It is logged, and kept in the manifest."""
+
+
+def view_accepted(database: Database) -> None:
+    """Define `accepted`: the latest revisions that passed the text stage."""
+    database.execute("""
+        CREATE VIEW accepted AS
+        FROM cleaned SEMI JOIN (FROM latest WHERE accepted) USING (recipe_id, part)
+    """)
+
+
+def view_trusted(database: Database, sources: tuple[str, ...], min_recipes: int) -> str:
+    """Define `trusted`: the accepted recipes of these sources, or all if those are too few. Says which."""
+    view_accepted(database)
+    is_chosen = duckdb.FunctionExpression(
+        "list_contains", duckdb.ConstantExpression(list(sources)), duckdb.ColumnExpression("source")
+    )
+    chosen = database.table("accepted").filter(is_chosen)
+    count, names = len(chosen), ", ".join(sources)
+    if count >= min_recipes:
+        chosen.create_view("trusted")
+        return f"{count:,} recipes of {names}"
+    database.execute("CREATE VIEW trusted AS FROM accepted")
+    return f"all recipes, since only {count:,} are from {names}"

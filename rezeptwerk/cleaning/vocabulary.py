@@ -1,0 +1,48 @@
+"""Chooses the labels: which names are frequent enough, and what the others count as."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from rezeptwerk.schemas.settings.data import FilterSettings
+
+THESIS_MIN_COUNT, THESIS_RECIPES = 150, 921_875
+
+Ancestors = Mapping[str, Sequence[str]]
+
+
+def choose_min_count(
+    counts: Mapping[str, int], ancestors: Ancestors, raw_recipes: int, settings: FilterSettings
+) -> int:
+    if settings.min_count is not None:
+        return settings.min_count
+    scaled = max(1, round(raw_recipes * THESIS_MIN_COUNT / THESIS_RECIPES))
+    if (limit := settings.max_vocabulary) is None:
+        return scaled
+    candidates = range(scaled, scaled + sum(counts.values()) + 1)
+    fitting = bisect_left(
+        candidates, True, key=lambda count: len(_frequent(counts, ancestors, count)) <= limit
+    )
+    return candidates[fitting]
+
+
+def assign_labels(counts: Mapping[str, int], ancestors: Ancestors, min_count: int) -> dict[str, str]:
+    """For each name, itself or its nearest ancestor that is frequent. A name with neither is left out."""
+    frequent = _frequent(counts, ancestors, min_count)
+    labels = {
+        name: next((label for label in (name, *ancestors.get(name, ())) if label in frequent), None)
+        for name in counts
+    }
+    return {name: label for name, label in labels.items() if label}
+
+
+def _frequent(counts: Mapping[str, int], ancestors: Ancestors, min_count: int) -> set[str]:
+    """Rare names add their count to their parent's, so several rare liqueurs together make a `Likör`."""
+    lineage = {name: ancestors.get(name, ()) for name in counts}
+    for line in list(lineage.values()):
+        lineage.update({ancestor: line[step + 1 :] for step, ancestor in enumerate(line)})
+    totals = Counter(counts)
+    for name in sorted(lineage, key=lambda name: -len(lineage[name])):
+        if totals[name] < min_count and lineage[name]:
+            totals[lineage[name][0]] += totals[name]
+    return {name for name, total in totals.items() if total >= min_count}

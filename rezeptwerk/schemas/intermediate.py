@@ -1,0 +1,144 @@
+"""The tables that stages hand to each other. They live in the cache only."""
+
+import pyarrow as pa
+
+from rezeptwerk.schemas.table import Column, Table
+from rezeptwerk.schemas.tables import (
+    COUNT,
+    DETAILS,
+    FLAG,
+    IDENTITY,
+    INGREDIENTS,
+    INSTRUCTIONS,
+    KNOWN,
+    LINE_COUNT,
+    PART,
+    PHOTO_FACTS,
+    PHRASE,
+    QUANTITY,
+    RAW_RECIPES,
+    RECIPE_ID,
+    SOURCE,
+    SPLIT,
+    TEXT,
+    TEXTS,
+)
+
+# Work on distinct values is partitioned by where each was first seen, so a new batch only adds partitions.
+FIRST_PART = Column("part", COUNT, "The first raw file that holds it.")
+LINE = Column("line", TEXT, "An ingredient line as written.")
+PHOTO = Column("sha256", TEXT, "A photo's name in the store.")
+CHANGES = pa.list_(pa.struct([("from_name", TEXT), ("to_name", TEXT), ("evidence", TEXT)]))
+
+REVISIONS = Table("revisions", "Every revision of every recipe.", RAW_RECIPES.columns, RAW_RECIPES.key)
+
+CLEANED = Table(
+    "cleaned",
+    "Every revision, with clean text and the text stage's verdict.",
+    (
+        *IDENTITY,
+        PART,
+        Column("lines", TEXTS, "The ingredient lines as written."),
+        INSTRUCTIONS,
+        *DETAILS,
+        Column("photos", TEXTS, "Checksums; null for a missing photo."),
+        Column("reason", TEXT, "Why it is rejected.", nullable=True),
+        Column("detail", TEXT, "What the rule saw.", nullable=True),
+    ),
+    key=("recipe_id",),
+)
+
+LATEST = Table(
+    "latest",
+    "Which revision of each recipe counts.",
+    (RECIPE_ID, PART, SOURCE, Column("accepted", FLAG, "It passed the text stage.")),
+    key=("recipe_id",),
+)
+
+DISTINCT_LINES = Table(
+    "distinct_lines", "Each ingredient line once.", (LINE, FIRST_PART), key=("line",), partition_by="part"
+)
+
+MENTIONS = Table(
+    "mentions",
+    "The foods in each distinct line.",
+    (
+        LINE,
+        FIRST_PART,
+        Column("slot", COUNT, "The food's place in the line."),
+        PHRASE,
+        KNOWN,
+        *QUANTITY,
+        Column("changes", CHANGES, "How the lexicon changed the name."),
+    ),
+    key=("line", "slot"),
+)
+
+PHRASE_COMPOUNDS = Table(
+    "phrase_compounds",
+    "The phrases that are cut down to a compound.",
+    (PHRASE, Column("compound", TEXT, "The compound, as the phrase spells it.")),
+    key=("phrase",),
+)
+
+UNKNOWN_PHRASES = Table(
+    "unknown_phrases", "The phrases to tag.", (PHRASE, FIRST_PART), key=("phrase",), partition_by="part"
+)
+
+TAGGED = Table(
+    "tagged",
+    "The words of each unknown phrase.",
+    (PHRASE, Column("words", TEXTS, "Its tokens."), Column("tags", TEXTS, "Their parts of speech.")),
+    key=("phrase",),
+)
+
+NAMING = Table(
+    "naming",
+    "The names that each phrase has so far. Each merging stage rewrites it.",
+    (
+        PHRASE,
+        Column("position", COUNT, "The name's place in the phrase."),
+        Column("name", TEXT, "The name."),
+        KNOWN,
+        LINE_COUNT,
+    ),
+    key=("phrase", "position"),
+)
+
+DISTINCT_PHOTOS = Table(
+    "distinct_photos", "Each photo once.", (PHOTO, FIRST_PART), key=("sha256",), partition_by="part"
+)
+
+CHECKED_PHOTOS = Table("checked_photos", "Each photo, decoded.", (PHOTO, *PHOTO_FACTS), key=("sha256",))
+
+KEPT = Table("kept", "The recipes that pass the filters.", (RECIPE_ID, PART, INGREDIENTS), key=("recipe_id",))
+
+SAMPLES = Table(
+    "samples",
+    "The kept recipes that have a photo, by shard.",
+    (
+        Column("file", TEXT, "The shard's file name."),
+        SPLIT,
+        RECIPE_ID,
+        SOURCE,
+        Column("title", TEXT, "The recipe's name."),
+        INGREDIENTS,
+        INSTRUCTIONS,
+        Column("photos", TEXTS, "Checksums of its usable photos."),
+    ),
+    key=("recipe_id",),
+    partition_by="file",
+)
+
+SHARDS = Table(
+    "shards",
+    "The packed shards.",
+    (
+        Column("file", TEXT, "The shard's file name."),
+        SPLIT,
+        Column("recipes", COUNT, "Recipes in it."),
+        Column("photos", COUNT, "Photos in it."),
+        Column("sha256", TEXT, "Its name in the shard store."),
+    ),
+    key=("file",),
+)
