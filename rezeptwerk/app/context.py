@@ -19,6 +19,11 @@ DEFAULT_HOME = Path("rezeptwerk-data")
 set_option = click.option(
     "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting. May be repeated."
 )
+profile_option = click.option(
+    "--profile",
+    type=click.Choice(["default", "thesis"]),
+    help="Our best cleaning, or the thesis's as written.",
+)
 version_option = click.option(
     "--version", metavar="VERSION", help="An id or a unique prefix. Default: the latest published one."
 )
@@ -28,6 +33,10 @@ version_option = click.option(
 class Context:
     root: Path
     assignments: tuple[str, ...] = ()
+
+    @classmethod
+    def from_environment(cls) -> "Context":
+        return cls(Path(os.environ.get("REZEPTWERK_HOME") or DEFAULT_HOME))
 
     @cached_property
     def home(self) -> "Home":
@@ -46,3 +55,14 @@ class Context:
         from rezeptwerk.warehouse.versions import VersionStore
 
         return VersionStore(self.home).resolve(reference, settings.profile)
+
+    def optional_version(self, reference: str | None, settings: "Settings") -> "Version | None":
+        """Like `version`, for the commands that also work in a home that has none."""
+        from rezeptwerk.warehouse.versions import VersionStore
+
+        store = VersionStore(self.home)
+        return (
+            store.default(settings.profile)
+            if reference is None
+            else store.resolve(reference, settings.profile)
+        )

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, Any
 
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import read_document, timestamp, write_document
 from rezeptwerk.schemas.settings.data import DataSettings
-from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.home import Home
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from rezeptwerk.schemas.table import Table
 
 VERSION_FORMAT = 1
 
@@ -45,10 +46,12 @@ class Version:
     def settings(self) -> DataSettings:
         return DataSettings.model_validate(self.manifest["settings"])
 
-    def table_file(self, table: Table) -> Path:
+    def table_file(self, table: "Table") -> Path:
         return self.path / f"{table.name}.parquet"
 
-    def read(self, table: Table) -> pa.Table:
+    def read(self, table: "Table") -> "pa.Table":
+        import pyarrow.parquet as pq
+
         return pq.ParquetFile(self.table_file(table)).read()
 
 
@@ -88,12 +91,12 @@ class VersionStore:
                 return version
             if self.all():
                 raise InputError(f"{self.home.root} has no published version. Choose one with --version.")
-            raise InputError(
-                f"{self.home.root} has no version yet. Land recipes with `import` or `crawl`, then run `build`."
-            )
+            raise InputError(f"{self.home.root} has no version yet. Run `import` or `crawl`, then `build`.")
         found = [version for version in self.all() if reference and version.id.startswith(reference)]
         if not found:
-            raise InputError(f"{self.home.root} has no version {reference!r}. `rezeptwerk versions` lists them.")
+            raise InputError(
+                f"{self.home.root} has no version {reference!r}. `rezeptwerk versions` lists them."
+            )
         if len(found) > 1:
             raise InputError(f"{reference!r} fits {', '.join(v.id for v in found)}. Give more of the id.")
         return found[0]

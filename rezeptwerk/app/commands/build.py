@@ -1,0 +1,39 @@
+import click
+
+from rezeptwerk.app.context import Context, profile_option, set_option
+
+
+@click.command()
+@profile_option
+@set_option
+@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. Default: one a core.")
+@click.option("--no-publish", is_flag=True, help="Store the version, but leave `latest` where it is.")
+@click.option(
+    "--snapshot",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Use the raw data up to part N, as a manifest names it. Default: all.",
+)
+@click.option("--until", metavar="STAGE", help="Only fill the cache, up to and including this stage.")
+@click.pass_obj
+def build(
+    context: Context,
+    profile: str | None,
+    assignments: tuple[str, ...],
+    workers: int | None,
+    no_publish: bool,
+    snapshot: int | None,
+    until: str | None,
+) -> None:
+    """Clean the raw recipes into a version, and print its id."""
+    from rezeptwerk.app.building import Build, build_version
+    from rezeptwerk.app.stages import STAGES
+
+    settings = context.settings(assignments, {"profile": profile, "build.workers": workers})
+    names = [stage.name for stage in STAGES]
+    if until is None:
+        click.echo(build_version(context.home, settings, snapshot=snapshot, publish=not no_publish).id)
+    elif until in names:
+        Build.prepare(context.home, settings, snapshot).run_stages(until)
+    else:
+        raise click.BadParameter(f"choose one of {', '.join(names)}.", param_hint="--until")

@@ -1,0 +1,117 @@
+"""Runs stages through the cache. A step is keyed by its inputs, its settings, its resources and its code."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import pyarrow.parquet as pq
+from tqdm import tqdm
+
+from rezeptwerk.app.fingerprints import code_checksum, library_versions
+from rezeptwerk.app.resources import Resources
+from rezeptwerk.app.stages import ACCUMULATED, Stage, Step
+from rezeptwerk.app.workers import Workers
+from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.schemas.intermediate import REVISIONS
+from rezeptwerk.warehouse.cache import Entry, StageCache, StoredFile
+from rezeptwerk.warehouse.engine import connect, read_files
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One call of a step: a reduce, or a map of one partition."""
+
+    stage: Stage
+    step: Step
+    inputs: Mapping[str, list[StoredFile]]
+    resources: Resources
+
+    @property
+    def name(self) -> str:
+        return f"{self.stage.name}.{self.step.function}"
+
+    @property
+    def key(self) -> str:
+        parts = {
+            "inputs": {table: [file.sha256 for file in files] for table, files in self.inputs.items()},
+            "needs": {need: self.resources.fingerprint(need, self.stage) for need in self.step.needs},
+            "code": code_checksum(self.stage.module),
+            "libraries": library_versions(*self.stage.libraries),
+        }
+        return json_sha256(parts)[:32]
+
+
+def execute(keyed_job: tuple[str, Job]) -> Entry:
+    key, job = keyed_job
+    home = job.resources.home
+    function = getattr(import_module(job.stage.module), job.step.function)
+    arguments = {need: job.resources.load(need, job.stage) for need in job.step.needs}
+    if job.step.maps:
+        [[partition]] = job.inputs.values()
+        result = function(pq.ParquetFile(partition.path).read(), **arguments)
+        return StageCache(home).put(job.name, key, result.tables, result.facts)
+    with connect(home.scratch) as database:
+        for table in job.step.inputs:
+            read_files(database, table, [file.path for file in job.inputs[table.name]]).create_view(
+                table.name
+            )
+        result = function(database, **arguments)
+        return StageCache(home).put(job.name, key, result.tables, result.facts)
+
+
+class Runner:
+    """Carries the files of each table from stage to stage."""
+
+    def __init__(self, revisions: list[StoredFile], resources: Resources, workers: Workers) -> None:
+        self.files: dict[str, list[StoredFile]] = defaultdict(list, {REVISIONS.name: revisions})
+        self.facts: dict[str, dict[str, Any]] = {}
+        self._resources = resources
+        self._workers = workers
+        self._cache = StageCache(resources.home)
+
+    def run(self, stage: Stage) -> None:
+        started = time.monotonic()
+        self.facts[stage.name] = {}
+        jobs_run = sum(self._run_step(stage, step) for step in stage.steps)
+        effort = f"{time.monotonic() - started:.1f} s" if jobs_run else "cached"
+        facts = (
+            f"{name.replace('_', ' ')} {value:{',' if isinstance(value, int) else ''}}"
+            for name, value in self.facts[stage.name].items()
+        )
+        log.info("%-10s %8s  %s", stage.name, effort, "; ".join(facts))
+
+    def _run_step(self, stage: Stage, step: Step) -> int:
+        jobs = {job.key: job for job in self._jobs(stage, step)}
+        entries = {key: entry for key, job in jobs.items() if (entry := self._cache.get(job.name, key))}
+        waiting = {key: job for key, job in jobs.items() if key not in entries}
+        if waiting:
+            self._resources.fetch(step.needs)
+            done = self._workers.map(execute, list(waiting.items()))
+            label = f"{stage.name}: {step.function.replace('_', ' ')}"
+            progress = tqdm(done, label, len(waiting), leave=False, unit="part", disable=None)
+            entries.update(zip(waiting, progress, strict=True))
+        self._collect(stage, [entries[key] for key in jobs])
+        return len(waiting)
+
+    def _jobs(self, stage: Stage, step: Step) -> list[Job]:
+        inputs = {table.name: self.files[table.name] for table in step.inputs}
+        if not step.maps:
+            return [Job(stage, step, inputs, self._resources)]
+        [(table, partitions)] = inputs.items()
+        return [Job(stage, step, {table: [partition]}, self._resources) for partition in partitions]
+
+    def _collect(self, stage: Stage, entries: list[Entry]) -> None:
+        outputs: dict[str, list[StoredFile]] = defaultdict(list)
+        for entry in entries:
+            self.facts[stage.name] |= entry.facts
+            for table, files in entry.files.items():
+                outputs[table] += files
+        for table in ACCUMULATED:
+            outputs[table.name][:0] = self.files[table.name]
+        self.files.update(outputs)

@@ -1,0 +1,109 @@
+"""The stage list. The command line and the DAG are both built from it."""
+
+from dataclasses import dataclass
+
+from rezeptwerk.schemas.intermediate import (
+    CHECKED_PHOTOS,
+    CLEANED,
+    DISTINCT_LINES,
+    DISTINCT_PHOTOS,
+    KEPT,
+    LATEST,
+    MENTIONS,
+    NAMING,
+    PHRASE_COMPOUNDS,
+    REVISIONS,
+    SAMPLES,
+    TAGGED,
+    UNKNOWN_PHRASES,
+)
+from rezeptwerk.schemas.table import Table
+from rezeptwerk.schemas.tables import COMPOUNDS, IMAGES, MERGES, PHRASES, RECIPES, REJECTS
+
+# Every stage may add rows to these. Any other table is replaced by the step that returns it.
+ACCUMULATED = (MERGES, REJECTS)
+
+
+@dataclass(frozen=True)
+class Step:
+    function: str
+    """Its name in the stage's module, which is imported only if there is work to do."""
+    inputs: tuple[Table, ...]
+    needs: tuple[str, ...] = ()
+    """Its keyword arguments: `settings` for the stage's section, or the name of a resource."""
+    maps: bool = False
+    """It runs once for each file of its one input."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    """Also the name of its module in `cleaning`, and of its section in the settings."""
+    steps: tuple[Step, ...]
+    libraries: tuple[str, ...] = ()
+    """Those whose version may change its result, beside DuckDB and Arrow."""
+
+    @property
+    def module(self) -> str:
+        return f"rezeptwerk.cleaning.{self.name}"
+
+
+RECIPE_LINES = (CLEANED, LATEST, MENTIONS)
+GUARDED = ("settings", "lexicon")
+
+STAGES = (
+    Stage(
+        "text",
+        (Step("clean_revisions", (REVISIONS,), ("settings",), maps=True), Step("select_latest", (CLEANED,))),
+    ),
+    Stage(
+        "parse",
+        (
+            Step("list_lines", (CLEANED,)),
+            Step("read_lines", (DISTINCT_LINES,), ("lexicon",), maps=True),
+            Step("count_phrases", RECIPE_LINES),
+        ),
+        ("rapidfuzz",),
+    ),
+    Stage(
+        "compounds",
+        (
+            Step("find_compounds", RECIPE_LINES, ("settings",)),
+            Step("cut_phrases", (PHRASES, COMPOUNDS), GUARDED),
+        ),
+        ("nltk",),
+    ),
+    Stage(
+        "nouns",
+        (
+            Step("list_unknown_phrases", (MENTIONS,), ("settings",)),
+            Step("tag_phrases", (UNKNOWN_PHRASES,), ("tagger",), maps=True),
+            Step("pick_nouns", (*RECIPE_LINES, PHRASES, PHRASE_COMPOUNDS, TAGGED), GUARDED),
+        ),
+        ("spacy", "thinc"),
+    ),
+    Stage("stems", (Step("merge_stems", (NAMING,), GUARDED),), ("nltk",)),
+    Stage("typos", (Step("merge_typos", (NAMING,), GUARDED),), ("rapidfuzz",)),
+    Stage(
+        "synonyms", (Step("merge_synonyms", (*RECIPE_LINES, NAMING), GUARDED),), ("gensim", "numpy", "scipy")
+    ),
+    Stage(
+        "images",
+        (
+            Step("list_photos", (CLEANED,)),
+            Step("check_photos", (DISTINCT_PHOTOS,), ("settings", "read_photo"), maps=True),
+            Step("attach_photos", (CLEANED, LATEST, CHECKED_PHOTOS)),
+        ),
+        ("pillow",),
+    ),
+    Stage("filters", (Step("filter_recipes", (*RECIPE_LINES, NAMING), GUARDED),)),
+    Stage("split", (Step("split_recipes", (KEPT, CLEANED), ("settings",)),)),
+    Stage(
+        "shards",
+        (
+            Step("assign_shards", (CLEANED, KEPT, RECIPES, IMAGES), ("settings",)),
+            Step("pack_samples", (SAMPLES,), ("settings", "read_photo", "store_shard"), maps=True),
+        ),
+        ("pillow",),
+    ),
+)

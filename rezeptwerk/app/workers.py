@@ -1,0 +1,56 @@
+"""A process pool that starts only when it is needed and never outlives its parent."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import TypeVar
+
+from rezeptwerk.schemas.errors import RezeptwerkError
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: ProcessPoolExecutor | None = None
+
+    def map(self, function: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator[Outcome]:
+        if self._count == 1 or len(jobs) <= 1:
+            yield from map(function, jobs)
+            return
+        # A fork would copy DuckDB's and Arrow's threads in whatever state they are in.
+        context = multiprocessing.get_context("spawn")
+        self._pool = self._pool or ProcessPoolExecutor(self._count, context, initializer=_serve_parent)
+        try:
+            yield from self._pool.map(function, jobs)
+        except BrokenProcessPool as error:
+            raise RezeptwerkError(
+                "A worker process died, perhaps for lack of memory. Finished work is kept: "
+                "build again, with fewer --workers."
+            ) from error
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _serve_parent() -> None:
+    # Ctrl-C reaches the workers too. They end at once and leave the message to the parent.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

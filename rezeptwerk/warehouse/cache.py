@@ -1,0 +1,98 @@
+"""The stage cache: the output of each step, under a key made of all that it depends on."""
+
+import logging
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.files import atomic_folder, file_sha256, read_document, write_document
+from rezeptwerk.schemas.table import Table
+from rezeptwerk.warehouse.engine import chunks
+from rezeptwerk.warehouse.home import Home
+
+CACHE_FORMAT = 1
+
+Rows = pa.Table | duckdb.DuckDBPyRelation
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    path: Path
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    files: dict[str, list[StoredFile]]
+    """By the name of their table."""
+    facts: dict[str, Any]
+
+
+class StageCache:
+    def __init__(self, home: Home) -> None:
+        self._root = home.root / "cache" / "stages"
+
+    def get(self, step: str, key: str) -> Entry | None:
+        """The stored output, if it is there and intact. A damaged one is thrown away."""
+        folder = self._root / step / key
+        if not folder.is_dir():
+            return None
+        try:
+            entry = _read_entry(folder)
+            if all(file_sha256(file.path) == file.sha256 for files in entry.files.values() for file in files):
+                return entry
+        except (RezeptwerkError, OSError, KeyError):
+            pass
+        log.warning("The cache entry %s is damaged; computing it again", folder)
+        shutil.rmtree(folder)
+        return None
+
+    def put(self, step: str, key: str, tables: Mapping[Table, Rows], facts: Mapping[str, Any]) -> Entry:
+        folder = self._root / step / key
+        with atomic_folder(folder) as scratch:
+            checksums: dict[str, dict[str, str]] = {table.name: {} for table in tables}
+            for table, rows in tables.items():
+                for number, partition in enumerate(_partitions(table, rows)):
+                    path = scratch / f"{table.name}-{number}.parquet"
+                    table.write(path, [partition] if isinstance(partition, pa.Table) else chunks(partition))
+                    checksums[table.name][path.name] = file_sha256(path)
+            write_document(
+                scratch / "entry.json", {"tables": checksums, "facts": facts}, format_version=CACHE_FORMAT
+            )
+        return _read_entry(folder)
+
+
+def _read_entry(folder: Path) -> Entry:
+    entry = read_document(folder / "entry.json", format_version=CACHE_FORMAT)
+    files = {
+        table: [StoredFile(folder / name, sha256) for name, sha256 in checksums.items()]
+        for table, checksums in entry["tables"].items()
+    }
+    return Entry(files, entry["facts"])
+
+
+def _partitions(table: Table, rows: Rows) -> Iterator[Rows]:
+    """Sorted and in one piece each, so that a partition with the same rows has the same checksum."""
+    if table.partition_by is None:
+        yield rows
+        return
+    held: list[pa.Table] = []
+    for chunk in chunks(rows.order(", ".join([table.partition_by, *table.key]))):
+        values = chunk[table.partition_by]
+        start = 0
+        for run in values.value_counts().to_pylist():
+            if held and held[0][table.partition_by][0].as_py() != run["values"]:
+                yield pa.concat_tables(held).combine_chunks()
+                held = []
+            held.append(chunk.slice(start, run["counts"]))
+            start += run["counts"]
+    if held:
+        yield pa.concat_tables(held).combine_chunks()
