@@ -1,0 +1,61 @@
+"""What passes between a crawl's caller and its process."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from rezeptwerk.schemas.settings.crawl import CrawlSettings
+
+Mode = Literal["crawl", "retry_failed", "replay"]
+
+
+class CrawlJob(BaseModel):
+    home: Path
+    portal: str
+    settings: CrawlSettings
+    mode: Mode = "crawl"
+    limit: int | None = None
+
+
+class CrawlReport(BaseModel):
+    """The counts of one crawl."""
+
+    portal: str
+    pages: int = 0
+    """Pages that were downloaded, or read again from the archive, and had a recipe."""
+    stored: int = 0
+    """Recipes that were new or changed."""
+    retired: int = 0
+    not_modified: int = 0
+    no_recipe: int = 0
+    gone: int = 0
+    skipped: int = 0
+    failed: int = 0
+    """Pages, photos, sitemaps and listings."""
+    photos: int = 0
+    pending: int = 0
+    """Pages that are known and left for the next crawl."""
+
+    @property
+    def summary(self) -> str:
+        counts = {
+            "retired": self.retired,
+            "not modified": self.not_modified,
+            "without a recipe": self.no_recipe,
+            "gone": self.gone,
+            "skipped": self.skipped,
+            "failed": self.failed,
+            "left for the next crawl": self.pending,
+        }
+        rest = "".join(f", {count:,} {label}" for label, count in counts.items() if count)
+        return (
+            f"{self.portal}: {self.stored:,} new or changed recipes "
+            f"({self.pages:,} pages and {self.photos:,} photos read){rest}"
+        )
+
+
+class CrawlResult(BaseModel):
+    report: CrawlReport | None = None
+    error: str | None = None
+    exit_code: int = 1

@@ -1,0 +1,124 @@
+"""The item pipelines: first a recipe's photos, then the page and the recipe."""
+
+import asyncio
+import io
+import warnings
+from typing import Self, cast
+
+from PIL import Image
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from rezeptwerk.crawlers import outcomes
+from rezeptwerk.crawlers.politeness.refusals import NotAllowed
+from rezeptwerk.crawlers.politeness.reservations import objections
+from rezeptwerk.crawlers.session import PageItem
+from rezeptwerk.crawlers.spiders.base import RecipeSpider
+from rezeptwerk.warehouse.crawl_state import Fetch
+
+ACCEPT_PHOTOS = "image/jpeg,image/png,image/webp,image/*;q=0.8"
+END_MARKERS = {b"\xff\xd8\xff": b"\xff\xd9", b"\x89PN": b"IEND"}
+
+
+class Pipeline:
+    def __init__(self, spider: RecipeSpider) -> None:
+        self.spider = spider
+        self.session = spider.session
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(cast(RecipeSpider, crawler.spider))
+
+
+class PhotoPipeline(Pipeline):
+    """Gives each photo a status row, and fetches those that are not at hand."""
+
+    def __init__(self, spider: RecipeSpider) -> None:
+        super().__init__(spider)
+        self._under_way: dict[str, asyncio.Task[Fetch]] = {}
+
+    async def process_item(self, item: PageItem) -> PageItem:
+        # One after the other, so that a large gallery does not hold up the other recipes.
+        for fetch in self.session.photos_of(item):
+            item.photos.append(await self._fetch_once(fetch) if self._is_due(fetch, item) else fetch)
+        return item
+
+    def _is_due(self, fetch: Fetch, item: PageItem) -> bool:
+        if item.photo_ban:
+            return False
+        if fetch.status == "ok" and not self.session.home.photos.path(fetch.sha256 or "").is_file():
+            fetch.status = "pending"
+        if fetch.status in ("pending", "failed"):
+            return True
+        if not item.to_archive or fetch.checked_at >= self.session.queue.started:
+            return False
+        # The page has changed, so the photo may have too.
+        return fetch.status != "ok" or bool(fetch.etag or fetch.last_modified)
+
+    async def _fetch_once(self, fetch: Fetch) -> Fetch:
+        """Recipes that share a photo share its download."""
+        if fetch.key not in self._under_way:
+            self._under_way[fetch.key] = asyncio.create_task(self._fetch(fetch))
+        return await self._under_way[fetch.key]
+
+    async def _fetch(self, fetch: Fetch) -> Fetch:
+        try:
+            response = await self._download(fetch)
+        except Exception as error:
+            outcomes.note_error(fetch, error)
+        else:
+            if outcomes.note_response(fetch, response):
+                self._store(fetch, response)
+        self.session.queue.settle(fetch)
+        del self._under_way[fetch.key]
+        return fetch
+
+    async def _download(self, fetch: Fetch) -> Response:
+        try:
+            self.session.site.route(fetch.url)
+            request = outcomes.request_for(fetch)
+        except ValueError as error:
+            raise NotAllowed(str(error)) from error
+        request.headers["Accept"] = ACCEPT_PHOTOS
+        return await self.spider.download(request)
+
+    def _store(self, fetch: Fetch, response: Response) -> None:
+        if objected := objections(outcomes.header_lines(response)):
+            outcomes.set_status(fetch, "skipped", f"the photo says {min(objected)}")
+        elif _is_cut_off(response):
+            outcomes.set_status(fetch, "failed", "cut off")
+        elif _pixels(response.body) > self.session.job.settings.max_megapixels * 1e6:
+            outcomes.set_status(fetch, "failed", "larger than crawl.max_megapixels")
+        else:
+            outcomes.note_body(fetch, response)
+            self.session.home.photos.put(response.body)
+
+
+class RecipePipeline(Pipeline):
+    """Archives the page, and lands its recipe with its status."""
+
+    def process_item(self, item: PageItem) -> PageItem:
+        self.session.record(item)
+        if not item.is_from_archive:
+            self.session.health.watch(item.fetch, item.earlier)
+        try_again = any(map(outcomes.may_pass, (item.fetch, *item.photos)))
+        self.spider.frontier.done(item.fetch, try_again=try_again)
+        return item
+
+
+def _is_cut_off(response: Response) -> bool:
+    """Without a Content-Length, only the missing end of the file shows that the connection broke."""
+    return (
+        "partial" in response.flags and END_MARKERS.get(response.body[:3], b"") not in response.body[-4096:]
+    )
+
+
+def _pixels(content: bytes) -> float:
+    """The size that the header declares. What cannot be read is left for the images stage to judge."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content)) as image:
+            return image.width * image.height
+    except Image.DecompressionBombError:
+        return float("inf")
+    except Exception:
+        return 0

@@ -1,0 +1,1 @@
+"""What keeps a crawl welcome and harmless: robots.txt, reservations, pace and addresses."""

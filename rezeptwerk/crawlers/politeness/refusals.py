@@ -1,0 +1,11 @@
+"""Why a request was not sent. Scrapy hands these to the errback and does not retry them."""
+
+from scrapy.exceptions import IgnoreRequest
+
+
+class NotAllowed(IgnoreRequest):
+    """The site's rules, or ours, forbid this URL."""
+
+
+class HostUnavailable(IgnoreRequest):
+    """Nothing may be asked of this host for now."""

@@ -1,0 +1,107 @@
+"""The stores that one crawl holds open, and how a page's outcome enters them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from rezeptwerk.crawlers.discovery import absolute_urls
+from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
+from rezeptwerk.crawlers.health import Health
+from rezeptwerk.crawlers.job import CrawlJob, CrawlReport
+from rezeptwerk.crawlers.landing import Landing
+from rezeptwerk.crawlers.site import Site
+from rezeptwerk.warehouse.crawl_queue import CrawlQueue
+from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch, Status
+from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.pages import Page, PageArchive
+from rezeptwerk.warehouse.raw import Batch, RawStore
+
+
+@dataclass
+class PageItem:
+    """A page's outcome, on its way through the item pipelines."""
+
+    fetch: Fetch
+    earlier: Status
+    is_from_archive: bool = False
+    to_archive: Page | None = None
+    recipe: ExtractedRecipe | None = None
+    photo_ban: str | None = None
+    photos: list[Fetch] = field(default_factory=list)
+
+
+class Session:
+    def __init__(self, job: CrawlJob, home: Home, state: CrawlState, batch: Batch) -> None:
+        self.job = job
+        self.home = home
+        self.state = state
+        self.site = Site.named(job.portal, job.settings)
+        self.queue = CrawlQueue(state, self.site.base_url)
+        self.archive = PageArchive(home, job.portal, state)
+        self.landing = Landing(home, job.portal, state, batch)
+        self.health = Health(state, job.settings.max_no_recipe_share)
+
+    @classmethod
+    @contextmanager
+    def open(cls, job: CrawlJob) -> Iterator["Session"]:
+        home = Home.open(job.home)
+        kind = "replay" if job.mode == "replay" else "crawl"
+        origins = [Site.named(job.portal, job.settings).base_url]
+        with CrawlState.open(home, job.portal) as state, RawStore(home).batch(kind, origins) as batch:
+            session = cls(job, home, state, batch)
+            # What a killed crawl left in the outbox.
+            session.landing.commit()
+            yield session
+
+    def adopt_base_url(self) -> None:
+        """Another address starts another round. A local server on another port is the same site."""
+        earlier = self.state.note("base_url", self.site.base_url)
+        self.state.set_note("base_url", self.site.base_url)
+        if earlier == self.site.base_url:
+            return
+        if self.site.is_loopback and urlsplit(earlier).hostname == self.site.host:
+            self.queue.move_from(earlier)
+        else:
+            self.queue.end_round()
+
+    def photos_of(self, item: PageItem) -> Iterator[Fetch]:
+        """The status rows of the recipe's photos, as they stand."""
+        images = item.recipe.images[: self.job.settings.max_photos] if item.recipe else ()
+        for url in dict.fromkeys(absolute_urls(item.fetch.url, images)):
+            if item.photo_ban:
+                yield Fetch("photo", url, url, "skipped", detail=item.photo_ban)
+            else:
+                yield self.state.get("photo", url) or Fetch("photo", url, url)
+
+    def record(self, item: PageItem) -> None:
+        """Keep the page, its status and its recipe, all or none."""
+        fetch = item.fetch
+        if item.to_archive:
+            self.archive.write(fetch, item.to_archive)
+        if item.recipe:
+            self.landing.add(fetch, item.recipe, item.photos)
+        if item.is_from_archive:
+            self.state.save(fetch)
+        else:
+            self.queue.settle(fetch)
+        self.state.commit()
+        self.landing.commit_if_due()
+
+    def report(self) -> CrawlReport:
+        def count(clause: str) -> int:
+            return self.state.count(f"checked_at >= ? AND {clause}", self.queue.started)
+
+        return CrawlReport(
+            portal=self.job.portal,
+            pages=count("kind = 'page' AND status = 'ok' AND http_status = 200"),
+            stored=self.landing.stored,
+            retired=self.landing.retired,
+            not_modified=count("kind = 'page' AND status = 'ok' AND http_status = 304"),
+            no_recipe=count("kind = 'page' AND status = 'no_recipe'"),
+            gone=count("kind IN ('page', 'photo') AND status = 'gone'"),
+            skipped=count("kind IN ('page', 'photo') AND status = 'skipped'"),
+            failed=count("status = 'failed'"),
+            photos=count("kind = 'photo' AND status = 'ok' AND http_status = 200"),
+            pending=self.queue.pages_due(),
+        )

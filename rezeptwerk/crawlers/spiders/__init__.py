@@ -1,0 +1,1 @@
+"""One spider a portal. Each holds only what is special to its site."""

@@ -1,0 +1,31 @@
+"""The status row that a crawl keeps for every URL."""
+
+import pyarrow as pa
+
+from rezeptwerk.schemas.table import Column, Table
+from rezeptwerk.schemas.tables import COUNT, TEXT
+
+FETCHES = Table(
+    "fetches",
+    "What became of every URL that a crawl has met.",
+    (
+        Column("source", TEXT, "The portal."),
+        Column("kind", TEXT, "What the URL is.", allowed=("sitemap", "listing", "page", "photo")),
+        Column("url", TEXT, "The URL, before any redirect."),
+        Column("source_id", TEXT, "For a page, the recipe's id at its source.", nullable=True),
+        Column(
+            "status",
+            TEXT,
+            "The latest outcome. `gone` is 404, 410 or moved for good; `skipped` is not allowed.",
+            allowed=("pending", "ok", "no_recipe", "gone", "failed", "skipped"),
+        ),
+        Column("http_status", COUNT, "The latest response's status, if there was one.", nullable=True),
+        Column("detail", TEXT, "Why the status is not `ok`.", nullable=True),
+        Column("checked_at", pa.timestamp("ms"), "When the status was found, in UTC.", nullable=True),
+        Column("lastmod", TEXT, "The sitemap's date of the last change.", nullable=True),
+        Column("etag", TEXT, "The ETag header of the latest body.", nullable=True),
+        Column("last_modified", TEXT, "The Last-Modified header of the latest body.", nullable=True),
+        Column("sha256", TEXT, "The checksum of the latest body.", nullable=True),
+    ),
+    key=("source", "kind", "url"),
+)

@@ -1,0 +1,182 @@
+"""A portal's crawl state, in SQLite: a status row for every URL, and the recipes that wait for a commit.
+
+A page's status and its recipe are written in one transaction, so a crawl may be killed at any moment.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+from rezeptwerk.schemas.fetches import FETCHES
+from rezeptwerk.schemas.table import ROWS_PER_GROUP
+from rezeptwerk.warehouse.home import Home
+
+STATE_FORMAT = 1
+STATE_FILE = "state.sqlite"
+SCHEMA = f"""
+    BEGIN;
+    CREATE TABLE fetches (
+        kind TEXT NOT NULL, key TEXT NOT NULL, url TEXT NOT NULL,
+        status TEXT NOT NULL DEFAULT 'pending', http_status INTEGER, detail TEXT,
+        etag TEXT, last_modified TEXT, sha256 TEXT,
+        warc_file INTEGER, warc_offset INTEGER, warc_end INTEGER,
+        lacks_photos INTEGER NOT NULL DEFAULT 0,
+        checked_at REAL NOT NULL DEFAULT 0, checked_round INTEGER NOT NULL DEFAULT 0,
+        due INTEGER NOT NULL DEFAULT 0, depth INTEGER NOT NULL DEFAULT 0,
+        lastmod TEXT, listed_round INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (kind, key)
+    );
+    CREATE INDEX queue ON fetches (kind, due) WHERE due > 0;
+    CREATE TABLE outbox (source_id TEXT PRIMARY KEY, recipe TEXT NOT NULL);
+    CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    PRAGMA user_version = {STATE_FORMAT};
+    COMMIT;
+"""
+
+Kind = Literal["sitemap", "listing", "page", "photo"]
+Status = Literal["pending", "ok", "no_recipe", "gone", "failed", "skipped"]
+
+
+@dataclass(slots=True)
+class Fetch:
+    """A status row. The columns that `fetches` shows are documented there."""
+
+    kind: Kind
+    key: str
+    """A page's recipe id, so that a renamed page stays one row; else the URL."""
+    url: str
+    status: Status = "pending"
+    http_status: int | None = None
+    detail: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    sha256: str | None = None
+    warc_file: int | None = None
+    warc_offset: int | None = None
+    warc_end: int | None = None
+    lacks_photos: bool = False
+    checked_at: float = 0
+    checked_round: int = 0
+    due: int = 0
+    """Its rank in the queue, or 0."""
+    depth: int = 0
+    """How many sitemaps or listings in a row led here without naming a new recipe."""
+
+
+COLUMNS = [field.name for field in fields(Fetch)]
+SELECT = f"SELECT {', '.join(COLUMNS)} FROM fetches"
+SAVE = f"""
+    INSERT INTO fetches ({", ".join(COLUMNS)}) VALUES ({", ".join("?" * len(COLUMNS))})
+    ON CONFLICT (kind, key) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in COLUMNS[3:])}
+"""
+
+
+def crawl_folder(home: Home, source: str) -> Path:
+    return home.root / "crawl" / source
+
+
+class CrawlState:
+    """Nothing is durable before `commit`."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    @classmethod
+    @contextmanager
+    def open(cls, home: Home, source: str) -> Iterator["CrawlState"]:
+        """The state for writing, under the portal's lock."""
+        home.create()
+        path = crawl_folder(home, source) / STATE_FILE
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with home.lock(f"crawl-{source}"), _connect(path) as database:
+            # A commit then costs one write and no sync, which is cheap enough for every page.
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            if not _format(database, path):
+                database.executescript(SCHEMA)
+            yield cls(database)
+
+    def commit(self) -> None:
+        self.database.commit()
+
+    def get(self, kind: Kind, key: str) -> Fetch | None:
+        return next(iter(self.select("kind = ? AND key = ?", kind, key)), None)
+
+    def select(self, clause: str, *parameters: object) -> list[Fetch]:
+        return [Fetch(*row) for row in self.database.execute(f"{SELECT} WHERE {clause}", parameters)]
+
+    def count(self, clause: str, *parameters: object) -> int:
+        rows = self.database.execute(
+            f"SELECT count(*) FROM (SELECT 1 FROM fetches WHERE {clause})", parameters
+        )
+        return int(rows.fetchone()[0])
+
+    def save(self, fetch: Fetch) -> None:
+        self.database.execute(SAVE, [getattr(fetch, name) for name in COLUMNS])
+
+    def note(self, name: str, default: Any = None) -> Any:
+        row = self.database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set_note(self, name: str, value: object) -> None:
+        self.database.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    def put_recipe(self, source_id: str, recipe: dict[str, Any]) -> None:
+        self.database.execute("REPLACE INTO outbox VALUES (?, ?)", (source_id, json.dumps(recipe)))
+
+    def waiting_recipes(self) -> Iterator[dict[str, Any]]:
+        return (json.loads(recipe) for (recipe,) in self.database.execute("SELECT recipe FROM outbox"))
+
+    def clear_recipes(self) -> None:
+        self.database.execute("DELETE FROM outbox")
+
+
+def read_fetches(home: Home) -> pa.Table:
+    """The status rows of all portals, as the table `fetches`. A crawl may be running."""
+    chunks = [FETCHES.schema.empty_table()]
+    for path in sorted(crawl_folder(home, "*").parent.glob(f"*/{STATE_FILE}")):
+        with _connect(path) as database:
+            if not _format(database, path):
+                continue
+            rows = database.execute(
+                """
+                SELECT ?, kind, url, iif(kind = 'page', key, NULL), status, http_status, detail,
+                    nullif(CAST(checked_at * 1000 AS INTEGER), 0), lastmod, etag, last_modified, sha256
+                FROM fetches
+                """,
+                (path.parent.name,),
+            )
+            while chunk := rows.fetchmany(ROWS_PER_GROUP):
+                columns = [list(column) for column in zip(*chunk, strict=True)]
+                chunks.append(FETCHES.conform(pa.table(columns, schema=FETCHES.schema)))
+    return pa.concat_tables(chunks)
+
+
+@contextmanager
+def _connect(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            yield database
+    except sqlite3.OperationalError as error:
+        raise RezeptwerkError(f"{path}: {error}.") from error
+    except sqlite3.DatabaseError as error:
+        raise RezeptwerkError(
+            f"{path} is damaged ({error}). Restore it, or delete it to crawl the portal afresh."
+        ) from error
+
+
+def _format(database: sqlite3.Connection, path: Path) -> int:
+    """The file's format; 0 if it is new."""
+    found: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if found > STATE_FORMAT:
+        raise InputError(
+            f"{path} has format {found}, and this Rezeptwerk reads up to format {STATE_FORMAT}. "
+            "Upgrade Rezeptwerk."
+        )
+    return found
