@@ -75,8 +75,11 @@ def read_ingredients(graph: Graph, value: object) -> list[Ingredient]:
 def _rows(graph: Graph, value: object, group: str | None, seen: set[int], depth: int) -> Iterator[Ingredient]:
     for item in graph.items(value, seen) if depth < MAX_DEPTH else ():
         if isinstance(item, str):
-            lines = filter(None, map(tidy, plain(item).split("\n")))
-            yield from (Ingredient(line, group) for line in _unwrapped(lines))
+            lines = list(_unwrapped(filter(None, map(tidy, plain(item).split("\n")))))
+            # Among several entries each is one food, unless it plainly holds more.
+            if isinstance(value, list) and len(value) > 1 and lines and not _is_list(lines):
+                lines = [" ".join(lines)]
+            yield from (Ingredient(line, group) for line in lines)
         elif not isinstance(item, Object):
             continue
         elif (members := graph.first(item, *_LISTS)) and not is_a(item, "recipe"):
@@ -125,6 +128,10 @@ def _unwrapped(lines: Iterable[str]) -> Iterator[str]:
         held += line if not held or line.startswith(",") else f" {line}"
     if held:
         yield held
+
+
+def _is_list(lines: list[str]) -> bool:
+    return is_heading(lines[0]) or any(AMOUNT.match(line) for line in lines[1:])
 
 
 def _comma_parts(line: str) -> list[str]:

@@ -11,9 +11,9 @@ from rezeptwerk.crawlers.extraction.text import tidy
 Element = etree._Element
 
 # Unicode keeps these code points free for a program's own use.
-BREAK, HEADING, ITEM, BOLD, PLAIN, SEAM = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"
+BREAK, HEADING, ITEM, NUMBERED, BOLD, PLAIN, SEAM = map(chr, range(0xFDD0, 0xFDD7))
 
-# XSLT, because libxslt walks a page of several thousand elements many times faster than Python does.
+# XSLT keeps the walk over a page's thousands of elements out of Python.
 _FLATTEN = etree.XSLT(
     etree.XML(f"""
 <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
@@ -25,11 +25,13 @@ _FLATTEN = etree.XSLT(
   <template match="tr[not(.//table or .//br)]">
     <text>{BREAK}{ITEM}</text><apply-templates mode="inline"/><text>{BREAK}</text>
   </template>
-  <template match="li"><text>{BREAK}{ITEM}</text><apply-templates/><text>{BREAK}</text></template>
+  <template match="li|tr"><text>{BREAK}{ITEM}</text><apply-templates/><text>{BREAK}</text></template>
   <template match="p|div|br|hr|ul|ol|dl|dt|table|section|article|header|footer|aside|form|button|summary">
     <text>{BREAK}</text><apply-templates/><text>{BREAK}</text>
   </template>
-  <template match="tr" priority="0"><text>{BREAK}{ITEM}</text><apply-templates/><text>{BREAK}</text></template>
+  <template match="ol/li">
+    <text>{BREAK}{ITEM}{NUMBERED}</text><apply-templates/><text>{BREAK}</text>
+  </template>
   <template match="td|th|dd"><text> </text><apply-templates/><text> </text></template>
   <template match="b|strong"><text>{BOLD}</text><apply-templates/><text>{PLAIN}</text></template>
   <template match="span"><text>{SEAM}</text><apply-templates/><text>{SEAM}</text></template>
@@ -42,7 +44,9 @@ _FLATTEN = etree.XSLT(
   <template mode="inline" match="b|strong|h3|h4|th[not(../td)]" priority="1">
     <text>{BOLD}</text><apply-templates mode="inline"/><text>{PLAIN}{SEAM}</text>
   </template>
-  <template mode="inline" match="span"><text>{SEAM}</text><apply-templates mode="inline"/><text>{SEAM}</text></template>
+  <template mode="inline" match="span">
+    <text>{SEAM}</text><apply-templates mode="inline"/><text>{SEAM}</text>
+  </template>
   <template mode="inline" match="sup"><text>{SEAM}{SEAM}</text><apply-templates mode="inline"/></template>
 </stylesheet>"""),
     access_control=etree.XSLTAccessControl.DENY_ALL,
@@ -51,7 +55,7 @@ _PIECE = re.compile(f"[^{BREAK}]+")
 _MARKS = re.compile(f"[{BREAK}-{SEAM}]")
 # Style sheets put space between two spans, but not before a plural ending or punctuation.
 _SPACED_SEAM = re.compile(rf"{SEAM}{SEAM}++(?!(?:e?n|e|s|er)\b|\(\w{{1,2}}\)|[.,:;/-])")
-_ALL_BOLD = re.compile(rf"[\s{ITEM}{SEAM}]*+(?:{BOLD}[^{PLAIN}]*+{PLAIN}[\s:{SEAM}{PLAIN}]*+)++")
+_ALL_BOLD = re.compile(rf"[\s{ITEM}{NUMBERED}{SEAM}]*+(?:{BOLD}[^{PLAIN}]*+{PLAIN}[\s:{SEAM}{PLAIN}]*+)++")
 
 
 class Line(NamedTuple):
@@ -60,6 +64,7 @@ class Line(NamedTuple):
     bold: bool = False
     item: bool = False
     """It opens a list item or a table row."""
+    numbered: bool = False
 
 
 def flatten(element: Element) -> str:
@@ -68,13 +73,13 @@ def flatten(element: Element) -> str:
 
 
 def lines_in(flat: str, start: int = 0) -> Iterator[Line]:
-    item = False
+    item = numbered = False
     for piece in _PIECE.finditer(flat, start):
         raw = piece[0]
-        item = item or ITEM in raw
+        item, numbered = item or ITEM in raw, numbered or NUMBERED in raw
         if not raw.isspace() and (text := tidy(_MARKS.sub("", _SPACED_SEAM.sub(" ", raw)))):
-            yield Line(text, HEADING in raw, bool(_ALL_BOLD.fullmatch(raw)), item)
-            item = False
+            yield Line(text, HEADING in raw, bool(_ALL_BOLD.fullmatch(raw)), item, numbered)
+            item = numbered = False
 
 
 def lines_of(element: Element) -> list[Line]:

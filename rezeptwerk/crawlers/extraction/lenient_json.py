@@ -9,7 +9,7 @@ MAX_DEPTH = 64
 
 _COMMENT = r"//[^\n]*|/\*.{0,5000}?\*/|<!--[^{\[]{0,500}?-->"
 _FILLER = re.compile(rf"(?:[\s,;\ufeff\u200b\x00]+|{_COMMENT})*+", re.S)
-_START = re.compile(r"\{|\[(?=\s*[\[{])")
+_START = re.compile(r"\{|(?<!CDATA)\[(?=\s*[\[{])")
 _BARE_KEY = re.compile(r"[^\s:,{}\[\]\"']+")
 _BARE_VALUE = re.compile(r"[^,{}\[\]\n\"]*")
 _QUOTES = {'"': re.compile(r'\\.|"', re.S), "'": re.compile(r"\\.|'", re.S), "“": re.compile(r"\\.|”", re.S)}

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from itertools import zip_longest
 
 from rezeptwerk.crawlers.extraction import shown_ingredients, shown_steps
+from rezeptwerk.crawlers.extraction.authors import without_authors
 from rezeptwerk.crawlers.extraction.decoding import decode_page
 from rezeptwerk.crawlers.extraction.document import Document
 from rezeptwerk.crawlers.extraction.ingredients import Ingredient, with_ingredients
@@ -15,8 +16,8 @@ from rezeptwerk.crawlers.extraction.portal_rules import RULES
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.extraction.schema_org import Markup, language_code, read_markup
 from rezeptwerk.crawlers.extraction.text import one_line, squashed
-from rezeptwerk.crawlers.extraction.titles import shown_title, without_author
-from rezeptwerk.crawlers.portals import portal_of
+from rezeptwerk.crawlers.extraction.titles import shown_title
+from rezeptwerk.crawlers.portals import PORTALS, portal_of
 from rezeptwerk.schemas.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -46,8 +47,8 @@ def extract_recipe(
         raise NoRecipeError(url, f"it is larger than the limit of {MAX_PAGE_BYTES // 2**20} MiB")
     try:
         document = Document(decode_page(body, content_type), url)
-        by_host = portal_of(url) or (None if portal else portal_of(document.canonical))
-        return _extract(document, by_host.name if by_host else portal)
+        by_host = portal_of(url) or portal_of(document.canonical)
+        return _extract(document, by_host.name if by_host and portal not in PORTALS else portal)
     except NoRecipeError:
         raise
     except Exception as error:
@@ -59,30 +60,28 @@ def extract_recipe(
 def _extract(document: Document, portal: str | None) -> ExtractedRecipe:
     stated, fault = _stated_recipes(document)
     markup = _main_recipe(stated, document)
-    recipe = markup.recipe
-    language = recipe.language or language_code(document.root.get("lang") or document.meta("og:locale"))
-    recipe = replace(recipe, url=document.canonical or recipe.url, language=language)
-    rows = [Ingredient(*row) for row in zip_longest(recipe.ingredients, recipe.ingredient_groups)]
-    markup = replace(
-        markup, recipe=with_ingredients(recipe, rows and shown_ingredients.as_shown(rows, document))
-    )
+    markup = replace(markup, recipe=_in_context(markup.recipe, document))
     if portal in RULES:
         markup = RULES[portal](markup, document)
     recipe = _completed(markup.recipe, document)
+    url = document.fetched_from or recipe.url
     if markup.paid and not (recipe.instructions and document.shows(recipe.instructions[-1])):
-        raise NoRecipeError(recipe.url, "it is for paying members, and the page does not show it")
+        raise NoRecipeError(url, "it is for paying members, and the page does not show it")
     # Without markup to vouch for it, half a recipe is more likely an article.
     if not recipe.ingredients or not (recipe.instructions or markup.recipe.title):
-        raise NoRecipeError(document.fetched_from or recipe.url, _cause(document, stated, fault))
-    title = shown_title(recipe.title, document.main_headings, document.headings, trust_h1=portal in RULES)
-    authors = (*markup.authors, *filter(None, [one_line(document.meta("author"))]))
-    return replace(recipe, title=without_author(title or one_line(document.meta("og:title")), authors))
+        raise NoRecipeError(url, _cause(document, stated, fault))
+    recipe = replace(recipe, title=shown_title(recipe.title, document, trust_h1=portal in RULES))
+    return without_authors(recipe, [*markup.authors, *filter(None, [one_line(document.meta("author"))])])
 
 
 def _stated_recipes(document: Document) -> tuple[list[Markup], str | None]:
     """The recipes in the page's markup, and what was wrong with JSON-LD that could not be read."""
+    scripts = document.scripts("type", "ld+json")
+    if not any("recipeIngredient" in script for script in scripts):
+        # Some sites keep it in their state, and write the JSON-LD only in the browser.
+        scripts += [state for state in document.scripts("type", "/json") if '"@type"' in state]
     values, fault = [], None
-    for script in document.scripts("type", "ld+json"):
+    for script in scripts:
         try:
             values += read_json(script)
         except BrokenJsonError as error:
@@ -104,6 +103,7 @@ def _main_recipe(stated: list[Markup], document: Document) -> Markup:
         return (
             bool(recipe.ingredients),
             name in headings,
+            markup.main_entity,
             bool(recipe.url) and recipe.url == document.canonical,
             bool(name) and any(name in heading for heading in headings),
             bool(recipe.instructions),
@@ -121,23 +121,29 @@ def _main_recipe(stated: list[Markup], document: Document) -> Markup:
     return main
 
 
+def _in_context(recipe: ExtractedRecipe, document: Document) -> ExtractedRecipe:
+    rows = [Ingredient(*row) for row in zip_longest(recipe.ingredients, recipe.ingredient_groups)]
+    return replace(
+        with_ingredients(recipe, shown_ingredients.as_shown(rows, document)),
+        url=document.canonical or recipe.url,
+        language=recipe.language or language_code(document.root.get("lang") or document.meta("og:locale")),
+        images=recipe.images or distinct_photos([Photo(document.meta("og:image"))], document.base_url),
+    )
+
+
 def _completed(recipe: ExtractedRecipe, document: Document) -> ExtractedRecipe:
-    """Take from the page what the markup does not state."""
+    """Take from the page what neither the markup nor a portal's rules gave."""
     if not recipe.ingredients:
         recipe = with_ingredients(recipe, shown_ingredients.rows_under_heading(document))
     steps = recipe.instructions or shown_steps.steps_under_heading(document)
-    return replace(
-        recipe,
-        instructions=shown_steps.as_shown(steps, document),
-        images=recipe.images or distinct_photos([Photo(document.meta("og:image"))], document.base_url),
-        servings=recipe.servings or shown_ingredients.shown_servings(document),
-    )
+    servings = recipe.servings or shown_ingredients.shown_servings(document)
+    return replace(recipe, instructions=shown_steps.as_shown(steps, document), servings=servings)
 
 
 def _cause(document: Document, stated: list[Markup], fault: str | None) -> str:
     if not document.source.strip():
         return "it is empty"
-    if "<" not in document.source[:4096] or "\0" in document.source[:200]:
+    if "<" not in document.source or "\0" in document.source[:200]:
         return "it is not HTML"
     if fault:
         return fault

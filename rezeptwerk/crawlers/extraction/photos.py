@@ -11,13 +11,14 @@ from rezeptwerk.crawlers.extraction.values import parse_number
 USEFUL_WIDTH = 600
 
 _PLACEHOLDER = re.compile(
-    r"placeholder|platzhalter|no[-_]?(?:picture|image|photo)|kein[-_]?(?:bild|foto)|fallback"
-    r"|(?<![a-z])(?:logo|dummy|spacer)(?![a-z])|/(?:default|blank)\.\w+$|\.svg$",
+    r"placeholder|platzhalter|fallback|/(?:default|blank)\.\w+$|\.svg$"
+    r"|(?<![a-z])(?:no[-_]?(?:picture|image|photo)|kein[-_]?(?:bild|foto)|logo|dummy|spacer)(?![a-z])",
     re.I,
 )
 _EXTENSION = re.compile(r"(?:\.(?:jpe?g|png|webp|avif|gif))+$")
 _SIZE_SUFFIX = re.compile(
-    r"(?:(?:^|[-_.@])(?:\d+x\d+|[wh]\d{3,4}|\d{3,4}(?:w|px)|[23]x|16[-_]9|4[-_]3|3[-_]2|1[-_]1|\d{3,4}-\d{3,4}"
+    r"(?:(?:^|[-_.@])(?:\d+x\d+|[wh]\d{3,4}|\d{3,4}(?:w|px)|[23]x"
+    r"|(?:16[-_]9|4[-_]3|3[-_]2|1[-_]1)(?:_\d{3,4}-\d{3,4})?"
     r"|scaled|thumb(?:nail)?|small|medium|large|klein|gross|square|v-\w+)){1,3}$"
 )
 _WIDTH = re.compile(r"(?<![a-z\d])(?:(\d{2,4})x\d{2,4}|(?:w|width)[-_=]?(\d{2,4}))|_(\d{3,4})-\d{3,4}\.")
@@ -87,7 +88,7 @@ def _identity(url: str) -> tuple[str, ...]:
     if name in ("", "image", "photo", "bild", "foto", "original"):
         return (*(folder for folder in folders if not _SIZE_SUFFIX.search(folder[-200:])), name)
     return (
-        *(folder for folder in folders if re.fullmatch(r"[\d_]+", folder) and not _is_width(folder)),
+        *(folder for folder in folders if re.fullmatch(r"\d[\d_]*", folder) and not _is_width(folder)),
         name,
     )
 

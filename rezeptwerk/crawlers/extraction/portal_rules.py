@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from rezeptwerk.crawlers.extraction.document import Document
-from rezeptwerk.crawlers.extraction.ingredients import group_name, with_ingredients
+from rezeptwerk.crawlers.extraction.graph import Graph
+from rezeptwerk.crawlers.extraction.ingredients import group_name, read_ingredients, with_ingredients
 from rezeptwerk.crawlers.extraction.layout import Element, Line, lines_of, text_of
 from rezeptwerk.crawlers.extraction.lenient_json import BrokenJsonError, read_json
 from rezeptwerk.crawlers.extraction.photos import absolute, width_in
@@ -23,7 +24,7 @@ _CHEFKOCH_PHOTOS = (
     re.compile(rf"/ck\.de/rezepte/\d+/(?P<recipe>\d+)/(?P<photo>\d+)-(?P<size>\w+)-{_FILE}"),
 )
 _KOCHBAR_PHOTOS = (re.compile(rf"/kbrezept/(?P<recipe>\d+)_(?P<photo>\d+)/(?P<size>[\w-]+)/{_FILE}"),)
-_URL_START = re.compile(r"(?:https?:)?//[^\s\"'<>,=&]+$")
+_URL_START = re.compile(r"[\s\"'>,=;(]([^\s\"'<>,=;(]*+)$")
 
 
 def _chefkoch(markup: Markup, document: Document) -> Markup:
@@ -42,7 +43,9 @@ def _chefkoch(markup: Markup, document: Document) -> Markup:
             recipe, instructions=tuple(step for box in boxes for step in steps_among(lines_of(box)))
         )
     # Nuxt stores its state as one array, in which an object's values are indexes.
-    state = next((value for value in _state(document, "__nuxt_data__") if isinstance(value, list)), [])
+    state = next(
+        (value for value in _json(document.scripts("id", "__nuxt_data__")) if isinstance(value, list)), []
+    )
     flags = [item.get("isPlus") for item in state if isinstance(item, dict) and "ingredientGroups" in item]
     paid = any(isinstance(flag, int) and state[flag : flag + 1] == [True] for flag in flags)
     recipe = _with_gallery(recipe, document, "chefkoch", _CHEFKOCH_PHOTOS)
@@ -54,17 +57,10 @@ def _kochbar(markup: Markup, document: Document) -> Markup:
 
 
 def _bettybossi(markup: Markup, document: Document) -> Markup:
-    recipe = markup.recipe
-    # The old site lists up to ten cuts of its one photo, under names that do not tell them apart.
-    images = recipe.images[:1] if recipe.images and "/rdbimg/" in recipe.images[0] else recipe.images
-    data = next(_objects_with("recipeApiData", _state(document, "__next_data__")), {}).get("recipeApiData")
-    translations = next(_objects_with(recipe.language or "de", _members(data, "recipe")), {})
-    state = translations.get(recipe.language or "de")
-    media = [absolute(str(medium.get("mdc_url")), document.base_url) for medium in _members(state, "Medien")]
-    # The last segment of the path picks the format and the size.
-    known = {image.rpartition("/")[0] for image in images}
-    further = {url.rpartition("/")[0]: url for url in media if url and "/image/" in url}
-    recipe = replace(recipe, images=(*images, *(url for photo, url in further.items() if photo not in known)))
+    recipe, language = markup.recipe, markup.recipe.language or "de"
+    holder = next(_objects_with("recipeApiData", _json(document.scripts("id", "__next_data__"))), {})
+    data = next(iter(_members(holder, "recipeApiData")), {})
+    state = next(iter(_members(data.get("recipe"), language)), {})
     groups = tuple(
         group_name(one_line(str(part.get("Titel") or "")))
         for part in _members(state, "Subrezepte")
@@ -73,20 +69,40 @@ def _bettybossi(markup: Markup, document: Document) -> Markup:
     )
     if any(groups) and len(groups) == len(recipe.ingredients):
         recipe = replace(recipe, ingredient_groups=groups)
-    return replace(
-        markup, recipe=recipe, paid=markup.paid or (isinstance(data, dict) and data.get("isPremium") is True)
-    )
+    media = (absolute(str(medium.get("mdc_url")), document.base_url) for medium in _members(state, "Medien"))
+    images = _bettybossi_photos([*recipe.images, *(url for url in media if url and "/image/" in url)])
+    paid = markup.paid or data.get("isPremium") is True
+    return replace(markup, recipe=replace(recipe, images=images), paid=paid)
+
+
+def _bettybossi_photos(urls: list[str]) -> tuple[str, ...]:
+    """On the old site and the new, a photo is a folder, and the last segment picks one of its cuts."""
+    photos: dict[str, str] = {}
+    for url in urls:
+        photos.setdefault(url.rpartition("/")[0] if re.search("/rdbimg/|/image_", url) else url, url)
+    return tuple(photos.values())
 
 
 def _fooby(markup: Markup, document: Document) -> Markup:
     row = "recipe-ingredientlist__ingredient-wrapper"
     # A second list is the copy for small screens.
     parts = document.root.xpath(
-        f"(//div[contains(concat(' ', @class, ' '), ' recipe-ingredientlist ')][.//*[contains(@class, '{row}')]])[1]"
-        f"//*[contains(@class, '{row}') or contains(@class, 'heading--h3')]"
+        "(//div[contains(concat(' ', @class, ' '), ' recipe-ingredientlist ')][.//*[contains(@class, $row)]])"
+        "[1]//*[contains(@class, $row) or contains(@class, 'heading--h3')]",
+        row=row,
     )
     lines = [Line(text, heading=row not in part.get("class")) for part in parts if (text := text_of(part))]
-    return replace(markup, recipe=_with_rows(markup.recipe, lines))
+    return replace(markup, recipe=_with_rows(markup.recipe, lines or _fooby_calculator(document)))
+
+
+def _fooby_calculator(document: Document) -> list[Line]:
+    data = _json(document.root.xpath("(//@data-portion-calculator-initial-all-ingredients)[1]"))
+    rows = [
+        {"amount": row.get("quantity"), "unit": row.get("measure"), "name": row["desc"]}
+        for row in _objects_with("desc", data)
+    ]
+    graph = Graph(rows)
+    return [Line(row.line) for row in read_ingredients(graph, graph.root)]
 
 
 RULES: dict[str, Callable[[Markup, Document], Markup]] = {
@@ -126,15 +142,15 @@ def _with_gallery(
             if match["recipe"] != recipe_id or any(match["photo"] == known["photo"] for known in stated):
                 continue
             start = _URL_START.search(source, max(0, match.start() - 100), match.start())
-            if url := absolute((start[0] if start else "") + match[0], document.base_url):
+            if url := absolute((start[1] if start else "") + match[0], document.base_url):
                 like_main = bool(stated) and match["size"] == stated[0]["size"]
                 sizes.setdefault(match["photo"], []).append((like_main, width_in(url) or 0, url))
     return replace(recipe, images=(*recipe.images, *(max(variants)[2] for variants in sizes.values())))
 
 
-def _state(document: Document, script_id: str) -> list[object]:
+def _json(texts: list[str]) -> list[object]:
     try:
-        return [value for script in document.scripts("id", script_id) for value in read_json(script)]
+        return [value for text in texts for value in read_json(text)]
     except BrokenJsonError:
         return []
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from rezeptwerk.crawlers.extraction.authors import without_authors
 from rezeptwerk.crawlers.extraction.graph import Graph, Object, is_a
 from rezeptwerk.crawlers.extraction.ingredients import read_ingredients, with_ingredients
 from rezeptwerk.crawlers.extraction.photos import absolute, distinct_photos, read_photos
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.extraction.steps import read_steps, unnumbered
-from rezeptwerk.crawlers.extraction.titles import without_author
 from rezeptwerk.crawlers.extraction.values import parse_count, parse_minutes, parse_number, parse_servings
 
 _INGREDIENTS = ("recipeingredient", "recipeingredients", "ingredients", "ingredient", "supply")
@@ -23,6 +23,7 @@ class Markup:
     recipe: ExtractedRecipe
     authors: tuple[str, ...] = ()
     paid: bool = False
+    main_entity: bool = False
 
 
 def recipes_in(document: object, base_url: str = "") -> list[ExtractedRecipe]:
@@ -39,7 +40,12 @@ def recipes_in(document: object, base_url: str = "") -> list[ExtractedRecipe]:
 
 def read_markup(document: object, base_url: str) -> list[Markup]:
     graph = Graph(document)
-    return [_markup(graph, node, base_url) for node in _merged(_recipe_nodes(graph.root))]
+    nodes = list(_outer_nodes(graph.root))
+    subjects = {id(subject) for node in nodes for subject in graph.items(node.get("mainentity"))}
+    return [
+        replace(_markup(graph, node, base_url), main_entity=id(node) in subjects)
+        for node in _merged(filter(_is_recipe, nodes))
+    ]
 
 
 def language_code(tag: str) -> str | None:
@@ -48,15 +54,18 @@ def language_code(tag: str) -> str | None:
     return match[1].lower() if match else None
 
 
-def _recipe_nodes(value: object) -> Iterator[Object]:
+def _is_recipe(node: Object) -> bool:
+    return is_a(node, "recipe") or bool(node.get("recipeingredient"))
+
+
+def _outer_nodes(value: object) -> Iterator[Object]:
+    """Every node but those inside a recipe, where another recipe is only mentioned."""
     if isinstance(value, Object):
-        if is_a(value, "recipe") or value.get("recipeingredient"):
-            yield value
-            return
-        value = list(value.values())
+        yield value
+        value = [] if _is_recipe(value) else list(value.values())
     if isinstance(value, list):
         for item in value:
-            yield from _recipe_nodes(item)
+            yield from _outer_nodes(item)
 
 
 def _merged(nodes: Iterator[Object]) -> list[Object]:
@@ -83,7 +92,7 @@ def _markup(graph: Graph, node: Object, base_url: str) -> Markup:
     photos = read_photos(graph, graph.first(node, "image", "photo", "thumbnailurl"))
     recipe = ExtractedRecipe(
         url=url,
-        title=without_author(graph.text(graph.first(node, "name", "headline")), authors),
+        title=graph.text(graph.first(node, "name", "headline")),
         instructions=tuple(read_steps(graph, graph.first(node, *_STEPS))),
         images=distinct_photos(photos, base_url or (url if "://" in url else "")),
         servings=parse_servings(
@@ -92,22 +101,22 @@ def _markup(graph: Graph, node: Object, base_url: str) -> Markup:
         prep_minutes=_minutes(graph, node.get("preptime")),
         cook_minutes=_minutes(graph, graph.first(node, "cooktime", "performtime")),
         total_minutes=_minutes(graph, node.get("totaltime")),
-        categories=_categories(graph, node.get("recipecategory"), authors),
+        categories=_categories(graph, node.get("recipecategory")),
         rating=parse_number(graph.text(rating.get("ratingvalue"))) or None,
         rating_count=parse_count(graph.text(graph.first(rating, "ratingcount", "reviewcount"))) or None,
         language=language_code(graph.text(node.get("inlanguage"))),
     )
     ingredients = next(filter(None, (read_ingredients(graph, node.get(key)) for key in _INGREDIENTS)), [])
     paid = str(node.get("isaccessibleforfree")).lower().endswith("false")
-    return Markup(with_ingredients(recipe, ingredients), authors, paid)
+    return Markup(without_authors(with_ingredients(recipe, ingredients), authors), authors, paid)
 
 
 def _minutes(graph: Graph, value: object) -> float | None:
     return next(map(parse_minutes, graph.texts(value, keys=("value", "minvalue", "maxvalue"))), None)
 
 
-def _categories(graph: Graph, value: object, authors: tuple[str, ...]) -> tuple[str, ...]:
+def _categories(graph: Graph, value: object) -> tuple[str, ...]:
     names = graph.texts(value)
     if len(names) == 1:
         names = [name.strip() for name in names[0].split(",")]
-    return tuple(dict.fromkeys(name for name in names if name and name not in authors))
+    return tuple(dict.fromkeys(filter(None, names)))

@@ -12,7 +12,8 @@ from rezeptwerk.crawlers.extraction.text import words
 from rezeptwerk.crawlers.extraction.values import parse_servings
 
 _LIST_START = re.compile(
-    rf"{BREAK}[^\w{BREAK}]{{0,200}}+(?:Die )?(?:Zutaten|ZUTATEN|Ingr[eé]dients|Das brauch|Du brauchst|Einkaufsliste)"
+    rf"{BREAK}[^\w{BREAK}]{{0,200}}+(?:Die )?"
+    r"(?:Zutaten|ZUTATEN|Ingr[eé]dients|Das brauch|Du brauchst|Einkaufsliste)"
 )
 _NO_GROUP = re.compile(
     r"\d|portion|person|^(?:die )?(?:zutaten(?:liste)?|menge.*|ingr[eé]dients)(?: für)?\W*$|brauch", re.I
@@ -20,6 +21,7 @@ _NO_GROUP = re.compile(
 _PORTIONS = re.compile(r"\d (?:Portion|Person|Stück)")
 _MAX_STARTS = 12
 _MAX_LINES = 150
+_MAX_EXTRA_WORDS = 6
 
 
 def rows_among(lines: Iterable[Line]) -> list[Ingredient]:
@@ -62,7 +64,7 @@ def as_shown(ingredients: Sequence[Ingredient], document: Document) -> Sequence[
 
     The markup stands unless the page's list has a row for each of its lines.
     """
-    if len(ingredients) > _MAX_LINES:
+    if not 0 < len(ingredients) < _MAX_LINES:
         return ingredients
     headings = set(document.headings)
     foods = [row for row in ingredients if row.line not in headings or AMOUNT.match(row.line)]
@@ -112,26 +114,38 @@ def _group(title: Line) -> str | None:
 
 def _paired(ingredients: Sequence[Ingredient], lines: list[Line]) -> list[tuple[Ingredient, Ingredient]]:
     """Each stated line with its row on the page, in the page's order. Empty unless all have one."""
-    waiting = [(row, words(row.line)) for row in ingredients]
-    pairs, group = [], None
+    waiting = {index: (row.line, _telling_words(row.line)) for index, row in enumerate(ingredients)}
+    rows: dict[int, Ingredient] = {}
+    group, skipped = None, False
     for line in lines:
-        if not waiting or (pairs and STEPS_HEADING.fullmatch(line.text)):
+        if not waiting or (rows and STEPS_HEADING.fullmatch(line.text)):
             break
         match = None if line.heading or is_heading(line.text) else _best_match(waiting, line.text)
         if match is not None:
-            pairs.append((waiting.pop(match)[0], Ingredient(line.text, group)))
+            del waiting[match]
+            rows[match] = Ingredient(line.text, group)
         elif _is_title(line):
             group = _group(line)
-    return [] if waiting else pairs
+        else:
+            skipped = skipped or bool(rows)
+    # Rows that lie scattered and in another order are a coincidence, not the list.
+    if waiting or (skipped and list(rows) != sorted(rows)):
+        return []
+    return [(ingredients[index], row) for index, row in rows.items()]
 
 
-def _best_match(waiting: list[tuple[Ingredient, list[str]]], text: str) -> int | None:
-    """The stated line that has most words, all of them in the row; of equals the one with the row's numbers."""
+def _telling_words(line: str) -> list[str]:
+    """Without `g` and `dl`, which change when a page scales its amounts."""
+    return [word for word in words(line) if len(word) > 2] or words(line)
+
+
+def _best_match(waiting: dict[int, tuple[str, list[str]]], text: str) -> int | None:
+    """The stated line with most words, all of them in the row; of equals the one with the row's amount."""
     shown = words(text)
     forms = {word[:end] for word in shown for end in (None, -1, -2)}
     scores = {
-        index: (len(stated), re.findall(r"\d+", row.line)[:1] == re.findall(r"\d+", text)[:1])
-        for index, (row, stated) in enumerate(waiting)
-        if stated and len(shown) <= len(stated) + 6 and forms.issuperset(stated)
+        index: (len(stated), re.findall(r"\d+", line)[:1] == re.findall(r"\d+", text)[:1])
+        for index, (line, stated) in waiting.items()
+        if stated and forms.issuperset(stated) and len(shown) <= len(words(line)) + _MAX_EXTRA_WORDS
     }
     return max(scores, key=scores.__getitem__, default=None)

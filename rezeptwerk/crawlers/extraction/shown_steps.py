@@ -10,12 +10,13 @@ from rezeptwerk.crawlers.extraction.steps import NUMBERING, is_step, unnumbered
 from rezeptwerk.crawlers.extraction.text import squashed
 
 STEPS_HEADING = re.compile(
-    r"(?:Die )?(?:Zubereitung|Anleitung|Arbeitsschritte|(?:Und )?so (?:geht|wird)\W?e?s(?: gemacht)?|Préparation"
-    r"|Instructions)(?:[ :!].{0,60})?",
+    r"(?:Die )?(?:Zubereitung|Anleitung|Arbeitsschritte|Préparation|Instructions"
+    r"|(?:Und )?so (?:geht|wird)\W?e?s(?: gemacht)?)(?:[ :!].{0,60})?",
     re.I,
 )
 _TIP = re.compile(r"(?:\w+[ -])?(?:Tipps?|Hinweise?|Notizen|Nährwerte?)\b", re.I)
-_SHORTEST_STEP = 8
+_SHORTEST_STEP = 6
+_MAX_COVERS = 200
 
 
 def steps_among(lines: Iterable[Line]) -> list[str]:
@@ -29,10 +30,8 @@ def steps_under_heading(document: Document) -> list[str]:
     lines = lines_in(document.flat)
     for line in lines:
         if (line.heading or line.bold) and STEPS_HEADING.fullmatch(line.text):
-            section = _section(lines)
-            listed = [line for line in section if line.item]
-            sentences = [line for line in section if line.text.endswith((".", "!")) and " " in line.text]
-            if steps := steps_among(listed if len(listed) * 2 >= len(sentences) else sentences):
+            method = (row for row in _section(lines) if row.numbered or row.text.endswith((".", "!", ".)")))
+            if steps := steps_among(method):
                 return steps
     return []
 
@@ -41,7 +40,7 @@ def as_shown(steps: Sequence[str], document: Document) -> tuple[str, ...]:
     if len(steps) == 1:
         steps = _split_as_shown(steps[0], document) or steps
     titles = {step for step in steps if len(step) < 60 and not step.endswith((".", "!"))}
-    headings = titles and titles.intersection(document.headings)
+    headings = titles.intersection(document.headings)
     # Some sites set every step in a heading tag.
     steps = [step for step in steps if step not in headings] or steps
     plain_steps = unnumbered(steps)
@@ -66,18 +65,20 @@ def _section(lines: Iterable[Line]) -> list[Line]:
 
 def _split_as_shown(text: str, document: Document) -> list[str]:
     """The page's paragraphs that add up to the text, for markup that runs all steps together."""
-    whole, position, parts = squashed(text), 0, []
+    whole = squashed(text)
+    # A teaser or a heading may start like the text too, so every way to cover its start is kept.
+    covers: dict[int, list[str]] = {0: []}
     for line in lines_in(document.flat):
         numbering = NUMBERING.match(line.text)
-        for part in (line.text, line.text[numbering.end() :] if numbering else ""):
+        for part in (line.text, line.text[numbering.end() :]) if numbering else (line.text,):
             key = squashed(part)
-            if (len(key) >= _SHORTEST_STEP or (key and line.heading)) and whole.startswith(key, position):
-                position += len(key)
-                parts += [] if line.heading else [part]
-                break
-        if position == len(whole):
-            return parts
-    return []
+            if len(key) >= _SHORTEST_STEP or (key and line.heading):
+                reached = [start for start in covers if whole.startswith(key, start)]
+                added = [] if line.heading else [part]
+                covers = {start + len(key): covers[start] + added for start in reached} | covers
+        if len(whole) in covers or len(covers) > _MAX_COVERS:
+            break
+    return covers.get(len(whole), [])
 
 
 def _typed_number(step: str, document: Document) -> bool:

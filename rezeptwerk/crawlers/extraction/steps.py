@@ -12,7 +12,8 @@ NUMBERING = re.compile(
     r"(?:(?:Schritt|Step|Étape) (\d{1,2})\b[.:)]?|(\d{1,2})(?:\. Schritt\b:?|[.)](?!\d))) ?", re.I
 )
 _LABEL = re.compile(
-    r"(?:(?:Schritt|Step|Étape) ?)?\d{1,2}(?: ?(?:von|/) ?\d{1,2}|\. Schritt)?[.:)]?|Zubereitung|[^\d.:]{2,40}:|\W*",
+    r"(?:(?:Schritt|Step|Étape) ?)?\d{1,2}(?: ?(?:von|/) ?\d{1,2}|\. Schritt)?[.:)]?"
+    r"|Zubereitung|[^\d.:]{2,40}:|\W*",
     re.I,
 )
 _HEADING_TAG = re.compile(r"<(h[1-6])\b[^<>]{0,500}>.{0,100}?</\1>(?=\s*\S)", re.I | re.S)
@@ -68,7 +69,7 @@ def _node_texts(graph: Graph, node: Object, seen: set[int], depth: int) -> list[
         ("text", "description") if is_a(node, "howtosection", "itemlist") else ("text", "description", "name")
     )
     for key in keys:
-        texts = texts or list(_texts(graph, node.get(key), seen, depth))
+        texts = texts or [text for text in _texts(graph, node.get(key), seen, depth) if text.strip()]
     if not node.keys() & {"type", "id", *keys}:
         # Its keys are list indexes or headings.
         texts = texts or list(_texts(graph, list(node.values()), seen, depth))

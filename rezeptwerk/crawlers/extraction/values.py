@@ -19,7 +19,9 @@ _UNIT_MINUTES = {
     r"minuten?|minutes?|mins?|m": 1,
     r"sekunden?|seconds?|se[ck]s?|s": 1 / 60,
 }
-_SPAN = re.compile(rf"({_NUMBER})(?:\s*(?:-|–|bis)\s*{_NUMBER})?\s*({'|'.join(_UNIT_MINUTES)})(?![a-zäöü])")
+_SPAN = re.compile(
+    rf"(?<![-\d])({_NUMBER})(?:\s*(?:-|–|bis)\s*{_NUMBER})?\s*({'|'.join(_UNIT_MINUTES)})(?![a-zäöü])"
+)
 _PORTIONS = re.compile(
     rf"({_NUMBER})(?:\s*(?:-|–|bis)\s*{_NUMBER})?\s*(?:portion|person|pers\b|serving|stück|stk)",
     re.IGNORECASE,

@@ -1,0 +1,130 @@
+"""Score and time the extraction beside recipe-scrapers, on saved pages.
+
+python benchmarks/extraction.py ../shared/data
+"""
+
+import argparse
+import json
+import re
+import time
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
+from rezeptwerk.crawlers.portals import portal_of
+
+Result = dict[str, Any] | None
+
+PHOTO_ID = re.compile(r"/bilder/(\d+)/|/ck\.de/rezepte/\d+/\d+/(\d+)-|/kbrezept/\d+_(\d+)/")
+ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    body: bytes
+    url: str
+    expected: dict[str, Any]
+
+
+def load_samples(data: Path) -> dict[str, list[Sample]]:
+    groups: dict[str, list[Sample]] = {"portals": [], "other sites": [], "cases": []}
+    for page in sorted([*data.glob("pages/*/*.html"), *data.glob("cases/*.html")]):
+        expected = json.loads(page.with_suffix(".expected.json").read_bytes())
+        url = expected.get("url", "https://rezepte.example/page")
+        group = "cases" if page.parent.name == "cases" else "portals" if portal_of(url) else "other sites"
+        groups[group].append(Sample(f"{page.parent.name}/{page.stem}", page.read_bytes(), url, expected))
+    return groups
+
+
+def ours(sample: Sample) -> Result:
+    try:
+        return asdict(extract_recipe(sample.body, sample.url))
+    except NoRecipeError:
+        return None
+
+
+def peer(sample: Sample) -> Result:
+    """recipe-scrapers with its site scrapers, on the page already decoded. It fetches nothing."""
+    from recipe_scrapers import scrape_html
+
+    result: dict[str, Any] = {"title": "", "ingredients": [], "instructions": [], "images": []}
+    try:
+        scraper = scrape_html(sample.body.decode(errors="replace"), sample.url, supported_only=False)
+    except Exception:
+        return None
+    readers = {
+        "title": scraper.title,
+        "ingredients": scraper.ingredients,
+        "instructions": scraper.instructions_list,
+        "images": lambda: [scraper.image()],
+    }
+    for field, read in readers.items():
+        with suppress(Exception):
+            result[field] = read() or result[field]
+    return result if result["ingredients"] or result["instructions"] else None
+
+
+def comparable(text: str) -> list[str]:
+    """Words and numbers, whatever the punctuation, and with `1 ½`, `1 1/2` and `1,50` as one number."""
+    text = unicodedata.normalize("NFKC", re.sub("(?=[¼½¾])", " ", text)).lower().replace("⁄", "/")
+    text = re.sub(r"(?:(\d+) +)?(\d)/([1-9])\b", lambda m: str(int(m[1] or 0) + int(m[2]) / int(m[3])), text)
+    tokens = re.findall(r"\d+(?:[.,]\d+)?|[^\W\d_]+", text)
+    return [f"{float(token.replace(',', '.')):g}" if token[0].isdigit() else token for token in tokens]
+
+
+def photo_ids(urls: list[str]) -> list[str]:
+    return [
+        next(filter(None, match.groups())) if (match := PHOTO_ID.search(str(url))) else url for url in urls
+    ]
+
+
+def mismatches(sample: Sample, result: Result, group: str) -> list[str]:
+    """The fields that differ. Of other sites the title, the number of lines and the steps count."""
+    expected = sample.expected
+    if result is None or "error" in expected:
+        return [] if result is None and "error" in expected else ["recipe"]
+    views: dict[str, Callable[[Any], object]] = {
+        "title": comparable,
+        "ingredients": len if group == "other sites" else lambda lines: list(map(comparable, lines)),
+        "instructions": lambda steps: list(map(comparable, steps)),
+    }
+    if group != "other sites":
+        views["images"] = photo_ids
+    return [field for field, view in views.items() if view(result[field]) != view(expected[field])]
+
+
+def cpu_seconds(extractor: Callable[[Sample], Result], samples: list[Sample]) -> float:
+    start = time.process_time()
+    for sample in samples:
+        extractor(sample)
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with pages/ and cases/")
+    groups = load_samples(parser.parse_args().data)
+    if not all(groups.values()):
+        parser.error("the folder lacks pages/HOST/*.html or cases/*.html")
+    for group, samples in groups.items():
+        for name, extractor in (("rezeptwerk", ours), ("recipe-scrapers", peer)):
+            wrong = {sample.name: mismatches(sample, extractor(sample), group) for sample in samples}
+            right = sum(not fields for fields in wrong.values())
+            text_right = sum(fields in ([], ["images"]) for fields in wrong.values())
+            print(f"{group}, {name}: {right} of {len(samples)} right, {text_right} apart from photos")
+            for page, fields in wrong.items():
+                if fields:
+                    print(f"    {page}: {', '.join(fields)}")
+    pages = groups["portals"] + groups["other sites"]
+    rounds = [(cpu_seconds(ours, pages), cpu_seconds(peer, pages)) for _ in range(ROUNDS)]
+    our_speed, peer_speed = (len(pages) / min(times) for times in zip(*rounds, strict=True))
+    print(f"pages a CPU second: {our_speed:.0f} against {peer_speed:.0f}, ratio {our_speed / peer_speed:.1f}")
+
+
+if __name__ == "__main__":
+    main()
