@@ -1,0 +1,20 @@
+"""Where the model runs, and at which precision."""
+
+import torch
+
+from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.schemas.settings.training import DeviceName
+
+
+def choose_device(name: DeviceName) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("train.device is cuda, but PyTorch finds no GPU. Set it to auto or cpu.")
+    return torch.device(name)
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """bf16 on a GPU that has it, else fp32."""
+    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)

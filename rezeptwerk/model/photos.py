@@ -1,0 +1,41 @@
+"""From a photo's file to the pixels that the backbone sees."""
+
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from rezeptwerk.schemas.errors import InputError
+
+# A JPEG is decoded at a fraction of its size as long as it keeps this side, which is far quicker.
+DRAFT_SIDE = 512
+
+
+def read_photo(source: Path | BinaryIO, name: str) -> Image.Image:
+    """The photo, upright and in RGB. `name` says in an error which one it is."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(source) as image:
+            image.draft("RGB", (DRAFT_SIDE, DRAFT_SIDE))
+            return _to_rgb(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name} has too many pixels. Scale it down.") from error
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{name}: {error.strerror}. Give the path of a photo.") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{name} is not an image, or a damaged one. Give a JPEG, PNG or WebP.") from error
+
+
+def centre_square(photo: Image.Image, size: int) -> NDArray[np.uint8]:
+    return np.array(ImageOps.fit(photo, (size, size), Image.Resampling.BICUBIC))
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        # Pillow would clip 16-bit grey to white.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

@@ -1,0 +1,61 @@
+"""`run.json`: what a run was trained on, how, and how it went. Reading it loads no PyTorch."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from rezeptwerk.model.config import Preset
+from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.files import file_sha256, read_document, write_document
+from rezeptwerk.schemas.settings.training import TrainSettings
+
+RUN_FORMAT = 1
+
+
+class Losses(BaseModel):
+    ingredients: float
+    instructions: float
+
+    @property
+    def total(self) -> float:
+        return self.ingredients + self.instructions
+
+
+class Epoch(BaseModel):
+    number: int
+    train: Losses
+    validation: Losses
+
+
+class RunRecord(BaseModel):
+    created: str
+    version: str
+    """The id of the data."""
+    recipes: dict[str, int]
+    settings: TrainSettings
+    preset: Preset
+    device: str
+    threads: int
+    libraries: dict[str, str]
+    best_epoch: int
+    history: list[Epoch]
+    checksums: dict[str, str]
+    """The SHA-256 of each file that predicting needs."""
+
+    @classmethod
+    def read(cls, run: Path) -> "RunRecord":
+        """The record of a run whose files are all sound."""
+        path = run / "run.json"
+        try:
+            record = cls.model_validate(read_document(path, format_version=RUN_FORMAT))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+            raise RezeptwerkError(f"{path} is damaged ({cause}). Restore it, or train again.") from error
+        for name, checksum in record.checksums.items():
+            if not (run / name).is_file() or file_sha256(run / name) != checksum:
+                raise RezeptwerkError(f"{run / name} is missing or damaged. Restore it, or train again.")
+        return record
+
+    def write(self, run: Path) -> None:
+        write_document(run / "run.json", self.model_dump(mode="json"), format_version=RUN_FORMAT)

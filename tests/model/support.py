@@ -1,0 +1,81 @@
+"""A toy data set whose photos give the recipe away, and a preset that learns it in seconds."""
+
+import hashlib
+import io
+import os
+import random
+
+from PIL import Image
+
+from rezeptwerk.model.config import NetworkConfig, ScheduleConfig
+from rezeptwerk.model.presets import PRESETS
+from rezeptwerk.model.recipes import Recipe
+from rezeptwerk.model.weights import fetch_weights
+from rezeptwerk.schemas.settings.loading import load_settings
+from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder, pack_shard
+
+DISHES = {
+    "red": Recipe("Tomatensuppe", ["Salz", "Tomate", "Zwiebel"], "Tomaten würfeln, köcheln und pürieren."),
+    "green": Recipe("Blattspinat", ["Muskat", "Rahm", "Salz", "Spinat"], "Spinat dünsten.\nRahm angießen."),
+    "white": Recipe("Rührei", ["Butter", "Ei"], "Eier verquirlen und in heißer Butter stocken lassen."),
+    "blue": Recipe("Beerenquark", ["Beere", "Quark", "Zucker"], "Quark süßen und die Beeren unterheben."),
+}
+NETWORK = NetworkConfig(
+    width=32,
+    heads=2,
+    feed_forward=64,
+    ingredient_layers=2,
+    instruction_layers=2,
+    dropout=0.05,
+    feature_dropout=0.1,
+    text_vocabulary=400,
+    max_tokens=64,
+)
+QUICK = PRESETS["tiny"].model_copy(
+    update={
+        "backbone": PRESETS["tiny"].backbone.model_copy(update={"image_size": 64, "grid": 2}),
+        "network": NETWORK,
+        "schedule": ScheduleConfig(epochs=40, batch_tokens=128, learning_rate=1e-2),
+    }
+)
+
+
+def real_weights(preset):
+    return fetch_weights(preset.backbone.weights, load_settings(environment=os.environ).models.backbones)
+
+
+def photo(colour, seed):
+    """A JPEG of one colour, with a grey patch that differs by seed."""
+    rng = random.Random(seed)
+    image = Image.new("RGB", (96, 72), colour)
+    left, top = rng.randrange(12, 70), rng.randrange(58)
+    image.paste((rng.randrange(256),) * 3, (left, top, left + 14, top + 14))
+    file = io.BytesIO()
+    image.save(file, "JPEG")
+    return file.getvalue()
+
+
+def samples(split, each, photos=1):
+    return [
+        Sample(
+            recipe_id=f"{split} {colour} {number}",
+            source="toy",
+            **vars(recipe),
+            photos=[photo(colour, f"{split} {number} {view}") for view in range(photos)],
+        )
+        for colour, recipe in DISHES.items()
+        for number in range(each)
+    ]
+
+
+def write_shards(path, **splits):
+    path.mkdir(parents=True, exist_ok=True)
+    shards = []
+    for split, members in splits.items():
+        content = pack_shard(members)
+        (path / f"{split}.tar").write_bytes(content)
+        photos = sum(len(sample.photos) for sample in members)
+        shards.append(Shard(f"{split}.tar", split, len(members), photos, hashlib.sha256(content).hexdigest()))
+    names = sorted({name for members in splits.values() for sample in members for name in sample.ingredients})
+    ShardFolder(path, "toy", shards, names, {}).write_index()
+    return ShardFolder.open(path)
