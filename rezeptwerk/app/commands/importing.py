@@ -68,8 +68,8 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
     if set_aside_file is None:
         yield f"Read {recipes}. This was a dry run: nothing was stored."
     elif summary.stored:
-        known = summary.recipes - summary.stored
-        yield f"Read {recipes}: {summary.stored:,} new or changed (batch {summary.batch}), {known:,} already there."
+        stored, known = summary.stored, summary.recipes - summary.stored
+        yield f"Read {recipes}: {stored:,} new or changed (batch {summary.batch}), {known:,} already there."
     else:
         yield f"Read {recipes}: 0 new or changed, all already there."
     if summary.repeats:

@@ -6,16 +6,33 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from rezeptwerk.crawlers.extraction.text import one_line, plain
 from rezeptwerk.crawlers.importing.names import plain_name
 
-_NO_VALUE = {"", "-", "–", "n/a", "na", "nan", "null", "none", "\\n", "#n/a", "#nv", "k.a.", "k. a."}
+# By case, because Nan is a bread.
+_NO_VALUE = {
+    "-",
+    "–",
+    "n/a",
+    "N/A",
+    "NA",
+    "NaN",
+    "nan",
+    "null",
+    "NULL",
+    "None",
+    "\\N",
+    "#N/A",
+    "#NV",
+    "k. A.",
+    "k.A.",
+}
 # Terminal colours, and what Excel leaves of a carriage return.
 _RESIDUE = re.compile(r"\x1b\[[0-9;]*m|_x000D_")
-_NEEDS_TIDYING = re.compile("[<&_ÂÃ]|â€")
+_SIGNS_OF_MESS = ("  ", "<", "&", "_x000D_", "Â", "Ã", "â€")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _QUOTED_ITEMS = re.compile(rf"(?:\[|c\(|\{{)\s*+(?:(?:{_QUOTED}|NA)[\s,]*+)++[\])}}]", re.DOTALL)
 _POSTGRES_ITEM = re.compile(r'"((?:[^"\\]|\\.)*+)"|([^,"]+)')
@@ -25,10 +42,8 @@ _MAX_LITERAL_CHARS = 2**18
 def text_of(value: object) -> str:
     """A text or a number as one line; anything else is empty."""
     if isinstance(value, str):
-        # Nearly all real lines pass this test, which is much faster than tidying them.
-        if value.isprintable() and not _NEEDS_TIDYING.search(value):
-            return " ".join(unicodedata.normalize("NFC", value).split())
-        return one_line(_RESIDUE.sub("", value))
+        value = " ".join(value.split())
+        return value if _is_tidy(value) else one_line(_RESIDUE.sub("", value))
     if isinstance(value, float):
         return f"{value:.15g}" if math.isfinite(value) else ""
     return str(value) if isinstance(value, int) and not isinstance(value, bool) else ""
@@ -37,11 +52,16 @@ def text_of(value: object) -> str:
 def stated(value: object) -> str:
     """Like `text_of`, but what exports write for "no value" is empty too."""
     text = text_of(value)
-    return "" if text.lower() in _NO_VALUE else text
+    return "" if text in _NO_VALUE else text
 
 
 def lines_of(text: str) -> list[str]:
-    return [line for line in map(text_of, plain(text).splitlines()) if line]
+    return texts_of(plain(text).splitlines())
+
+
+def texts_of(lines: Sequence[str]) -> list[str]:
+    """`text_of` each line, without the empty ones. Most need no tidying, which is told for all at once."""
+    return list(filter(None, map(str.strip if _is_tidy("|".join(lines)) else text_of, lines)))
 
 
 def unpack(value: object) -> object:
@@ -85,6 +105,12 @@ def texts_in(value: object, keys: tuple[str, ...]) -> Iterator[str]:
 def _is_item(key: object, value: object) -> bool:
     """Objects also serve as lists: `{"1": …, "2": …}`, or a list under each heading."""
     return isinstance(value, list) or str(key)[-1:].isdigit()
+
+
+def _is_tidy(text: str) -> bool:
+    if not text.isprintable() or any(map(text.__contains__, _SIGNS_OF_MESS)):
+        return False
+    return unicodedata.is_normalized("NFC", text)
 
 
 def _literal(text: str) -> object:

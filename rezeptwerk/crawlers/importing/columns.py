@@ -61,15 +61,16 @@ class Columns:
         for field, column in self._unseen.items():
             raise InputError(f"--map {field}={column}: no file has such a column. Nothing was imported.")
 
-    def describe_missing(self, names: Iterable[str]) -> str:
+    def describe_missing(self, names: Iterable[str], nested: Iterable[str] = ()) -> str:
         names = tuple(names)
         missing = [field for field in REQUIRED if field not in self.layout(names)]
-        shown = ", ".join(repr(name[:40]) for name in names[:_MAX_NAMES_SHOWN] if name)
+        shown = ", ".join(repr(name[:40]) for name in [*names, *nested][:_MAX_NAMES_SHOWN] if name)
         flags = " ".join(f"--map {field}=COLUMN" for field in missing)
         return f"no column for {' and '.join(missing)} among {shown}. Choose with {flags}"
 
     def _match(self, names: tuple[str, ...]) -> Layout:
-        free = {plain_name(name): name for name in reversed(names)}
+        # Of `Zutaten (Anzahl)` and `Zutaten`, the shorter stays.
+        free = {plain_name(name): name for name in sorted(reversed(names), key=len, reverse=True)}
         single = {}
         for field, wanted in self._mapped.items():
             if column := wanted if wanted in names else free.get(plain_name(wanted)):

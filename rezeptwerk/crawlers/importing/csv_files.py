@@ -104,7 +104,7 @@ def _without_people(cells: list[str], header: Header) -> list[str]:
 
 
 class _Records:
-    """Rows with their first line. After a quote that is never closed, the lines it swallowed are read again."""
+    """Rows with their first line. The lines that an unclosed quote swallowed are read again."""
 
     def __init__(self, lines: Iterator[tuple[int, str]], header: Header) -> None:
         self._lines = lines

@@ -7,9 +7,9 @@ from datetime import time, timedelta
 from decimal import Decimal
 from typing import Any
 
+from rezeptwerk.crawlers.extraction.authors import without_authors
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.extraction.schema_org import language_code, recipes_in
-from rezeptwerk.crawlers.extraction.titles import without_author
 from rezeptwerk.crawlers.extraction.values import parse_count, parse_minutes, parse_number, parse_servings
 from rezeptwerk.crawlers.importing.cells import lines_of, pick, stated, text_of, texts_in, unpack
 from rezeptwerk.crawlers.importing.columns import Columns, Layout
@@ -27,6 +27,7 @@ _SCALE = re.compile(r"\s?(?:(?:/|von|of|out of)\s?\d+)?\s?(?:sterne?n?|stars?)?$
 _IN_HOURS = re.compile(r"(?:\(|\[|\bin )(?:h|std|stunden|hours)\b", re.IGNORECASE)
 _LANGUAGES = dict.fromkeys(("deutsch", "german", "deu", "ger"), "de")
 _LANGUAGES |= dict.fromkeys(("englisch", "english", "eng"), "en")
+_MAX_MINUTES = 2 * 365 * 24 * 60
 _ZERO = re.compile(r"\D*0[\D0]*")
 
 
@@ -38,12 +39,15 @@ def read_row(row: Row, columns: Columns, folder: PhotoFolder) -> Iterator[Entry 
     values = columns.with_nested(row.values)
     layout = columns.layout(tuple(values))
     try:
-        if is_schema_org(values):
-            yield from _schema_org_entries(row, layout.fields(values), folder)
+        if is_schema_org(values) and (recipes := recipes_in(row.values)):
+            yield from _schema_org_entries(row, recipes, layout.fields(values), folder)
         elif layout.is_recipe:
             yield _entry(row, layout.fields(values), layout, folder)
-        else:
-            yield BadRow(row.line, columns.describe_missing(values), row.values, foreign=True)
+        # schema.org data also describes sites, people and breadcrumbs, which are no bad recipes.
+        elif not is_schema_org(values):
+            yield BadRow(
+                row.line, columns.describe_missing(values, _nested_names(values)), row.values, foreign=True
+            )
     except UnreadableError as error:
         yield BadRow(row.line, str(error), row.values)
     except RecursionError:
@@ -57,10 +61,18 @@ def check_complete(recipe: ExtractedRecipe) -> ExtractedRecipe:
     return recipe
 
 
-def _schema_org_entries(row: Row, fields: dict[str, object], folder: PhotoFolder) -> Iterator[Entry | BadRow]:
-    recipes = recipes_in(row.values)
-    if not recipes:
-        yield BadRow(row.line, "the schema.org data holds no Recipe", foreign=True)
+def _nested_names(values: Mapping[str, object]) -> Iterator[str]:
+    """The columns may lie one level down: in an object, or in the rows of a wrapper's list."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from (f"{key}.{name}" for name in value)
+        elif isinstance(value, list) and value and isinstance(value[0], Mapping):
+            yield from map(str, value[0])
+
+
+def _schema_org_entries(
+    row: Row, recipes: list[ExtractedRecipe], fields: dict[str, object], folder: PhotoFolder
+) -> Iterator[Entry | BadRow]:
     own_id = _own_id(fields.get("id")) if len(recipes) == 1 else None
     for recipe in recipes:
         try:
@@ -77,7 +89,7 @@ def _entry(row: Row, fields: dict[str, object], layout: Layout, folder: PhotoFol
     numbers, unread = _numbers(fields, layout)
     recipe = ExtractedRecipe(
         url=url,
-        title=_title(fields["title"], [row.values[column] for column in layout.people]),
+        title=stated(next(texts_in(fields["title"], _LABEL_KEYS), fields["title"])),
         ingredients=tuple(line for line, _ in lines),
         ingredient_groups=_groups(lines, row.values.get("ingredient_groups")),
         instructions=_steps(fields.get("instructions")),
@@ -85,16 +97,13 @@ def _entry(row: Row, fields: dict[str, object], layout: Layout, folder: PhotoFol
         language=_language(fields.get("language")),
         **numbers,
     )
+    if layout.people:
+        people = texts_in([row.values[column] for column in layout.people], ("name", "username"))
+        recipe = without_authors(recipe, list(filter(None, map(stated, people))))
     photos = folder.photos_in(fields["images"]) if "images" in fields else ()
     return Entry(
         row.line, check_complete(recipe), photos, source, _own_id(fields.get("id")), row.alone, unread
     )
-
-
-def _title(value: object, people: list[object]) -> str:
-    title = stated(next(texts_in(value, _LABEL_KEYS), value))
-    authors = [name for text in texts_in(people, ("name", "username")) if (name := stated(text))]
-    return without_author(title, authors) if authors else title
 
 
 def _own_id(value: object) -> str | None:
@@ -167,7 +176,9 @@ def _numbers(fields: dict[str, object], layout: Layout) -> tuple[dict[str, Any],
         value = _as_number(fields[field])
         if _IN_HOURS.search(layout.single.get(field, "")) and (hours := parse_number(value)):
             value = hours * 60
-        numbers[field] = _PARSERS[field](value)
+        number = _PARSERS[field](value)
+        # A column named `time` may well hold a timestamp.
+        numbers[field] = None if number and field.endswith("minutes") and number > _MAX_MINUTES else number
         if numbers[field] is None and (text := stated(value)) and not _ZERO.fullmatch(text):
             unread.append(field)
     # Scrapers write 0 for a recipe that nobody has rated.

@@ -1,6 +1,7 @@
 """The files that the given paths stand for."""
 
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,8 @@ class InputFile:
 
     @property
     def stem(self) -> str:
-        return self._unpacked.stem
+        """The same in every locale, and on macOS, which stores accents apart."""
+        return unicodedata.normalize("NFC", os.fsencode(self._unpacked.stem).decode(errors="replace"))
 
     @property
     def suffix(self) -> str:

@@ -71,8 +71,8 @@ def _text_rows(
     text = re.sub(r"\r\n?", "\n", head.decode(text_file.encoding.name, "replace")).lstrip("\ufeff")
     header = None if _JSON_START.match(text) else find_header(text, columns)
     is_table = header is not None and columns.layout(header.names).is_recipe
-    if not is_table and (file.suffix in JSON or _JSON_START.match(text)):
-        by_line = is_json_lines(text, named_so=file.suffix in JSON_LINES)
+    by_line = is_json_lines(text, named_so=file.suffix in JSON_LINES)
+    if not is_table and (by_line or file.suffix in JSON or _JSON_START.match(text)):
         yield from (read_json_lines if by_line else read_json)(text_file, columns)
     elif header and (is_table or "\0" not in text):
         yield from recipe_rows(read_csv(text_file, header, columns), header.names, columns)

@@ -1,7 +1,5 @@
 """The source and id under which an entry lands. Neither depends on where its file lies."""
 
-import unicodedata
-
 from rezeptwerk.crawlers.importing.files import InputFile
 from rezeptwerk.crawlers.importing.rows import Entry
 from rezeptwerk.crawlers.portals import portal_of
@@ -18,5 +16,5 @@ def identify(entry: Entry, file: InputFile, chosen_source: str | None) -> tuple[
             return portal.name, portal_id
     if not source and entry.own_id and not entry.alone:
         # Two tables that both count from 1 must not replace each other's recipes.
-        source = unicodedata.normalize("NFC", file.stem)
+        source = file.stem
     return source or DEFAULT_SOURCE, entry.own_id

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from rezeptwerk.crawlers.importing.cells import lines_of, pick, stated, text_of, unpack
+from rezeptwerk.crawlers.importing.cells import lines_of, pick, stated, text_of, texts_of, unpack
 from rezeptwerk.crawlers.importing.names import FIELD_NAMES, PART_NAMES
 from rezeptwerk.crawlers.importing.rows import UnreadableError
 
@@ -33,6 +33,8 @@ def read_ingredients(value: object, amounts: object = None, units: object = None
         if stated(value) or isinstance(value, bool):
             raise UnreadableError(f"the ingredients are neither text nor a list, but {value}")
         return []
+    if amounts is None and isinstance(value, list) and set(map(type, value)) == {str}:
+        return [(line, None) for line in texts_of(value)]
     parallel = {
         part: items
         for part, items in (("amount", unpack(amounts)), ("unit", unpack(units)), ("name", value))

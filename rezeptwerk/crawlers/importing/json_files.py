@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from rezeptwerk.crawlers.extraction.lenient_json import MAX_DEPTH
 from rezeptwerk.crawlers.importing.columns import Columns
@@ -86,15 +87,24 @@ def _unwrap(values: Values, columns: Columns) -> Values:
     """`{"id": 1, "recipe": {…}}` is one row."""
     if _has_fields(values, columns):
         return values
-    inner = {key: item for key, item in values.items() if isinstance(item, dict)}
-    recipes = [key for key, item in inner.items() if _has_fields(item, columns)]
-    if len(recipes) != 1 or any(
-        "title" in columns.layout(tuple(inner[key])) for key in inner.keys() - recipes
-    ):
+    recipes = [key for key, item in values.items() if isinstance(item, dict) and _has_fields(item, columns)]
+    if len(recipes) != 1:
+        return values
+    others = (
+        item[0] if isinstance(item, list) and item else item
+        for key, item in values.items()
+        if key not in recipes
+    )
+    if any(isinstance(item, dict) and _has_steps_or_ingredients(item, columns) for item in others):
         return values
     layout = columns.layout(tuple(key for key in values if key not in recipes))
     outer = (layout.single[field] for field in ("id", "source", "url", "images") if field in layout.single)
-    return {**{column: values[column] for column in outer}, **inner[recipes[0]]}
+    return {**{column: values[column] for column in outer}, **cast(Values, values[recipes[0]])}
+
+
+def _has_steps_or_ingredients(values: Values, columns: Columns) -> bool:
+    layout = columns.layout(tuple(values))
+    return "ingredients" in layout or "instructions" in layout
 
 
 def _pandas_rows(values: Values, columns: Columns) -> list[Values]:

@@ -64,7 +64,7 @@ class JsonText:
     def __init__(self, text: str, is_recipe: Callable[[Mapping[str, object]], bool]) -> None:
         self._text = text
         self._is_recipe = is_recipe
-        self._position = 0
+        self._position = self._first = self._skip(0)
         self._open: list[str] = []
         self._line, self._counted = 1, 0
         self._next_recipe: tuple[int, int, dict[str, object]] = (-1, -1, {})
@@ -101,15 +101,17 @@ class JsonText:
     def _object(self, start: int) -> Row | BadRow | None:
         recipe_start, end, values = self._find_recipe(start)
         if recipe_start != start:
-            if self._encloses(start, recipe_start):
-                self._open.append("{")
-                return None
             try:
                 end, values = self._parse_object(start)
+                is_wrapper = end > recipe_start
             except UnreadableError as error:
-                return self._broken(start, str(error))
+                if not (is_wrapper := self._encloses(start, recipe_start)):
+                    return self._broken(start, str(error))
+            if is_wrapper:
+                self._open.append("{")
+                return None
         self._position = end
-        alone = not self._open and self._counted == 0 and self._skip(end) == len(self._text)
+        alone = start == self._first and self._skip(end) == len(self._text)
         return Row(self._line_at(start), values, alone) if values else None
 
     def _skip_side_value(self) -> None:

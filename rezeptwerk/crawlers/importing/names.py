@@ -59,7 +59,10 @@ PART_NAMES = _by_field(
 )
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-_REMARK = re.compile(r"(?<=\w)\s*(?:[(\[]\D*[)\]]|\bin (?:min|std|stunden|hours|h)\w*\.?)\W*$")
+_REMARK = re.compile(
+    r"(?<=\w)\s*(?:[(\[](?!\d+[)\]])[^()\[\]]*[)\]]|\bin (?:min|std|stunden|hours|h)\w*|\bfuer \d+ \w+)\W*$"
+)
+_PREPARATION_TIME = re.compile(r"(?:zubereitung|vorbereitung|preparation)\W+(?:in )?(?:min|std|h\b)")
 _PERSON = re.compile(
     "author|autor|verfasser|creator|ersteller|erstelltvon|createdby|submittedby|contributor|owner|"
     "benutzer|username|nickname|^(?:user|userid|koch|koechin|chef|von|by)$"
@@ -70,6 +73,8 @@ _PERSON = re.compile(
 def plain_name(name: str) -> str:
     """`Koch-/Backzeit (Min.)` becomes `kochbackzeit`."""
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_UMLAUTS)
+    if _PREPARATION_TIME.match(folded):
+        return "preptime"
     return re.sub(r"[\W_]", "", _REMARK.sub("", folded) if len(folded) < 100 else folded)
 
 

@@ -67,7 +67,7 @@ class Reading:
         held.clear()
 
     def _refuse(self, file: InputFile, rows: list[BadRow]) -> None:
-        first = rows[0] if rows else BadRow(None, "it has no rows")
+        first = rows[0] if rows else BadRow(None, "it has no row with a recipe")
         self._refusals.append((file.may_be_unrelated, describe(file, first)))
         if file.may_be_unrelated and all(row.foreign or row.line is None for row in rows):
             return

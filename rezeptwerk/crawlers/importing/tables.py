@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rezeptwerk.crawlers.importing.cells import stated
+from rezeptwerk.crawlers.importing.cells import stated, unpack
 from rezeptwerk.crawlers.importing.columns import Columns, Layout
 from rezeptwerk.crawlers.importing.names import DESCRIPTIONS, ONE_INGREDIENT, plain_name
 from rezeptwerk.crawlers.importing.rows import BadRow, Row
@@ -20,7 +20,7 @@ def recipe_rows(
         layout = columns.layout((*names, "instructions"))
         rows = (_with_steps(row, description) for row in rows)
     food = layout.single.get("ingredients")
-    if food and ("unit" in layout or plain_name(food) in ONE_INGREDIENT):
+    if food and ("amount" in layout or plain_name(food) in ONE_INGREDIENT):
         rows = _gather(rows, layout)
     return iter(rows)
 
@@ -32,26 +32,36 @@ def _with_steps(row: Row | BadRow, column: str) -> Row | BadRow:
 
 
 def _gather(rows: Iterable[Row | BadRow], layout: Layout) -> Iterator[Row | BadRow]:
-    """A row an ingredient: the rows after a recipe's first repeat its id and title, or leave them empty."""
-    identity = [layout.single[field] for field in ("id", "url", "title") if field in layout.single]
     group: list[Row] = []
     for row in rows:
         if isinstance(row, BadRow):
             yield row
-            continue
-        if group and any(
-            stated(row.values[name]) not in ("", stated(group[0].values[name])) for name in identity
-        ):
+        elif not group or _continues(row, group[0], layout):
+            group.append(row)
+        else:
             yield _merge(group, layout)
-            group = []
-        group.append(row)
+            group = [row]
     if group:
         yield _merge(group, layout)
 
 
+def _continues(row: Row, first: Row, layout: Layout) -> bool:
+    """With a row an ingredient, the rows after a recipe's first repeat its id and title, or leave them empty."""
+    identity = (layout.single[field] for field in ("id", "url", "title") if field in layout.single)
+    is_same = all(stated(row.values[name]) in ("", stated(first.values[name])) for name in identity)
+    return is_same and _has_one_food(first, layout) and _has_one_food(row, layout)
+
+
+def _has_one_food(row: Row, layout: Layout) -> bool:
+    cell = unpack(row.values[layout.single["ingredients"]])
+    return cell is None or (isinstance(cell, str) and "\n" not in cell.strip())
+
+
 def _merge(group: list[Row], layout: Layout) -> Row:
     parts = {part: layout.single[field] for field, part in _PARTS.items() if field in layout.single}
-    if len(group) == 1 and (len(parts) == 1 or isinstance(group[0].values[parts["name"]], list)):
+    # Beside a cell that lists all `Zutaten`, a `Menge` is the yield.
+    is_one_of_many = len(parts) > 1 and plain_name(parts["name"]) in ONE_INGREDIENT
+    if len(group) == 1 and not (is_one_of_many and _has_one_food(group[0], layout)):
         return group[0]
     values = dict(group[0].values)
     values[parts["name"]] = [{part: row.values[name] for part, name in parts.items()} for row in group]
