@@ -19,7 +19,7 @@ from rezeptwerk.app.sample.recipes import sample_recipes
 from rezeptwerk.schemas.errors import RezeptwerkError
 
 HOST = "127.0.0.1"
-# Stored recipes hold their URLs, so on the same ports a second crawl finds nothing new.
+# Stored recipes hold their URLs, so on the same ports every crawl of the sample stores the same rows.
 # These lie below the ranges from which Linux and macOS pick the ports of outgoing connections.
 FIRST_PORT = 28471
 LAYOUTS = {

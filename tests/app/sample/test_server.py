@@ -102,6 +102,12 @@ def test_pages_are_labelled_and_their_canonical_url_has_no_port(visit):
         assert page.css("link[rel=canonical]::attr(href)").get() == urlsplit(url).path
 
 
+def test_a_recipe_page_is_the_same_on_another_port(visit):
+    elsewhere = LAYOUTS[visit.portal]("http://127.0.0.1:1", list(visit.recipes.values()))
+    for _, url, body in visit.recipe_pages():
+        assert elsewhere.pages[urlsplit(url).path].text.encode() == body
+
+
 def test_no_page_points_at_another_host(visit):
     # Vocabularies are names, not links, and the blog in the cooks' chatter is text on a reserved domain.
     harmless = {"schema.org", "www.sitemaps.org", "kochblog.example"}

@@ -10,7 +10,7 @@ from rezeptwerk.app.sample.records import SampleLine, SampleRecipe
 
 
 def build(base_url: str, recipes: Sequence[SampleRecipe]) -> Site:
-    pages = {_path(recipe): _recipe_page(base_url, recipe) for recipe in recipes}
+    pages = {_path(recipe): _recipe_page(recipe) for recipe in recipes}
     pages |= {path: site.text_page("Recette", path, language="fr") for path in map(_french_path, recipes)}
     sitemaps = {
         f"/sitemap-recipe-{language}.xml": {path(recipe): recipe.published for recipe in recipes}
@@ -31,8 +31,8 @@ def _french_path(recipe: SampleRecipe) -> str:
     return f"/fr/recettes/recette/recette-{recipe.id}/"
 
 
-def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
-    photos = [f"{base_url}/image/{recipe.id}/image_{photo.seed}/-FJPG" for photo in recipe.photos]
+def _recipe_page(recipe: SampleRecipe) -> Page:
+    photos = [f"/image/{recipe.id}/image_{photo.seed}/-FJPG" for photo in recipe.photos]
     described = site.schema_recipe(
         recipe,
         _path(recipe),
@@ -55,13 +55,13 @@ def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
         f"{tag('h1', recipe.title)}{site.pictures(photos[:1])}{tag('output', '0 Personen')}"
         f'<dl class="IngredientsSummary_ingredients">{rows}</dl>'
         f'<dl class="CookingInstructions_ingredients">{rows}</dl><ol>{site.tags("li", recipe.steps)}</ol>'
-    ) + site.script(_state(base_url, recipe, photos), 'id="__NEXT_DATA__" type="application/json"')
+    ) + site.script(_state(recipe, photos), 'id="__NEXT_DATA__" type="application/json"')
     head = f'<link rel="alternate" hreflang="fr-ch" href="{_french_path(recipe)}">{site.script(described)}'
     page = site.html_page(f"{recipe.title} - Rezept", _path(recipe), body, head=head)
     return replace(page, content_type="text/html")
 
 
-def _state(base_url: str, recipe: SampleRecipe, photos: Sequence[str]) -> dict[str, Any]:
+def _state(recipe: SampleRecipe, photos: Sequence[str]) -> dict[str, Any]:
     parts: list[dict[str, Any]] = [
         {
             "Titel": group or "",
@@ -76,7 +76,7 @@ def _state(base_url: str, recipe: SampleRecipe, photos: Sequence[str]) -> dict[s
         "Subrezepte": parts,
     }
     data = {"recipeId": int(recipe.id), "isPremium": False, "recipe": {"de": german}}
-    advert = {"src": f"{base_url}/image/1/image_werbung/-FJPG"}
+    advert = {"src": "/image/1/image_werbung/-FJPG"}
     return {"props": {"pageProps": {"recipeApiData": data, "teaser": advert}}}
 
 

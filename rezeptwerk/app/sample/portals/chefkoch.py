@@ -11,7 +11,7 @@ TAG_LISTING = "/rs/s0t21/Rezepte.html"
 
 
 def build(base_url: str, recipes: Sequence[SampleRecipe]) -> Site:
-    pages = {_path(recipe): _recipe_page(base_url, recipe) for recipe in recipes}
+    pages = {_path(recipe): _recipe_page(recipe) for recipe in recipes}
     listings = site.newest_first(recipes)
     for number, listed in enumerate(listings):
         pages[_listing_path(number)] = _listing(number, listed, last=number == len(listings) - 1)
@@ -36,9 +36,9 @@ def _listing(number: int, recipes: Sequence[SampleRecipe], *, last: bool) -> Pag
     return site.html_page("Neue Rezepte", _listing_path(number), body)
 
 
-def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
+def _recipe_page(recipe: SampleRecipe) -> Page:
     photos = [
-        f"{base_url}/rezepte/{recipe.id}/bilder/{photo.seed}/<format>/{recipe.slug.lower()}.jpg"
+        f"/rezepte/{recipe.id}/bilder/{photo.seed}/<format>/{recipe.slug.lower()}.jpg"
         for photo in recipe.photos
     ]
     slides = site.pictures(photo.replace("<format>", "crop-640x360") for photo in photos)

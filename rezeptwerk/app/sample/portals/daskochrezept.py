@@ -12,7 +12,7 @@ CATEGORY = "/rezepte/suppen"
 
 
 def build(base_url: str, recipes: Sequence[SampleRecipe]) -> Site:
-    pages = {_path(recipe): _recipe_page(base_url, recipe) for recipe in recipes}
+    pages = {_path(recipe): _recipe_page(recipe) for recipe in recipes}
     soups = [_path(recipe) for recipe in recipes if recipe.course == "Suppe"]
     pages[CATEGORY] = site.text_page("Suppen", CATEGORY, soups)
     pages["/"] = site.text_page("Startseite", "/", [CATEGORY])
@@ -29,9 +29,9 @@ def _path(recipe: SampleRecipe) -> str:
     return f"/rezepte/{recipe.id}"
 
 
-def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
+def _recipe_page(recipe: SampleRecipe) -> Page:
     crops = [
-        f"{base_url}{STYLES}/{style}/public/rezepte/{photo.seed}.jpg?h={photo.seed:08x}&itok={style}"
+        f"{STYLES}/{style}/public/rezepte/{photo.seed}.jpg?h={photo.seed:08x}&itok={style}"
         for photo in recipe.photos
         for style in ("169_xl", "43_l", "11_m")
     ]

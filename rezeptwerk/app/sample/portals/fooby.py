@@ -16,7 +16,7 @@ def build(base_url: str, recipes: Sequence[SampleRecipe]) -> Site:
     changes: dict[str, str | None] = dict.fromkeys(pages)
     for recipe in recipes:
         english = f"/en/recipes/{recipe.id}/recipe"
-        pages[_path(recipe)] = _recipe_page(base_url, recipe)
+        pages[_path(recipe)] = _recipe_page(recipe)
         pages[english] = site.text_page("Recipe", english, language="en")
         changes[_path(recipe)] = changes[english] = recipe.published
     pages["/sitemap.xml"] = site.sitemap(base_url, changes)
@@ -35,8 +35,8 @@ def _path(recipe: SampleRecipe) -> str:
     return f"/de/rezepte/{recipe.id}/{recipe.slug.lower()}"
 
 
-def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
-    photo = f"{base_url}/{recipe.id}_3-2_1920-1280.jpg" if recipe.photos else None
+def _recipe_page(recipe: SampleRecipe) -> Page:
+    photo = f"/{recipe.id}_3-2_1920-1280.jpg" if recipe.photos else None
     described = site.schema_recipe(
         recipe,
         _path(recipe),

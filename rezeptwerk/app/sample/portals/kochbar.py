@@ -11,7 +11,7 @@ LISTING = "/rezepte/alle-rezepte.html"
 
 
 def build(base_url: str, recipes: Sequence[SampleRecipe]) -> Site:
-    pages = {_path(recipe): _recipe_page(base_url, recipe) for recipe in recipes}
+    pages = {_path(recipe): _recipe_page(recipe) for recipe in recipes}
     listings = site.newest_first(recipes)
     for number, listed in enumerate(listings, 1):
         pages[f"{LISTING}?page={number}"] = _listing(number, listed, last=number == len(listings))
@@ -32,9 +32,9 @@ def _listing(number: int, recipes: Sequence[SampleRecipe], *, last: bool) -> Pag
     return site.html_page("Alle Rezepte", LISTING, body)
 
 
-def _recipe_page(base_url: str, recipe: SampleRecipe) -> Page:
+def _recipe_page(recipe: SampleRecipe) -> Page:
     photos = [
-        f"{base_url}/kbrezept/{recipe.id}_{photo.seed}/1200x1200/{recipe.slug.lower()}-rezept.jpg"
+        f"/kbrezept/{recipe.id}_{photo.seed}/1200x1200/{recipe.slug.lower()}-rezept.jpg"
         for photo in recipe.photos
     ]
     tables = "".join(

@@ -1,4 +1,8 @@
-"""What the layouts share. Links are relative, so that a canonical URL does not depend on the port."""
+"""What the layouts share.
+
+A page's links and photos are relative, so that the page and its ETag are the same on any port.
+Only robots.txt and sitemaps, which need full URLs, hold the address.
+"""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
