@@ -15,7 +15,8 @@ from scrapy.utils.sitemap import Sitemap
 from w3lib.url import safe_url_string
 
 URL_IN_JSON = re.compile(r'"url"\s*:\s*("(?:[^"\\]|\\.){1,2000}")')
-PLAIN_URL = re.compile(r"https?://[a-z0-9.:-]+/[A-Za-z0-9/._~-]*")
+NUMBER = re.compile(r"[0-9]{1,18}")
+PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+(:[1-5]?[0-9]{1,4})?/[A-Za-z0-9/._~-]*")
 
 
 @dataclass
@@ -62,6 +63,16 @@ def read_listing(response: Response) -> Links:
     following = page.xpath("(//a | //link)[contains(concat(' ', @rel, ' '), ' next ')]/@href").getall()
     base = get_base_url(page)
     return Links(dict.fromkeys(absolute_urls(base, links)), list(absolute_urls(base, following)))
+
+
+def has_page_from(page: str, urls: Iterable[str]) -> bool:
+    """Whether one of the URLs is this page of a listing or a later one."""
+
+    def numbers(url: str) -> list[int]:
+        return [int(number) for number in NUMBER.findall(url)]
+
+    shape = NUMBER.split(page)
+    return any(NUMBER.split(url) == shape and numbers(url) >= numbers(page) for url in urls)
 
 
 def absolute_urls(base: str, links: Iterable[str]) -> Iterator[str]:

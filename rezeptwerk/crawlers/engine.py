@@ -5,7 +5,7 @@ import logging
 import signal
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -18,6 +18,7 @@ from rezeptwerk.crawlers.politeness.downloader import GuardMiddleware, PacedHand
 from rezeptwerk.crawlers.politeness.reservations import AGENT
 from rezeptwerk.crawlers.session import Session
 from rezeptwerk.crawlers.site import Site
+from rezeptwerk.crawlers.spiders.base import RecipeSpider
 from rezeptwerk.crawlers.spiders.generic import GenericSpider
 from rezeptwerk.crawlers.spiders.portals import SPIDERS
 from rezeptwerk.schemas.errors import RezeptwerkError
@@ -43,16 +44,20 @@ def run_spider(session: Session, end: Callable[[BaseException | None], NoReturn]
         logging.getLogger(name).setLevel(logging.CRITICAL)
     crawler = process.create_crawler(SPIDERS.get(session.site.name, GenericSpider))
 
+    def stop(reason: BaseException | None) -> NoReturn:
+        cast(RecipeSpider, crawler.spider).frontier.progress.close()
+        end(reason)
+
     def on_open() -> None:
         interrupted = RezeptwerkError("interrupted. Crawl again to go on from here.")
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, end, interrupted)
+            asyncio.get_running_loop().add_signal_handler(number, stop, interrupted)
 
     def on_error(failure: Failure) -> None:
-        end(failure.value)
+        stop(failure.value)
 
     def on_close(reason: str) -> None:
-        end(None if reason == "finished" else RezeptwerkError(f"Scrapy stopped: {reason}."))
+        stop(None if reason == "finished" else RezeptwerkError(f"Scrapy stopped: {reason}."))
 
     crawler.signals.connect(on_open, signals.spider_opened)
     crawler.signals.connect(on_error, signals.spider_error)

@@ -51,7 +51,7 @@ class Frontier:
                 error = nothing_discovered(queue.sources_read())
                 queue.end_round()
                 raise error
-            queue.add_unlisted(self._session.job.settings.revisit_days)
+            queue.add_unlisted(self._session.stale_before)
         async for fetch in self._work_off():
             yield fetch
         if not queue.is_discovering and not queue.pages_due():
@@ -84,7 +84,7 @@ class Frontier:
                 async for fetch in self._discover():
                     yield fetch
                 due = self._queue.pages_due()
-                self.progress.reset(due if self._limit is None else min(due, self._limit))
+                self.progress.total = self.progress.n + min(due, self._limit or due)
                 async for fetch in self._take("page", self._is_below_limit):
                     self._pages_taken += 1
                     yield fetch

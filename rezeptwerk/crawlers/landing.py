@@ -12,6 +12,7 @@ from rezeptwerk.crawlers.outcomes import set_status
 from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals import PORTALS
 from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
 from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch
 from rezeptwerk.warehouse.engine import chunks, connect
@@ -40,6 +41,7 @@ def read_page(fetch: Fetch, page: Page, source: str) -> tuple[ExtractedRecipe | 
         set_status(fetch, "no_recipe", str(error) if isinstance(error, NoRecipeError) else repr(error))
         return None, None
     set_status(fetch, "ok")
+    fetch.recipe_hash = json_sha256([recipe.title, recipe.ingredients, recipe.instructions])[:16]
     return recipe, "the page says noimageai" if objected else None
 
 

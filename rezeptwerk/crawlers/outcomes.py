@@ -34,6 +34,8 @@ def note_response(fetch: Fetch, response: Response) -> bool:
     status = response.status
     if status == 200 or (status == 304 and fetch.status == "ok"):
         set_status(fetch, "ok")
+    elif status in range(300, 400) and (target := header(response, "Location")):
+        set_status(fetch, "skipped", f"HTTP {status} to {target}, which is not followed")
     else:
         set_status(fetch, "gone" if status in (404, 410) else "failed", f"HTTP {status}")
     fetch.http_status = status

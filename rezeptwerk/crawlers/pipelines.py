@@ -50,9 +50,10 @@ class PhotoPipeline(Pipeline):
             fetch.status = "pending"
         if fetch.status in ("pending", "failed"):
             return True
-        if not item.to_archive or fetch.checked_at >= self.session.queue.started:
+        # With the recipe, its photos may have changed.
+        fresh_since = self.session.queue.started if item.has_changed else self.session.stale_before
+        if fetch.checked_at >= fresh_since:
             return False
-        # The page has changed, so the photo may have too.
         return fetch.status != "ok" or bool(fetch.etag or fetch.last_modified)
 
     async def _fetch_once(self, fetch: Fetch) -> Fetch:

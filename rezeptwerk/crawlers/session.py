@@ -25,6 +25,7 @@ class PageItem:
     fetch: Fetch
     earlier: Status
     is_from_archive: bool = False
+    has_changed: bool = False
     to_archive: Page | None = None
     recipe: ExtractedRecipe | None = None
     photo_ban: str | None = None
@@ -64,6 +65,11 @@ class Session:
             self.queue.move_from(earlier)
         else:
             self.queue.end_round()
+
+    @property
+    def stale_before(self) -> float:
+        """What was last checked before this time is asked for again."""
+        return self.queue.started - self.job.settings.revisit_days * 86400
 
     def photos_of(self, item: PageItem) -> Iterator[Fetch]:
         """The status rows of the recipe's photos, as they stand."""

@@ -17,18 +17,18 @@ NAT64 = ipaddress.ip_network("64:ff9b::/96")
 @dataclass(frozen=True)
 class Site:
     name: str
-    own_url: str
-    base_url: str
-    """Where it is crawled: its own address, or one that stands in for it."""
+    own_origin: str
+    stand_in: str | None = None
+    """The address to crawl in place of its own."""
 
     @classmethod
     def named(cls, name: str, settings: CrawlSettings) -> "Site":
         if name in settings.sites:
-            own_url = settings.sites[name].url
-            if portal := PORTALS.get(name) or portal_of(own_url):
+            own_origin = origin_of(settings.sites[name].url)
+            if portal := PORTALS.get(name) or portal_of(own_origin):
                 raise InputError(f"crawl.sites.{name}: {portal.name} has its own spider. Remove the entry.")
         elif name in PORTALS:
-            own_url = f"https://{PORTALS[name].host}"
+            own_origin = f"https://{PORTALS[name].host}"
         else:
             known = [*PORTALS, *settings.sites]
             similar = "".join(
@@ -38,7 +38,11 @@ class Site:
                 f"There is no portal {name!r}.{similar} Choose from {', '.join(known)}, "
                 "or describe the site under crawl.sites."
             )
-        return cls(name, own_url, settings.base_urls.get(name, own_url))
+        return cls(name, own_origin, settings.base_urls.get(name))
+
+    @cached_property
+    def base_url(self) -> str:
+        return self.stand_in or self.own_origin
 
     @cached_property
     def host(self) -> str:
@@ -55,8 +59,8 @@ class Site:
 
     @cached_property
     def is_confined(self) -> bool:
-        """A stand-in serves saved pages, whose links must not lead out to the real hosts."""
-        return self.is_loopback or _authority(urlsplit(self.base_url)) != _authority(urlsplit(self.own_url))
+        """Such a site may be local. Its pages are saved ones, whose links must not lead to the real hosts."""
+        return self.is_loopback or self.stand_in is not None
 
     def owns(self, url: str) -> bool:
         return url.startswith(f"{self.origin}/")
@@ -71,14 +75,11 @@ class Site:
             is_own = parts.scheme in ("http", "https") and _authority(parts) in self._authorities
         except ValueError:
             return None
-        if not is_own:
-            return None
-        path = (parts.path or "/").removeprefix(urlsplit(self.own_url).path)
-        return f"{self.base_url}{path}?{parts.query}".removesuffix("?") if path.startswith("/") else None
+        return f"{self.base_url}{parts.path or '/'}?{parts.query}".removesuffix("?") if is_own else None
 
     def path_of(self, page_url: str) -> str:
         """Path and query, as they are at the site's own address."""
-        return self.own_url.removeprefix(origin_of(self.own_url)) + page_url.removeprefix(self.base_url)
+        return page_url.removeprefix(self.base_url)
 
     def route(self, url: str) -> str:
         """The URL to request for this one. A ValueError says why there is none."""
@@ -99,7 +100,7 @@ class Site:
 
     @cached_property
     def _authorities(self) -> set[tuple[str, int | None]]:
-        return {_authority(urlsplit(self.own_url)), _authority(urlsplit(self.base_url))}
+        return {_authority(urlsplit(self.own_origin)), _authority(urlsplit(self.base_url))}
 
 
 def origin_of(url: str) -> str:

@@ -104,7 +104,7 @@ class CrawlQueue:
             fetches,
         )
 
-    def add_unlisted(self, revisit_days: float) -> None:
+    def add_unlisted(self, stale_before: float) -> None:
         """After discovery, queue the pages that it no longer names, and those not asked for in long."""
         # A sitemap that is out of order unlists thousands of pages that have not changed.
         is_complete = not self._state.count(
@@ -117,7 +117,7 @@ class CrawlQueue:
                 :complete AND listed_round < :round AND (checked_round <= listed_round OR {HAS_VALIDATOR})
             ))
             """,
-            {"round": self.round, "complete": is_complete, "stale": self.started - revisit_days * 86400},
+            {"round": self.round, "complete": is_complete, "stale": stale_before},
         )
 
     def due(self, kind: Kind, count: int) -> list[Fetch]:

@@ -27,7 +27,7 @@ SCHEMA = f"""
         status TEXT NOT NULL DEFAULT 'pending', http_status INTEGER, detail TEXT,
         etag TEXT, last_modified TEXT, sha256 TEXT,
         warc_file INTEGER, warc_offset INTEGER, warc_end INTEGER,
-        lacks_photos INTEGER NOT NULL DEFAULT 0,
+        recipe_hash TEXT, lacks_photos INTEGER NOT NULL DEFAULT 0,
         checked_at REAL NOT NULL DEFAULT 0, checked_round INTEGER NOT NULL DEFAULT 0,
         due INTEGER NOT NULL DEFAULT 0, depth INTEGER NOT NULL DEFAULT 0,
         lastmod TEXT, listed_round INTEGER NOT NULL DEFAULT 0,
@@ -61,13 +61,15 @@ class Fetch:
     warc_file: int | None = None
     warc_offset: int | None = None
     warc_end: int | None = None
+    recipe_hash: str | None = None
+    """Tells a changed recipe from a page that differs at every visit."""
     lacks_photos: bool = False
     checked_at: float = 0
     checked_round: int = 0
     due: int = 0
     """Its rank in the queue, or 0."""
     depth: int = 0
-    """How many sitemaps or listings in a row led here without naming a new recipe."""
+    """How far discovery had gone without a new recipe when it came to this sitemap or listing."""
 
 
 COLUMNS = [field.name for field in fields(Fetch)]

@@ -54,7 +54,7 @@ class GuardMiddleware:
 
     def __init__(self, spider: "RecipeSpider") -> None:
         self._spider = spider
-        self._public_hosts = {spider.site.host}
+        self._cleared_hosts = {spider.site.host} if spider.site.is_confined else set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -76,19 +76,22 @@ class GuardMiddleware:
         return None
 
     async def _require_public(self, host: str) -> None:
-        """The resolver would refuse the connection too, but Twisted drops its reason."""
-        if host in self._public_hosts:
+        """The resolver guards connections too, but Twisted drops its reason, and a proxy bypasses it."""
+        if host in self._cleared_hosts:
             return
         from twisted.internet import reactor
 
         try:
-            await maybe_deferred_to_future(cast(Any, reactor).resolver.getHostByName(host))
-        except PrivateAddressError as error:
-            raise NotAllowed(f"{host} resolves to a private address") from error
+            lookup = cast(Any, reactor).resolver.getHostByName(host)
+            is_refused = is_private(await maybe_deferred_to_future(lookup))
+        except PrivateAddressError:
+            is_refused = True
         except DNSLookupError:
             # Behind a proxy only the proxy may know the name.
             return
-        self._public_hosts.add(host)
+        if is_refused:
+            raise NotAllowed(f"{host} resolves to a private address")
+        self._cleared_hosts.add(host)
 
 
 class PacedHandler(HTTP11DownloadHandler):

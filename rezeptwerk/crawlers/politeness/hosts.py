@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from protego import Protego
 from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from rezeptwerk.crawlers.outcomes import describe
@@ -18,7 +19,6 @@ from rezeptwerk.crawlers.site import origin_of
 from rezeptwerk.warehouse.crawl_state import CrawlState
 
 RULES_LIFETIME = 86400
-MAX_RULES_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,11 @@ class Hosts:
     async def _read(self, url: str) -> bytes:
         """The file's content; empty if the host has no such file."""
         try:
-            response = await self._download(
-                Request(url, meta={"kind": "rules", "download_maxsize": MAX_RULES_BYTES})
-            )
+            response = await self._download(Request(url, meta={"kind": "rules"}))
         except HostUnavailable:
             raise
-        except NotAllowed:
-            # It redirects to where we do not go, which counts as having no such file.
+        except IgnoreRequest:
+            # It redirects without end, or to where we do not go, which counts as having no such file.
             return b""
         except Exception as error:
             raise HostUnavailable(f"{url} cannot be read ({describe(error)})") from error

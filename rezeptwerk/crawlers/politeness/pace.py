@@ -36,7 +36,7 @@ class Pace:
         self._remember = remember
         self._delay = delay
         # An earlier process may have sent its last request just now.
-        self._not_before = max(not_before, time.time() + min(delay, MAX_WAIT))
+        self._not_before = max(not_before, time.time() + delay)
         self._one_at_a_time = asyncio.Lock()
         self._faults = 0
         self._pauses = 0
@@ -44,8 +44,10 @@ class Pace:
         self._given_up: str | None = None
 
     def set_delay(self, delay: float) -> None:
+        if delay > MAX_WAIT:
+            raise HostUnavailable(f"{self._origin} asks for {delay:g} s between requests")
         self._delay = delay
-        self._wait_at_least(min(delay, MAX_WAIT))
+        self._wait_at_least(delay)
         self._remember(self._delay, self._not_before)
 
     @asynccontextmanager
@@ -62,7 +64,7 @@ class Pace:
             try:
                 yield
             finally:
-                self._wait_at_least(min(self._delay, MAX_RETRY_AFTER))
+                self._wait_at_least(self._delay)
 
     def note_success(self) -> None:
         self._faults = self._pauses = 0

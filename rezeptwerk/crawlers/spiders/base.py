@@ -9,7 +9,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from rezeptwerk.crawlers import outcomes
-from rezeptwerk.crawlers.discovery import Links, absolute_urls, read_listing, read_sitemap
+from rezeptwerk.crawlers.discovery import Links, absolute_urls, has_page_from, read_listing, read_sitemap
 from rezeptwerk.crawlers.frontier import Frontier, Seeds
 from rezeptwerk.crawlers.landing import read_page
 from rezeptwerk.crawlers.politeness.hosts import Hosts
@@ -21,8 +21,9 @@ from rezeptwerk.warehouse.crawl_queue import PHOTOS_ONLY
 from rezeptwerk.warehouse.crawl_state import Fetch
 from rezeptwerk.warehouse.pages import Page
 
-# Sitemaps or listings in a row that may name no new recipe. Endless pagers end here.
-MAX_DEPTH = 3
+# Endless pagers end here. A listing with a new recipe has depth 0; one with known recipes adds 1.
+MAX_DEPTH = 20
+DEPTH_OF_EMPTY = 6
 
 
 class RecipeSpider(Spider):
@@ -41,6 +42,7 @@ class RecipeSpider(Spider):
         self.site = session.site
         self.frontier = Frontier(session, window=32 if self.site.is_loopback else 8)
         self.hosts = Hosts(session.state, self.download, first_pause=0.1 if self.site.is_loopback else 8)
+        self._listings_seen: set[int] = set()
 
     def recipe_id(self, path: str) -> str | None:
         """The id of the recipe at this path and query, or None if that is another kind of page."""
@@ -124,12 +126,13 @@ class RecipeSpider(Spider):
         )
 
     def _read(self, item: PageItem, response: Response) -> None:
-        fetch, archived = item.fetch, item.fetch.sha256
+        fetch, archived, recipe_hash = item.fetch, item.fetch.sha256, item.fetch.recipe_hash
         page = Page(response.url, outcomes.header_lines(response), response.body)
         item.recipe, item.photo_ban = read_page(fetch, page, self.name)
         if fetch.status == "skipped":
             return
         outcomes.note_body(fetch, response)
+        item.has_changed = fetch.recipe_hash != recipe_hash
         item.to_archive = page if fetch.sha256 != archived else None
         if not item.recipe and self._is_listing(fetch.url):
             self._follow(Fetch("listing", fetch.url, fetch.url), read_listing(response))
@@ -168,17 +171,21 @@ class RecipeSpider(Spider):
 
     def _follow(self, source: Fetch, links: Links) -> None:
         queue, pages = self.session.queue, list(self._recipe_pages(links.pages))
-        depth = 0 if queue.add_pages(pages) else source.depth + 1
+        # Past their end, many listings repeat their last page.
+        content = hash(frozenset(recipe_id for recipe_id, _, _ in pages))
+        is_empty = not pages or content in self._listings_seen
+        depth = 0 if queue.add_pages(pages) else source.depth + (DEPTH_OF_EMPTY if is_empty else 1)
         if depth > MAX_DEPTH:
             return
         if source.kind == "sitemap":
             queue.add_sources("sitemap", self._sitemap_urls(links.further), depth=depth, every_crawl=True)
             return
+        self._listings_seen.add(content)
         linked = [url for url in self._own(links.pages) if self._is_listing(url) and not self._id_at(url)]
         further = [*self._own(links.further), *linked]
-        if not queue.add_sources("listing", further, depth=depth, every_crawl=False) and not depth:
-            guessed = self.next_listing(self.site.path_of(source.url))
-            queue.add_sources("listing", self._urls([guessed] if guessed else []), every_crawl=False)
+        if not is_empty and not links.further and (path := self.next_listing(self.site.path_of(source.url))):
+            further += [url for url in self._urls([path]) if not has_page_from(url, linked)]
+        queue.add_sources("listing", further, depth=depth, every_crawl=False)
 
     def _recipe_pages(self, links: dict[str, str | None]) -> Iterator[tuple[str, str, str | None]]:
         for link, lastmod in links.items():
@@ -196,7 +203,7 @@ class RecipeSpider(Spider):
         return [*filter(None, map(self.site.page_url, urls))]
 
     def _urls(self, paths: Iterable[str]) -> list[str]:
-        return self._own(absolute_urls(f"{self.site.own_url}/", paths))
+        return self._own(absolute_urls(f"{self.site.own_origin}/", paths))
 
     def _sitemap_urls(self, urls: Iterable[str]) -> list[str]:
         """A sitemap may lie on another host."""

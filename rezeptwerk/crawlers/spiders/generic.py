@@ -16,6 +16,7 @@ class GenericSpider(RecipeSpider):
         super().__init__(session)
         site = session.job.settings.sites[self.name]
         self.sitemaps, self.listings = site.sitemaps, site.listings
+        self.fallback_listings = (site.url,)
         self.listing_pattern = site.listing_pattern
         self._recipe_pattern = site.recipe_pattern
 

@@ -16,7 +16,7 @@ class ChefkochSpider(RecipeSpider):
     listing_pattern = r"^/rs/s\d+(o6)?/Rezepte\.html$"
 
     def next_listing(self, path: str) -> str | None:
-        page = re.fullmatch(r"/rs/s(\d+)(.*)", path)
+        page = re.fullmatch(r"/rs/s(\d{1,9})(.*)", path)
         return f"/rs/s{int(page[1]) + 1}{page[2]}" if page else None
 
 
@@ -68,4 +68,8 @@ SPIDERS = {
 
 def _next_page(path: str, first: int) -> str | None:
     page = url_query_parameter(path, "page") or str(first)
-    return add_or_replace_parameter(path, "page", str(int(page) + 1)) if page.isdecimal() else None
+    return (
+        add_or_replace_parameter(path, "page", str(int(page) + 1))
+        if re.fullmatch("[0-9]{1,9}", page)
+        else None
+    )

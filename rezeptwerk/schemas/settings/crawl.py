@@ -55,7 +55,7 @@ SiteName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,62}$
 
 class SiteSettings(Section):
     url: WebAddress
-    """The site's address."""
+    """The site's address. This page serves as a listing if nothing else names a recipe."""
     sitemaps: Paths = ()
     """Sitemaps to read besides /sitemap.xml and those that robots.txt names."""
     listings: Paths = ()
