@@ -1,6 +1,5 @@
 """Takes German compounds apart and puts them together."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from rezeptwerk.cleaning.lexicon.index import Entry, Index
@@ -80,13 +79,11 @@ class Compounds:
     def spell(self, parts: list[str]) -> str:
         """One name for an unlisted compound, however it is hyphenated, and in the number of its head."""
         *front, last = [part.lower() for part in parts]
-        if not front or not self._is_head(fold(last)):
-            for cut, head in self._cuts(last):
-                front, last = [*front, last[:cut]], head
-                break
-        head = self._head_spelling(fold(last)) if front else None
+        if cut := self._cut(last, front):
+            front, last = [*front, last[:cut]], last[cut:]
+        head = self._head_spelling(fold(last), fold(front[-1])) if front else None
         words = [capitalise(word) for word in (*front, head or last)]
-        if len(words) == 2 and words[0].isalpha() and (head or len(parts) == 1):
+        if len(words) == 2 and words[0].isalpha() and self._is_head(fold(last)):
             return capitalise("".join(words))
         return "-".join(words)
 
@@ -94,26 +91,32 @@ class Compounds:
         """The form that a noun takes in front of another: Feigen-, Erdbeer-, Rinder-."""
         if standard := _standard_parts(fold(noun)):
             return standard[0]
-        entry = self._index.get(fold(noun))
-        word = entry.spelling.lower() if entry and entry.spelling.isalpha() else noun.lower()
+        word = noun.lower()
         if word.endswith(("beere", "kirsche", "minze")):
             return word[:-1]
-        return f"{word}n" if entry and word.endswith("e") and not word.endswith(("ee", "se", "lle")) else word
+        return f"{word}n" if word.endswith("e") and not word.endswith(("ee", "se", "lle")) else word
 
-    def _cuts(self, word: str) -> Iterator[tuple[int, str]]:
-        for _, head in self.splits(fold(word)):
-            for cut in range(len(word) - 1, 1, -1):
-                if fold(word[cut:]) == head:
-                    yield cut, word[cut:]
+    def _cut(self, word: str, front: list[str]) -> int | None:
+        """Where the last part starts in "yuzusaft", and in "orangensaft" after the food "mango"."""
+        for modifier, head in self.splits(fold(word))[:1]:
+            if not front or (
+                head in FLAVOURED and self.modifier(fold(front[-1])) and self.modifier(modifier)
+            ):
+                return next((cut for cut in range(len(word)) if fold(word[cut:]) == head), None)
+        return None
 
-    def _head_spelling(self, key: str) -> str | None:
+    def _head_spelling(self, key: str, modifier: str) -> str | None:
         entry = self._index.get(key)
         standard = _standard_parts(key)
         if entry and standard and fold(entry.name) == fold(standard[0]):
             return entry.name
-        if entry and entry.spelling.isalpha():
-            return entry.spelling
-        return _HEADS.get(key)
+        spelling = entry.spelling if entry and entry.spelling.isalpha() else _HEADS.get(key)
+        if not spelling:
+            return None
+        # A short head may be chance, as the Elch of Nüdelchen; and no Kraut turns into Kräuter.
+        own = fold(spelling)
+        is_chance = len(own) <= 4 and key in (f"{own}en", f"{own}er") and not self.modifier(modifier)
+        return spelling if own == f"{key}n" or (len(own) <= len(key) and not is_chance) else None
 
     def _is_head(self, key: str) -> bool:
         return (

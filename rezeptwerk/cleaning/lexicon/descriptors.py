@@ -27,10 +27,11 @@ class Word(NamedTuple):
 
 _LISTS = read_keys("descriptors")
 PREPARATIONS = _LISTS["preparation"]
+COLOURS = _LISTS["colour"]
 VETOES = _LISTS["veto"]
 BRANDS = _LISTS["brand"]
 _FILLERS = _LISTS["filler"] | VETOES | BRANDS
-_STEMS = {stem: stem for stem in _LISTS["adjective"] | PREPARATIONS} | {
+_STEMS = {stem: stem for stem in _LISTS["adjective"] | COLOURS | PREPARATIONS} | {
     fold(other): fold(stem) for stem, others in read_groups("adjective_spellings").items() for other in others
 }
 _ENDING = re.compile(r"(?<=...)e[nrsm]?$")
@@ -45,8 +46,8 @@ _PARTICLES = (
     "|hand|haus|steif|gar|voll|natur|sonnen|ueber|unter|be|hoch"
 )
 _REGULAR_ADJECTIVE = re.compile(
-    rf"(?:(?:{_PARTICLES})*(?:ge|ver|zer|ent)[a-z]{{3,}}(?:[^aeiou]t|et|[^aeiou]en)|un[a-z]{{4,}}t|[a-z]{{3,}}"
-    r"(?:iert|[^e]ig|[^efu]isch|lich|frei|arm|[^aeiou]end|bar|haft|los|gross|dick|fest|echt|reif|farben))"
+    rf"(?:(?:{_PARTICLES})*(?:ge|ver|zer|ent)[a-z]{{3,}}(?:[^aeiou]t|et|aut|[^aeiou]en)|un[a-z]{{4,}}t|[a-z]{{3,}}"
+    r"(?:iert|[^l]iv|[^e]ig|[^efu]isch|lich|frei|arm|[^aeiou]end|bar|haft|los|gross|dick|fest|echt|reif|farben))"
     r"(?:st)?(?:e[nrsm]?){0,2}"
 )
 

@@ -14,7 +14,7 @@ from rezeptwerk.cleaning.lexicon.compounds import (
 from rezeptwerk.cleaning.lexicon.descriptors import BRANDS, Kind, Word, classify
 from rezeptwerk.cleaning.lexicon.entries import Product
 from rezeptwerk.cleaning.lexicon.index import Entry, Index
-from rezeptwerk.cleaning.lexicon.match import Match, Step, match_by, match_of
+from rezeptwerk.cleaning.lexicon.match import Match, Step, match_by, match_of, non_food, unknown
 from rezeptwerk.cleaning.lexicon.spelling import fold
 from rezeptwerk.cleaning.lexicon.typos import Typos
 
@@ -50,7 +50,7 @@ class Matcher:
         if entry := self.index.get(key):
             return match_of(text, entry)
         if len(key) > _MAX_WORD_LENGTH:
-            return Match(text, None, (Step("non-food", text, "", "too long for a name"),), False, False)
+            return non_food(text, "too long for a name")
         return (
             self._as_compound(text, key)
             or self._without_modifier(text, key)
@@ -96,10 +96,7 @@ class Matcher:
         return None
 
     def _as_typo(self, text: str, key: str) -> Match | None:
-        if any(
-            self.compounds.modifier(first) and self.index.get(last)
-            for first, last in self.compounds.splits(key)
-        ):
+        if any(self.compounds.modifier(first) for first, _ in self.compounds.splits(key)[:1]):
             return None  # two correct words make no typo
         mended = self._typos.mend(key)
         return match_by("typo", text, *mended) if mended else None
@@ -107,12 +104,15 @@ class Matcher:
     def _as_non_food(self, text: str, key: str) -> Match | None:
         for _, head in self.compounds.splits(key)[:1] or [("", key)]:
             if ending := NON_FOOD_ENDINGS.get(head):
-                return Match(text, None, (Step("non-food", text, "", f"a kind of {ending}"),), False)
+                return non_food(text, f"a kind of {ending}")
         return None
 
     def _as_unknown(self, text: str) -> Match:
         name = self.compounds.spell(_JOINT.split(text))
-        step = Step("unknown", text, name, "not in the lexicon; it keeps a name of its own")
-        if entry := self.index.get(fold(name)):
-            return match_by("compound", text, entry, "the standard word for its last part")
-        return Match(name, None, (step,), listed=False)
+        key = fold(name)
+        if key != fold(text):
+            if entry := self.index.get(key):
+                return match_by("compound", text, entry, "the standard word for its last part")
+            if mended := self._as_compound(text, key) or self._as_typo(text, key):
+                return mended
+        return unknown(text, name)

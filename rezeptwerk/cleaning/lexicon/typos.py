@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import combinations, pairwise
 from os.path import commonprefix
 
 from rapidfuzz import process
@@ -13,7 +14,11 @@ from rezeptwerk.cleaning.lexicon.index import Entry, Index
 # Short words lie too close together (Bier and Eier, Mett and Fett): a slip is mended in longer ones only.
 _MIN_LENGTH = 5
 _MIN_LENGTH_FOR_MISSING_LETTER = 6
+_MIN_LENGTH_FOR_SIMILAR_LETTER = 7
 _MIN_LENGTH_FOR_WRONG_LETTER = 8
+_KEYBOARD_ROWS = ("qwertzuiop", "asdfghjkl", "yxcvbnm")
+_SIMILAR = {frozenset(pair) for row in _KEYBOARD_ROWS for pair in pairwise(row)}
+_SIMILAR |= {frozenset(pair) for pair in (*combinations("aeiou", 2), "dt", "bp", "gk", "sz", "cz", "fv")}
 _SOUNDS = {
     "ph": "f",
     "th": "t",
@@ -52,15 +57,19 @@ class Typos:
         return found.popitem()[1] if len(found) == 1 else None
 
     def _slip(self, key: str, other: str, distance: float) -> str | None:
-        length = self._length_of_differing_part(key, other)
-        if length >= _MIN_LENGTH - 1 and _sound(key) == _sound(other):
+        if _sound(key) == _sound(other):
             return "sounds the same"
         if distance > 1:
             return None
-        if len(key) != len(other):
-            return "one letter missing or added" if length >= _MIN_LENGTH_FOR_MISSING_LETTER else None
         if sorted(key) == sorted(other):
-            return "two letters swapped" if length >= _MIN_LENGTH else None
+            return "two letters swapped"
+        if len(key) != len(other):
+            is_long = len(other.removesuffix("n")) >= _MIN_LENGTH_FOR_MISSING_LETTER
+            return "one letter missing or added" if is_long else None
+        letters = next(frozenset(pair) for pair in zip(key, other, strict=True) if pair[0] != pair[1])
+        length = self._length_of_differing_part(key, other)
+        if letters in _SIMILAR and len(key) >= _MIN_LENGTH_FOR_SIMILAR_LETTER and length >= _MIN_LENGTH:
+            return "a similar letter"
         return "one wrong letter" if length >= _MIN_LENGTH_FOR_WRONG_LETTER else None
 
     def _length_of_differing_part(self, key: str, other: str) -> int:

@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rezeptwerk.cleaning.lexicon.wordlists import read_groups
+from rezeptwerk.cleaning.lines.phrases import Phrase, PhraseReader
 
 
 class Link(Enum):
-    """What ties a clause to the one before it."""
+    """The kind of word that ties a clause to the one before it."""
 
     NONE = "none"
     AND = "and"
@@ -18,28 +19,23 @@ class Link(Enum):
     WITH = "with"
     OF = "of"
     MANNER = "manner"
+    PURPOSE = "purpose"
     ASIDE = "aside"
 
 
+# What follows these links describes the food; it names no further one.
+REMARKS = (Link.WITH, Link.MANNER, Link.PURPOSE, Link.ASIDE)
+
+
 class Clause(NamedTuple):
-    """`marker` is the linking word, and `text` what follows it."""
+    """`opener` is the punctuation before the clause, as one of `(),:` or empty. `written` includes the link."""
 
     link: Link
-    marker: str
-    text: str
-
-    @property
-    def written(self) -> str:
-        return f"{self.marker} {self.text}".strip()
-
-
-class Segment(NamedTuple):
-    """The text between two punctuation marks. `opener` is the first of them, and `depth` counts brackets."""
-
     opener: str
-    depth: int
+    in_brackets: bool
+    written: str
     text: str
-    clauses: tuple[Clause, ...]
+    phrase: Phrase
 
 
 _MARKERS = {marker: Link(group) for group, markers in read_groups("links").items() for marker in markers}
@@ -56,33 +52,59 @@ _MARKER = re.compile(
 _PUNCTUATION = re.compile(r"([()\[\];!?=]|\.\.+|…|[,:](?![0-9])|(?<![0-9])[,:])")
 
 
-def split_segments(text: str) -> list[Segment]:
-    segments = []
-    depth, opener = 0, ""
-    for position, piece in enumerate(_PUNCTUATION.split(text)):
-        if position % 2 == 0:
-            if piece := piece.strip():
-                segments.append(Segment(opener, depth, piece, _split_clauses(piece)))
-                opener = ""
-        elif piece in "([":
-            depth, opener = depth + 1, "("
-        elif piece in ")]":
-            depth, opener = max(depth - 1, 0), ")"
-        else:
-            opener = ":" if piece == ":" else ","
-    return segments
+class ClauseReader:
+    def __init__(self, phrases: PhraseReader) -> None:
+        self._phrases = phrases
+        self._segment = lru_cache(maxsize=1 << 16)(self._read_segment)
+
+    def read(self, text: str) -> list[Clause]:
+        clauses: list[Clause] = []
+        depth, opener = 0, ""
+        for position, piece in enumerate(_PUNCTUATION.split(text)):
+            if position % 2 == 0:
+                if piece := piece.strip():
+                    clauses += self._segment(piece, opener, depth > 0)
+            elif piece in "([":
+                depth, opener = depth + 1, "("
+            elif piece in ")]":
+                depth, opener = max(depth - 1, 0), ")"
+            else:
+                opener = ":" if piece == ":" else ","
+        return clauses
+
+    def _read_segment(self, segment: str, opener: str, in_brackets: bool) -> tuple[Clause, ...]:
+        return tuple(
+            [
+                Clause(link, "" if at else opener, in_brackets, written, text, self._phrases.read(text))
+                for at, (link, written, text) in enumerate(_split_at_links(segment))
+            ]
+        )
 
 
 @lru_cache(maxsize=1 << 16)
-def _split_clauses(segment: str) -> tuple[Clause, ...]:
+def _split_at_links(segment: str) -> tuple[tuple[Link, str, str], ...]:
+    """The link, the whole text and the text after the link of each clause between two punctuation marks."""
     first, *pieces = _MARKER.split(segment)
-    clauses = [Clause(Link.NONE, "", first.strip())] if first else []
-    for marker, text in zip(pieces[::2], pieces[1::2], strict=True):
-        link = _LINKS.get(marker.replace(".", "").replace(" ", "").casefold(), Link.ASIDE)
-        if clauses and not clauses[-1].text and clauses[-1].link in (Link.AND, Link.OR):
-            # "oder z. B. Lachs" and "und/oder Lachs" name an alternative, "und zum Braten" does not.
-            earlier = clauses.pop()
-            link = Link.OR if link is Link.EXAMPLE else link
-            marker = f"{earlier.marker} {marker}"
-        clauses.append(Clause(link, marker, text.strip()))
-    return tuple(clauses)
+    found = [(Link.NONE, first, first)] if first else []
+    links = [
+        _LINKS.get(word.replace(".", "").replace(" ", "").casefold(), Link.ASIDE) for word in pieces[::2]
+    ]
+    for at, link in enumerate(links):
+        marker, text = pieces[2 * at : 2 * at + 2]
+        earlier, written, said = found[-1] if found else (Link.NONE, "", "")
+        if earlier in (Link.AND, Link.OR) and not said.strip():
+            # "oder z. B. Lachs" and "oder/und Lachs" name an alternative; "und zum Braten" is a purpose.
+            link = Link.OR if Link.OR in (earlier, link) and link not in (*REMARKS, Link.OF) else link
+            found[-1] = (link, written + marker + text, text)
+        elif earlier in REMARKS and not _ends_remark(link, text, links[at + 1 : at + 2]):
+            found[-1] = (earlier, written + marker + text, said)
+        else:
+            found.append((link, marker + text, text))
+    return tuple([(link, written.strip(), text.strip()) for link, written, text in found])
+
+
+def _ends_remark(link: Link, text: str, following: list[Link]) -> bool:
+    """True in "Fett für die Form und Mehl zum Bestäuben", false in "Fisch mit Kopf und Haut"."""
+    if link in (Link.AND, Link.OR):
+        return text.lstrip()[:1].isnumeric() or following == [Link.PURPOSE]
+    return link is Link.EXAMPLE

@@ -22,8 +22,19 @@ def complete(text: str, matcher: Matcher) -> str:
     for match in reversed(list(_OPEN_END.finditer(text))):
         before, after = text[: match.start()], text[match.end() :]
         head = _shared_head(match[1], after, matcher) or _first_noun(before)
-        text = f"{before}{match[1]}-{head} {after}" if head else f"{before}{match[1]} {after}"
+        text = f"{before}{_joined(match[1], head, matcher) if head else match[1]} {after}"
     return _OPEN_START.sub(lambda match: _with_modifier(match[1], text[: match.start()], matcher), text)
+
+
+def _joined(modifier: str, head: str, matcher: Matcher) -> str:
+    """Tries the head's own last part too: "Fischfilet (Schollen-)" is Schollenfilet."""
+    key = fold(head)
+    for tail in (key, *(tail for _, tail in matcher.compounds.splits(key))):
+        if (entry := matcher.compounds.compose(fold(modifier), tail)) and entry.product:
+            wider = matcher.index.get(key)
+            if tail == key or (wider and wider.product and wider.product.category == entry.product.category):
+                return entry.spelling
+    return f"{modifier}-{head}"
 
 
 def _nouns(text: str) -> list[str]:

@@ -1,29 +1,29 @@
-"""Narrows a food by what the rest of its line says: "Essig (Sherry)", "Zitrone, Saft davon", "Linsen, rote"."""
+"""Narrows a food by another noun of its line: "Essig (Sherry)", "Zitrone, Saft davon", "Käse (Gouda)"."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import permutations
 
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.lexicon.compounds import FLAVOURED, PARTS, VAGUE, Nouns
-from rezeptwerk.cleaning.lexicon.descriptors import PREPARATIONS, Word, split_words
-from rezeptwerk.cleaning.lexicon.index import Entry
-from rezeptwerk.cleaning.lexicon.match import Match, Step, match_by
+from rezeptwerk.cleaning.lexicon.compounds import FLAVOURED, FORMS, PARTS, VAGUE
+from rezeptwerk.cleaning.lexicon.match import Match, Step
 from rezeptwerk.cleaning.lexicon.spelling import fold, same_modifier, same_noun
-from rezeptwerk.cleaning.lexicon.wordlists import read_groups
+from rezeptwerk.cleaning.lines.clauses import Clause, Link
+from rezeptwerk.cleaning.lines.phrases import Phrase
 
-_MAX_ADJECTIVES = 5
-_PRODUCE = ("vegetables", "fruit")
 _FLAVOURS = ("fruit", "vegetables", "herbs", "nuts", "spices")
 _ANIMALS = ("meat", "poultry", "fish")
-_DISTINCT_LISTS = read_groups("distinct")
-_DISTINCT = {
-    fold(adjective): (adjective, categories, Nouns(_DISTINCT_LISTS.get(f"{adjective} already", [])))
-    for adjective, categories in _DISTINCT_LISTS.items()
-    if not adjective.endswith(" already")
-}
-_ENDINGS = {"neuter": "es", "feminine or plural": "e", "masculine": "er"}
-_GENDERS = {fold(end): _ENDINGS[gender] for gender, ends in read_groups("genders").items() for end in ends}
+# A vague name may stand for a food of its own category or of one beside it.
+_NEIGHBOURS = (
+    {"spices", "herbs", "condiments", "stocks"},
+    {"meat", "poultry", "sausages"},
+    {"fish", "seafood"},
+    {"sweets", "baking", "bread", "sweeteners"},
+    {"sweets", "drinks"},
+    {"vegetables", "legumes", "mushrooms", "preserves"},
+    {"fats", "dairy"},
+    {"grains", "nuts"},
+)
+_KIND_SUFFIXES = ("geschmack", "fuellung", "aroma")
 
 
 class Narrower:
@@ -31,125 +31,148 @@ class Narrower:
         self._lexicon = lexicon
         self._matcher = lexicon.matcher
         self._compose = lru_cache(maxsize=1 << 16)(self._matcher.compounds.compose)
-        self._with_adjectives = lru_cache(maxsize=1 << 16)(self._find_with_adjectives)
+        self._wide = {product.parent for product in lexicon.products}
 
-    def by_wording(self, food: Match, noun: str, clause: str) -> Match | None:
+    def by_wording(self, food: Match, clause: str) -> Match | None:
         """The listed name that a food makes with the next clause: "Erbsen" and "mit Möhren"."""
         tail = _key(clause)
-        entry = self._matcher.index.get(noun + tail) if len(tail) > 2 else None
-        return _to(food, entry, "wording", f"with {clause!r} it is a listed name")
+        if len(tail) < 3:
+            return None
+        entries = self._matcher.index.entries
+        for noun in (food.key, _key(food.steps[0].before), _key(food.name)):
+            if entry := entries.get(noun + tail):
+                return food.to(entry, "wording", f"with {clause!r} it is a listed name")
+        return None
 
-    def to_kind(self, food: Match, other: Match) -> Match | None:
-        """The other food, if it is a kind of this one: "Käse (Gouda)", "Milch (Kokosmilch)"."""
+    def by_neighbours(self, food: Match, phrase: Phrase) -> Match:
+        """The food, narrowed by the other nouns of its own clause: "Käse Gouda", "Saft 1 Zitrone"."""
+        for word in () if phrase.doubtful else phrase.others:
+            other = self._matcher.noun(word.text)
+            narrower = self._to_kind(food, other) or self.by_parts(food, [word.key])
+            food = narrower or self._by_modifier(food, word.key) or food
+        return food
+
+    def by_clause(self, food: Match, clause: Clause, *, is_first: bool) -> Match | None:
+        """The food that a clause makes of this one. `is_first` says that nothing has narrowed it yet."""
+        phrase, link = clause.phrase, clause.link
+        if not food.is_food:
+            return None
+        if link is Link.PURPOSE:  # "Teig für Frühlingsrollen"
+            return self._by_modifier(food, phrase.noun) if food.key in VAGUE and phrase.food else None
+        other = None if phrase.doubtful else phrase.food
+        if other and link is not Link.WITH and (kind := self._to_kind(food, other)):
+            return kind
+        if compound := self._by_nouns(food, phrase):
+            return compound
+        if not other or not other.product or link is Link.WITH:
+            return None
+        explains = clause.in_brackets or clause.opener == ":"
+        found = None
+        if link is Link.NONE and (explains or "davon" in clause.text.lower()):
+            found = self._to_derivative(food, other)
+        if not found and not phrase.others and (explains or link is Link.OF or other.category == "fruit"):
+            found = self._by_flavour(food, other)
+        if not found and is_first and (explains or link is not Link.NONE or food.key in VAGUE):
+            found = self._to_meant(food, other, clause)
+        return found
+
+    def as_variant(self, food: Match, clause: Clause) -> Match | None:
+        """What a clause after "oder" or in a list would make of the food, had it stood first."""
+        phrase = clause.phrase
+        kind = self._to_kind(food, phrase.food) if phrase.food and not phrase.doubtful else None
+        parts = [word.key for word in phrase.others[:1]] or [phrase.noun]
+        return kind or self.by_parts(food, parts) or self._by_nouns(food, phrase)
+
+    def by_parts(self, food: Match, parts: Sequence[str]) -> Match | None:
+        """The one part that is asked for. For "Saft und Schale", one buys the fruit."""
+        found = {match.name if match else None: match for match in (self._by_part(food, p) for p in parts)}
+        return found.popitem()[1] if len(found) == 1 else None
+
+    def is_related(self, food: Match, other: Match) -> bool:
+        """Whether one food is the other, a kind of it, or made from it."""
+        return bool(
+            food.name == other.name
+            or self._is_kind(food, other)
+            or self._to_kind(food, other)
+            or (food.category == other.category and self._to_derivative(food, other))
+        )
+
+    def _is_kind(self, food: Match, wider: Match) -> bool:
+        return food.product is not None and wider.name in self._lexicon.lineage(food.product)
+
+    def _to_kind(self, food: Match, other: Match) -> Match | None:
+        """An unknown kind replaces a wide name only: "Käse (Alpenkäse)", but not "Schalotte (Bergschalotte)"."""
         if not other.is_food or other.name == food.name:
             return None
-        heads = self._matcher.compounds.splits(_key(other.name))
-        if self.is_kind(other, food) or any(same_noun(head, _key(food.name)) for _, head in heads):
+        if not other.listed and food.product and food.name not in self._wide and food.key not in FLAVOURED:
+            return None
+        splits = self._matcher.compounds.splits
+        heads = [head for _, head in (*splits(other.key), *splits(_key(other.name)))]
+        nouns = (food.key, _key(food.name))
+        if self._is_kind(other, food) or any(same_noun(head, noun) for head in heads for noun in nouns):
             return _replace(food, other, f"a kind of {food.name}")
         return None
 
-    def to_derivative(self, food: Match, noun: str, other: Match) -> Match | None:
-        """The other food, if it is made from this one: "Ei, davon das Eigelb"."""
-        if other.product and other.name != food.name:
-            key = _key(other.name)
-            for own in (noun, _key(food.name)):
-                if any(same_modifier(key[:cut], own) for cut in range(2, len(key) - 2)):
-                    return _replace(food, other, f"made from {food.name}")
+    def _to_derivative(self, food: Match, other: Match) -> Match | None:
+        """The other food, if its name starts with this one: "Ei, davon das Eigelb"."""
+        key, nouns = _key(other.name), (food.key, _key(food.name))
+        if other.name != food.name and any(key[:2] == noun[:2] for noun in nouns):
+            starts = (key[:cut] for cut in range(2, len(key) - 2))
+            if any(same_modifier(start, noun) for start in starts for noun in nouns):
+                return _replace(food, other, f"made from {food.name}")
         return None
 
-    def to_meant(self, food: Match, other: Match) -> Match | None:
-        """The known food in brackets after an unknown or a vague name: "Gewürz (Sumach)"."""
-        if not other.product or other.name == food.name or self.is_kind(food, other):
+    def _to_meant(self, food: Match, other: Match, clause: Clause) -> Match | None:
+        """The known food after an unknown or a vague name: "Gewürz (Sumach)"."""
+        if other.name == food.name or self._is_kind(food, other):
             return None
-        if not food.listed and not self.is_vague(other):
-            return _replace(food, other, "explains an unknown name")
-        return _replace(food, other, f"{food.name} is vague") if self.is_vague(food) else None
+        if food.key not in VAGUE:
+            is_gloss = not food.listed and clause.link is Link.NONE and other.name not in self._wide
+            return _replace(food, other, "explains an unknown name") if is_gloss else None
+        pair = {food.category, other.category}
+        if len(pair) == 1 or not food.product or any(pair <= group for group in _NEIGHBOURS):
+            return _replace(food, other, f"{food.name} is vague")
+        return None
 
-    def by_modifier(self, food: Match, noun: str, modifier: str) -> Match | None:
+    def _by_nouns(self, food: Match, phrase: Phrase) -> Match | None:
+        nouns = [phrase.noun] if phrase.food else []
+        for noun in nouns + [word.key for word in phrase.others[:2] if word.key not in FORMS]:
+            if compound := self._by_modifier(food, noun):
+                return compound
+        return None
+
+    def _by_modifier(self, food: Match, modifier: str) -> Match | None:
         """The listed compound with another noun in front: "Mehl, Dinkel"."""
-        entry = self._compose(modifier.removesuffix("geschmack").removesuffix("fuellung") or modifier, noun)
-        return _to(food, entry, "compound", f"the same parts: {modifier} + {noun}")
+        entry = self._compose(modifier, food.key)
+        for suffix in _KIND_SUFFIXES if not entry and modifier.endswith(_KIND_SUFFIXES) else ():
+            entry = entry or self._compose(modifier.removesuffix(suffix), food.key)
+        return food.to(entry, "compound", f"the same parts: {modifier} + {food.key}") if entry else None
 
-    def by_part(self, food: Match, noun: str, part: str) -> Match | None:
-        """The listed compound with a part behind: "Zitrone, Saft davon"."""
+    def _by_part(self, food: Match, part: str) -> Match | None:
+        """The listed compound with a part behind: "Zitrone, Saft davon", "Lammfleisch, Keule"."""
         if part not in PARTS:
             return None
-        entry = self._compose(noun, part) or self._compose(noun.removesuffix("fleisch") or noun, part)
-        return _to(food, entry, "compound", f"the same parts: {noun} + {part}")
+        entry = self._compose(food.key, part) or self._compose(food.key.removesuffix("fleisch"), part)
+        return food.to(entry, "compound", f"the same parts: {food.key} + {part}") if entry else None
 
-    def by_flavour(self, food: Match, noun: str, other: Match, written: str) -> Match | None:
-        """An unlisted compound of two known words: "Sirup (Yuzu)", "Schulter vom Reh"."""
-        category = other.product.category if other.product else None
-        fits = (noun in FLAVOURED and category in _FLAVOURS) or (noun in PARTS and category in _ANIMALS)
-        if not fits or not food.name.isalpha() or not other.name.isalpha():
+    def _by_flavour(self, food: Match, other: Match) -> Match | None:
+        """An unlisted compound of two known words: "Sirup (Yuzu)", "Leber vom Reh"."""
+        is_flavour = food.key in FLAVOURED and other.category in _FLAVOURS
+        is_animal = food.key in PARTS and other.category in _ANIMALS
+        heads = [head for _, head in self._matcher.compounds.splits(other.key)]
+        if not (is_flavour or is_animal) or any(head in PARTS or head in FLAVOURED for head in heads):
             return None
-        modifier = self._matcher.compounds.link(other.name if len(other.name) <= len(written) else written)
-        coined = self._matcher.noun(f"{modifier}-{food.name}")
-        return _replace(food, coined, f"{food.name} of the kind {other.name}")
-
-    def by_adjectives(self, food: Match, noun: str, adjectives: Sequence[Word]) -> tuple[Match, list[Word]]:
-        """The finest product that the adjectives select, and those of them that did so."""
-        left = [word for word in adjectives[:_MAX_ADJECTIVES] if not _is_instruction(word, food)]
-        left.sort(key=lambda word: word.stem not in _DISTINCT)
-        used: list[Word] = []
-        while left and (found := self._with_adjectives(noun, food.name, tuple([word.stem for word in left]))):
-            entry, stems = found
-            chosen = [word for word in left if word.stem in stems]
-            said = " ".join(word.text for word in chosen)
-            if narrower := _to(food, entry, "adjective", f"{said!r} selects a product"):
-                food, noun = narrower, _key(narrower.name)
-                used += chosen
-            left = [word for word in left if word not in chosen]
-        for word in left:
-            if variant := self._as_variant(food, word):
-                return variant, [*used, word]
-        return food, used
-
-    def is_kind(self, food: Match, wider: Match) -> bool:
-        return food.product is not None and wider.name in self._lexicon.lineage(food.product)
-
-    def is_vague(self, food: Match) -> bool:
-        return _key(food.name) in VAGUE
-
-    def _find_with_adjectives(
-        self, noun: str, name: str, stems: tuple[str, ...]
-    ) -> tuple[Entry, tuple[str, ...]] | None:
-        index = self._matcher.index
-        for chosen in (*permutations(stems, 2), *zip(stems)):
-            for key in dict.fromkeys((noun, _key(name))):
-                if entry := index.get(" ".join((*chosen, key))) or index.get("".join((*chosen, key))):
-                    return entry, chosen
-        return None
-
-    def _as_variant(self, food: Match, word: Word) -> Match | None:
-        """An unlisted product that must not pass for the plain one: "kandierte Feige"."""
-        if word.stem not in _DISTINCT or not food.product:
+        if (
+            not (food.spelling.isalpha() and other.spelling.isalpha())
+            or other.key in PARTS
+            or food.name == other.name
+        ):
             return None
-        adjective, categories, already = _DISTINCT[word.stem]
-        family = (food.name, *self._lexicon.lineage(food.product))
-        if food.product.category not in categories or any(_key(name) in already for name in family):
-            return None
-        if any(other.stem in _DISTINCT for name in family for other in split_words(name)):
-            return None
-        key = _key(food.name)
-        ending = next((_GENDERS[key[cut:]] for cut in range(len(key)) if key[cut:] in _GENDERS), "er")
-        name = f"{adjective}{ending} {food.name}"
-        step = Step("adjective", food.name, name, f"{word.text!r} makes another product, which is not listed")
-        return Match(name, None, (*food.steps, step), listed=False)
+        coined = self._matcher.noun(f"{self._matcher.compounds.link(other.spelling)}-{food.spelling}")
+        return _replace(food, coined, f"{food.spelling} of the kind {other.spelling}")
 
 
 _key = lru_cache(maxsize=1 << 16)(fold)
-
-
-def _is_instruction(word: Word, food: Match) -> bool:
-    is_produce = food.product is not None and food.product.category in _PRODUCE
-    return is_produce and word.stem in PREPARATIONS and word.key.endswith(("t", "ten"))
-
-
-def _to(food: Match, entry: Entry | None, rule: str, evidence: str) -> Match | None:
-    if not entry or entry.name == food.name or (not entry.is_food and entry.rule != "override"):
-        return None
-    return match_by(rule, food.name, entry, evidence).after(*food.steps)
 
 
 def _replace(food: Match, other: Match, evidence: str) -> Match:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from rezeptwerk.cleaning.lexicon.compounds import FLAVOURED, FORMS, PARTS
+from rezeptwerk.cleaning.lexicon.compounds import FLAVOURED, FORMS, PARTS, VAGUE
 from rezeptwerk.cleaning.lexicon.descriptors import (
     BRANDS,
     VETOES,
@@ -15,11 +15,12 @@ from rezeptwerk.cleaning.lexicon.descriptors import (
     looks_like_adjective,
     split_words,
 )
-from rezeptwerk.cleaning.lexicon.match import Match, Step
+from rezeptwerk.cleaning.lexicon.match import Match, unknown
 from rezeptwerk.cleaning.lexicon.matcher import Matcher
-from rezeptwerk.cleaning.lexicon.spelling import capitalise, fold
+from rezeptwerk.cleaning.lexicon.spelling import capitalise
 from rezeptwerk.cleaning.lines.quantity import UNITS
 
+_VETOES = VETOES | BRANDS
 _MAX_WORDS = 14
 _MAX_NAME_WORDS = 5
 # More unknown words than this in a row are a sentence.
@@ -47,6 +48,8 @@ class Phrase(NamedTuple):
     note: str = ""
     doubtful: bool = False
     vetoed: bool = False
+    has_known_head: bool = False
+    parts: tuple[str, ...] = ()
 
 
 class PhraseReader:
@@ -62,17 +65,25 @@ class PhraseReader:
         span, food = self._listed_span(words, roles) if len(words) > 1 else (range(0), None)
         doubtful = not nouns and not food
         if not food:
-            span, food = self._among_nouns(words, roles, nouns) if nouns else self._among_descriptors(words)
+            span, food = (
+                self._among_nouns(words, roles, nouns, " - " in text)
+                if nouns
+                else self._among_descriptors(words)
+            )
         rest = [at for at in range(len(words)) if at not in span]
         beside = range(len(words)) if doubtful else rest
+        others = tuple([words[at] for at in beside if roles[at] is _Role.NOUN or roles[at] is _Role.PART])
+        noun = food.key if food else ""
         return Phrase(
             food,
-            "".join([words[at].key for at in span]),
+            noun,
             tuple([words[at] for at in beside if roles[at] is _Role.ADJECTIVE]),
-            tuple([words[at] for at in beside if roles[at] in (_Role.NOUN, _Role.PART)]),
+            others,
             " ".join([words[at].text for at in rest]),
             doubtful,
-            any(word.key in VETOES or word.key in BRANDS for word in words),
+            not _VETOES.isdisjoint([word.key for word in words]),
+            food is not None and not food.listed and self._has_head(food),
+            tuple({key: None for key in (noun, *[word.key for word in others]) if key in PARTS}),
         )
 
     def _find_role(self, text: str) -> _Role:
@@ -84,16 +95,17 @@ class PhraseReader:
             return _Role.NOUN
         if is_part or is_unit:
             return _Role.PART if is_part else _Role.FILLER
-        if (
-            looks_like_adjective(word)
-            and not self._has_long_head(word)
-            and not self._matcher.noun(text).product
-        ):
+        if looks_like_adjective(word) and not self._is_compound(word):
             return _Role.ADJECTIVE
         return _Role.NOUN
 
-    def _has_long_head(self, word: Word) -> bool:
-        return any(len(head) > 3 for _, head in self._matcher.compounds.splits(word.key))
+    def _is_compound(self, word: Word) -> bool:
+        """Gemüsesaft has the shape of a participle, and ungesalzen ends in a form of Salz."""
+        compounds, listed = self._matcher.compounds, self._matcher.index.entries
+        return any(
+            (len(head) > 3 and head in listed) or compounds.modifier(modifier)
+            for modifier, head in compounds.splits(word.key)
+        )
 
     def _listed_span(self, words: Sequence[Word], roles: list[_Role]) -> tuple[range, Match | None]:
         """The longest run of words that is a listed name, unless it is only a known noun with adjectives."""
@@ -116,12 +128,14 @@ class PhraseReader:
         return range(0), None
 
     def _among_nouns(
-        self, words: Sequence[Word], roles: list[_Role], nouns: list[int]
+        self, words: Sequence[Word], roles: list[_Role], nouns: list[int], is_dashed: bool
     ) -> tuple[range, Match | None]:
         run = range(nouns[0], nouns[0] + 1)
         while run.stop < len(words) and roles[run.stop] in (_Role.NOUN, _Role.PART):
             run = range(run.start, run.stop + 1)
-        if 1 < len(run) <= _MAX_UNKNOWN_WORDS and (food := self._as_compound(words[run.start : run.stop])):
+        if 1 < len(run) <= _MAX_UNKNOWN_WORDS and (
+            food := self._as_compound(words[run.start : run.stop], is_dashed)
+        ):
             return run, food
         matches = {at: self._matcher.noun(words[at].text) for at in nouns}
         for wanted in (_is_spelt_right, _is_listed, self._has_head):
@@ -133,17 +147,21 @@ class PhraseReader:
         run = range(run.start, max(at for at in nouns if at in run) + 1)
         return run, matches[run.start] if len(run) == 1 else _unknown_words(words[run.start : run.stop])
 
-    def _as_compound(self, words: Sequence[Word]) -> Match | None:
+    def _as_compound(self, words: Sequence[Word], is_dashed: bool) -> Match | None:
         """A compound that is written apart: "Kurkuma - Pulver", "Yuzu Saft"."""
         match = self._matcher.noun("-".join([word.text for word in words]))
         if match.listed:
             return match
         last = words[-1].key
-        is_kind = last in FLAVOURED or (last in PARTS and self._matcher.compounds.modifier(words[0].key))
-        return match if is_kind else None
+        known = [self._matcher.compounds.modifier(word.key) for word in words[:-1]]
+        if last in FLAVOURED or last in VAGUE:
+            return match if all(known) or len(words) == 2 else None
+        head = self._matcher.index.get(last)
+        categories = {entry.product and entry.product.category for entry in (*known, head) if entry}
+        return match if all(known) and (last in PARTS or (is_dashed and len(categories) > 1)) else None
 
     def _has_head(self, match: Match) -> bool:
-        return self._matcher.head(fold(match.name)) is not None
+        return self._matcher.head(match.key) is not None
 
 
 def _is_spelt_right(match: Match) -> bool:
@@ -157,5 +175,4 @@ def _is_listed(match: Match) -> bool:
 def _unknown_words(words: Sequence[Word]) -> Match:
     written = " ".join(word.text for word in words)
     name = " ".join("-".join(map(capitalise, word.text.split("-"))) for word in words)
-    step = Step("unknown", written, name, "not in the lexicon; it keeps a name of its own")
-    return Match(name, None, (step,), listed=False)
+    return unknown(written, name)

@@ -1,0 +1,83 @@
+"""Lets adjectives select a finer product: "Linsen, rote", "Mandeln, gemahlen"."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import permutations
+
+from rezeptwerk.cleaning.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.lexicon.compounds import Nouns
+from rezeptwerk.cleaning.lexicon.descriptors import COLOURS, PREPARATIONS, Word, split_words
+from rezeptwerk.cleaning.lexicon.index import Entry
+from rezeptwerk.cleaning.lexicon.match import Match, Step
+from rezeptwerk.cleaning.lexicon.spelling import fold
+from rezeptwerk.cleaning.lexicon.wordlists import read_groups
+
+_MAX_ADJECTIVES = 5
+_LISTS = read_groups("distinct")
+_DISTINCT = {
+    fold(adjective): (adjective, categories, Nouns(_LISTS.get(f"{adjective} already", [])))
+    for adjective, categories in _LISTS.items()
+    if not adjective.endswith(" already")
+}
+_ENDINGS = {"neuter": "es", "feminine or plural": "e", "masculine": "er"}
+_GENDERS = {fold(end): _ENDINGS[gender] for gender, ends in read_groups("genders").items() for end in ends}
+
+
+class Adjectives:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._find = lru_cache(maxsize=1 << 16)(self._find_entry)
+
+    def select(self, food: Match, adjectives: Sequence[Word]) -> tuple[Match, list[Word]]:
+        """The finest product that the adjectives select, and those of them that did so."""
+        left = _candidates(food, adjectives)
+        used: list[Word] = []
+        while left and (found := self._find(food.key, food.name, tuple([word.stem for word in left]))):
+            entry, stems = found
+            chosen = [word for word in left if word.stem in stems]
+            said = " ".join([word.text for word in chosen])
+            if narrower := food.to(entry, "adjective", f"{said!r} selects a product"):
+                food = narrower
+                used += chosen
+            left = [word for word in left if word not in chosen]
+        for word in left:
+            if word.stem in _DISTINCT and (variant := self._as_variant(food, word)):
+                return variant, [*used, word]
+        return food, used
+
+    def _find_entry(
+        self, noun: str, name: str, stems: tuple[str, ...]
+    ) -> tuple[Entry, tuple[str, ...]] | None:
+        index = self._lexicon.matcher.index
+        nouns = dict.fromkeys((noun, fold(name)))
+        for chosen in (*permutations(stems, 2), *zip(stems, strict=True)):
+            for key in nouns:
+                if entry := index.get(" ".join((*chosen, key))) or index.get("".join((*chosen, key))):
+                    return entry, chosen
+        return None
+
+    def _as_variant(self, food: Match, word: Word) -> Match | None:
+        """An unlisted product that must not pass for the plain one: "kandierte Feige"."""
+        adjective, categories, already = _DISTINCT[word.stem]
+        if not food.product or food.category not in categories:
+            return None
+        for name in (food.spelling, food.name, *self._lexicon.lineage(food.product)):
+            if fold(name) in already or any(other.stem in _DISTINCT for other in split_words(name)):
+                return None
+        key = fold(food.name)
+        ending = next((_GENDERS[key[cut:]] for cut in range(len(key)) if key[cut:] in _GENDERS), "er")
+        name = f"{adjective}{ending} {food.name}"
+        step = Step("adjective", food.name, name, f"{word.text!r} makes another product, which is not listed")
+        return Match(name, None, (*food.steps, step), name, fold(name), listed=False)
+
+
+def _candidates(food: Match, adjectives: Sequence[Word]) -> list[Word]:
+    """Those that may select a product, the weightiest first. Several colours cancel each other."""
+    left = list(adjectives[:_MAX_ADJECTIVES])
+    if food.category in ("vegetables", "fruit"):
+        left = [word for word in left if word.stem not in PREPARATIONS or not word.key.endswith(("t", "ten"))]
+    if len(left) > 1:
+        if len(COLOURS.intersection([word.stem for word in left])) > 1:
+            left = [word for word in left if word.stem not in COLOURS]
+        left.sort(key=lambda word: word.stem not in _DISTINCT)
+    return left
