@@ -76,8 +76,7 @@ def scores_table(scores: dict[str, Any]) -> str:
     rows = [
         [label, *(f"{column[key]:.2f}" for column in columns.values())] for key, label in SCORE_NAMES.items()
     ]
-    heading = f"Run {scores['run']} on {scores['recipes']:,} {scores['split']} recipes, in percent"
-    return f"{heading}\n{format_table(['score', *columns], rows)}"
+    return format_table([f"% on {scores['recipes']:,} {scores['split']} recipes", *columns], rows)
 
 
 def _load_model(run: Run, record: RunRecord, device: DeviceName) -> "RecipeModel":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import timm
@@ -41,7 +41,8 @@ class Backbone:
         options: dict[str, Any] = {"img_size": config.image_size} if self._is_transformer else {}
         # On the meta device no weight has a value until the file gives it one, so none can stay random.
         with torch.device("meta"):
-            self.network: Any = timm.create_model(config.architecture, num_classes=0, **options)
+            network = timm.create_model(config.architecture, num_classes=0, **options)
+        self.network = cast(Any, network)
         state = {name: value for name, value in load_file(weights).items() if not name.startswith("fc.")}
         if "embeddings.cls_token" in state:
             state = _dinov2_for_timm(state, self.network.patch_embed.grid_size)

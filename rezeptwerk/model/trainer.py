@@ -5,6 +5,7 @@ import logging
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -50,12 +51,11 @@ class Trainer:
         self._seed = seed
         matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
         others = [parameter for parameter in network.parameters() if parameter.ndim == 1]
-        self._optimizer = torch.optim.AdamW(
-            [{"params": matrices}, {"params": others, "weight_decay": 0}],
-            betas=BETAS,
-            weight_decay=preset.schedule.weight_decay,
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": matrices, "weight_decay": preset.schedule.weight_decay},
+            {"params": others, "weight_decay": 0},
+        ]
+        self._optimizer = torch.optim.AdamW(groups, betas=BETAS, fused=True)
 
     def fit(self, train: Batcher, validation: Batcher) -> list[Epoch]:
         """Train, and leave the network with the weights of its best epoch."""

@@ -86,8 +86,8 @@ class Layer(nn.Module):
         first, second, third = self.norms
         states = states + self.dropout(self.self_attention.to_earlier(first(states), cache))
         states = states + self.dropout(self.memory_attention.to_memory(second(states), memory, cache))
-        change: Tensor = self.dropout(self.feed_forward(third(states)))
-        return states + change
+        output: Tensor = states + self.dropout(self.feed_forward(third(states)))
+        return output
 
 
 class Decoder(nn.Module):

@@ -68,7 +68,7 @@ def samples(split, each, photos=1):
     ]
 
 
-def write_shards(path, **splits):
+def write_shards(path, version="toy", **splits):
     path.mkdir(parents=True, exist_ok=True)
     shards = []
     for split, members in splits.items():
@@ -77,5 +77,5 @@ def write_shards(path, **splits):
         photos = sum(len(sample.photos) for sample in members)
         shards.append(Shard(f"{split}.tar", split, len(members), photos, hashlib.sha256(content).hexdigest()))
     names = sorted({name for members in splits.values() for sample in members for name in sample.ingredients})
-    ShardFolder(path, "toy", shards, names, {}).write_index()
+    ShardFolder(path, version, shards, names, {}).write_index()
     return ShardFolder.open(path)

@@ -50,5 +50,7 @@ def predict(context: Context, photo: Path, run: str | None, style: str) -> None:
     if style == "json":
         click.echo(json.dumps(recipe, ensure_ascii=False, indent=2))
     else:
-        ingredients = "\n".join(f"- {name}" for name in recipe["ingredients"])
-        click.echo(f"{recipe['title']}\n\n{ingredients}\n\n{recipe['instructions']}")
+        lines = [recipe["title"], "", *(f"- {name}" for name in recipe["ingredients"]), ""]
+        for line in lines + recipe["instructions"].splitlines():
+            # The model can write any byte, and must not steer the terminal.
+            click.echo("".join(character if character.isprintable() else " " for character in line))
