@@ -8,6 +8,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
 
 from rezeptwerk.crawlers.extraction.text import one_line, plain
 from rezeptwerk.crawlers.importing.names import plain_name
@@ -44,8 +45,8 @@ def text_of(value: object) -> str:
     if isinstance(value, str):
         value = " ".join(value.split())
         return value if _is_tidy(value) else one_line(_RESIDUE.sub("", value))
-    if isinstance(value, float):
-        return f"{value:.15g}" if math.isfinite(value) else ""
+    if isinstance(value, float | Decimal):
+        return f"{float(value):.15g}" if math.isfinite(value) else ""
     return str(value) if isinstance(value, int) and not isinstance(value, bool) else ""
 
 

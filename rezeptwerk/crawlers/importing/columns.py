@@ -70,7 +70,7 @@ class Columns:
 
     def _match(self, names: tuple[str, ...]) -> Layout:
         # Of `Zutaten (Anzahl)` and `Zutaten`, the shorter stays.
-        free = {plain_name(name): name for name in sorted(reversed(names), key=len, reverse=True)}
+        free = {plain_name(name): name for name in sorted(names, key=len)[::-1]}
         single = {}
         for field, wanted in self._mapped.items():
             if column := wanted if wanted in names else free.get(plain_name(wanted)):

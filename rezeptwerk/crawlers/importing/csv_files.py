@@ -12,7 +12,7 @@ from itertools import islice
 from rezeptwerk.crawlers.importing.columns import Columns
 from rezeptwerk.crawlers.importing.names import names_a_person
 from rezeptwerk.crawlers.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, Row, UnreadableError
-from rezeptwerk.crawlers.importing.streams import TextFile
+from rezeptwerk.crawlers.importing.streams import BreaksOffError, TextFile
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 50
@@ -127,6 +127,10 @@ class _Records:
                 broken.append(self._taken[0])
                 self._returned.extendleft(reversed(self._taken[1:]))
                 continue
+            except BreaksOffError as error:
+                rest = (error.row.line or 0, str(error.row.content or ""))
+                yield self._bad_row([*broken, *self._taken, rest], error.row.cause)
+                return
             if broken:
                 yield self._bad_row(broken, cause)
                 broken = []
@@ -139,7 +143,7 @@ class _Records:
         separator = self._header.separator
         if any(map(names_a_person, self._header.names)):
             text = separator.join(_without_people(text.split(separator), self._header))
-        return BadRow(lines[0][0], cause, text)
+        return BadRow(lines[0][0] or None, cause, text)
 
     def _read(self) -> list[str] | None:
         lines = iter(self._take, None)

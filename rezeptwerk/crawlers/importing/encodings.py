@@ -18,6 +18,7 @@ _MARKS = (
 _LEGACY = ("cp1252", "mac_roman", "cp850")
 _GERMAN = re.compile("[äöüßÄÖÜéè½¼°]")
 _UTF8_LATIN = re.compile(rb"\xc3[\x80-\xbf]|\xc2[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")
+_SHARP_S_AND_MARK = re.compile("[\u07c0-\u07ff]")
 _HIGH_RUNS = re.compile(rb"[\x80-\xff]+")
 _STRAYS_AS_CP1252 = "rezeptwerk-cp1252"
 
@@ -27,6 +28,12 @@ class Encoding:
     name: str
     errors: str = "replace"
     guessed: bool = False
+
+    def mend(self, text: str) -> str:
+        """In Windows-1252, `ß“` happens to be valid UTF-8, for a letter that no recipe has."""
+        if self.errors != _STRAYS_AS_CP1252:
+            return text
+        return _SHARP_S_AND_MARK.sub(lambda found: found[0].encode().decode("cp1252", "replace"), text)
 
 
 def check_encoding(name: str) -> None:
@@ -65,7 +72,7 @@ def _is_utf8(head: bytes) -> bool:
 def _legacy_encoding(head: bytes) -> str:
     runs = [len(run) for run in _HIGH_RUNS.findall(head)]
     # Latin text has an accent here and there. Whole words of such bytes are another script.
-    if sum(length for length in runs if length > 3) > sum(runs) / 2:
+    if b"\0" not in head and sum(length for length in runs if length > 3) > sum(runs) / 2:
         raise UnreadableError("it is neither UTF-8 nor Western European text. Name its --encoding")
     return max(_LEGACY, key=lambda name: len(_GERMAN.findall(head.decode(name, "replace"))))
 

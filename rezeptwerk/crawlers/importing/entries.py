@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import time, timedelta
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from rezeptwerk.crawlers.extraction.authors import without_authors
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
@@ -28,7 +29,7 @@ _IN_HOURS = re.compile(r"(?:\(|\[|\bin )(?:h|std|stunden|hours)\b", re.IGNORECAS
 _LANGUAGES = dict.fromkeys(("deutsch", "german", "deu", "ger"), "de")
 _LANGUAGES |= dict.fromkeys(("englisch", "english", "eng"), "en")
 _MAX_MINUTES = 2 * 365 * 24 * 60
-_ZERO = re.compile(r"\D*0[\D0]*")
+_ZERO = re.compile(r"[A-Za-z ]*0[\D0]*")
 
 
 def is_schema_org(values: Mapping[str, object]) -> bool:
@@ -109,9 +110,10 @@ def _entry(row: Row, fields: dict[str, object], layout: Layout, folder: PhotoFol
 def _own_id(value: object) -> str | None:
     if isinstance(value, Mapping):
         value = value.get("$oid")
-    text = repr(value) if isinstance(value, float) else value
+    # `stated` would round a long number, and drop what is neither text nor number.
+    text = str(value) if isinstance(value, float | Decimal | UUID) else value
     text = re.sub(r"^(\d+)\.0$", r"\1", stated(text))
-    if _ROUNDED_ID.fullmatch(text):
+    if _ROUNDED_ID.fullmatch(text) or (isinstance(value, float) and value >= 2**53):
         raise UnreadableError(f"the id {text} has lost digits. Save its column as text")
     return text or None
 
@@ -133,7 +135,13 @@ def _groups(lines: list[Line], own_column: object) -> tuple[str | None, ...]:
 
 
 def _steps(value: object) -> tuple[str, ...]:
-    steps = [step for text in texts_in(unpack(value), _STEP_KEYS) for step in lines_of(text)]
+    value = unpack(value)
+    steps = [step for text in texts_in(value, _STEP_KEYS) for step in lines_of(text)]
+    first = value[0] if isinstance(value, list) and value else value
+    if not steps and isinstance(first, Mapping):
+        unknown = (key for key, text in first.items() if isinstance(text, str) and " " in text.strip())
+        if keys := ", ".join(map(str, unknown)):
+            raise UnreadableError(f"a step has no `text`, only {keys}")
     if len(steps) == 1:
         steps = list(filter(None, map(stated, steps[0].split(" | "))))
     return tuple(steps)

@@ -9,7 +9,12 @@ from rezeptwerk.crawlers.importing.csv_files import find_header, read_csv
 from rezeptwerk.crawlers.importing.encodings import detect_encoding
 from rezeptwerk.crawlers.importing.entries import read_row
 from rezeptwerk.crawlers.importing.files import HTML, JSON, JSON_LINES, InputFile
-from rezeptwerk.crawlers.importing.json_files import is_json_lines, read_json, read_json_lines
+from rezeptwerk.crawlers.importing.json_files import (
+    is_json_lines,
+    read_json,
+    read_json_lines,
+    starts_like_json,
+)
 from rezeptwerk.crawlers.importing.pages import read_archive, read_page
 from rezeptwerk.crawlers.importing.parquet_files import read_parquet
 from rezeptwerk.crawlers.importing.photos import PhotoFolder
@@ -21,7 +26,6 @@ log = logging.getLogger(__name__)
 
 FORMATS = "JSON, JSON Lines, CSV, TSV, Parquet, HTML or WARC"
 _HEAD_BYTES = 2**20
-_JSON_START = re.compile(r'(?:\s|(?://|```|#)[^\n]*+|/\*.*?\*/)*+(?:\{\s*["}/]|\[\s*[\[\]{/])', re.DOTALL)
 _HTML_START = re.compile(r"\s*<(?:!|\?xml|html|head|body|meta|script|div|article|main)", re.IGNORECASE)
 _OTHER_FORMATS = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "it is a workbook or a ZIP archive. Save it as CSV, or unpack it",
@@ -69,10 +73,10 @@ def _text_rows(
 ) -> Iterator[Row | BadRow]:
     text_file = TextFile(file.path, detect_encoding(head, encoding))
     text = re.sub(r"\r\n?", "\n", head.decode(text_file.encoding.name, "replace")).lstrip("\ufeff")
-    header = None if _JSON_START.match(text) else find_header(text, columns)
+    header = None if starts_like_json(text) else find_header(text, columns)
     is_table = header is not None and columns.layout(header.names).is_recipe
     by_line = is_json_lines(text, named_so=file.suffix in JSON_LINES)
-    if not is_table and (by_line or file.suffix in JSON or _JSON_START.match(text)):
+    if not is_table and (by_line or file.suffix in JSON or starts_like_json(text)):
         yield from (read_json_lines if by_line else read_json)(text_file, columns)
     elif header and (is_table or "\0" not in text):
         yield from recipe_rows(read_csv(text_file, header, columns), header.names, columns)

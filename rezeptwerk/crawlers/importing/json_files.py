@@ -9,19 +9,24 @@ from typing import cast
 from rezeptwerk.crawlers.extraction.lenient_json import MAX_DEPTH
 from rezeptwerk.crawlers.importing.columns import Columns
 from rezeptwerk.crawlers.importing.entries import is_schema_org
-from rezeptwerk.crawlers.importing.json_text import JsonText, parse_json
+from rezeptwerk.crawlers.importing.json_text import JsonText, parse_json, without_preamble
 from rezeptwerk.crawlers.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, Row, UnreadableError
 from rezeptwerk.crawlers.importing.streams import TextFile
 
 Values = Mapping[str, object]
 
 _WHOLE_OBJECT = re.compile(r'^\{[ "].*\}[ \t]*$', re.MULTILINE)
-_SPREAD_OUT = re.compile(r"\s*(?:\[\s*[{\n]|\{[ \t]*\n)")
+_START = re.compile(r'\{\s*["}/]|\[\s*[\[\]{/]')
+_SPREAD_OUT = re.compile(r"\[\s*[{\n]|\{[ \t]*\n")
+
+
+def starts_like_json(head: str) -> bool:
+    return _START.match(without_preamble(head)) is not None
 
 
 def is_json_lines(head: str, *, named_so: bool) -> bool:
     """People give either format the other's suffix."""
-    if _SPREAD_OUT.match(head):
+    if _SPREAD_OUT.match(without_preamble(head)):
         return False
     return named_so or len(_WHOLE_OBJECT.findall(head)) > 1
 

@@ -25,7 +25,7 @@ _KEY = re.compile(rf"{_STRING}\s*+:\s*+", re.DOTALL)
 _SCALAR = re.compile(rf"{_STRING}|[^,\[\]{{}}\n]++", re.DOTALL)
 _NEXT_BRACKET = re.compile(rf'(?:[^"\[\]{{}}/]++|{_STRING}|{_COMMENT}|/)*+([\[\]{{}}])', re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*+["/]')
-_NOT_JSON = re.compile(rf"({_STRING})|{_COMMENT}|,(?=\s*+[\]}}])", re.DOTALL)
+_NOT_JSON = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])", re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -42,6 +42,11 @@ def parse_json(text: str) -> object:
         raise UnreadableError("invalid JSON: a number has too many digits") from error
     except RecursionError as error:
         raise UnreadableError(TOO_DEEP) from error
+
+
+def without_preamble(text: str) -> str:
+    """The text after the comments or the code fence that it starts with."""
+    return _FILLER.sub("", text, count=1)
 
 
 def end_of_value(text: str, start: int) -> int:

@@ -19,12 +19,13 @@ from rezeptwerk.crawlers.importing.entries import check_complete
 from rezeptwerk.crawlers.importing.photos import TOO_LARGE, PhotoFolder
 from rezeptwerk.crawlers.importing.rows import MAX_PHOTO_BYTES, BadRow, Entry, Photo, UnreadableError
 from rezeptwerk.crawlers.importing.streams import BreaksOffError, open_bytes, read_bytes
+from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals import portal_of
 
 _SAVED_FROM = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)"
 )
-_REFUSES_TRAINING = re.compile(r"\bno(?:image)?ai\b", re.IGNORECASE)
+_BROKEN = "the archive is cut off or damaged from here on"
 _MAX_REDIRECTS = 10
 
 
@@ -32,7 +33,7 @@ def read_page(path: Path, folder: PhotoFolder, encoding: str | None) -> Iterator
     body = read_bytes(path, MAX_PAGE_BYTES)
     if encoding:
         body = body.decode(encoding, "replace").encode(errors="replace")
-    saved_from = _SAVED_FROM.search(body[:4096])
+    saved_from = _SAVED_FROM.search(body[:4096].replace(b"\0", b""))
     try:
         recipe = extract_recipe(body, saved_from[1].decode(errors="replace") if saved_from else "")
     except NoRecipeError as error:
@@ -75,33 +76,40 @@ class _Response:
     def body(self, limit: int) -> bytes:
         """One byte more than the limit at most."""
         content = bytes(self.record.content_stream().read(limit + 1))
-        if len(content) <= limit and not self._is_whole():
+        _read_to_end(self.record, self.number)
+        if self.record.rec_headers.get_header("WARC-Truncated"):
             raise UnreadableError("the archive holds only a part of it")
         return content
 
-    def _is_whole(self) -> bool:
-        while self.record.raw_stream.read(2**16):
-            pass
-        missing = getattr(self.record.raw_stream, "limit", 0)
-        return not missing and not self.record.rec_headers.get_header("WARC-Truncated")
-
 
 def _responses(path: Path) -> Iterator[_Response]:
-    number = 0
     with open_bytes(path) as stream:
+        # Left to itself, warcio takes a record that ends within its headers for the archive's end.
+        records = WARCIterator(stream, no_record_parse=True)
+        number = 1
         try:
-            for number, record in enumerate(WARCIterator(stream), 1):
-                if record.rec_type in ("response", "resource"):
-                    yield _Response(number, record.rec_headers.get_header("WARC-Target-URI", ""), record)
-                while record.raw_stream.read(2**16):
-                    pass
-                if getattr(record.raw_stream, "limit", 0):
-                    raise BreaksOffError(number, "the archive is cut off here")
-        # warcio fails in many ways on a record's broken header.
-        except (ArchiveLoadFailed, AttributeError, EOFError, ValueError, zlib.error) as error:
-            raise BreaksOffError(number + 1, "the archive is cut off or damaged from here on") from error
+            for record in records:
+                kind, url = record.rec_type, record.rec_headers.get_header("WARC-Target-URI", "")
+                if not record.rec_headers.get_header("Content-Length"):
+                    raise EOFError
+                record.http_headers = records.loader.load_http_headers(
+                    kind, url, record.raw_stream, record.length
+                )
+                if kind in ("response", "resource"):
+                    yield _Response(number, url, record)
+                _read_to_end(record, number)
+                number += 1
+        except (ArchiveLoadFailed, EOFError, ValueError, zlib.error) as error:
+            raise BreaksOffError(number, _BROKEN) from error
         if stream.raw.damage:
-            raise BreaksOffError(number + 1, stream.raw.damage)
+            raise BreaksOffError(number, stream.raw.damage)
+
+
+def _read_to_end(record: Any, number: int) -> None:
+    while record.raw_stream.read(2**16):
+        pass
+    if record.raw_stream.limit:
+        raise BreaksOffError(number, _BROKEN)
 
 
 def _page_entries(response: _Response, photos: "_ArchivedPhotos") -> Iterator[Entry | BadRow]:
@@ -152,7 +160,7 @@ class _ArchivedPhotos:
                         self._errors[url] = str(error)
 
     def _keep(self, url: str, response: _Response) -> None:
-        if _REFUSES_TRAINING.search(response.header("X-Robots-Tag")):
+        if objections([("X-Robots-Tag", response.header("X-Robots-Tag"))]):
             raise UnreadableError("its X-Robots-Tag forbids use for AI")
         content = response.body(MAX_PHOTO_BYTES)
         if len(content) > MAX_PHOTO_BYTES:

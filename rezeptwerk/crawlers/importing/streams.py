@@ -82,7 +82,7 @@ class TextFile:
                 if raw.damage and not end.endswith("\n"):
                     raise BreaksOffError(number, raw.damage, line)
                 # Files that were joined have a byte-order mark at each seam.
-                yield number, line.lstrip("\ufeff")
+                yield number, self.encoding.mend(line.lstrip("\ufeff"))
             if raw.damage:
                 raise BreaksOffError(number + 1, raw.damage)
 
@@ -91,7 +91,7 @@ class TextFile:
         chunks: list[str] = []
         with self._open() as (text, raw):
             while chunk := text.read(_CHUNK):
-                chunks.append(chunk)
+                chunks.append(self.encoding.mend(chunk))
                 if len(chunks) * _CHUNK > MAX_WHOLE_FILE:
                     raise UnreadableError(
                         f"one JSON document may have {MAX_WHOLE_FILE:,} characters. "
@@ -106,4 +106,4 @@ class TextFile:
                 yield io.TextIOWrapper(stream, self.encoding.name, self.encoding.errors), stream.raw
             except UnicodeError as error:
                 cause = f"the text is not {self.encoding.name}. Name another --encoding, or none"
-                raise UnreadableError(cause) from error
+                raise BreaksOffError(None, cause) from error

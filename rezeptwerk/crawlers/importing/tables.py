@@ -46,7 +46,7 @@ def _gather(rows: Iterable[Row | BadRow], layout: Layout) -> Iterator[Row | BadR
 
 
 def _continues(row: Row, first: Row, layout: Layout) -> bool:
-    """With a row an ingredient, the rows after a recipe's first repeat its id and title, or leave them empty."""
+    """The rows of a recipe's further ingredients repeat its id and title, or leave them empty."""
     identity = (layout.single[field] for field in ("id", "url", "title") if field in layout.single)
     is_same = all(stated(row.values[name]) in ("", stated(first.values[name])) for name in identity)
     return is_same and _has_one_food(first, layout) and _has_one_food(row, layout)
