@@ -20,7 +20,7 @@ from rezeptwerk.crawlers.importing.photos import PhotoFolder
 from rezeptwerk.crawlers.importing.rows import TOO_DEEP, BadRow, Entry, Row, UnreadableError
 
 _STEP_KEYS = ("itemlistelement", "text", *FIELD_NAMES["instructions"], "items", "description", "beschreibung")
-_STEP_KEYS += ("content", "inhalt", "body", "value", "name")
+_STEP_KEYS += ("de", "content", "inhalt", "body", "value", "name")
 _LABEL_KEYS = ("de", "name", "title", "titel", "text", "label", "rendered", "value")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _EXPONENT = re.compile(r"\d+(?:\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
@@ -29,6 +29,7 @@ _IN_HOURS = re.compile(r"(?:\(|\[|\bin )(?:h|std|stunden|hours)\b", re.IGNORECAS
 _LANGUAGES = dict.fromkeys(("deutsch", "german", "deu", "ger"), "de")
 _LANGUAGES |= dict.fromkeys(("englisch", "english", "eng"), "en")
 _MAX_MINUTES = 2 * 365 * 24 * 60
+_PAGE_ADDRESS = re.compile(r"(?:https?://)?+[^/\s]*/\S")
 _ZERO = re.compile(r"[A-Za-z ]*0[\D0]*")
 
 
@@ -122,8 +123,9 @@ def _source_and_url(fields: Mapping[str, object]) -> tuple[str | None, str]:
     """A column named `source` often holds the page's address."""
     source, url = stated(fields.get("source")), stated(fields.get("url"))
     if source.startswith(("http://", "https://")):
-        return None, url or source
-    return source or None, url
+        source, url = "", url or source
+    # A home page or a remark such as `keine` would give many recipes one id.
+    return source or None, url if _PAGE_ADDRESS.match(url) else ""
 
 
 def _groups(lines: list[Line], own_column: object) -> tuple[str | None, ...]:
@@ -137,7 +139,9 @@ def _groups(lines: list[Line], own_column: object) -> tuple[str | None, ...]:
 def _steps(value: object) -> tuple[str, ...]:
     value = unpack(value)
     steps = [step for text in texts_in(value, _STEP_KEYS) for step in lines_of(text)]
-    first = value[0] if isinstance(value, list) and value else value
+    if not steps and isinstance(value, Mapping):
+        return _steps(list(value.values()))
+    first = value[0] if isinstance(value, list) and value else None
     if not steps and isinstance(first, Mapping):
         unknown = (key for key, text in first.items() if isinstance(text, str) and " " in text.strip())
         if keys := ", ".join(map(str, unknown)):

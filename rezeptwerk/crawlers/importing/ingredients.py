@@ -17,16 +17,24 @@ _OUTSIDE_BRACKETS = r"(?![^()]{0,200}\))"
 _SEPARATORS = (re.compile(r"\|"), re.compile(f";{_OUTSIDE_BRACKETS}"))
 _COMMA = re.compile(rf"(?:(?<!\d),|,(?!\d)){_OUTSIDE_BRACKETS}")
 _REMARK = re.compile(
-    r"(?:in|im|aus|vom?|zu[mr]?|für|ohne|mit|oder|ca\.?|à|je|z\. ?B\.|alternativ|ersatzweise|nach|am|als|"
-    r"TK|Type?|Größe|Gr\.)(?:\s|$)"
+    r"(?:in|im|aus|vom?|zu[mr]?|für|ohne|mit|oder|à|je|nach|als|de[nr]|die|TK|Type?|Größe|Gr\.|Menge)(?:\s|$)"
+    r"|\d+ ?(?:%|-fach)|(?:ca\. ?)?\d[\d ,.–-]*(?:k?g|ml|cm)$|Bio$|\w+-$|(?:\w+ly )?[a-z]+[^e]ed$"
 )
-_FOOD = re.compile(r"[\d¼½¾A-ZÄÖÜ]")
+_ADJECTIVE = r"(?!oder )[a-zäöüß]+e[mnrs]?"
+_GERMAN_FOOD = re.compile(
+    r"[\d¼½¾⅓⅔⅛A-ZÄÖÜ]|n\. ?B\. |ca\. ?\d.* [A-ZÄÖÜ]"
+    rf"|(?:etwas|wenig|viel|reichlich|etwa|evtl\.|ggf\.|ein|{_ADJECTIVE})(?: {_ADJECTIVE})? [\dA-ZÄÖÜ]"
+)
 _AMOUNT = re.compile(r"[\d¼½¾][\d\s.,/¼½¾–-]*(?:[^\W\d][\w./()]*)?")
 
 
 def read_ingredients(value: object, amounts: object = None, units: object = None) -> list[Line]:
     """`amounts` and `units` count where they are lists as long as that of the names."""
     value = unpack(value)
+    if isinstance(value, Mapping):
+        value = value.get("de", value)
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        value = lines_of(value[0])
     if isinstance(value, str):
         return [(line, None) for line in _split_cell(value)]
     if not isinstance(value, list | tuple | Mapping):
@@ -69,7 +77,11 @@ def _is_one_line(item: object) -> bool:
 
 
 def _object_lines(item: Mapping[object, object], group: str | None) -> Iterator[Line]:
-    members = next((value for value in pick(item, _MEMBERS) if isinstance(value, list)), None)
+    cells = (_split_cell(cell) for cell in pick(item, ("ingredients", "zutaten")) if isinstance(cell, str))
+    lists = (value for value in pick(item, _MEMBERS) if isinstance(value, list))
+    members = next(lists, None)
+    if members is None and not any(pick(item, PART_NAMES["amount"])):
+        members = next(cells, None)
     if members is not None:
         yield from _lines(members, _part(item, _HEADINGS) or group)
         return
@@ -77,7 +89,9 @@ def _object_lines(item: Mapping[object, object], group: str | None) -> Iterator[
         _part(item, PART_NAMES[part]) for part in ("line", "name", "unit", "note", "group")
     )
     if line or name or note:
-        text = " ".join(filter(None, [_amount(next(pick(item, PART_NAMES["amount"]), None)), unit, name]))
+        amount = _amount(next(pick(item, PART_NAMES["amount"]), None))
+        # A `text` beside the amount is often the whole line already.
+        text = name if name.startswith(f"{amount} ") else " ".join(filter(None, [amount, unit, name]))
         joint = ", " if name and not note.startswith("(") else " "
         yield line or joint.join(filter(None, [text, note.lstrip(", ")])), heading or group
     elif unit or any(pick(item, PART_NAMES["amount"])):
@@ -131,12 +145,12 @@ def _split_line(line: str) -> list[str]:
     for separator in _SEPARATORS:
         if separator.search(line):
             return separator.split(line)
-    # "200 g Käse, gerieben, 2 Eier": a piece without a number or a noun describes the one before it.
+    # "200 g Käse, gerieben, 2 Eier": a piece that starts like no food describes the one before it.
     pieces = _COMMA.split(line)
     is_german = any(letter.isupper() for letter in line) or (len(pieces) == 2 and line[:1].isdigit())
     foods = [pieces[:1]]
     for piece in pieces[1:]:
-        if _REMARK.match(piece.strip()) or (is_german and not _FOOD.search(piece)):
+        if _REMARK.match(piece.strip()) or (is_german and not _GERMAN_FOOD.match(piece.strip())):
             foods[-1].append(piece)
         else:
             foods.append([piece])

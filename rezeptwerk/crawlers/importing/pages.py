@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 from urllib.parse import unquote, urljoin
 
+from tqdm import tqdm
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
@@ -51,7 +52,7 @@ def read_archive(path: Path) -> Iterator[Entry | BadRow]:
     with TemporaryFile() as spool:
         photos = _ArchivedPhotos(spool)
         try:
-            for response in _responses(path):
+            for response in tqdm(_responses(path), path.name, unit=" responses", delay=2, leave=False):
                 photos.note_redirect(response)
                 found.extend(_page_entries(response, photos))
         except BreaksOffError as error:

@@ -24,6 +24,9 @@ LINES = ["0,5 l Milch", "200 g Käse, gerieben", "Salz"]
         'c("0,5 l Milch", "200 g Käse, gerieben", "Salz")',
         '{"0,5 l Milch","200 g Käse, gerieben",Salz}',
         [{"text": line} for line in LINES],
+        [{"text": LINES[0]}, {"text": LINES[1], "quantity": 200, "unit": "g"}, {"text": LINES[2]}],
+        ["\n".join(LINES)],
+        {"de": LINES, "en": ["milk"]},
         [["0,5", "l", "Milch"], [200, "g", "Käse, gerieben"], [None, "", "Salz"]],
         {"Milch": "0,5 l", "Käse, gerieben": "200 g", "Salz": None},
         [
@@ -45,7 +48,14 @@ def test_every_form_of_ingredients_gives_the_same_lines(row, ingredients):
 
 
 @pytest.mark.parametrize(
-    "line", ["1 Dose Tomaten (geschält, Bio; 400 g)", "1 Zitrone, in Scheiben", "[optional] Salz"]
+    "line",
+    [
+        "1 Dose Tomaten (geschält, Bio; 400 g)",
+        "1 Zitrone, in Scheiben",
+        "1 Chili, entkernt und in Ringen",
+        "1 EL Tomatenmark, 3-fach konzentriert",
+        "[optional] Salz",
+    ],
 )
 def test_one_ingredient_stays_one(row, line):
     assert row(ingredients=line)["ingredients"] == [line]
@@ -55,6 +65,7 @@ def test_one_ingredient_stays_one(row, line):
     "ingredients",
     [
         {"Teig": ["Mehl", "Ei"], "Guss": ["Zucker"]},
+        [{"name": "Teig", "zutaten": "Mehl\nEi"}, {"name": "Guss", "zutaten": "Zucker"}],
         [{"name": "Teig", "items": ["Mehl", "Ei"]}, {"header": "Guss", "ingredients": [{"name": "Zucker"}]}],
         [
             {"name": "Mehl", "group": "Teig"},
@@ -88,6 +99,7 @@ def test_amounts_in_a_list_of_their_own(row):
         [{"step": 1, "text": "Würfeln."}, {"number": 2, "step": "Kochen."}],
         [{"name": "Suppe", "steps": ["Würfeln.", "Kochen."]}],
         {"1": "Würfeln.", "2": "Kochen."},
+        {"Zuerst": "Würfeln.", "Dann": "Kochen."},
     ],
 )
 def test_instructions_have_a_step_a_line(row, instructions):
@@ -142,6 +154,8 @@ URL = "https://www.chefkoch.de/rezepte/123/Suppe.html"
         ({"source": "oma"}, "opa", "opa:1"),
         ({"id": None}, None, "import:text-"),
         ({"id": None, "url": "https://example.org/suppe"}, None, "import:url-"),
+        ({"id": None, "url": "https://example.org/"}, None, "import:text-"),
+        ({"id": None, "url": "keine"}, None, "import:text-"),
         ({"id": None, "url": URL}, None, "chefkoch:123"),
         ({"id": None, "Quelle": URL}, None, "chefkoch:123"),
         ({"id": 123, "url": URL}, None, "chefkoch:123"),
