@@ -12,6 +12,7 @@ from rezeptwerk.crawlers.extraction.text import squashed
 _HEADINGS = re.compile(f"{HEADING}[^{BREAK}]*")
 # libxml2 drops what follows these tags, and browsers do not.
 _END_TAGS = re.compile(r"</(?:html|body|HTML|BODY)\s*>")
+_SCRIPT_END = re.compile("</script", re.IGNORECASE)
 
 
 class Document:
@@ -22,6 +23,7 @@ class Document:
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
         )
         root = etree.fromstring(_END_TAGS.sub("", source).encode(errors="replace") or b" ", parser)
+        self.too_deep = any("depth" in error.message for error in parser.error_log.filter_from_fatals())
         self.root: Element = etree.Element("html") if root is None else root
 
     @cached_property
@@ -56,6 +58,11 @@ class Document:
     def main_headings(self) -> list[str]:
         return list(filter(None, map(text_of, self.root.iter("h1"))))
 
+    @cached_property
+    def ends_in_script(self) -> bool:
+        start = self.source.rfind("<script")
+        return start >= 0 and not _SCRIPT_END.search(self.source, start)
+
     def shows(self, text: str) -> bool:
         return squashed(text) in squashed(self.flat)
 
@@ -69,8 +76,10 @@ class Document:
         return ""
 
     def scripts(self, attribute: str, value: str) -> list[str]:
-        """The text of the scripts that have `value` in the attribute, in any case."""
-        scripts = self.root.iter("script")
+        """The text of the whole scripts that have `value` in the attribute, in any case."""
+        scripts = list(self.root.iter("script"))
         return [
-            script.text for script in scripts if script.text and value in script.get(attribute, "").lower()
+            script.text
+            for script in (scripts[:-1] if self.ends_in_script else scripts)
+            if script.text and value in script.get(attribute, "").lower()
         ]

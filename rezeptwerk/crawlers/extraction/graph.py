@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 
-from rezeptwerk.crawlers.extraction.lenient_json import MAX_DEPTH
+from rezeptwerk.crawlers.extraction.lenient_json import MAX_DEPTH, BrokenJsonError, read_json
 from rezeptwerk.crawlers.extraction.text import one_line
 
 Node = dict[str, object]
@@ -11,6 +13,7 @@ Node = dict[str, object]
 _PREFIX = re.compile(r"^(?:https?://[^ ]*[/#]|[a-z]+:(?=[A-Za-z]+$)|@)")
 
 
+@lru_cache(maxsize=1024)
 def term(name: str) -> str:
     """`Recipe`, `schema:Recipe` and `https://schema.org/Recipe` are all `recipe`."""
     return _PREFIX.sub("", name.strip().rstrip("/")).lower()
@@ -49,9 +52,9 @@ class Graph:
             return
         if isinstance(value, Object) and isinstance(identifier := value.get("id"), str):
             # Templates also give one id to many nodes, so a node with content of its own stays itself.
-            value = self._by_id[identifier] if value.keys() <= {"id", "type"} else value
+            value = (self._defined(identifier) or value) if _is_reference(value) else value
         elif isinstance(value, str) and ("#" in value or value.startswith("_:")):
-            value = self._by_id.get(value, value)
+            value = self._defined(value) or value
         if isinstance(value, Object) and seen is not None:
             if id(value) in seen:
                 return
@@ -75,7 +78,15 @@ class Graph:
     def text(self, value: object) -> str:
         return next(iter(self.texts(value)), "")
 
+    def _defined(self, identifier: str) -> Object | None:
+        """A reference and its node may differ in whether the page's URL precedes the `#`."""
+        return self._by_id.get(identifier) or self._by_id.get(_fragment(identifier))
+
     def _read(self, value: object, depth: int) -> object:
+        if isinstance(value, str) and value.startswith(('["', '[{"')) and value.endswith("]"):
+            # A list that was encoded twice.
+            with suppress(BrokenJsonError):
+                value = read_json(f"[{value}]")
         if not isinstance(value, dict | list):
             return value
         if depth > MAX_DEPTH:
@@ -92,9 +103,18 @@ class Graph:
         for key, item in value.items():
             if key != "@context" and not node.get(name := term(str(key))):
                 node[name] = self._read(item, depth + 1)
-        if isinstance(identifier := node.get("id"), str) and len(node) > len(self._by_id.get(identifier, ())):
-            self._by_id[identifier] = node
+        if isinstance(identifier := node.get("id"), str) and not _is_reference(node):
+            self._by_id.setdefault(_fragment(identifier), node)
+            self._by_id[identifier] = max(self._by_id.get(identifier, node), node, key=len)
         return node
+
+
+def _is_reference(node: Node) -> bool:
+    return node.keys() <= {"id", "type"}
+
+
+def _fragment(identifier: str) -> str:
+    return identifier[max(0, identifier.find("#")) :]
 
 
 def _german_only(values: list[object]) -> list[object]:

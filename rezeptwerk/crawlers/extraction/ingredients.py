@@ -16,7 +16,11 @@ ONLY_AMOUNT = re.compile(
     r"(?: ?(?:k?g|gr|[mcd]?l|liter|[et]l|msp|prisen?|pck|päckchen|bund|st(?:k|ück)?|becher|dosen?)\.?)?",
     re.I,
 )
-_HEADING = re.compile(r"[^\d:]{2,60}:|Für (?:den|die|das) [^\d,:]{2,40}|([-=*#]{2,}) ?[^\d]{2,60}?\1")
+# `Puderzucker oder:` is a food that leads to its alternative.
+_HEADING = re.compile(
+    r"(?!.*[\d¼½¾⅓⅔⅛]|.+ (?i:oder|und|alternativ) ?:$)"
+    r"(?:[^:]{2,60}:|Für (?:den|die|das)(?: [a-zäöüß]+)? [^ ,:]{2,40}|([-=*#]{2,}) ?.{2,60}?\1)"
+)
 _SEPARATOR = re.compile(r"(?:;|,(?!\d)|(?<!\d),)(?![^()]{0,200}\))")
 _STARTS_ITEM = re.compile(r"[^a-zäöüß]|etwas |einige |evtl|ca\. ?\d|\w+e[mnrs]? [A-ZÄÖÜ]")
 _BULLET = re.compile(r"^(?:[•·▪●]|[-–*](?= )) ?")

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
 from rezeptwerk.crawlers.extraction.text import tidy
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 # Unicode keeps these code points free for a program's own use.
 BREAK, HEADING, ITEM, NUMBERED, BOLD, PLAIN, SEAM = map(chr, range(0xFDD0, 0xFDD7))

@@ -7,20 +7,21 @@ from contextlib import suppress
 
 MAX_DEPTH = 64
 
+_REPEATABLE = ("recipeIngredient", "ingredients", "recipeInstructions", "image")
 _COMMENT = r"//[^\n]*|/\*.{0,5000}?\*/|<!--[^{\[]{0,500}?-->"
 _FILLER = re.compile(rf"(?:[\s,;\ufeff\u200b\x00]+|{_COMMENT})*+", re.S)
 _START = re.compile(r"\{|(?<!CDATA)\[(?=\s*[\[{])")
 _BARE_KEY = re.compile(r"[^\s:,{}\[\]\"']+")
 _BARE_VALUE = re.compile(r"[^,{}\[\]\n\"]*")
 _QUOTES = {'"': re.compile(r'\\.|"', re.S), "'": re.compile(r"\\.|'", re.S), "“": re.compile(r"\\.|”", re.S)}
-_KEY = r"""(?:["'“][^"'”\n]{1,80}["'”]\s*:|[@\w]{1,40}\s*:\s*["'\[{\d])"""
+_KEY = r"""(?:(?:"[^"\n]{0,200}"|['“][^'”\n]{1,80}['”])\s*:|[@\w]{1,40}\s*:\s*["'\[{\d])"""
 _GAP = rf"(?:\s+|{_COMMENT})*+"
 _CLOSER = r"[\]}]\s*(?:[,;\]}{\[\"/<]|-->|\Z)"
 # What may follow a string. Any other quote is one that the template failed to escape.
 _AFTER_KEY = re.compile(r"\s*:")
 _AFTER_VALUE = re.compile(rf"{_GAP}(?:,{_GAP})*+(?:{_CLOSER}|{_KEY}|\Z)", re.S)
 _AFTER_ITEM = re.compile(
-    rf"""{_GAP}(?:{_CLOSER}|\Z|(?:,{_GAP})++(?:["'“{{\[\]]|(?:null|true|false|[\d.]+)\s*[,\]]))|\s+["']\w""",
+    rf"""{_GAP}(?:{_CLOSER}|\Z|(?:,{_GAP})++(?:["'“{{\[\]]|(?:null|true|false|-?\d[\d.eE+-]*)\s*[,\]]))|\s+["']\w""",
     re.S,
 )
 _LINE_END = re.compile(r"\s*(?:,[ \t\r]*\n|[\]}])")
@@ -35,7 +36,7 @@ class BrokenJsonError(ValueError):
 def read_json(text: str) -> list[object]:
     """Every object and array in the text, whatever stands around them."""
     with suppress(ValueError, RecursionError):
-        value = json.loads(text, strict=False)
+        value = json.loads(text, strict=False, object_pairs_hook=_as_object)
         if isinstance(value, str):
             return read_json(value)
         _check_depth(value)
@@ -43,6 +44,17 @@ def read_json(text: str) -> list[object]:
     if re.search(r"\{\s*&(?:quot|#0*34|#x22);", text):
         text = html.unescape(text)
     return _Reader(text).values()
+
+
+def _as_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Some templates repeat the key for each ingredient or step, of which JSON would keep the last."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        for key in members.keys() & _REPEATABLE:
+            values = [value for name, value in pairs if name == key and value]
+            lists = [value for value in values if isinstance(value, list)]
+            members[key] = lists[-1] if lists else values
+    return members
 
 
 def _check_depth(value: object) -> None:
@@ -88,7 +100,7 @@ class _Reader:
         return self._object(depth) if char == "{" else self._array(depth)
 
     def _object(self, depth: int) -> dict[str, object]:
-        members: dict[str, object] = {}
+        pairs = []
         # A forgotten last brace loses nothing, so the end of the text closes an object.
         while (char := self._peek()) not in ("}", "]", ""):
             key = self._string(_AFTER_KEY) if char in _QUOTES else self._take(_BARE_KEY)
@@ -96,9 +108,9 @@ class _Reader:
                 raise self._unreadable()
             self.position += 1
             if not re.match(r"\s*[,}]", self.text[self.position : self.position + 200]):
-                members[key] = self._value(_AFTER_VALUE, depth + 1)
+                pairs.append((key, self._value(_AFTER_VALUE, depth + 1)))
         self.position += char == "}"
-        return members
+        return _as_object(pairs)
 
     def _array(self, depth: int) -> list[object]:
         items = []

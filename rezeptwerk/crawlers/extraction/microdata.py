@@ -42,16 +42,14 @@ def _item(scope: Element, depth: int) -> dict[str, list[object]]:
 
 
 def _properties(scope: Element) -> Iterator[Element]:
-    waiting = list(reversed(scope))
-    for identifier in scope.get("itemref", "").split()[:10]:
-        waiting[:0] = scope.xpath("//*[@id = $identifier]", identifier=identifier)
+    waiting = [(child, 0) for child in reversed(scope)]
     while waiting:
-        element = waiting.pop()
+        element, nesting = waiting.pop()
         names = _terms(element, "itemprop", "property")
         if names:
             yield element
-        if not _is_scope(element) and not _repeats_inside(element, names):
-            waiting.extend(reversed(element))
+        if not _is_scope(element) and nesting < _MAX_NESTING and not _repeats_inside(element, names):
+            waiting.extend((child, nesting + bool(names)) for child in reversed(element))
 
 
 def _repeats_inside(element: Element, names: list[str]) -> bool:

@@ -133,8 +133,12 @@ def _in_context(recipe: ExtractedRecipe, document: Document) -> ExtractedRecipe:
 
 def _completed(recipe: ExtractedRecipe, document: Document) -> ExtractedRecipe:
     """Take from the page what neither the markup nor a portal's rules gave."""
-    if not recipe.ingredients:
-        recipe = with_ingredients(recipe, shown_ingredients.rows_under_heading(document))
+    if len(recipe.ingredients) <= 1:
+        rows = shown_ingredients.rows_under_heading(document)
+        # One stated line may be the whole list run together.
+        shown = squashed("".join(row.line for row in rows))
+        if not recipe.ingredients or (len(rows) > 1 and shown == squashed(recipe.ingredients[0])):
+            recipe = with_ingredients(recipe, rows)
     steps = recipe.instructions or shown_steps.steps_under_heading(document)
     servings = recipe.servings or shown_ingredients.shown_servings(document)
     return replace(recipe, instructions=shown_steps.as_shown(steps, document), servings=servings)
@@ -145,6 +149,10 @@ def _cause(document: Document, stated: list[Markup], fault: str | None) -> str:
         return "it is empty"
     if "<" not in document.source or "\0" in document.source[:200]:
         return "it is not HTML"
+    if document.too_deep:
+        return "its elements are nested too deep to read"
+    if document.ends_in_script:
+        return "it breaks off inside a script"
     if fault:
         return fault
     if len(stated) > 1:

@@ -134,12 +134,12 @@ def _paired(ingredients: Sequence[Ingredient], lines: list[Line]) -> list[tuple[
     return [(ingredients[index], row) for index, row in rows.items()]
 
 
-def _telling_words(line: str) -> list[str]:
+def _telling_words(line: str) -> set[str]:
     """Without `g` and `dl`, which change when a page scales its amounts."""
-    return [word for word in words(line) if len(word) > 2] or words(line)
+    return {word for word in words(line) if len(word) > 2} or set(words(line))
 
 
-def _best_match(waiting: dict[int, tuple[str, list[str]]], text: str) -> int | None:
+def _best_match(waiting: dict[int, tuple[str, set[str]]], text: str) -> int | None:
     """The stated line with most words, all of them in the row; of equals the one with the row's amount."""
     shown = words(text)
     forms = {word[:end] for word in shown for end in (None, -1, -2)}

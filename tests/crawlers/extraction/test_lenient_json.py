@@ -76,6 +76,12 @@ def test_unescaped_characters_stay_in_their_string(text):
     assert read_json(written) == [{"name": text, "list": [text, "b", text], "text": text}]
 
 
+@pytest.mark.parametrize("suffix", ["", ";"])
+def test_a_key_repeated_for_each_ingredient_keeps_them_all(suffix):
+    text = '{"recipeIngredient": "Salz", "recipeIngredient": "Mehl"}'
+    assert read_json(text + suffix) == [{"recipeIngredient": ["Salz", "Mehl"]}]
+
+
 def test_invalid_escapes_lose_their_backslash():
     assert read_json(r'{"name": "Oma\'s \u00c4pfel \& Birnen"}') == [{"name": "Oma's Äpfel & Birnen"}]
 

@@ -1,6 +1,7 @@
 import codecs
 import gzip
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -154,6 +155,15 @@ def test_the_page_gives_amounts_order_and_groups():
     assert recipe.servings == 4
 
 
+def test_a_list_that_is_run_together_is_split_as_shown():
+    assert extract(soup(recipeIngredient=" ".join(LINES)), body=SHOWN).ingredients == LINES
+
+
+def test_lines_with_the_same_words_keep_their_places():
+    lines = ("400 ml Milch", "200 ml Milch (H-Milch)")
+    assert extract(soup(recipeIngredient=lines), body=f"<h2>Zutaten</h2>{items(lines)}").ingredients == lines
+
+
 def test_a_heading_among_the_stated_lines_is_no_food():
     recipe = extract(
         soup(recipeIngredient=["Einlage", *LINES]), body=f"<h2>Zutaten</h2><h3>Einlage</h3>{items(LINES)}"
@@ -215,23 +225,24 @@ def test_a_paid_recipe_is_taken_only_if_the_page_shows_it():
         (page(body=f"<h2>Zutaten</h2><ul>{items(LINES)}</ul>"), "no schema.org Recipe"),
         (page(json.dumps(soup())[:150]), "breaks off"),
         (page("[" * 100 + "]" * 100), "64 levels"),
+        ("<div>" * 3000 + page(soup()), "nested too deep"),
         (page(soup(recipeIngredient=[])), "no ingredients"),
         (page([{"@type": "Recipe", "name": name} for name in "abc"]), "lists 3 recipes"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_no_recipe_names_page_and_cause(source, cause):
     with pytest.raises(NoRecipeError, match=f"{URL}: .*{cause}"):
         extract_recipe(source if isinstance(source, bytes) else source.encode(), URL)
 
 
-@given(st.integers(0, len(page(soup(), body=SHOWN))))
-def test_a_page_cut_anywhere_never_gives_part_of_a_list(length):
-    try:
-        recipe = extract_recipe(page(soup(), body=SHOWN)[:length].encode(), URL)
-    except NoRecipeError:
-        return
-    assert (recipe.ingredients, recipe.instructions) == (LINES, STEPS)
+def test_a_page_cut_anywhere_never_gives_part_of_a_recipe():
+    body = page(soup(), body=SHOWN).encode()
+    found = set()
+    for length in range(len(body)):
+        with suppress(NoRecipeError):
+            found.add(core(extract_recipe(body[:length], URL)))
+    assert found == {SOUP}
 
 
 @given(st.data(), st.sampled_from([None, "chefkoch", "kochbar", "bettybossi", "fooby"]))

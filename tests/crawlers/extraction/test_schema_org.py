@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -81,6 +83,7 @@ def test_plain_text_stays(name):
         ["800 g\n    Kürbis", *LINES[1:]],
         [LINES[0], "0,5 l Brühe\n", "Salz"],
         ["\n".join(LINES[:2]), "Salz"],
+        json.dumps(LINES),
         {"@list": list(LINES)},
         {"0": LINES[0], "2": LINES[1], "3": LINES[2]},
         {"@type": "ItemList", "itemListElement": [{"@type": "ListItem", "name": line} for line in LINES]},
@@ -102,6 +105,11 @@ def test_shapes_of_ingredients(value):
 )
 def test_one_line_stays_one(line):
     assert read(soup(recipeIngredient=line)).ingredients == (line,)
+
+
+@pytest.mark.parametrize("line", ["Honig ODER:", "½ TL Harissa:", "Für die Form etwas Butter"])
+def test_a_food_that_looks_like_a_heading_stays(line):
+    assert read(soup(recipeIngredient=[line, "Salz"])).ingredients == (line, "Salz")
 
 
 def test_a_line_break_inside_an_entry_starts_no_line():
@@ -166,7 +174,7 @@ def test_references_resolve_and_cycles_end():
         soup(
             image={"@id": "#photo"}, recipeInstructions={"@id": "#all"}, recipeIngredient=[{"@id": "#list"}]
         ),
-        {"@id": "#photo", "@type": "ImageObject", "contentUrl": "/fotos/suppe.jpg", "url": "/galerie"},
+        {"@id": URL + "#photo", "@type": "ImageObject", "contentUrl": "/fotos/suppe.jpg", "url": "/galerie"},
         {"@id": "#all", "itemListElement": [{"@id": "#all"}, "#one", {"@id": "#gone"}, step(SECOND)]},
         {"@id": "#list", "itemListElement": [*LINES, {"@id": "#list"}]},
         {"@id": "#one", **step(FIRST)},
