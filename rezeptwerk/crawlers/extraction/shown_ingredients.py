@@ -18,7 +18,7 @@ _LIST_START = re.compile(
 _NO_GROUP = re.compile(
     r"\d|portion|person|^(?:die )?(?:zutaten(?:liste)?|menge.*|ingr[eé]dients)(?: für)?\W*$|brauch", re.I
 )
-_PORTIONS = re.compile(r"\d (?:Portion|Person|Stück)")
+_PORTIONS = re.compile(r"(?:Zutaten\W*)?(?:[Ff]ür .{0,12}\d Stück|.{0,16}\d (?:Portion|Person).{0,12})\W*")
 _MAX_STARTS = 12
 _MAX_LINES = 150
 _MAX_EXTRA_WORDS = 6
@@ -53,10 +53,8 @@ def rows_under_heading(document: Document) -> list[Ingredient]:
 
 
 def shown_servings(document: Document) -> float | None:
-    stated = (line.text for lines in _lists(document) for line in lines[:3] if _PORTIONS.search(line.text))
-    return parse_servings(
-        next((text for text in stated if not AMOUNT.match(text) or "Stück" not in text), None)
-    )
+    top_lines = (line.text for lines in _lists(document) for line in lines[:3])
+    return parse_servings(next(filter(_PORTIONS.fullmatch, top_lines), None))
 
 
 def as_shown(ingredients: Sequence[Ingredient], document: Document) -> Sequence[Ingredient]:

@@ -155,6 +155,11 @@ def test_the_page_gives_amounts_order_and_groups():
     assert recipe.servings == 4
 
 
+def test_a_sentence_about_portions_gives_no_servings():
+    body = "<p>Die Zutaten mischen.</p><p>1 Stück Ingwer</p><p>Den Teig in 6 Portionen teilen und backen.</p>"
+    assert extract(soup(), body=body).servings is None
+
+
 def test_a_list_that_is_run_together_is_split_as_shown():
     assert extract(soup(recipeIngredient=" ".join(LINES)), body=SHOWN).ingredients == LINES
 
