@@ -63,15 +63,18 @@ class ScheduleConfig(Section):
     """Large data gets only as many epochs as fit into this many steps, and at least one."""
     batch_tokens: PositiveInt
     """The most text tokens in a batch, padding included."""
-    learning_rate: PositiveFloat
+    instruction_rate: PositiveFloat
+    """The peak learning rate of the instruction decoder."""
+    ingredient_rate: PositiveFloat
+    """That of the rest. At one rate, the ingredients are learnt by heart long before the text is any good."""
     warmup: Share = 0.05
-    """The share of the steps over which the learning rate rises to its peak."""
+    """The share of the steps over which the learning rates rise to their peaks."""
     weight_decay: NonNegativeFloat = 0.05
 
 
 class DecodingConfig(Section):
     max_ingredients: PositiveInt = 19
-    no_repeat: NonNegativeInt = 5
+    no_repeat: NonNegativeInt = 4
     """No run of this many tokens is written twice, which keeps greedy text out of loops. 0 allows it."""
 
 

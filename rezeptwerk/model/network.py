@@ -1,5 +1,7 @@
 """The trained part of the model: features in, ingredients out, and from both the text."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -44,6 +46,14 @@ class IngredientDecoder(nn.Module):
         self.embedding = nn.Embedding(size, config.width)
         self.decoder = Decoder(config, config.ingredient_layers)
         self.head = nn.Linear(config.width, size)
+
+    @torch.no_grad()
+    def calibrate(self, lists: Sequence[Sequence[int]]) -> None:
+        """Start out predicting each name as often as these training lists hold it."""
+        ids = torch.tensor([number for listed in lists for number in (*listed, END)])
+        counts = torch.bincount(ids, minlength=self.head.out_features).clamp_min(1)
+        self.head.bias.copy_((counts / counts.sum()).log())
+        self.head.weight.zero_()
 
     def forward(self, ids: Tensor, image: Memory, cache: Cache | None = None) -> Tensor:
         # The whole photo's vector joins every step: on little data, attention alone finds the photo late.

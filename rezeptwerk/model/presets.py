@@ -29,7 +29,9 @@ PRESETS = {
             text_vocabulary=1024,
             max_tokens=192,
         ),
-        schedule=ScheduleConfig(epochs=14, step_budget=1000, batch_tokens=1000, learning_rate=4e-3),
+        schedule=ScheduleConfig(
+            epochs=14, step_budget=1000, batch_tokens=1000, instruction_rate=4e-3, ingredient_rate=2e-3
+        ),
     ),
     "small": Preset(
         backbone=BackboneConfig(
@@ -46,7 +48,9 @@ PRESETS = {
             text_vocabulary=3072,
             max_tokens=384,
         ),
-        schedule=ScheduleConfig(epochs=20, step_budget=5000, batch_tokens=2000, learning_rate=1.5e-3),
+        schedule=ScheduleConfig(
+            epochs=16, step_budget=5000, batch_tokens=2000, instruction_rate=2e-3, ingredient_rate=3e-4
+        ),
     ),
 }
 

@@ -4,6 +4,7 @@ import copy
 import logging
 import math
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -26,12 +27,11 @@ MAX_GRADIENT_NORM = 1.0
 log = logging.getLogger(__name__)
 
 
-def learning_rate(schedule: ScheduleConfig, progress: float) -> float:
+def share_of_peak_rate(warmup: float, progress: float) -> float:
     """A linear rise to the peak, then half a cosine down to zero; `progress` goes from 0 to 1."""
-    if progress < schedule.warmup:
-        return schedule.learning_rate * progress / schedule.warmup
-    decayed = (progress - schedule.warmup) / (1 - schedule.warmup)
-    return schedule.learning_rate * (1 + math.cos(math.pi * decayed)) / 2
+    if progress < warmup:
+        return progress / warmup
+    return (1 + math.cos(math.pi * (progress - warmup) / (1 - warmup))) / 2
 
 
 def count_epochs(schedule: ScheduleConfig, steps_per_epoch: int) -> int:
@@ -49,13 +49,7 @@ class Trainer:
         self._network = network
         self._preset = preset
         self._seed = seed
-        matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
-        others = [parameter for parameter in network.parameters() if parameter.ndim == 1]
-        groups: list[dict[str, Any]] = [
-            {"params": matrices, "weight_decay": preset.schedule.weight_decay},
-            {"params": others, "weight_decay": 0},
-        ]
-        self._optimizer = torch.optim.AdamW(groups, betas=BETAS, fused=True)
+        self._optimizer = torch.optim.AdamW(_groups(network, preset.schedule), betas=BETAS, fused=True)
 
     def fit(self, train: Batcher, validation: Batcher) -> list[Epoch]:
         """Train, and leave the network with the weights of its best epoch."""
@@ -98,7 +92,7 @@ class Trainer:
 
     def _step(self, loss: Tensor, progress: float) -> None:
         for group in self._optimizer.param_groups:
-            group["lr"] = learning_rate(self._preset.schedule, progress)
+            group["lr"] = group["peak"] * share_of_peak_rate(self._preset.schedule.warmup, progress)
         self._optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), MAX_GRADIENT_NORM, foreach=True)
@@ -114,6 +108,15 @@ class Trainer:
             instruction_loss(text_logits, text, self._preset.loss),
         ]
         return torch.stack(losses), torch.stack([(ingredients != PAD).sum(), (text != PAD).sum()])
+
+
+def _groups(network: RecipeNetwork, schedule: ScheduleConfig) -> list[dict[str, Any]]:
+    """The parameters by peak learning rate and weight decay. Biases and norms do not decay."""
+    groups = defaultdict(list)
+    for name, parameter in network.named_parameters():
+        peak = schedule.instruction_rate if name.startswith("instructions.") else schedule.ingredient_rate
+        groups[peak, schedule.weight_decay if parameter.ndim > 1 else 0].append(parameter)
+    return [{"params": group, "peak": peak, "weight_decay": decay} for (peak, decay), group in groups.items()]
 
 
 def _mean(batches: Iterable[tuple[Tensor, Tensor]]) -> Losses:

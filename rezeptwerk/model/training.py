@@ -73,4 +73,5 @@ def _new_model(preset: Preset, examples: Sequence[Example], cache: FeatureCache,
     model = RecipeModel.untrained(preset, cache.backbone, names, text)
     drawn = random.Random(seed).sample(examples, min(len(examples), CALIBRATION_PHOTOS))
     model.network.image.calibrate(cache.load([example.photos[0] for example in drawn]))
+    model.network.ingredients.calibrate([names.encode(recipe.ingredients) for recipe in recipes])
     return model

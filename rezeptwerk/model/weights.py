@@ -40,6 +40,10 @@ def _from_hub(weights: Weights) -> Path:
     if isinstance(cached, str):
         return Path(cached)
     log.info("Downloading the image encoder %s, once", weights.repository)
+    # The client logs two lines for each of its retries, which would bury the error below.
+    hub_log = logging.getLogger("huggingface_hub")
+    level = hub_log.level
+    hub_log.setLevel(logging.ERROR)
     try:
         return Path(hf_hub_download(weights.repository, FILE, revision=weights.revision))
     except Exception as error:  # The Hub's client and its two transports share no error class.
@@ -48,3 +52,5 @@ def _from_hub(weights: Weights) -> Path:
             f"Cannot download {weights.repository} ({cause}). Try again, or set models.backbones "
             f"to a folder that holds {weights.repository}/{FILE}."
         ) from error
+    finally:
+        hub_log.setLevel(level)

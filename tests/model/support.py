@@ -35,7 +35,7 @@ QUICK = PRESETS["tiny"].model_copy(
     update={
         "backbone": PRESETS["tiny"].backbone.model_copy(update={"image_size": 64, "grid": 2}),
         "network": NETWORK,
-        "schedule": ScheduleConfig(epochs=40, batch_tokens=128, learning_rate=1e-2),
+        "schedule": ScheduleConfig(epochs=40, batch_tokens=128, instruction_rate=1e-2, ingredient_rate=1e-2),
     }
 )
 

@@ -1,9 +1,9 @@
 import pytest
 from pydantic import ValidationError
 
-from rezeptwerk.model.config import Preset, ScheduleConfig
+from rezeptwerk.model.config import Preset
 from rezeptwerk.model.presets import PRESETS, choose_preset
-from rezeptwerk.model.trainer import count_epochs, learning_rate
+from rezeptwerk.model.trainer import count_epochs, share_of_peak_rate
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 
@@ -24,7 +24,7 @@ def test_a_bad_preset_is_refused(part, field, value):
 
 
 def test_the_step_budget_shortens_training_on_large_data():
-    schedule = ScheduleConfig(epochs=20, step_budget=1000, batch_tokens=100, learning_rate=1)
+    schedule = PRESETS["tiny"].schedule.model_copy(update={"epochs": 20, "step_budget": 1000})
     assert [count_epochs(schedule, steps) for steps in (10, 300, 5000)] == [20, 3, 1]
 
 
@@ -33,6 +33,5 @@ def test_epochs_that_are_set_hold_for_any_data():
 
 
 def test_the_learning_rate_warms_up_and_decays():
-    schedule = ScheduleConfig(epochs=1, batch_tokens=100, learning_rate=2, warmup=0.2)
-    rates = [learning_rate(schedule, progress) for progress in (0, 0.1, 0.2, 0.6, 1)]
-    assert rates == pytest.approx([0, 1, 2, 1, 0])
+    rates = [share_of_peak_rate(0.2, progress) for progress in (0, 0.1, 0.2, 0.6, 1)]
+    assert rates == pytest.approx([0, 0.5, 1, 0.5, 0])
