@@ -1,6 +1,7 @@
 """Takes German compounds apart and puts them together."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from rezeptwerk.cleaning.lexicon.index import Entry, Index
 from rezeptwerk.cleaning.lexicon.spelling import capitalise, fold, same_modifier, same_noun, skeleton
@@ -14,6 +15,7 @@ class Nouns:
         self._by_skeleton: dict[str, list[tuple[str, str]]] = {}
         for noun in nouns:
             self._by_skeleton.setdefault(skeleton(fold(noun)), []).append((fold(noun), noun))
+        self.skeletons = self._by_skeleton.keys()
 
     def get(self, key: str) -> str | None:
         """The noun as the list spells it."""
@@ -23,7 +25,7 @@ class Nouns:
         return None
 
     def __contains__(self, key: str) -> bool:
-        return self.get(key) is not None
+        return skeleton(key) in self._by_skeleton and self.get(key) is not None
 
 
 _LISTS = read_groups("compounds")
@@ -32,7 +34,8 @@ FORMS = Nouns(_LISTS["form"])
 PARTS = Nouns(_LISTS["part"])
 FLAVOURED = Nouns(_LISTS["flavoured"])
 VAGUE = Nouns(_LISTS["vague"])
-NON_FOOD_ENDINGS = Nouns(read_groups("non_foods")["ending"])
+_TOOLS = read_groups("non_foods")["ending"]
+NON_FOOD_ENDINGS = Nouns(_TOOLS)
 FORMS_BY_CATEGORY = {
     category: Nouns(nouns)
     for group, nouns in _LISTS.items()
@@ -40,8 +43,12 @@ FORMS_BY_CATEGORY = {
     for category in group.removeprefix("form of ").split(", ")
 }
 _STANDARD_PARTS = read_groups("compound_parts")
-_REGIONAL_PARTS = Nouns([other for others in _STANDARD_PARTS.values() for other in others])
-_HEADS = Nouns([noun for group, nouns in _LISTS.items() if group != "modifier" for noun in nouns])
+_REGIONAL = [other for others in _STANDARD_PARTS.values() for other in others]
+_REGIONAL_PARTS = Nouns(_REGIONAL)
+_FIRST_OF_STANDARD = {fold(part): fold(others[0]) for part, others in _STANDARD_PARTS.items()}
+_HEADS = Nouns(
+    [*chain(*(nouns for group, nouns in _LISTS.items() if group != "modifier")), *_REGIONAL, *_TOOLS]
+)
 _MIN_PART = 3
 
 
@@ -56,6 +63,7 @@ class Compounds:
         self._index = index
         self._kinds_of = lru_cache(maxsize=1 << 14)(self._find_kinds)
         self._synonyms = lru_cache(maxsize=1 << 14)(self._find_synonyms)
+        self.modifier = lru_cache(maxsize=1 << 14)(self._find_modifier)
         self.splits = lru_cache(maxsize=1 << 14)(self._find_splits)
 
     def compose(self, modifier: str, head: str) -> Entry | None:
@@ -68,13 +76,12 @@ class Compounds:
                             return entry
         return None
 
-    def modifier(self, key: str) -> Entry | None:
+    def _find_modifier(self, key: str) -> Entry | None:
         """The product that the first part of a compound names, without its linking sound."""
         for form in (key, f"{key}e", key.removesuffix("s"), *map(fold, _standard_parts(key))):
             if (entry := self._index.get(form)) and entry.product:
                 return entry
-        others = next((others for part, others in _STANDARD_PARTS.items() if part.lower() == key), None)
-        return self._index.get(fold(others[0])) if others else None
+        return self._index.get(_FIRST_OF_STANDARD[key]) if key in _FIRST_OF_STANDARD else None
 
     def spell(self, parts: list[str]) -> str:
         """One name for an unlisted compound, however it is hyphenated, and in the number of its head."""
@@ -119,14 +126,16 @@ class Compounds:
         return spelling if own == f"{key}n" or (len(own) <= len(key) and not is_chance) else None
 
     def _is_head(self, key: str) -> bool:
-        return (
-            bool(self._index.get(key)) or key in _HEADS or key in _REGIONAL_PARTS or key in NON_FOOD_ENDINGS
-        )
+        return skeleton(key) in self._skeletons and (key in _HEADS or self._index.get(key) is not None)
+
+    @cached_property
+    def _skeletons(self) -> set[str]:
+        return {*self._index.skeletons, *_HEADS.skeletons}
 
     def _find_splits(self, key: str) -> tuple[tuple[str, str], ...]:
         """The ways to cut a key before a known word, the longest such word first."""
         cuts = range(2 if key.startswith(("ei", "tk")) else _MIN_PART, len(key) - _MIN_PART + 1)
-        return tuple((key[:cut], key[cut:]) for cut in cuts if self._is_head(key[cut:]))
+        return tuple([(key[:cut], key[cut:]) for cut in cuts if self._is_head(key[cut:])])
 
     def _find_synonyms(self, key: str) -> tuple[tuple[str, str], ...]:
         entry = self.modifier(key)
@@ -137,7 +146,7 @@ class Compounds:
 
     def _find_kinds(self, head: str) -> dict[str, list[tuple[str, Entry]]]:
         kinds: dict[str, list[tuple[str, Entry]]] = {}
-        if skeleton(head):
-            for modifier, entry in self._index.ending_in(head):
+        for modifier, entry in self._index.ending_in(head):
+            if " " not in modifier:
                 kinds.setdefault(skeleton(modifier), []).append((modifier, entry))
         return kinds

@@ -46,9 +46,9 @@ _PARTICLES = (
     "|hand|haus|steif|gar|voll|natur|sonnen|ueber|unter|be|hoch"
 )
 _REGULAR_ADJECTIVE = re.compile(
-    rf"(?:(?:{_PARTICLES})*(?:ge|ver|zer|ent)[a-z]{{3,}}(?:[^aeiou]t|et|aut|[^aeiou]en)|un[a-z]{{4,}}t|[a-z]{{3,}}"
-    r"(?:iert|[^l]iv|[^e]ig|[^efu]isch|lich|frei|arm|[^aeiou]end|bar|haft|los|gross|dick|fest|echt|reif|farben))"
-    r"(?:st)?(?:e[nrsm]?){0,2}"
+    rf"(?:(?:{_PARTICLES})*(?:ge|ver|zer|ent)[a-z]{{3,}}(?:[^aeiou]t|et|aut|[^aeiou]en)|un[a-z]{{4,}}t"
+    r"|[a-z]{3,}(?:iert|[^l]iv|[^e]ig|[^efmu]isch|lich|frei|arm|[^aeiou]end|bar|haft|los"
+    r"|gross|dick|fest|echt|reif|farben))(?:st)?(?:e[nrsm]?){0,2}"
 )
 
 

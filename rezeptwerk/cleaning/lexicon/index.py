@@ -36,6 +36,7 @@ class Index:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries: dict[str, Entry] = {}
         self._keys_by_skeleton: dict[str, list[str]] = {}
+        self.skeletons = self._keys_by_skeleton.keys()
         for entry in entries:
             self.add(entry)
 
@@ -72,13 +73,13 @@ class Index:
         return self.get(key.replace(" ", "")) if any(w.kind is Kind.ADJECTIVE for w in words) else None
 
     def ending_in(self, head: str) -> Iterator[tuple[str, Entry]]:
-        """The compounds whose last part is this key, each with the key of its first part."""
+        """The compounds and phrases that end in this noun, each with the key of what stands before it."""
         tail = skeleton(head)[::-1]
         at = bisect_left(self._reversed_skeletons, tail)
-        while at < len(self._reversed_skeletons) and self._reversed_skeletons[at].startswith(tail):
+        while tail and at < len(self._reversed_skeletons) and self._reversed_skeletons[at].startswith(tail):
             for key in self._keys_by_skeleton[self._reversed_skeletons[at][::-1]]:
-                cuts = range(max(2, len(key) - len(head) - 4), len(key) - len(head) + 5)
-                if " " not in key and (cut := next((c for c in cuts if same_noun(key[c:], head)), None)):
+                cuts = [cut for cut in range(2, len(key) - 1) if key[cut] == head[0]]
+                if cut := next((c for c in cuts if same_noun(key[c:], head)), None):
                     yield key[:cut], self.entries[key]
             at += 1
 

@@ -90,9 +90,9 @@ class Matcher:
             return self.noun(front).after(Step("descriptor", text, front, f"{last} changes no product"))
         for modifier in HARMLESS_MODIFIERS if key.startswith(HARMLESS_MODIFIERS) else ():
             rest = key.removeprefix(modifier)
-            if _MIN_REST <= len(rest) < len(key) and (match := self.noun(rest)).product:
-                if match.steps[0].rule != "typo":
-                    return match.after(Step("compound", text, rest, f"{modifier} changes no product"))
+            match = self.noun(rest) if _MIN_REST <= len(rest) < len(key) else None
+            if match and match.product and match.steps[0].rule != "typo":
+                return match.after(Step("compound", text, rest, f"{modifier} changes no product"))
         return None
 
     def _as_typo(self, text: str, key: str) -> Match | None:
@@ -103,7 +103,8 @@ class Matcher:
 
     def _as_non_food(self, text: str, key: str) -> Match | None:
         for _, head in self.compounds.splits(key)[:1] or [("", key)]:
-            if ending := NON_FOOD_ENDINGS.get(head):
+            entry = self.index.get(head)
+            if (ending := NON_FOOD_ENDINGS.get(head)) and not (entry and entry.product):
                 return non_food(text, f"a kind of {ending}")
         return None
 

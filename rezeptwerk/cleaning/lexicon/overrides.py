@@ -118,7 +118,8 @@ def _check_contradictions(overrides: Overrides, targets: dict[str, str]) -> None
             raise _MistakeError(f"never_merge, entry {number}: {a!r} and {b!r} are spellings of one name.")
         if fold(_final(a, targets)) == fold(_final(b, targets)):
             raise _MistakeError(
-                f"never_merge, entry {number}: [merge] or [rename] joins {a!r} and {b!r}. Remove one of the two."
+                f"never_merge, entry {number}: [merge] or [rename] joins {a!r} and {b!r}. "
+                "Remove one of the two."
             )
     moved = {*targets, *map(fold, targets.values())}
     for number, name in enumerate(overrides.not_food, start=1):

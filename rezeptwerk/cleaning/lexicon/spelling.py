@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "ø": "oe", "ı": "i"})
+_LETTERS = (("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("œ", "oe"), ("ø", "oe"), ("ı", "i"))
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _LAST_BACK_VOWEL = re.compile(r"(au|[aou])(?=[^aou]*$)")
 _UMLAUTED = {"a": "ae", "o": "oe", "u": "ue", "au": "aeu"}
@@ -12,9 +13,12 @@ _SHARP_S = re.compile(r"(wei|sü|gro|grie|klo|klö|spie|\bfu|nsfu|efu|sfu|fü(?=
 
 def fold(text: str) -> str:
     """The key of a text: without case, accents, spaces and punctuation, with ä as ae and ß as ss."""
-    key = text.casefold()
+    key = text.casefold().replace(" ", "")
     if not key.isascii():
-        key = unicodedata.normalize("NFKD", unicodedata.normalize("NFC", key).translate(_UMLAUTS)).casefold()
+        key = unicodedata.normalize("NFC", key)
+        for letter, plain in _LETTERS:
+            key = key.replace(letter, plain)
+        key = unicodedata.normalize("NFKD", key).casefold()
     if not key.isalnum():
         key = _NOT_A_LETTER.sub("", key)
     return key.replace("sosse", "sauce")
@@ -25,6 +29,7 @@ def capitalise(word: str) -> str:
     return _SHARP_S.sub(r"\1ß", word.upper().casefold()).capitalize()
 
 
+@lru_cache(maxsize=1 << 14)
 def skeleton(key: str) -> str:
     """What all inflections of a key share. Unrelated words may share it too: it only finds candidates."""
     return key.replace("ae", "a").replace("oe", "o").replace("ue", "u").rstrip("enrs")
@@ -50,6 +55,7 @@ def is_plural(plural: str, singular: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def same_noun(a: str, b: str) -> bool:
     """Whether two keys differ in number at most."""
     return a == b or is_plural(a, b) or is_plural(b, a)

@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
-from os.path import commonprefix
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from rezeptwerk.cleaning.lexicon.index import Entry, Index
 
@@ -42,15 +41,17 @@ def _sound(key: str) -> str:
 class Typos:
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._candidates = lru_cache(maxsize=1 << 10)(self._find_candidates)
 
     def mend(self, key: str) -> tuple[Entry, str] | None:
         """The one product that a key is a slip away from, and the kind of slip."""
         if len(key) < _MIN_LENGTH:
             return None
-        candidates = self._keys_by_initial.get(_sound(key[:2])[0], {})
-        near = process.extract(key, candidates.keys(), scorer=OSA.distance, score_cutoff=2, limit=8)
+        initial = _sound(key[0])
+        entries, candidates = self._keys_by_initial[initial], self._candidates(initial, len(key))
+        near = process.extract(key, candidates, scorer=OSA.distance, score_cutoff=2, limit=8)
         found = {
-            candidates[other].name: (candidates[other], slip)
+            entries[other].name: (entries[other], slip)
             for other, distance, _ in near
             if distance == near[0][1] and (slip := self._slip(key, other, distance))
         }
@@ -64,7 +65,7 @@ class Typos:
         if sorted(key) == sorted(other):
             return "two letters swapped"
         if len(key) != len(other):
-            is_long = len(other.removesuffix("n")) >= _MIN_LENGTH_FOR_MISSING_LETTER
+            is_long = len(other.rstrip("ns")) >= _MIN_LENGTH_FOR_MISSING_LETTER
             return "one letter missing or added" if is_long else None
         letters = next(frozenset(pair) for pair in zip(key, other, strict=True) if pair[0] != pair[1])
         length = self._length_of_differing_part(key, other)
@@ -74,19 +75,22 @@ class Typos:
 
     def _length_of_differing_part(self, key: str, other: str) -> int:
         """Birkensaft and Birnensaft are long, but the words in which they differ are not."""
-        shared_start = len(commonprefix([key, other]))
-        shared_end = len(commonprefix([key[::-1], other[::-1]]))
+        shared_start = Prefix.similarity(key, other)
+        shared_end = Postfix.similarity(key, other)
         end = next((n for n in range(shared_end, 2, -1) if self._index.get(other[-n:])), 0)
         start = next((n for n in range(shared_start, 2, -1) if self._index.get(other[:n])), 0)
         return len(other) - max(start, end)
+
+    def _find_candidates(self, initial: str, length: int) -> list[str]:
+        return [key for key in self._keys_by_initial[initial] if abs(len(key) - length) <= 2]
 
     @cached_property
     def _keys_by_initial(self) -> dict[str, dict[str, Entry]]:
         keys: dict[str, dict[str, Entry]] = defaultdict(dict)
         for key, entry in self._index.entries.items():
             if entry.product and key.isalpha():
-                bucket = keys[_sound(key[:2])[0]]
+                bucket = keys[_sound(key[0])]
                 bucket[key] = entry
-                if key.endswith(("e", "el")):
-                    bucket.setdefault(f"{key}n", entry)
+                if key.endswith(("e", "el", "a", "o", "on", "et")):
+                    bucket.setdefault(f"{key}n" if key.endswith(("e", "el")) else f"{key}s", entry)
         return keys

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import permutations
+from itertools import chain, combinations, permutations
 
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.lexicon.compounds import Nouns
@@ -26,13 +26,13 @@ _GENDERS = {fold(end): _ENDINGS[gender] for gender, ends in read_groups("genders
 class Adjectives:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._find = lru_cache(maxsize=1 << 16)(self._find_entry)
+        self._kinds = lru_cache(maxsize=1 << 14)(self._find_kinds)
 
     def select(self, food: Match, adjectives: Sequence[Word]) -> tuple[Match, list[Word]]:
         """The finest product that the adjectives select, and those of them that did so."""
         left = _candidates(food, adjectives)
         used: list[Word] = []
-        while left and (found := self._find(food.key, food.name, tuple([word.stem for word in left]))):
+        while left and (found := self._find(food, [word.stem for word in left])):
             entry, stems = found
             chosen = [word for word in left if word.stem in stems]
             said = " ".join([word.text for word in chosen])
@@ -45,16 +45,21 @@ class Adjectives:
                 return variant, [*used, word]
         return food, used
 
-    def _find_entry(
-        self, noun: str, name: str, stems: tuple[str, ...]
-    ) -> tuple[Entry, tuple[str, ...]] | None:
-        index = self._lexicon.matcher.index
-        nouns = dict.fromkeys((noun, fold(name)))
-        for chosen in (*permutations(stems, 2), *zip(stems, strict=True)):
-            for key in nouns:
-                if entry := index.get(" ".join((*chosen, key))) or index.get("".join((*chosen, key))):
+    def _find(self, food: Match, stems: list[str]) -> tuple[Entry, tuple[str, ...]] | None:
+        if kinds := self._kinds(food.key, food.name):
+            for chosen in chain(combinations(stems, 3), permutations(stems, 2), combinations(stems, 1)):
+                if entry := kinds.get("".join(chosen)):
                     return entry, chosen
         return None
+
+    def _find_kinds(self, key: str, name: str) -> dict[str, Entry]:
+        """The entries that end in the food, by what precedes it. "frischer Käse" wins over Frischkäse."""
+        kinds: dict[str, Entry] = {}
+        for noun in dict.fromkeys((key, fold(name))):
+            found = self._lexicon.matcher.index.ending_in(noun)
+            for front, entry in sorted(found, key=lambda pair: " " not in pair[0]):
+                kinds.setdefault(front.replace(" ", ""), entry)
+        return kinds
 
     def _as_variant(self, food: Match, word: Word) -> Match | None:
         """An unlisted product that must not pass for the plain one: "kandierte Feige"."""
@@ -75,7 +80,8 @@ def _candidates(food: Match, adjectives: Sequence[Word]) -> list[Word]:
     """Those that may select a product, the weightiest first. Several colours cancel each other."""
     left = list(adjectives[:_MAX_ADJECTIVES])
     if food.category in ("vegetables", "fruit"):
-        left = [word for word in left if word.stem not in PREPARATIONS or not word.key.endswith(("t", "ten"))]
+        is_fresh = any(word.stem in ("frisch", "fein", "reif") for word in left)
+        left = [w for w in left if w.stem not in PREPARATIONS or not (is_fresh or w.key.endswith("t"))]
     if len(left) > 1:
         if len(COLOURS.intersection([word.stem for word in left])) > 1:
             left = [word for word in left if word.stem not in COLOURS]

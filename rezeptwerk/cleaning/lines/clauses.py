@@ -5,6 +5,9 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from rezeptwerk.cleaning.lexicon.compounds import FORMS
+from rezeptwerk.cleaning.lexicon.descriptors import Kind, split_words
+from rezeptwerk.cleaning.lexicon.spelling import fold
 from rezeptwerk.cleaning.lexicon.wordlists import read_groups
 from rezeptwerk.cleaning.lines.phrases import Phrase, PhraseReader
 
@@ -28,7 +31,7 @@ REMARKS = (Link.WITH, Link.MANNER, Link.PURPOSE, Link.ASIDE)
 
 
 class Clause(NamedTuple):
-    """`opener` is the punctuation before the clause, as one of `(),:` or empty. `written` includes the link."""
+    """`opener` is the punctuation before it, as one of `(),:` or empty. `written` includes the link."""
 
     link: Link
     opener: str
@@ -45,8 +48,10 @@ _WORDS = "|".join(
     marker.lower().rstrip(".").replace(".", r"\.? ?").replace("ß", "(?:ß|ss)")
     for marker in sorted(_MARKERS, key=len, reverse=True)
 )
+_INITIALS = "".join(sorted({marker[0].lower() for marker in _MARKERS}))
 _MARKER = re.compile(
-    rf"((?<![\w'’])(?<!\w-(?!oder |und ))(?<!halb )(?:{_WORDS})(?![\w'’]|-\w)\.?|\+|(?<= )&(?= )|/(?![0-9]))",
+    rf"(\b(?=[{_INITIALS}])(?<!['’])(?<!\w-(?!oder |und ))(?<!halb )(?:{_WORDS})"
+    r"(?![\w'’]|-\w)\.?|\+|(?<= )&(?= )|/(?![0-9]))",
     re.IGNORECASE,
 )
 _PUNCTUATION = re.compile(r"([()\[\];!?=]|\.\.+|…|[,:](?![0-9])|(?<![0-9])[,:])")
@@ -94,17 +99,24 @@ def _split_at_links(segment: str) -> tuple[tuple[Link, str, str], ...]:
         earlier, written, said = found[-1] if found else (Link.NONE, "", "")
         if earlier in (Link.AND, Link.OR) and not said.strip():
             # "oder z. B. Lachs" and "oder/und Lachs" name an alternative; "und zum Braten" is a purpose.
-            link = Link.OR if Link.OR in (earlier, link) and link not in (*REMARKS, Link.OF) else link
+            if Link.OR in (earlier, link):
+                link = Link.ASIDE if link in (*REMARKS, Link.OF) else Link.OR
             found[-1] = (link, written + marker + text, text)
-        elif earlier in REMARKS and not _ends_remark(link, text, links[at + 1 : at + 2]):
+        elif earlier in REMARKS and not _ends_remark(written, link, text, links[at + 1 : at + 2]):
             found[-1] = (earlier, written + marker + text, said)
         else:
             found.append((link, marker + text, text))
     return tuple([(link, written.strip(), text.strip()) for link, written, text in found])
 
 
-def _ends_remark(link: Link, text: str, following: list[Link]) -> bool:
+def _ends_remark(remark: str, link: Link, text: str, following: list[Link]) -> bool:
     """True in "Fett für die Form und Mehl zum Bestäuben", false in "Fisch mit Kopf und Haut"."""
+    if link is Link.OR and (words := split_words(text)) and words[0].kind is Kind.NOUN:
+        # "Öl zum Braten oder Butter" and "Schinken in Streifen oder Speck", but no second verb or cut.
+        said = remark.lower().split()
+        after_verb = said[0] == "zum" and not words[0].key.endswith("n")
+        if after_verb or (fold(said[-1]) in FORMS and words[0].key not in FORMS):
+            return True
     if link in (Link.AND, Link.OR):
         return text.lstrip()[:1].isnumeric() or following == [Link.PURPOSE]
     return link is Link.EXAMPLE

@@ -8,6 +8,9 @@ from rezeptwerk.cleaning.lexicon.spelling import fold
 
 _WORD = r"[^\W\d_]+(?:-[^\W\d_]+)*"
 _LINK = r"(?:oder|od\.|o\.|und|u\.|bzw\.?|alternativ|ersatzweise)"
+_LOOSE_HYPHEN = re.compile(r"-(?:\W|$|oder |und )|\W-", re.I)
+_BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
+_BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
 _OPEN_END = re.compile(
     rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
 )
@@ -16,7 +19,12 @@ _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. 
 
 
 def complete(text: str, matcher: Matcher) -> str:
-    if "-" not in text:
+    if ")" in text:
+        text = _BRACKETED_START.sub(lambda match: _listed(match[1], match[2], matcher) or match[0], text)
+    if (bare := _BARE_START.match(text)) and _nouns(bare[0]) and not matcher.index.get(fold(bare[0])):
+        head = _shared_head(bare[0], text[bare.end() :], matcher)
+        text = ((head and _listed(bare[0], head, matcher)) or bare[0]) + text[bare.end() :]
+    if not _LOOSE_HYPHEN.search(text):
         return text
     # From the right, so that each half word of a list finds a whole one after it.
     for match in reversed(list(_OPEN_END.finditer(text))):
@@ -24,6 +32,11 @@ def complete(text: str, matcher: Matcher) -> str:
         head = _shared_head(match[1], after, matcher) or _first_noun(before)
         text = f"{before}{_joined(match[1], head, matcher) if head else match[1]} {after}"
     return _OPEN_START.sub(lambda match: _with_modifier(match[1], text[: match.start()], matcher), text)
+
+
+def _listed(modifier: str, head: str, matcher: Matcher) -> str | None:
+    entry = matcher.compounds.compose(fold(modifier), fold(head))
+    return entry.spelling if entry else None
 
 
 def _joined(modifier: str, head: str, matcher: Matcher) -> str:
@@ -47,10 +60,12 @@ def _first_noun(text: str) -> str | None:
 
 def _shared_head(modifier: str, after: str, matcher: Matcher) -> str | None:
     donor = _DONOR.match(after)
-    for noun in _nouns(donor[1]) if donor else ():
+    nouns = _nouns(donor[1]) if donor else []
+    for noun in nouns:
         if "-" in noun:
             return noun.rpartition("-")[2]
         heads = [head for _, head in matcher.compounds.splits(fold(noun))]
+        heads += [fold(noun)] if noun != nouns[0] else []
         listed = [head for head in heads if matcher.compounds.compose(fold(modifier), head)]
         if heads:
             return _tail(noun, (listed or heads)[0])
@@ -61,8 +76,8 @@ def _with_modifier(head: str, before: str, matcher: Matcher) -> str:
     for noun in reversed(_nouns(before)):
         key = fold(noun)
         for modifier in (*(modifier for modifier, _ in matcher.compounds.splits(key)), key):
-            if entry := matcher.compounds.compose(modifier, fold(head)):
-                return entry.spelling
+            if spelling := _listed(modifier, head, matcher):
+                return spelling
     return head
 
 

@@ -47,7 +47,8 @@ class Walk:
                 self._item.notes.append(clause.written)
 
     def items(self) -> list[Item]:
-        for self._at in range(self._at + 1, len(self._clauses)):
+        while self._at + 1 < len(self._clauses):
+            self._at += 1
             clause = self._clauses[self._at]
             if clause.in_brackets != self._clauses[self._at - 1].in_brackets:
                 # What a bracket offers instead is not what the words after the bracket describe.
@@ -185,7 +186,7 @@ class Walk:
         return any(first.category in group and food.category in group for group in _LISTED_TOGETHER)
 
     def _offers_more(self, clause: Clause) -> bool:
-        """Whether a food without "oder" is an alternative: "Käse (Gouda, Edamer)", "Rapsöl, Keimöl oder ..."."""
+        """Whether a food is an alternative with no "oder" before it: "Käse (Gouda, Edamer)"."""
         item, food = self._item, clause.phrase.food
         if not food or not food.product or clause.phrase.doubtful:
             return False

@@ -39,7 +39,7 @@ class Narrower:
         if len(tail) < 3:
             return None
         entries = self._matcher.index.entries
-        for noun in (food.key, _key(food.steps[0].before), _key(food.name)):
+        for noun in (food.key, _key(food.name), _key(food.steps[0].before)):
             if entry := entries.get(noun + tail):
                 return food.to(entry, "wording", f"with {clause!r} it is a listed name")
         return None
@@ -59,7 +59,8 @@ class Narrower:
             return None
         if link is Link.PURPOSE:  # "Teig für Frühlingsrollen"
             return self._by_modifier(food, phrase.noun) if food.key in VAGUE and phrase.food else None
-        other = None if phrase.doubtful else phrase.food
+        is_sure = phrase.food and (not phrase.doubtful or self._is_kind(phrase.food, food))
+        other = phrase.food if is_sure else None
         if other and link is not Link.WITH and (kind := self._to_kind(food, other)):
             return kind
         if compound := self._by_nouns(food, phrase):
@@ -101,7 +102,7 @@ class Narrower:
         return food.product is not None and wider.name in self._lexicon.lineage(food.product)
 
     def _to_kind(self, food: Match, other: Match) -> Match | None:
-        """An unknown kind replaces a wide name only: "Käse (Alpenkäse)", but not "Schalotte (Bergschalotte)"."""
+        """An unknown kind replaces a wide name only: "Käse (Alpenkäse)", not "Kiwi (Goldkiwi)"."""
         if not other.is_food or other.name == food.name:
             return None
         if not other.listed and food.product and food.name not in self._wide and food.key not in FLAVOURED:

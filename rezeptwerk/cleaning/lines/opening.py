@@ -28,8 +28,7 @@ def find_opening(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Cla
 def _yields(first: Clause, later: Clause, between: list[Clause]) -> bool:
     """Whether a clause only looked like the food, since a later one names it."""
     phrase = first.phrase
-    assert phrase.food and later.phrase.food
-    if not later.phrase.food.product or later.in_brackets:
+    if not phrase.food or not later.phrase.food or not later.phrase.food.product or later.in_brackets:
         return False
     if first.in_brackets:  # "(gelbes) Currypulver"
         return True

@@ -108,9 +108,12 @@ class PhraseReader:
         )
 
     def _listed_span(self, words: Sequence[Word], roles: list[_Role]) -> tuple[range, Match | None]:
-        """The longest run of words that is a listed name, unless it is only a known noun with adjectives."""
+        """The longest run of words that is a listed name, and that no known food precedes."""
+        index = self._matcher.index
+        known = (at for at, role in enumerate(roles) if role is _Role.NOUN and index.get(words[at].key))
+        last_start = next(known, len(words))
         for size in range(min(len(words), _MAX_NAME_WORDS), 1, -1):
-            for start in range(len(words) - size + 1):
+            for start in range(min(len(words) - size, last_start) + 1):
                 span = range(start, start + size)
                 inside = roles[start : start + size]
                 if _Role.NOUN not in inside and size < len(words):
@@ -138,6 +141,9 @@ class PhraseReader:
         ):
             return run, food
         matches = {at: self._matcher.noun(words[at].text) for at in nouns}
+        last = matches.get(run[-1])
+        if len(run) == 2 and last and not last.listed and self._has_head(last):
+            return run[1:], last  # in "Steak Tatarsauce", the last word is the food
         for wanted in (_is_spelt_right, _is_listed, self._has_head):
             for at, match in matches.items():
                 if wanted(match):

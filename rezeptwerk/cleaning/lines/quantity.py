@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rezeptwerk.cleaning.lexicon.wordlists import read_groups
 
@@ -62,9 +63,10 @@ _HEDGES = re.compile(
 )
 _UNIT = re.compile(r"(h[aä]nde? voll|[^\W\d_]+)\.?(?:, ?| |$|(?<=\.)|(?=[(/]))", re.IGNORECASE)
 _UNIT_REMARK = re.compile(r"(?:gestr|geh|gehäuft|gestrichen)(?:\. ?| )", re.IGNORECASE)
-_PLURAL_MARK = re.compile(r"(?<=[^\W\d])(?:\(-?(e?[nrs]?|se|nen)\)|/(e?n|e|s|er)\b)", re.IGNORECASE)
+_PLURAL_MARK = re.compile(r"\((?<=[^\W\d].)-?(e?[nrs]?|se|nen)\)|/(?<=[^\W\d].)(e?n|e|s|er)\b", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[^\w(\[.,~≈#=]|[.,](?![0-9])|_)+")
-_SIGNS = str.maketrans({**dict.fromkeys("‐‑‒–—−", "-"), "⁄": "/", **dict.fromkeys("\u00ad\u200b\ufeff®™©")})
+_DASH = re.compile("[‐‑‒–—−]")
+_INVISIBLE = re.compile("[\u00ad\u200b\ufeff®™©]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,14 +84,21 @@ def tidy(line: str) -> str:
     text = " ".join(line.split())
     if not text.isascii():
         # A letter decomposes into at most four code points, so this cut never moves the next one.
-        text = " ".join(unicodedata.normalize("NFC", text[: 4 * MAX_LINE_LENGTH]).translate(_SIGNS).split())
+        text = unicodedata.normalize("NFC", text[: 4 * MAX_LINE_LENGTH]).replace("⁄", "/")
+        text = " ".join(_INVISIBLE.sub("", _DASH.sub("-", text)).split())
     text = text[:MAX_LINE_LENGTH]
-    return _PLURAL_MARK.sub(r"\1\2", text) if "(" in text or "/" in text else text
+    return _PLURAL_MARK.sub(_ending, text) if "(" in text or "/" in text else text
+
+
+def _ending(mark: re.Match[str]) -> str:
+    return mark[1] or mark[2] or ""
 
 
 def split_quantity(line: str) -> Quantity:
     """Splits `2-3 EL, gestr. Zucker` into 2, 3, `EL` and `Zucker`."""
-    text = _skip(_HEDGES, _skip(_BULLET, tidy(line)))
+    text = tidy(line)
+    if not text[:1].isdigit():
+        text = _skip(_HEDGES, _skip(_BULLET, text))
     amount, amount_max, text = _take_amount(text)
     unit, text = _take_unit(_skip(_HEDGES, text), has_amount=amount is not None)
     if unit:
@@ -118,6 +127,7 @@ def _take_amount(text: str) -> tuple[float | None, float | None, str]:
     return low, high, text
 
 
+@lru_cache(maxsize=1 << 10)
 def _number(text: str) -> float:
     if text[-1] in _GLYPHS:
         return float(text[:-1].strip() or 0) + unicodedata.numeric(text[-1])

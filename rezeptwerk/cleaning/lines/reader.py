@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.lexicon.descriptors import PREPARATIONS, Word
+from rezeptwerk.cleaning.lexicon.descriptors import PREPARATIONS
 from rezeptwerk.cleaning.lexicon.match import Match, Step, match_of
 from rezeptwerk.cleaning.lexicon.spelling import fold, skeleton
 from rezeptwerk.cleaning.lexicon.wordlists import read_groups
@@ -29,6 +29,7 @@ _UNIT_HINTS = {
     for unit in units
 }
 _HINTED = {word for word, _ in _UNIT_HINTS}
+_FRESH = PREPARATIONS | {"frisch", "tiefgekuehlt"}
 _NO_QUANTITY = Quantity(None, None, None, "")
 
 
@@ -47,13 +48,13 @@ class Mention:
 
 
 class _Food(NamedTuple):
-    """What the text after the quantity says of one food. `hint` is set if a unit may change its name."""
+    """What the text after the quantity says of one food."""
 
     match: Match
-    hint: str | None
     quantity: Quantity = _NO_QUANTITY
     note: str | None = None
     alternatives: tuple[str, ...] = ()
+    is_fresh: bool = False
 
 
 class LineReader:
@@ -80,7 +81,11 @@ class LineReader:
         for food in foods:
             leads = not mentions and (quantity.amount is not None or quantity.unit is not None)
             own = quantity if leads else food.quantity
-            match = self._by_unit(food, own.unit, foods) if food.hint else food.match
+            match = (
+                self._by_unit(food, own.unit or food.quantity.unit, foods)
+                if skeleton(food.match.key) in _HINTED
+                else food.match
+            )
             known = match.product is not None
             mentions.append(
                 Mention(
@@ -95,17 +100,18 @@ class LineReader:
         evidence = f"measured in {unit}"
         if unit is None and any(other.match.key == "salz" for other in foods):
             unit, evidence = "Prise", "listed with salt"
-        key = _UNIT_HINTS.get((food.hint or "", unit or ""))
+        key = _UNIT_HINTS.get((skeleton(food.match.key), unit or ""))
         entry = self._matcher.index.get(key) if key else None
         if not entry or not entry.product or food.match.steps[-1].rule == "override":
+            return food.match
+        if food.is_fresh and entry.product.category == "spices":
             return food.match
         return food.match.to(entry, "unit", evidence) or food.match
 
     def _read_foods(self, text: str) -> tuple[_Food, ...]:
         entry = self._matcher.index.entries.get(fold(text))
         if entry and ("," not in text or "," in entry.spelling):
-            match = match_of(text, entry)
-            return (_Food(match, _hint(match, [])),) if entry.is_food else ()
+            return (_Food(match_of(text, entry)),) if entry.is_food else ()
         completed = complete(text, self._matcher)
         clauses = self._clauses.read(completed)
         opening = find_opening(clauses, self._phrases)
@@ -128,7 +134,8 @@ class LineReader:
         names = dict.fromkeys([other.name for other in others if other.is_food and other.name != match.name])
         note = ", ".join(filter(None, notes)) or None
         quantity = item.quantity or _late_quantity(notes)
-        return _Food(match, _hint(match, item.adjectives), quantity, note, tuple(names))
+        is_fresh = not _FRESH.isdisjoint([word.stem for word in item.adjectives])
+        return _Food(match, quantity, note, tuple(names), is_fresh)
 
     def _final(self, item: Item, parts: list[str]) -> tuple[Match, list[str]]:
         """The food once its parts and adjectives are weighed, and the adjectives that went into its name."""
@@ -137,11 +144,6 @@ class LineReader:
             return food, []
         match, used = self._adjectives.select(food, item.adjectives)
         return match, [word.text for word in used]
-
-
-def _hint(match: Match, adjectives: list[Word]) -> str | None:
-    word = skeleton(match.key)
-    return word if word in _HINTED and not any(other.stem in PREPARATIONS for other in adjectives) else None
 
 
 def _late_quantity(notes: list[str]) -> Quantity:
