@@ -1,16 +1,23 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from rezeptwerk.app.sample.recipes import sample_recipes
 from rezeptwerk.app.sample.server import serve_sample
 from rezeptwerk.crawlers.crawl import crawl_portal
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
+from tests.crawlers.crawling import recipes
 
 
+@pytest.mark.usefixtures("lookups")
 def test_five_portals_at_once_land_every_recipe_of_the_sample(home):
     with serve_sample() as base_urls, ThreadPoolExecutor(5) as pool:
-        settings = CrawlSettings(base_urls=base_urls)
+        # Drawing the photos takes longer than all else.
+        settings = CrawlSettings(base_urls=base_urls, max_photos=1)
         reports = list(pool.map(lambda portal: crawl_portal(home, portal, settings), base_urls))
 
-    assert {report.portal: report.stored for report in reports} == Counter(r.portal for r in sample_recipes())
-    assert not any(report.failed or report.pending for report in reports)
+    expected = Counter(recipe.portal for recipe in sample_recipes())
+    assert Counter(recipe["source"] for recipe in recipes(home).values()) == expected
+    assert {report.portal: report.stored for report in reports} == expected
+    assert all(report.photos and not report.failed and not report.pending for report in reports)

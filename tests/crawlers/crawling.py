@@ -1,0 +1,35 @@
+"""What the tests of crawls share."""
+
+from rezeptwerk.crawlers.crawl import crawl_portal
+from rezeptwerk.schemas.settings.crawl import CrawlSettings
+from rezeptwerk.warehouse.crawl_state import read_fetches
+from rezeptwerk.warehouse.engine import chunks, connect
+from rezeptwerk.warehouse.raw import RawStore
+
+
+def crawl(home, portal, name="kochbar", *, limit=None, retry_failed=False, **settings):
+    """Crawl the loopback portal, whose log then holds this crawl alone."""
+    portal.log.clear()
+    settings = CrawlSettings(base_urls={name: portal.url}, **settings)
+    return crawl_portal(home, name, settings, limit=limit, retry_failed=retry_failed)
+
+
+def fill(portal, count):
+    for number in range(count):
+        portal.add_recipe(number)
+    portal.publish()
+
+
+def recipes(home):
+    with connect() as database:
+        rows = [row for chunk in chunks(RawStore(home).latest(database)) for row in chunk.to_pylist()]
+    return {row["source_id"]: row for row in rows}
+
+
+def fetches(home, portal):
+    """The status rows, by path for the portal's own URLs."""
+    return {row["url"].removeprefix(portal.url): row for row in read_fetches(home).to_pylist()}
+
+
+def links(*paths):
+    return "<html><body>" + "".join(f'<a href="{path}">mehr</a>' for path in paths) + "</body></html>"
