@@ -18,12 +18,13 @@ def ingredient_loss(logits: Tensor, targets: Tensor, config: LossConfig) -> Tens
     """`logits` are (recipes, steps, ids); a row of `targets` is names, END and padding."""
     probabilities = logits.softmax(2)
     predicted, true = pool(probabilities, targets)
-    return (
-        config.cross_entropy * cross_entropy(logits, targets, config.label_smoothing)
-        + config.soft_iou * soft_iou(predicted, true)
-        + config.binary_cross_entropy * binary_cross_entropy(predicted, true)
-        + config.end_of_sequence * end_of_sequence(probabilities, targets)
-    )
+    loss = config.cross_entropy * cross_entropy(logits, targets, config.label_smoothing)
+    loss = loss + config.soft_iou * soft_iou(predicted, true)
+    if config.binary_cross_entropy:
+        loss = loss + config.binary_cross_entropy * binary_cross_entropy(predicted, true)
+    if config.end_of_sequence:
+        loss = loss + config.end_of_sequence * end_of_sequence(probabilities, targets)
+    return loss
 
 
 def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float) -> Tensor:

@@ -22,8 +22,8 @@ from tests.model.support import DISHES, QUICK, photo, real_weights, samples, wri
 STRANGER = {"ingredients": ["Safran"], "title": "Xyzzy Xyzzy", "instructions": "Xyzzy " * 9}
 
 
-def run_training(shards, folder, *, epochs=QUICK.schedule.epochs, seed=0, features=None):
-    preset = QUICK.model_copy(update={"schedule": QUICK.schedule.model_copy(update={"epochs": epochs})})
+def run_training(shards, folder, *, seed=0, features=None, **schedule):
+    preset = QUICK.model_copy(update={"schedule": QUICK.schedule.model_copy(update=schedule)})
     settings = TrainSettings(preset="quick", seed=seed, device="cpu")
     features = features or shards.path / "features"
     return train(shards, folder, preset, settings, weights=real_weights(preset), features=features)
@@ -105,6 +105,12 @@ def test_a_run_that_fails_while_saving_leaves_no_folder(shards, tmp_path, monkey
     with pytest.raises(OSError, match="No space"):
         run_training(shards, tmp_path / "runs" / "run", epochs=1)
     assert list((tmp_path / "runs").iterdir()) == []
+
+
+def test_training_that_diverges_stores_no_run(shards, tmp_path):
+    with pytest.raises(RezeptwerkError, match="diverged in epoch 1"):
+        run_training(shards, tmp_path / "run", instruction_rate=1e30)
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_damaged_or_newer_run_is_refused(run, tmp_path):
