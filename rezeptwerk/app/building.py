@@ -2,8 +2,9 @@
 
 import platform
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
+from pathlib import Path
 from typing import Any
 
 from rezeptwerk.app import spacy_model
@@ -14,23 +15,23 @@ from rezeptwerk.app.runner import Runner
 from rezeptwerk.app.stages import STAGES
 from rezeptwerk.app.workers import Workers, available_cores
 from rezeptwerk.schemas.errors import GateError, InputError
-from rezeptwerk.schemas.files import json_sha256
-from rezeptwerk.schemas.intermediate import SHARDS
+from rezeptwerk.schemas.files import file_sha256, json_sha256
+from rezeptwerk.schemas.intermediate import REVISIONS, SHARDS
 from rezeptwerk.schemas.settings.root import Settings
-from rezeptwerk.schemas.tables import REJECTS, VERSION_TABLES
+from rezeptwerk.schemas.tables import CARRY, REJECTS, VERSION_TABLES
 from rezeptwerk.warehouse import assembly
 from rezeptwerk.warehouse.cache import StageCache, StoredFile
+from rezeptwerk.warehouse.carry import pin_carry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import Part, RawStore
 from rezeptwerk.warehouse.versions import Version, VersionStore
 
 
 def build_version(
-    home: Home, settings: Settings, *, snapshot: int | None = None, publish: bool = True
+    home: Home, settings: Settings, *, snapshot: int | None = None, fresh: bool = False, publish: bool = True
 ) -> Version:
     """Run whatever the cache lacks, and store the version. One that keeps nothing is never published."""
-    build = Build.prepare(home, settings, snapshot)
-    version = build.store(build.run_stages())
+    version = Build.prepare(home, settings, snapshot, fresh=fresh).complete()
     if not version.manifest["counts"]["recipes"]:
         reasons = version.read(REJECTS)["reason"].value_counts().to_pylist()
         listed = ", ".join(f"{reason['values']} {reason['counts']:,}" for reason in reasons)
@@ -47,55 +48,82 @@ def build_version(
 class Build:
     parts: list[Part]
     resources: Resources
-    workers: int
+    workers: int | None
+    carry: Path | None = None
 
     @classmethod
-    def prepare(cls, home: Home, settings: Settings, snapshot: int | None = None) -> "Build":
+    def prepare(
+        cls, home: Home, settings: Settings, snapshot: int | None = None, *, fresh: bool = False
+    ) -> "Build":
         parts = RawStore(home).parts(snapshot)
         if not parts:
             raise InputError(
                 f"{home.root} holds no recipes. Land some with `rezeptwerk import FILE` or "
                 "`rezeptwerk crawl PORTAL`, or try `rezeptwerk demo`."
             )
-        for part in parts:
-            part.verify()
         overrides = OverridesFile.read(home.overrides_file) if settings.parse.lexicon else OverridesFile()
         resources = Resources(home, settings.data, overrides, settings.models.spacy)
-        return cls(parts, resources, settings.build.workers or available_cores())
+        build = cls(parts, resources, settings.build.workers)
+        if fresh or not settings.split.carry:
+            return build
+        # With nothing new, the carry that the latest version left would lead to it again, but slowly.
+        latest = VersionStore(home).latest().get(settings.profile)
+        if latest and all(latest.manifest[key] == value for key, value in build.provenance().items()):
+            return replace(build, carry=_carry_of(latest))
+        return replace(build, carry=pin_carry(home, settings.profile))
+
+    @classmethod
+    def repeating(cls, home: Home, version: Version, settings: Settings) -> "Build":
+        """The build that made a version: its raw files, settings, overrides and carry."""
+        numbers = {part["part"] for part in version.manifest["inputs"]["parts"]}
+        parts = [part for part in RawStore(home).parts() if part.number in numbers]
+        resources = Resources(
+            home, version.settings, OverridesFile.read(version.overrides_file), settings.models.spacy
+        )
+        return cls(parts, resources, settings.build.workers, _carry_of(version))
 
     def run_stages(self, until: str | None = None) -> Runner:
-        with closing(Workers(self.workers)) as workers:
-            runner = Runner(
-                [StoredFile(part.path, part.sha256) for part in self.parts], self.resources, workers
-            )
+        for part in self.parts:
+            part.verify()
+        inputs = {
+            REVISIONS.name: [StoredFile(part.path, part.sha256) for part in self.parts],
+            CARRY.name: [StoredFile(self.carry, file_sha256(self.carry))] if self.carry else [],
+        }
+        with closing(Workers(self.workers or available_cores())) as workers:
+            runner = Runner(inputs, self.resources, workers)
             for stage in STAGES:
                 runner.run(stage)
                 if stage.name == until:
                     break
         return runner
 
-    def store(self, runner: Runner) -> Version:
-        home, overrides = self.resources.home, self.resources.overrides
+    def complete(self) -> Version:
+        """Run all stages and store the version."""
+        runner, home = self.run_stages(), self.resources.home
         files = {
-            table: [file.path for file in runner.files[table.name]] for table in (*VERSION_TABLES, SHARDS)
+            table: [file.path for file in runner.files[table.name]]
+            for table in (*VERSION_TABLES, SHARDS, CARRY)
         }
-        choices = {
-            "settings": self.resources.settings.model_dump(mode="json"),
-            "overrides": overrides.content,
-        }
+        provenance = self.provenance()
+        choices = {key: provenance[key] for key in ("settings", "overrides")}
         checksums = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]
         key = json_sha256([checksums, choices, code_checksum(assembly.__name__)])[:32]
         cache = StageCache(home)
         named = cache.get("id", key) or cache.put(
             "id", key, {}, {"id": assembly.content_id(home, files, choices)}
         )
-        provenance = {**choices, **self._provenance(), "stages": runner.facts}
-        return assembly.assemble(home, named.facts["id"], files, overrides.text, provenance)
+        overrides = self.resources.overrides.text
+        return assembly.assemble(
+            home, named.facts["id"], files, overrides, {**provenance, "stages": runner.facts}
+        )
 
-    def _provenance(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, Any]:
+        """All that the version depends on, but for the carry."""
         return {
+            "settings": self.resources.settings.model_dump(mode="json"),
+            "overrides": self.resources.overrides.content,
             "inputs": {
-                "snapshot": self.parts[-1].number,
+                "snapshot": max((part.number for part in self.parts), default=0),
                 "parts": [{"part": p.number, "batch": p.batch, "sha256": p.sha256} for p in self.parts],
             },
             "software": {
@@ -110,3 +138,7 @@ class Build:
                 "lexicon": word_lists_checksum() if self.resources.settings.parse.lexicon else None,
             },
         }
+
+
+def _carry_of(version: Version) -> Path | None:
+    return version.carry_file if version.carry_file.exists() else None

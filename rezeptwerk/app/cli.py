@@ -11,35 +11,27 @@ import click
 from rezeptwerk.app.context import DEFAULT_HOME, Context, set_option
 from rezeptwerk.schemas.errors import RezeptwerkError
 
-# In the order of the flow, each with its module in `commands` and its function there.
-COMMANDS = {
-    "demo": "flow:demo",
-    "run": "flow:run",
-    "crawl": "crawl:crawl",
-    "extract": "extract:extract",
-    "import": "importing:import_files",
-    "build": "build:build",
-    "normalize": "normalize:normalize",
-    "review": "normalize:review",
-    "sql": "warehouse:sql",
-    "versions": "warehouse:versions",
-    "settings": "warehouse:settings",
-    "train": "model:train",
-    "evaluate": "model:evaluate",
-    "predict": "model:predict",
-}
+# `--help` lists the commands in the order of the flow. Each of these modules is quick to import.
+COMMAND_MODULES = (
+    "flow",
+    "crawl",
+    "extract",
+    "importing",
+    "build",
+    "quality",
+    "normalize",
+    "warehouse",
+    "lineage",
+    "export",
+    "upkeep",
+    "model",
+    "airflow",
+)
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module, function = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(f"rezeptwerk.app.commands.{module}"), function)
-        return command
+        return list(self.commands)
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"max_content_width": 110})
@@ -59,6 +51,12 @@ def rezeptwerk(click_context: click.Context, home: Path, assignments: tuple[str,
     click_context.obj = Context(home, assignments)
     if click_context.invoked_subcommand is None:
         click.echo(click_context.get_help())
+
+
+for _name in COMMAND_MODULES:
+    for _member in vars(import_module(f"rezeptwerk.app.commands.{_name}")).values():
+        if isinstance(_member, click.Command):
+            rezeptwerk.add_command(_member)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -16,7 +16,6 @@ from rezeptwerk.app.resources import Resources
 from rezeptwerk.app.stages import ACCUMULATED, Stage, Step
 from rezeptwerk.app.workers import Workers
 from rezeptwerk.schemas.files import json_sha256
-from rezeptwerk.schemas.intermediate import REVISIONS
 from rezeptwerk.warehouse.cache import Entry, StageCache, StoredFile
 from rezeptwerk.warehouse.engine import connect, read_files
 
@@ -68,8 +67,10 @@ def execute(keyed_job: tuple[str, Job]) -> Entry:
 class Runner:
     """Carries the files of each table from stage to stage."""
 
-    def __init__(self, revisions: list[StoredFile], resources: Resources, workers: Workers) -> None:
-        self.files: dict[str, list[StoredFile]] = defaultdict(list, {REVISIONS.name: revisions})
+    def __init__(
+        self, inputs: Mapping[str, list[StoredFile]], resources: Resources, workers: Workers
+    ) -> None:
+        self.files: dict[str, list[StoredFile]] = defaultdict(list, inputs)
         self.facts: dict[str, dict[str, Any]] = {}
         self._resources = resources
         self._workers = workers

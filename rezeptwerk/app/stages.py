@@ -7,6 +7,7 @@ from rezeptwerk.schemas.intermediate import (
     CLEANED,
     DISTINCT_LINES,
     DISTINCT_PHOTOS,
+    GROUPS,
     KEPT,
     LATEST,
     MENTIONS,
@@ -14,11 +15,12 @@ from rezeptwerk.schemas.intermediate import (
     PHRASE_COMPOUNDS,
     REVISIONS,
     SAMPLES,
+    SIGNATURES,
     TAGGED,
     UNKNOWN_PHRASES,
 )
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import COMPOUNDS, IMAGES, MERGES, PHRASES, RECIPES, REJECTS
+from rezeptwerk.schemas.tables import CARRY, COMPOUNDS, IMAGES, MERGES, PHRASES, RECIPES, REJECTS
 
 # Every stage may add rows to these. Any other table is replaced by the step that returns it.
 ACCUMULATED = (MERGES, REJECTS)
@@ -92,12 +94,19 @@ STAGES = (
         (
             Step("list_photos", (CLEANED,)),
             Step("check_photos", (DISTINCT_PHOTOS,), ("settings", "read_photo"), maps=True),
-            Step("attach_photos", (CLEANED, LATEST, CHECKED_PHOTOS)),
+            Step("attach_photos", (CLEANED, LATEST, CHECKED_PHOTOS), ("settings",)),
         ),
-        ("pillow",),
+        ("pillow", "imagehash"),
     ),
-    Stage("filters", (Step("filter_recipes", (*RECIPE_LINES, NAMING), GUARDED),)),
-    Stage("split", (Step("split_recipes", (KEPT, CLEANED), ("settings",)),)),
+    Stage(
+        "duplicates",
+        (
+            Step("sign_texts", (CLEANED,), maps=True),
+            Step("resolve_duplicates", (*RECIPE_LINES, NAMING, SIGNATURES, IMAGES, CARRY), ("settings",)),
+        ),
+    ),
+    Stage("filters", (Step("filter_recipes", (*RECIPE_LINES, NAMING, CARRY), GUARDED),)),
+    Stage("split", (Step("split_recipes", (KEPT, CLEANED, GROUPS, CARRY), ("settings",)),)),
     Stage(
         "shards",
         (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.merging import Match, merge_row
+from rezeptwerk.cleaning.merging import Match, may_shorten, merge_row
 from rezeptwerk.cleaning.step import Database, Result, view_trusted
 from rezeptwerk.schemas.intermediate import PHRASE_COMPOUNDS
 from rezeptwerk.schemas.settings.data import CompoundSettings
@@ -41,8 +41,8 @@ class CompoundCutter:
             return True
         if self.lines_by_phrase.get(compound, 0) <= self.lines_by_phrase.get(phrase, 0):
             return False
-        return self.lexicon is None or (
-            self.lexicon.may_merge(phrase, compound) and not any(map(self.lexicon.ancestors, other_words))
+        return may_shorten(phrase, compound, self.lexicon) and not (
+            self.lexicon and any(map(self.lexicon.find, other_words))
         )
 
 

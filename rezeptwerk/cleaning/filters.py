@@ -21,8 +21,15 @@ def filter_recipes(database: Database, settings: FilterSettings, lexicon: Lexico
         REJECTS: "SELECT recipe_id, 'filters' AS stage, reason, detail FROM judged WHERE reason IS NOT NULL",
         NAMES: NAME_COUNTS,
         VOCABULARY: """
-            SELECT name, count(*) AS recipes
-            FROM (SELECT unnest(ingredients) AS name FROM judged WHERE reason IS NULL) GROUP BY name
+            SELECT name, recipes, coalesce(
+                id,
+                (SELECT coalesce(max(id), -1) FROM carry)
+                    + row_number() OVER (PARTITION BY id IS NULL ORDER BY recipes DESC, name)
+            ) AS id
+            FROM (
+                SELECT name, count(*) AS recipes
+                FROM (SELECT unnest(ingredients) AS name FROM judged WHERE reason IS NULL) GROUP BY name
+            ) LEFT JOIN (SELECT key AS name, id FROM carry WHERE kind = 'name') USING (name)
         """,
         INGREDIENT_LINES: """
             SELECT recipe_id, position, coalesce(slot, 0) AS slot, line, name, label AS vocabulary_name,

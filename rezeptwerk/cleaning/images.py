@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from rezeptwerk.cleaning.photos import judge
+from rezeptwerk.cleaning.pictures import find_pictures
 from rezeptwerk.cleaning.step import Database, Result
 from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS, DISTINCT_PHOTOS
 from rezeptwerk.schemas.settings.data import ImageSettings
@@ -27,14 +28,43 @@ def check_photos(photos: pa.Table, settings: ImageSettings, read_photo: Callable
     return Result({CHECKED_PHOTOS: CHECKED_PHOTOS.from_rows(rows)})
 
 
-def attach_photos(database: Database) -> Result:
-    images = database.sql("""
-        SELECT recipe_id, position, sha256, width, height, coalesce(status, 'missing') AS status
+def attach_photos(database: Database, settings: ImageSettings) -> Result:
+    database.execute("""
+        CREATE TABLE attached AS
+        SELECT recipe_id, title, position, sha256, width, height, coalesce(status, 'missing') AS status
         FROM (
-            SELECT recipe_id, unnest(photos) AS sha256, generate_subscripts(photos, 1) - 1 AS position
+            SELECT recipe_id, title, unnest(photos) AS sha256, generate_subscripts(photos, 1) - 1 AS position
             FROM cleaned SEMI JOIN latest USING (recipe_id, part)
-        ) LEFT JOIN checked_photos USING (sha256)
-        ORDER BY recipe_id, position
+        ) LEFT JOIN checked_photos USING (sha256);
+
+        CREATE VIEW usable AS FROM checked_photos SEMI JOIN attached USING (sha256) WHERE status = 'ok';
     """)
-    counts = images.aggregate("status, count(*)").order("status").fetchall()
-    return Result({IMAGES: images}, {f"photos_{status}": count for status, count in counts})
+    database.register("pictures", find_pictures(database))
+    database.execute(
+        """
+        CREATE TABLE images AS
+        WITH shown AS (
+            SELECT * REPLACE (CASE
+                WHEN picture IS NULL THEN status
+                WHEN titles >= $titles::BIGINT THEN 'placeholder'
+                WHEN row_number() OVER (PARTITION BY recipe_id, picture ORDER BY width DESC, position) > 1
+                    THEN 'repeat'
+                ELSE status
+            END AS status)
+            FROM attached LEFT JOIN pictures USING (sha256) LEFT JOIN (
+                SELECT picture, count(DISTINCT lower(title)) AS titles
+                FROM attached JOIN pictures USING (sha256) GROUP BY picture
+            ) USING (picture)
+        )
+        SELECT recipe_id, position, sha256, width, height, picture, CASE
+            WHEN status = 'ok'
+                AND row_number() OVER (PARTITION BY recipe_id, status ORDER BY position) > $cap::BIGINT
+                THEN 'over_cap'
+            ELSE status
+        END AS status
+        FROM shown ORDER BY recipe_id, position
+        """,
+        {"titles": settings.placeholder_titles, "cap": settings.max_per_recipe},
+    )
+    counts = database.sql("SELECT 'photos_' || status, count(*) FROM images GROUP BY ALL ORDER BY ALL")
+    return Result({IMAGES: database.table("images")}, dict(counts.fetchall()))

@@ -50,14 +50,19 @@ def best_match(name: Name, matcher: Matcher, lexicon: Lexicon | None) -> Match |
     return next(allowed, None)
 
 
+def may_shorten(phrase: str, part: str, lexicon: Lexicon | None) -> bool:
+    """`kandierte Mango` is a kind of `Mango`, and so not the same."""
+    return lexicon is None or (lexicon.may_merge(phrase, part) and part not in lexicon.ancestors(phrase))
+
+
 def find_merges(names: Iterable[Name], matcher: Matcher, lexicon: Lexicon | None) -> dict[Name, Match]:
-    """A merged name is no target itself, so `Salz` cannot reach `Kalb` by way of `Salb`."""
-    merges = {}
+    """A name whose best match was merged itself stays: chains would lead from `Salz` to `Kalb`."""
+    merges, merged = {}, set()
     for name in names:
-        if match := best_match(name, matcher, lexicon):
+        if (match := best_match(name, matcher, lexicon)) and match.name not in merged:
             merges[name] = match
-        else:
-            matcher.add(name)
+            merged.add(name.text)
+        matcher.add(name)
     return merges
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.merging import Match, merge_row
+from rezeptwerk.cleaning.merging import Match, may_shorten, merge_row
 from rezeptwerk.cleaning.step import Database, Result, view_trusted
 from rezeptwerk.schemas.intermediate import NAMING, TAGGED, UNKNOWN_PHRASES
 from rezeptwerk.schemas.settings.data import NounSettings
@@ -65,7 +65,7 @@ class NounPicker:
         return (
             noun in self.reference
             and all(tag in FILLER_TAGS and not word[0].isupper() for word, tag in others)
-            and (self.lexicon is None or self.lexicon.may_merge(tagged.phrase, noun))
+            and may_shorten(tagged.phrase, noun, self.lexicon)
         )
 
 

@@ -2,15 +2,18 @@
 
 import io
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from PIL import ExifTags, Image, ImageOps
+import imagehash
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, ImageStat
 
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 
 # Pillow knows many more formats, and hands some of them to other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")
 SIDEWAYS_ORIENTATIONS = frozenset({5, 6, 7, 8})
+HASHED_SIDE = 128
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Verdict:
     status: str
     width: int | None = None
     height: int | None = None
+    pattern: bytes | None = field(default=None, compare=False)
+    tint: list[int] | None = field(default=None, compare=False)
 
 
 def judge(content: bytes, settings: ImageSettings) -> Verdict:
@@ -28,13 +33,16 @@ def judge(content: bytes, settings: ImageSettings) -> Verdict:
                 return Verdict("too_large", *photo.size)
             stored_size = photo.size
             is_sideways = photo.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS_ORIENTATIONS
-            _decode(photo, least_side=1)
+            picture = _decode(photo, HASHED_SIDE)
     except Image.DecompressionBombError:
         return Verdict("too_large")
     except Exception:  # Pillow's decoders raise nearly any type on a damaged file.
         return Verdict("broken")
     width, height = reversed(stored_size) if is_sideways else stored_size
-    return Verdict("ok" if min(width, height) >= settings.min_side else "too_small", width, height)
+    if min(width, height) < settings.min_side:
+        return Verdict("too_small", width, height)
+    pattern = np.packbits(imagehash.phash(picture, hash_size=16).hash).tobytes()
+    return Verdict("ok", width, height, pattern, [round(level) for level in ImageStat.Stat(picture).mean])
 
 
 def prepare(content: bytes, settings: ShardSettings) -> bytes:

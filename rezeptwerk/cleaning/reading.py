@@ -1,9 +1,16 @@
 """Chooses how lines are read. It imports nothing heavy, since `normalize` must start at once."""
 
+import re
+
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.lines.quantity import split_quantity
 from rezeptwerk.cleaning.lines.reader import LineReader, Mention, Step
 from rezeptwerk.cleaning.symbols import clean_line
+
+# The tagger would take the unit in `Aal, netto 300 g` for a noun.
+INNER_MEASURE = re.compile(
+    r"(?<![\w.,/-])[\d½¼¾][\d.,/-]{0,12} ?(?:k?g|gr|[mcd]?l|cm|[et]l)\b\.?", re.IGNORECASE
+)
 
 
 class QuantityReader:
@@ -11,7 +18,7 @@ class QuantityReader:
 
     def read(self, line: str) -> list[Mention]:
         quantity = split_quantity(line)
-        phrase = clean_line(quantity.rest).strip(", ")
+        phrase = clean_line(INNER_MEASURE.sub("", quantity.rest)).strip(", ")
         if not phrase:
             return []
         steps = (Step("quantity", line, phrase, "amount, unit and symbols"),) if phrase != line else ()

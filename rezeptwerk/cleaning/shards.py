@@ -20,11 +20,7 @@ def assign_shards(database: Database, settings: ShardSettings) -> Result:
             SELECT part, ceil(count(*) / ?)::BIGINT AS buckets FROM cleaned GROUP BY part
         ), usable AS (
             SELECT recipe_id, list_sort(list({'position': position, 'sha256': sha256})) AS items
-            FROM (
-                SELECT recipe_id, sha256, min(position) AS position FROM images WHERE status = 'ok'
-                GROUP BY ALL
-            )
-            GROUP BY recipe_id
+            FROM images WHERE status = 'ok' GROUP BY recipe_id
         )
         SELECT
             format('{}-{:06}-{:02}.tar', split, part, ('0x' || md5(recipe_id)[:8])::BIGINT % buckets) AS file,

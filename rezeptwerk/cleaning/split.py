@@ -1,4 +1,4 @@
-"""The split stage. A recipe's split follows from a seeded hash of its id, so new recipes move no old one."""
+"""The split stage: a published group keeps its split, and a new one gets it from a seeded hash."""
 
 from rezeptwerk.cleaning.step import Database, Result
 from rezeptwerk.schemas.settings.data import SplitSettings
@@ -9,10 +9,19 @@ def split_recipes(database: Database, settings: SplitSettings) -> Result:
     database.execute(
         """
         CREATE TABLE placed AS
-        SELECT recipe_id, part, ingredients, recipe_id AS group_id,
-            CASE WHEN draw < $test THEN 'test' WHEN draw < $held_out THEN 'validation' ELSE 'train' END
-                AS split
-        FROM (SELECT *, ('0x' || sha256($seed || ':' || recipe_id)[:8])::BIGINT / 2 ** 32 AS draw FROM kept)
+        WITH grouped AS (
+            SELECT recipe_id, part, ingredients, coalesce(group_id, recipe_id) AS group_id,
+                coalesce(groups.split, carry.split) AS published_split
+            FROM kept LEFT JOIN groups USING (recipe_id)
+            LEFT JOIN carry ON kind = 'recipe' AND key = recipe_id
+        )
+        SELECT recipe_id, part, ingredients, group_id, CASE
+            WHEN published_split IS NOT NULL THEN published_split
+            WHEN draw < $test THEN 'test'
+            WHEN draw < $held_out THEN 'validation'
+            ELSE 'train'
+        END AS split
+        FROM (SELECT *, ('0x' || sha256($seed || ':' || group_id)[:8])::BIGINT / 2 ** 32 AS draw FROM grouped)
         """,
         {"seed": str(settings.seed), "test": settings.test, "held_out": settings.test + settings.validation},
     )

@@ -10,6 +10,8 @@ from rezeptwerk.schemas.settings.data import StemSettings
 
 # Short stems are shared by unrelated words: Korn and Körner, Rind and Rinde, Topf and Topfen.
 MIN_GUARDED_STEM = 6
+# Snowball cuts more than endings: it takes Nudelnester for a form of Nudeln.
+MAX_ENDING = 2
 
 
 class StemMatcher:
@@ -25,8 +27,11 @@ class StemMatcher:
 
     def matches(self, name: Name) -> Iterator[Match]:
         stem = self._stem(name.text)
-        if not self._guarded or len(stem) >= MIN_GUARDED_STEM:
-            for target in self._targets.get(stem, ()):
+        for target in self._targets.get(stem, ()):
+            is_inflection = (
+                len(stem) >= MIN_GUARDED_STEM and abs(len(name.text) - len(target.text)) <= MAX_ENDING
+            )
+            if is_inflection or not self._guarded:
                 yield Match(target.text, f"both have the stem {stem}")
 
     def _stem(self, name: str) -> str:

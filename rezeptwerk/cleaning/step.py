@@ -23,7 +23,7 @@ class Result:
 
 
 def view_accepted(database: Database) -> None:
-    """Define `accepted`: the latest revisions that passed the text stage."""
+    """Define `accepted`: the latest revisions that no stage has rejected so far."""
     database.execute("""
         CREATE VIEW accepted AS
         FROM cleaned SEMI JOIN (FROM latest WHERE accepted) USING (recipe_id, part)

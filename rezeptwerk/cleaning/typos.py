@@ -47,11 +47,15 @@ class TypoMatcher:
         return 2 if length > self._settings.two_edits_over else int(length > self._settings.one_edit_over)
 
     def _is_slip(self, name: Name, target: Name) -> bool:
-        """A typo is much rarer than its word, and a slip at a word's start is rare."""
+        """A typo is much rarer than its word, starts like it, and lacks a letter or has one too many.
+
+        A letter in place of another spells a different food too often: Schorle, Sobasauce, Kraussalat.
+        """
         written, meant = name.text.lower().split(), target.text.lower().split()
         differing = [(a, b) for a, b in zip(written, meant, strict=False) if a != b]
         return target.lines >= self._settings.min_ratio * name.lines and all(
-            a[:2] == b[:2] and max(len(a), len(b)) >= MIN_GUARDED_WORD for a, b in differing
+            a[:2] == b[:2] and len(a) != len(b) and max(len(a), len(b)) >= MIN_GUARDED_WORD
+            for a, b in differing
         )
 
 

@@ -7,6 +7,7 @@ from rezeptwerk.schemas.tables import (
     COUNT,
     DETAILS,
     FLAG,
+    GROUP_ID,
     IDENTITY,
     INGREDIENTS,
     INSTRUCTIONS,
@@ -51,7 +52,7 @@ CLEANED = Table(
 LATEST = Table(
     "latest",
     "Which revision of each recipe counts.",
-    (RECIPE_ID, PART, SOURCE, Column("accepted", FLAG, "It passed the text stage.")),
+    (RECIPE_ID, PART, SOURCE, Column("accepted", FLAG, "No stage has rejected it so far.")),
     key=("recipe_id",),
 )
 
@@ -109,7 +110,31 @@ DISTINCT_PHOTOS = Table(
     "distinct_photos", "Each photo once.", (PHOTO, FIRST_PART), key=("sha256",), partition_by="part"
 )
 
-CHECKED_PHOTOS = Table("checked_photos", "Each photo, decoded.", (PHOTO, *PHOTO_FACTS), key=("sha256",))
+CHECKED_PHOTOS = Table(
+    "checked_photos",
+    "Each photo, decoded.",
+    (
+        PHOTO,
+        *PHOTO_FACTS,
+        Column("pattern", pa.binary(), "A perceptual hash of 256 bits.", nullable=True),
+        Column("tint", pa.list_(COUNT), "Its mean red, green and blue.", nullable=True),
+    ),
+    key=("sha256",),
+)
+
+SIGNATURES = Table(
+    "signatures",
+    "The MinHash of every revision that passes the text stage.",
+    (RECIPE_ID, PART, Column("bands", pa.list_(pa.uint64()), "One number a band.")),
+    key=("recipe_id",),
+)
+
+GROUPS = Table(
+    "groups",
+    "The recipes that stay although they are like another.",
+    (RECIPE_ID, GROUP_ID, Column("split", TEXT, "Set if one of the group was published.", nullable=True)),
+    key=("recipe_id",),
+)
 
 KEPT = Table("kept", "The recipes that pass the filters.", (RECIPE_ID, PART, INGREDIENTS), key=("recipe_id",))
 

@@ -1,7 +1,7 @@
 """The shard folder: all that the model sees of a version.
 
 index.json        the version's id, and a `Shard` for each tar file
-vocabulary.json   the labels, most frequent first, and the other names of each
+vocabulary.json   the labels in the order of their ids, and the other names of each
 *.tar             WebDataset; a sample is KEY.json, KEY.0.jpg, KEY.1.jpg and so on
 """
 

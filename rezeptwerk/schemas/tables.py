@@ -50,6 +50,9 @@ RAW_RECIPES = Table(
 
 INGREDIENTS = Column("ingredients", TEXTS, "Vocabulary names, each once, in the recipe's order.")
 SPLIT = Column("split", TEXT, "The part of the data set it belongs to.", allowed=SPLITS)
+GROUP_ID = Column(
+    "group_id", TEXT, "Recipes that are alike or share a photo have one group, and so one split."
+)
 RECIPES = Table(
     "recipes",
     "The kept recipes.",
@@ -59,7 +62,7 @@ RECIPES = Table(
         INSTRUCTIONS,
         *DETAILS,
         SPLIT,
-        Column("group_id", TEXT, "Recipes of one group share a split."),
+        GROUP_ID,
     ),
     key=("recipe_id",),
 )
@@ -89,7 +92,11 @@ INGREDIENT_LINES = Table(
 VOCABULARY = Table(
     "vocabulary",
     "The labels that a model learns.",
-    (Column("name", TEXT, "The label."), Column("recipes", COUNT, "Kept recipes that have it.")),
+    (
+        Column("name", TEXT, "The label."),
+        Column("recipes", COUNT, "Kept recipes that have it."),
+        Column("id", COUNT, "Its number, which it keeps from version to version."),
+    ),
     key=("name",),
 )
 
@@ -118,6 +125,39 @@ REJECTS = Table(
     key=("recipe_id",),
 )
 
+DUPLICATES = Table(
+    "duplicates",
+    "The recipes that were dropped as copies.",
+    (RECIPE_ID, Column("kept_id", TEXT, "The copy that stayed."), GROUP_ID),
+    key=("recipe_id",),
+)
+
+SIMILAR_PAIRS = Table(
+    "similar_pairs",
+    "Pairs of recipes that pass the text stage and are alike or share a photo, kept or not.",
+    (
+        RECIPE_ID,
+        Column("other_id", TEXT, "The other recipe; its id sorts later."),
+        Column("text_similarity", NUMBER, "Jaccard similarity of the instructions' word 3-grams."),
+        Column("food_similarity", NUMBER, "Jaccard similarity of their foods."),
+        Column("shares_photo", FLAG, "They show the same picture."),
+        Column("is_copy", FLAG, "Text and foods are so alike that one would do."),
+    ),
+    key=("recipe_id", "other_id"),
+)
+
+CARRY = Table(
+    "carry",
+    "Each recipe's split and each label's id, as last published.",
+    (
+        Column("kind", TEXT, "What the row is about.", allowed=("recipe", "name")),
+        Column("key", TEXT, "The recipe's id, or the label."),
+        Column("split", TEXT, "The recipe's split.", nullable=True, allowed=SPLITS),
+        Column("id", COUNT, "The label's id.", nullable=True),
+    ),
+    key=("kind", "key"),
+)
+
 PHOTO_FACTS = (
     Column("width", COUNT, "In pixels, turned upright.", nullable=True),
     Column("height", COUNT, "In pixels, turned upright.", nullable=True),
@@ -125,7 +165,7 @@ PHOTO_FACTS = (
         "status",
         TEXT,
         "Only `ok` photos reach the shards.",
-        allowed=("ok", "too_small", "too_large", "broken", "missing"),
+        allowed=("ok", "too_small", "too_large", "broken", "missing", "placeholder", "repeat", "over_cap"),
     ),
 )
 IMAGES = Table(
@@ -136,6 +176,7 @@ IMAGES = Table(
         Column("position", COUNT, "The photo's place in the recipe, from 0."),
         Column("sha256", TEXT, "Its name in the photo store; null if it is missing.", nullable=True),
         *PHOTO_FACTS,
+        Column("picture", TEXT, "Equal for the same photo at any size or compression.", nullable=True),
     ),
     key=("recipe_id", "position"),
 )
@@ -186,6 +227,8 @@ VERSION_TABLES = (
     MERGES,
     REJECTS,
     IMAGES,
+    DUPLICATES,
+    SIMILAR_PAIRS,
     PHRASES,
     NAMES,
     COMPOUNDS,

@@ -12,7 +12,7 @@ from rezeptwerk.schemas.files import atomic_folder, file_sha256, json_sha256, ti
 from rezeptwerk.schemas.intermediate import SHARDS
 from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import VERSION_TABLES
+from rezeptwerk.schemas.tables import CARRY, VERSION_TABLES
 from rezeptwerk.warehouse.engine import Database, chunks, connect, read_files
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions import VERSION_FORMAT, Version, VersionStore
@@ -55,6 +55,8 @@ def assemble(
         shards = _write_shards(home, database, draft.shards, version_id, [Shard(*row) for row in shard_rows])
         if overrides:
             draft.overrides_file.write_text(overrides, encoding="utf-8")
+        for carry in files[CARRY]:
+            shutil.copyfile(carry, draft.carry_file)
         checksums = {f"shards/{shard.file}": shard.sha256 for shard in shards.shards}
         for path in scratch.rglob("*.*"):
             if (name := path.relative_to(scratch).as_posix()) not in checksums:
@@ -74,7 +76,7 @@ def assemble(
 def _write_shards(
     home: Home, database: Database, folder: Path, version_id: str, shards: list[Shard]
 ) -> ShardFolder:
-    names = database.sql("SELECT name FROM vocabulary ORDER BY recipes DESC, name").fetchall()
+    names = database.sql("SELECT name FROM vocabulary ORDER BY id").fetchall()
     # Other words for a label: what the stages merged into it, leaving out whole phrases with their notes.
     aliases = database.sql("""
         WITH RECURSIVE renames AS (

@@ -38,6 +38,11 @@ class Version:
     def overrides_file(self) -> Path:
         return self.path / "overrides.toml"
 
+    @property
+    def carry_file(self) -> Path:
+        """The carry that it was built with, if there was one."""
+        return self.path / "carry.parquet"
+
     @cached_property
     def manifest(self) -> dict[str, Any]:
         return read_document(self.manifest_file, format_version=VERSION_FORMAT)
@@ -74,10 +79,16 @@ class VersionStore:
         }
 
     def publish(self, version: Version) -> None:
+        from rezeptwerk.warehouse.carry import extend_carry
+
         profile = version.settings.profile
-        if self.latest().get(profile) != version:
-            pointer = {"version": version.id, "published": timestamp()}
-            write_document(self._latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT)
+        with self.home.lock("publish"):
+            if self.latest().get(profile) != version:
+                extend_carry(self.home, version)
+                pointer = {"version": version.id, "published": timestamp()}
+                write_document(
+                    self._latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT
+                )
 
     def default(self, profile: str) -> Version | None:
         """The profile's latest version, or else the only profile's."""

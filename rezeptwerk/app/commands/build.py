@@ -1,12 +1,14 @@
 import click
 
 from rezeptwerk.app.context import Context, profile_option, set_option
+from rezeptwerk.schemas.errors import RezeptwerkError
 
 
 @click.command()
 @profile_option
 @set_option
 @click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. Default: one a core.")
+@click.option("--fresh", is_flag=True, help="Ignore the splits and label ids of earlier versions.")
 @click.option("--no-publish", is_flag=True, help="Store the version, but leave `latest` where it is.")
 @click.option(
     "--snapshot",
@@ -21,6 +23,7 @@ def build(
     profile: str | None,
     assignments: tuple[str, ...],
     workers: int | None,
+    fresh: bool,
     no_publish: bool,
     snapshot: int | None,
     until: str | None,
@@ -32,8 +35,25 @@ def build(
     settings = context.settings(assignments, {"profile": profile, "build.workers": workers})
     names = [stage.name for stage in STAGES]
     if until is None:
-        click.echo(build_version(context.home, settings, snapshot=snapshot, publish=not no_publish).id)
+        click.echo(
+            build_version(context.home, settings, snapshot=snapshot, fresh=fresh, publish=not no_publish).id
+        )
     elif until in names:
-        Build.prepare(context.home, settings, snapshot).run_stages(until)
+        Build.prepare(context.home, settings, snapshot, fresh=fresh).run_stages(until)
     else:
         raise click.BadParameter(f"choose one of {', '.join(names)}.", param_hint="--until")
+
+
+@click.command()
+@click.argument("version")
+@click.pass_obj
+def rebuild(context: Context, version: str) -> None:
+    """Build a version again from its own inputs, and print the id. It publishes nothing."""
+    from rezeptwerk.app.building import Build
+
+    settings = context.settings()
+    original = context.version(version, settings)
+    rebuilt = Build.repeating(context.home, original, settings).complete()
+    click.echo(rebuilt.id)
+    if rebuilt != original:
+        raise RezeptwerkError(f"That is not {original.id}: its raw data, the code or a library has changed.")

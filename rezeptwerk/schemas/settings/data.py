@@ -77,6 +77,19 @@ class ImageSettings(Section):
     """A photo with a shorter side, in pixels, is too small."""
     max_pixels: PositiveInt = 80_000_000
     """A photo with more pixels is too large, and is not decoded."""
+    max_per_recipe: PositiveInt | None = 10
+    """A recipe's further photos are left out."""
+    placeholder_titles: int | None = Field(5, ge=2)
+    """A picture shown under this many different titles is a placeholder, and is dropped."""
+
+
+class DuplicateSettings(Section):
+    enabled: bool = True
+    """Drop copies, and keep recipes that are alike or share a photo in one split."""
+    min_text_similarity: float = Field(0.5, gt=0, le=1)
+    """Recipes are alike from this Jaccard similarity of their instructions' word 3-grams."""
+    min_food_similarity: float = Field(0.9, gt=0, le=1)
+    """Recipes that are alike are copies from this Jaccard similarity of their foods."""
 
 
 class FilterSettings(Section):
@@ -101,6 +114,8 @@ class SplitSettings(Section):
     """The share of the test split."""
     seed: NonNegativeInt = 1
     """Seeds the hash that assigns a split."""
+    carry: bool = True
+    """Published recipes keep their split, and labels their id."""
 
     @model_validator(mode="after")
     def leave_room_for_training(self) -> Self:
@@ -129,6 +144,7 @@ class DataSettings(Section):
     typos: TypoSettings = TypoSettings()
     synonyms: SynonymSettings = SynonymSettings()
     images: ImageSettings = ImageSettings()
+    duplicates: DuplicateSettings = DuplicateSettings()
     filters: FilterSettings = FilterSettings()
     split: SplitSettings = SplitSettings()
     shards: ShardSettings = ShardSettings()
@@ -140,6 +156,9 @@ PROFILES: dict[str, dict[str, Any]] = {
         "text": {"language": "any"},
         "parse": {"lexicon": False},
         **{stage: {"guarded": False} for stage in ("compounds", "nouns", "stems", "typos", "synonyms")},
+        "images": {"max_per_recipe": None, "placeholder_titles": None},
+        "duplicates": {"enabled": False},
+        "split": {"carry": False},
         "filters": {
             "max_vocabulary": None,
             "use_parents": False,

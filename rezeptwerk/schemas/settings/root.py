@@ -2,17 +2,12 @@
 
 from pathlib import Path
 
-from pydantic import PositiveInt
-
+from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.schemas.settings.data import DataSettings
+from rezeptwerk.schemas.settings.running import AirflowSettings, BuildSettings
 from rezeptwerk.schemas.settings.section import Section
 from rezeptwerk.schemas.settings.training import TrainSettings
-
-
-class BuildSettings(Section):
-    workers: PositiveInt | None = None
-    """Processes for the work on partitions. Unset, one for each core."""
 
 
 class ModelSettings(Section):
@@ -25,8 +20,10 @@ class ModelSettings(Section):
 class Settings(DataSettings):
     crawl: CrawlSettings = CrawlSettings()
     build: BuildSettings = BuildSettings()
+    checks: CheckSettings = CheckSettings()
     train: TrainSettings = TrainSettings()
     models: ModelSettings = ModelSettings()
+    airflow: AirflowSettings = AirflowSettings()
 
     @property
     def data(self) -> DataSettings:

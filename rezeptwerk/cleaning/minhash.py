@@ -1,0 +1,36 @@
+"""MinHash signatures of instructions, cut into bands: similar texts are likely to share one."""
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# 32 bands of 4 find a pair at Jaccard 0.5 seven times in eight, and miss one in 20 million at 0.8.
+BANDS, ROWS = 32, 4
+
+# Numbers count as one word, so that a rescaled recipe keeps its shingles. Under three words, a text is one.
+SHINGLES_MACRO = r"""
+    CREATE MACRO words(text) AS
+        regexp_extract_all(regexp_replace(lower(text), '\pN+(?:[.,/]\pN+)?', '0', 'g'), '[\pL\pN]+');
+    CREATE MACRO shingles(words) AS
+        list_distinct([hash(words[i:i + 2]) FOR i IN range(1, greatest(len(words) - 1, 2))]);
+"""
+
+
+def band_hashes(texts: pa.ChunkedArray) -> pa.Array:
+    """For each text, one number a band."""
+    with duckdb.connect(config={"threads": 1}) as database:
+        database.execute(SHINGLES_MACRO)
+        database.register("texts", pa.table({"text": texts}))
+        query = "SELECT shingles(tokens) FROM (SELECT words(text) AS tokens FROM texts)"
+        shingles = database.sql(query).to_arrow_table().column(0)
+    hashes = pc.list_flatten(shingles).to_numpy().astype(np.uint32)
+    lengths = pc.list_value_length(shingles).to_numpy()
+    starts = np.cumsum(lengths) - lengths
+    bands = np.zeros((len(texts), BANDS), np.uint64)
+    # RandomState's stream is frozen, so the signatures survive an upgrade of numpy.
+    permutations = np.random.RandomState(0).randint(2**32, size=(BANDS * ROWS, 2), dtype=np.uint32)
+    for number, (factor, offset) in enumerate(permutations):
+        least = np.minimum.reduceat(hashes * (factor | 1) + offset, starts)
+        bands[:, number // ROWS] = bands[:, number // ROWS] * np.uint64(0x9E3779B97F4A7C15) + least
+    return pa.FixedSizeListArray.from_arrays(bands.ravel(), BANDS)

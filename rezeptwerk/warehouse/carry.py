@@ -1,0 +1,44 @@
+"""The carry: all that passes from a profile's published versions to its next one."""
+
+from pathlib import Path
+
+from rezeptwerk.schemas.files import atomic_file
+from rezeptwerk.schemas.tables import CARRY, RECIPES, VOCABULARY
+from rezeptwerk.warehouse.content import ContentStore
+from rezeptwerk.warehouse.engine import chunks, connect, read_files
+from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.versions import Version
+
+
+def _carry_file(home: Home, profile: str) -> Path:
+    return home.root / "latest" / f"{profile}.carry.parquet"
+
+
+def pin_carry(home: Home, profile: str) -> Path | None:
+    """The profile's carry, as a copy that no later publication changes."""
+    path = _carry_file(home, profile)
+    if not path.exists():
+        return None
+    copies = ContentStore(home.root / "cache" / "carries")
+    return copies.path(copies.put(path.read_bytes()))
+
+
+def extend_carry(home: Home, version: Version) -> None:
+    """Lay the version over the carry. What it lacks is remembered, since a recipe or a name may come back."""
+    path = _carry_file(home, version.settings.profile)
+    with connect(home.scratch) as database, atomic_file(path) as scratch:
+        read_files(database, CARRY, [path] if path.exists() else []).create_view("earlier")
+        for table in (RECIPES, VOCABULARY):
+            read_files(database, table, [version.table_file(table)]).create_view(table.name)
+        rows = database.sql("""
+            WITH published AS (
+                SELECT 'recipe' AS kind, recipe_id AS key, split, NULL AS id FROM recipes
+                UNION ALL
+                SELECT 'name', name, NULL, id FROM vocabulary
+            )
+            FROM published
+            UNION ALL
+            FROM earlier ANTI JOIN published USING (kind, key) ANTI JOIN vocabulary USING (id)
+            ORDER BY kind, key
+        """)
+        CARRY.write(scratch, chunks(rows))
