@@ -32,6 +32,10 @@ UNUSED_MIDDLEWARES = (
 )
 
 
+class Interrupted(RezeptwerkError):
+    pass
+
+
 def run_spider(session: Session, end: Callable[[BaseException | None], NoReturn]) -> NoReturn:
     """Crawl, and call `end` with the reason for stopping early, or with None.
 
@@ -49,7 +53,7 @@ def run_spider(session: Session, end: Callable[[BaseException | None], NoReturn]
         end(reason)
 
     def on_open() -> None:
-        interrupted = RezeptwerkError("interrupted. Crawl again to go on from here.")
+        interrupted = Interrupted("interrupted. Crawl again to go on from here.")
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop, interrupted)
 

@@ -17,6 +17,10 @@ class CrawlJob(BaseModel):
     mode: Mode = "crawl"
     limit: int | None = None
 
+    @property
+    def kind(self) -> Literal["crawl", "replay"]:
+        return "replay" if self.mode == "replay" else "crawl"
+
 
 class CrawlReport(BaseModel):
     """The counts of one crawl."""

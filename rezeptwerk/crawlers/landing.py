@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
+from rezeptwerk.crawlers.extraction.page import NoRecipeError, PaidRecipeError, extract_recipe
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.outcomes import set_status
 from rezeptwerk.crawlers.politeness.reservations import objections
@@ -14,6 +14,7 @@ from rezeptwerk.crawlers.portals import PORTALS
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
+from rezeptwerk.warehouse.crawl_log import CrawlRecord, save_crawl
 from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch
 from rezeptwerk.warehouse.engine import chunks, connect
 from rezeptwerk.warehouse.home import Home
@@ -36,6 +37,9 @@ def read_page(fetch: Fetch, page: Page, source: str) -> tuple[ExtractedRecipe | 
     try:
         portal = source if source in PORTALS else None
         recipe = extract_recipe(page.body, page.url, content_type=content_type, portal=portal)
+    except PaidRecipeError as error:
+        set_status(fetch, "skipped", error.cause)
+        return None, None
     except Exception as error:
         # Also a fault in the extractor costs one page only, and a replay makes up for it.
         set_status(fetch, "no_recipe", str(error) if isinstance(error, NoRecipeError) else repr(error))
@@ -55,10 +59,11 @@ def photo_of(fetch: Fetch) -> RawPhoto:
 class Landing:
     """Recipes wait in the state's outbox until there are enough for a raw part."""
 
-    def __init__(self, home: Home, source: str, state: CrawlState, batch: Batch) -> None:
+    def __init__(self, home: Home, crawl: CrawlRecord, state: CrawlState, batch: Batch) -> None:
         self.retired = 0
         self._home = home
-        self._source = source
+        self._crawl = crawl
+        self._source = crawl.source
         self._state = state
         self._batch = batch
         self._waiting = 0
@@ -83,7 +88,7 @@ class Landing:
         """Empty the outbox. After a kill halfway it is offered again, and the store drops the repeats."""
         for row in self._state.waiting_recipes():
             self._batch.add(_recipe(row))
-        self._batch.commit()
+        self._commit_batch()
         self._state.clear_recipes()
         self._state.commit()
         self._waiting, self._committed_at = 0, time.monotonic()
@@ -106,8 +111,16 @@ class Landing:
         before = self._batch.stored
         for recipe in recipes:
             self._batch.add(replace(recipe, retired=True))
-        self._batch.commit()
+        self._commit_batch()
         self.retired += self._batch.stored - before
+
+    def _commit_batch(self) -> None:
+        self._batch.commit()
+        if self._batch.number and self._batch.number not in self._crawl.batches:
+            self._crawl.batches.append(self._batch.number)
+        self._crawl.snapshot = RawStore(self._home).snapshot()
+        save_crawl(self._state, self._crawl)
+        self._state.commit()
 
     def _doubt(self, fetches: list[Fetch], total: int) -> None:
         for fetch in fetches:

@@ -27,7 +27,7 @@ def replay(session: Session) -> CrawlReport:
         raise InputError("no page is archived in this home. Crawl it first.")
     fetches = islice(_archived(session.state), total)
     for fetch in tqdm(fetches, report.portal, total, leave=False, unit=" pages", delay=3):
-        item = PageItem(fetch, fetch.status, is_from_archive=True)
+        item = PageItem(fetch, fetch.status, is_from_archive=True, was_read=True)
         try:
             page = session.archive.read(fetch)
         except RezeptwerkError as error:
@@ -43,6 +43,7 @@ def replay(session: Session) -> CrawlReport:
         report.skipped += fetch.status == "skipped"
         report.failed += fetch.status == "failed"
     session.landing.commit()
+    session.mark_ended()
     report.stored = session.landing.stored
     return report
 

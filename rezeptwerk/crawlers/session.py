@@ -11,6 +11,8 @@ from rezeptwerk.crawlers.health import Health
 from rezeptwerk.crawlers.job import CrawlJob, CrawlReport
 from rezeptwerk.crawlers.landing import Landing
 from rezeptwerk.crawlers.site import Site
+from rezeptwerk.schemas.files import timestamp
+from rezeptwerk.warehouse.crawl_log import CrawlRecord, begin_crawl, save_crawl
 from rezeptwerk.warehouse.crawl_queue import CrawlQueue
 from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch, Status
 from rezeptwerk.warehouse.home import Home
@@ -25,6 +27,8 @@ class PageItem:
     fetch: Fetch
     earlier: Status
     is_from_archive: bool = False
+    was_read: bool = False
+    """Whether it was downloaded or replayed, and not just opened again for its photos."""
     has_changed: bool = False
     to_archive: Page | None = None
     recipe: ExtractedRecipe | None = None
@@ -40,16 +44,20 @@ class Session:
         self.site = Site.named(job.portal, job.settings)
         self.queue = CrawlQueue(state, self.site.base_url)
         self.archive = PageArchive(home, job.portal, state)
-        self.landing = Landing(home, job.portal, state, batch)
+        permission = job.settings.permissions.get(job.portal)
+        self._crawl = begin_crawl(
+            state,
+            CrawlRecord(source=job.portal, kind=job.kind, base_url=self.site.base_url, permission=permission),
+        )
+        self.landing = Landing(home, self._crawl, state, batch)
         self.health = Health(state, job.settings.max_no_recipe_share)
 
     @classmethod
     @contextmanager
     def open(cls, job: CrawlJob) -> Iterator["Session"]:
         home = Home.open(job.home)
-        kind = "replay" if job.mode == "replay" else "crawl"
         origins = [Site.named(job.portal, job.settings).base_url]
-        with CrawlState.open(home, job.portal) as state, RawStore(home).batch(kind, origins) as batch:
+        with CrawlState.open(home, job.portal) as state, RawStore(home).batch(job.kind, origins) as batch:
             session = cls(job, home, state, batch)
             # What a killed crawl left in the outbox.
             session.landing.commit()
@@ -91,8 +99,18 @@ class Session:
             self.state.save(fetch)
         else:
             self.queue.settle(fetch)
+        if item.was_read and (item.recipe or fetch.status == "no_recipe" != item.earlier):
+            self._crawl.pages += 1
+            self._crawl.recipes += bool(item.recipe)
+            save_crawl(self.state, self._crawl)
         self.state.commit()
         self.landing.commit_if_due()
+
+    def mark_ended(self) -> None:
+        """The next crawl is a new one, and not the rest of this one."""
+        self._crawl.ended = timestamp()
+        save_crawl(self.state, self._crawl)
+        self.state.commit()
 
     def report(self) -> CrawlReport:
         def count(clause: str) -> int:

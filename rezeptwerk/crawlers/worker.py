@@ -52,10 +52,14 @@ def main() -> NoReturn:
 
 
 def _conclude(session: "Session", reason: BaseException | None) -> "CrawlReport":
+    from rezeptwerk.crawlers.engine import Interrupted
+
     if reason and not isinstance(reason, RezeptwerkError):
         # It may have struck in the middle of a transaction. The next crawl lands the outbox.
         raise reason
     session.landing.commit()
+    if not isinstance(reason, Interrupted):
+        session.mark_ended()
     if reason:
         raise reason
     session.landing.retire(session.job.settings.max_retired_share)

@@ -139,20 +139,26 @@ class CrawlState:
         self.database.execute("DELETE FROM outbox")
 
 
-def read_fetches(home: Home) -> pa.Table:
-    """The status rows of all portals, as the table `fetches`. A crawl may be running."""
-    chunks = [FETCHES.schema.empty_table()]
+def read_states(home: Home) -> Iterator[tuple[str, CrawlState]]:
+    """Each crawled source and its state, for reading. A crawl may be running."""
     for path in sorted(crawl_folder(home, "*").parent.glob(f"*/{STATE_FILE}")):
         with _connect(path) as database:
-            if not _format(database, path):
-                continue
-            rows = database.execute(
+            if _format(database, path):
+                yield path.parent.name, CrawlState(database)
+
+
+def read_fetches(home: Home) -> pa.Table:
+    """The status rows of all portals, as the table `fetches`."""
+    chunks = [FETCHES.schema.empty_table()]
+    for source, state in read_states(home):
+        with _explained(crawl_folder(home, source) / STATE_FILE):
+            rows = state.database.execute(
                 """
                 SELECT ?, kind, url, iif(kind = 'page', key, NULL), status, http_status, detail,
                     nullif(CAST(checked_at * 1000 AS INTEGER), 0), lastmod, etag, last_modified, sha256
                 FROM fetches
                 """,
-                (path.parent.name,),
+                (source,),
             )
             while chunk := rows.fetchmany(ROWS_PER_GROUP):
                 columns = [list(column) for column in zip(*chunk, strict=True)]
@@ -162,9 +168,14 @@ def read_fetches(home: Home) -> pa.Table:
 
 @contextmanager
 def _connect(path: Path) -> Iterator[sqlite3.Connection]:
+    with _explained(path), closing(sqlite3.connect(path, timeout=60)) as database:
+        yield database
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as database:
-            yield database
+        yield
     except sqlite3.OperationalError as error:
         raise RezeptwerkError(f"{path}: {error}.") from error
     except sqlite3.DatabaseError as error:

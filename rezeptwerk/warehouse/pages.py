@@ -1,11 +1,14 @@
 """Crawled pages, kept as WARC so that a mended extractor needs no new crawl."""
 
 import gzip
+import hashlib
 import io
+import mmap
 import os
+import shutil
 import uuid
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +17,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.files import atomic_file
 from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch, crawl_folder
 from rezeptwerk.warehouse.home import Home
 
@@ -21,6 +25,9 @@ ARCHIVE_FORMAT = 1
 BYTES_PER_FILE = 1_000_000_000
 # The body is stored unpacked, so the headers about its transfer no longer hold.
 DROPPED_HEADERS = {"content-length", "content-encoding", "transfer-encoding", "set-cookie"}
+# Each record's gzip header has a comment, in which a page's copies can be found without unpacking any.
+MEMBER_START = b"\x1f\x8b\x08\x10\0\0\0\0\x04\xffrezeptwerk "
+TAG_LENGTH = 32
 
 
 @dataclass(frozen=True)
@@ -62,9 +69,9 @@ class PageArchive:
         with self._path(self._number).open("ab") as file:
             if not file.tell():
                 about = f"software: Rezeptwerk\r\nrezeptwerk-format: {ARCHIVE_FORMAT}\r\n".encode()
-                file.write(_record("warcinfo", ["Content-Type: application/warc-fields"], about))
+                file.write(_member(_record("warcinfo", ["Content-Type: application/warc-fields"], about)))
             fetch.warc_file, fetch.warc_offset = self._number, file.tell()
-            file.write(_record("response", target, response))
+            file.write(_member(_record("response", target, response), _tag(fetch.key)))
             fetch.warc_end = file.tell()
         if fetch.warc_end >= BYTES_PER_FILE:
             self._number += 1
@@ -84,19 +91,59 @@ class PageArchive:
         url = record.rec_headers.get_header("WARC-Target-URI")
         return Page(url, record.http_headers.headers, record.raw_stream.read())
 
+    def erase(self, keys: Iterable[str]) -> None:
+        """Replace all copies of these pages by empty records of their size, so that no other one moves."""
+        tags = set(map(_tag, keys))
+        for leftover in self._folder.glob(".*.tmp"):
+            leftover.unlink()
+        for path in self._folder.glob("[0-9]*.warc.gz"):
+            if spans := [(start, end) for tag, start, end in _members(path) if tag in tags]:
+                with atomic_file(path) as scratch, shutil.copyfile(path, scratch).open("r+b") as file:
+                    for start, end in spans:
+                        file.seek(start)
+                        file.write(_blank(end - start))
+
     def _path(self, number: int) -> Path:
         return self._folder / f"{number:06}.warc.gz"
 
 
 def _record(kind: str, fields: list[str], block: bytes) -> bytes:
-    """One record as a gzip member. warcio's writer is fixed to level 9, which is several times slower."""
     identity = [
         f"WARC-Type: {kind}",
         f"WARC-Record-ID: <{uuid.uuid4().urn}>",
         f"WARC-Date: {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
     ]
     head = _head("WARC/1.0", [*identity, *fields, f"Content-Length: {len(block)}"])
-    return gzip.compress(b"".join((head, block, b"\r\n\r\n")), compresslevel=1, mtime=0)
+    return b"".join((head, block, b"\r\n\r\n"))
+
+
+def _member(record: bytes, comment: bytes = b"") -> bytes:
+    """A record as a gzip member. warcio's writer is fixed to level 9, which is several times slower."""
+    after_header = gzip.compress(record, compresslevel=1, mtime=0)[10:]
+    return b"".join((MEMBER_START, comment, b"\0", after_header))
+
+
+def _members(path: Path) -> Iterator[tuple[bytes, int, int]]:
+    """The tag, start and end of each record, also after a damaged one."""
+    if not path.stat().st_size:
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = content.find(MEMBER_START)
+        while start >= 0:
+            comment = start + len(MEMBER_START)
+            end = content.find(MEMBER_START, comment)
+            yield content[comment : comment + TAG_LENGTH], start, end if end >= 0 else len(content)
+            start = end
+
+
+def _blank(size: int) -> bytes:
+    record = _record("metadata", [], b"")
+    # Only a torn record is smaller than an empty one.
+    return _member(record, b"-" * (size - len(_member(record))))[:size]
+
+
+def _tag(key: str) -> bytes:
+    return hashlib.sha256(key.encode()).hexdigest()[:TAG_LENGTH].encode()
 
 
 def _head(first_line: str, lines: Iterable[str]) -> bytes:

@@ -36,6 +36,10 @@ class NoRecipeError(InputError):
         return f"No recipe found on {self.url or 'the page'}: {self.cause}."
 
 
+class PaidRecipeError(NoRecipeError):
+    """The site holds the recipe back on purpose, so this is no sign that it has changed."""
+
+
 def extract_recipe(
     body: bytes, url: str, *, content_type: str | None = None, portal: str | None = None
 ) -> ExtractedRecipe:
@@ -66,7 +70,7 @@ def _extract(document: Document, portal: str | None) -> ExtractedRecipe:
     recipe = _completed(markup.recipe, document)
     url = document.fetched_from or recipe.url
     if markup.paid and not (recipe.instructions and document.shows(recipe.instructions[-1])):
-        raise NoRecipeError(url, "it is for paying members, and the page does not show it")
+        raise PaidRecipeError(url, "it is for paying members, and the page does not show it")
     # Without markup to vouch for it, half a recipe is more likely an article.
     if not recipe.ingredients or not (recipe.instructions or markup.recipe.title):
         raise NoRecipeError(url, _cause(document, stated, fault))

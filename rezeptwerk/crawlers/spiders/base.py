@@ -132,6 +132,7 @@ class RecipeSpider(Spider):
         if fetch.status == "skipped":
             return
         outcomes.note_body(fetch, response)
+        item.was_read = True
         item.has_changed = fetch.recipe_hash != recipe_hash
         item.to_archive = page if fetch.sha256 != archived else None
         if not item.recipe and self._is_listing(fetch.url):
