@@ -27,7 +27,7 @@ class Assignment:
 
 def setting_fields(section: type[Section] = Settings, prefix: str = "") -> dict[str, FieldInfo]:
     """Every setting, by its dotted key."""
-    fields = {}
+    fields: dict[str, FieldInfo] = {}
     for name, field in section.model_fields.items():
         if isinstance(field.default, Section):
             fields |= setting_fields(type(field.default), f"{prefix}{name}.")
