@@ -13,7 +13,9 @@ SHINGLES_MACRO = r"""
     CREATE MACRO words(text) AS
         regexp_extract_all(regexp_replace(lower(text), '\pN+(?:[.,/]\pN+)?', '0', 'g'), '[\pL\pN]+');
     CREATE MACRO shingles(words) AS
-        list_distinct([hash(words[i:i + 2]) FOR i IN range(1, greatest(len(words) - 1, 2))]);
+        list_distinct([
+            hash(words[i], words[i + 1], words[i + 2]) FOR i IN range(1, greatest(len(words) - 1, 2))
+        ]);
 """
 
 
