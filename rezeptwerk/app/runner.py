@@ -1,6 +1,7 @@
 """Runs stages through the cache. A step is keyed by its inputs, its settings, its resources and its code."""
 
 import logging
+import socket
 import time
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,7 +15,8 @@ from tqdm import tqdm
 from rezeptwerk.app.fingerprints import code_checksum, library_versions
 from rezeptwerk.app.resources import Resources
 from rezeptwerk.app.stages import ACCUMULATED, Stage, Step
-from rezeptwerk.app.workers import Workers
+from rezeptwerk.app.workers import Pool
+from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.warehouse.cache import Entry, StageCache, StoredFile
 from rezeptwerk.warehouse.engine import connect, read_files
@@ -49,6 +51,13 @@ class Job:
 def execute(keyed_job: tuple[str, Job]) -> Entry:
     key, job = keyed_job
     home = job.resources.home
+    # On another machine, other code would fill the cache under a key that it did not earn.
+    if not home.exists or job.key != key:
+        problem = "has other code, libraries or models" if home.exists else f"does not see {home.root}"
+        raise InputError(
+            f"The worker on {socket.gethostname()} {problem}. Every worker needs the home at the same path, "
+            "and the same installation as the build."
+        )
     function = getattr(import_module(job.stage.module), job.step.function)
     arguments = {need: job.resources.load(need, job.stage) for need in job.step.needs}
     if job.step.maps:
@@ -67,9 +76,7 @@ def execute(keyed_job: tuple[str, Job]) -> Entry:
 class Runner:
     """Carries the files of each table from stage to stage."""
 
-    def __init__(
-        self, inputs: Mapping[str, list[StoredFile]], resources: Resources, workers: Workers
-    ) -> None:
+    def __init__(self, inputs: Mapping[str, list[StoredFile]], resources: Resources, workers: Pool) -> None:
         self.files: dict[str, list[StoredFile]] = defaultdict(list, inputs)
         self.facts: dict[str, dict[str, Any]] = {}
         self._resources = resources
@@ -93,7 +100,8 @@ class Runner:
         waiting = {key: job for key, job in jobs.items() if key not in entries}
         if waiting:
             self._resources.fetch(step.needs)
-            done = self._workers.map(execute, list(waiting.items()))
+            keyed = list(waiting.items())
+            done = self._workers.map(execute, keyed) if step.maps else map(execute, keyed)
             label = f"{stage.name}: {step.function.replace('_', ' ')}"
             progress = tqdm(done, label, len(waiting), leave=False, unit="part", disable=None)
             entries.update(zip(waiting, progress, strict=True))
@@ -113,6 +121,6 @@ class Runner:
             self.facts[stage.name] |= entry.facts
             for table, files in entry.files.items():
                 outputs[table] += files
-        for table in ACCUMULATED:
-            outputs[table.name][:0] = self.files[table.name]
+        for growing in ACCUMULATED:
+            outputs[growing.name][:0] = self.files[growing.name]
         self.files.update(outputs)

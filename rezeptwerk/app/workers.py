@@ -1,4 +1,4 @@
-"""A process pool that starts only when it is needed and never outlives its parent."""
+"""Who does the work on partitions: a process pool, or a Dask cluster. Both start only when needed."""
 
 import multiprocessing
 import os
@@ -7,12 +7,28 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from contextlib import closing
+from typing import Protocol, TypeVar
 
+from rezeptwerk.app.cluster import Cluster
 from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.settings.running import BuildSettings
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+
+
+class Pool(Protocol):
+    def map(self, function: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator[Outcome]:
+        """The outcomes in the order of the jobs. A job may be run more than once."""
+
+    def close(self) -> None: ...
+
+
+def open_workers(settings: BuildSettings) -> closing[Pool]:
+    if settings.dask_scheduler:
+        return closing(Cluster(settings.dask_scheduler))
+    return closing(Workers(settings.workers or available_cores()))
 
 
 def available_cores() -> int:
@@ -20,6 +36,8 @@ def available_cores() -> int:
 
 
 class Workers:
+    """Processes on this machine, which never outlive their parent."""
+
     def __init__(self, count: int) -> None:
         self._count = count
         self._pool: ProcessPoolExecutor | None = None

@@ -1,6 +1,8 @@
 """Where and when the work runs. None of this changes a version."""
 
-from pydantic import PositiveInt
+from typing import Annotated
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
 
 from rezeptwerk.schemas.settings.section import Section
 
@@ -8,7 +10,23 @@ from rezeptwerk.schemas.settings.section import Section
 class BuildSettings(Section):
     workers: PositiveInt | None = None
     """Processes for the work on partitions. Unset, one for each core."""
+    dask_scheduler: Annotated[str, StringConstraints(pattern=r"^((tcp|tls)://)?[^/\s]+:\d+$")] | None = None
+    """A Dask scheduler, such as `tcp://10.0.0.5:8786`, whose workers then do the work on partitions. They
+    need the home at the same path."""
 
 
 class AirflowSettings(Section):
-    pass
+    schedule: str | None = "@weekly"
+    """When `rezeptwerk_crawl` runs, as a cron expression in UTC. `none` runs it only when triggered."""
+    train_queue: str | None = None
+    """The Celery queue for training and scoring, such as `gpu`. Unset, the ordinary workers' queue."""
+    notify: tuple[str, ...] = ()
+    """E-mail addresses that are told of a failed task, through Airflow's connection `smtp_default`."""
+    retries: NonNegativeInt = 3
+    """How often a failed task is tried again. Bad input and a blocked gate never are."""
+    retry_seconds: PositiveFloat = 60
+    """The wait before the first retry. It doubles with each further one."""
+    timeout_hours: PositiveFloat = 36
+    """The longest that one try of a task may take. A crawl's next try goes on where it stopped."""
+    watch_seconds: PositiveFloat = 30
+    """How often the raw data is checked for changes made outside Airflow, such as an import."""
