@@ -41,6 +41,7 @@ RAW_RECIPES = Table(
         Column("language", TEXT, "The language that the source declares.", nullable=True),
         Column("photos", PHOTOS, "Each photo's URL or path, with its checksum or why it is missing."),
         Column("retired", FLAG, "The source no longer offers the recipe."),
+        Column("garbled", FLAG, "It came in a wrong encoding, and was mended if possible.", nullable=True),
         Column("content_hash", TEXT, "Tells revisions apart."),
         Column("batch", COUNT, "The crawl or import that brought this revision."),
         PART,

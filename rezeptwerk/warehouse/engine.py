@@ -31,10 +31,20 @@ def connect(scratch: Path | None = None) -> Iterator[Database]:
 
 
 def read_files(database: Database, table: Table, files: Sequence[Path]) -> duckdb.DuckDBPyRelation:
+    """A column that the table has gained since a file was written reads as null."""
+    empty = table.schema.empty_table()
     if not files:
-        return database.from_arrow(table.schema.empty_table())
+        return database.from_arrow(empty)
     # A home's path is not a pattern, and `a=b` in it is not a column.
-    return database.read_parquet([literal_path(file) for file in files], hive_partitioning=False)
+    rows = database.read_parquet([*map(literal_path, files)], hive_partitioning=False, union_by_name=True)
+    if rows.columns == table.schema.names:
+        return rows
+    types = dict(zip(table.schema.names, database.from_arrow(empty).types, strict=True))
+    return rows.select(
+        ", ".join(
+            f'"{name}"' if name in rows.columns else f'NULL::{types[name]} AS "{name}"' for name in types
+        )
+    )
 
 
 def literal_path(path: Path) -> str:
