@@ -7,7 +7,7 @@ from decimal import Decimal
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns under a rule. Columns of numbers are set to the right."""
     values = list(rows)
-    lines = [[_cell(value) for value in row] for row in [header, *values]]
+    lines = [[printable(value) for value in row] for row in [header, *values]]
     widths = [max(len(line[column]) for line in lines) for column in range(len(header))]
     numeric = [all(_is_number(row[column]) for row in values) for column in range(len(header))]
     lines.insert(1, ["-" * width for width in widths])
@@ -26,7 +26,7 @@ def _is_number(value: object) -> bool:
     return value is None or isinstance(value, int | float | Decimal)
 
 
-def _cell(value: object) -> str:
+def printable(value: object) -> str:
     """Control characters are spelt out: text from the web must not steer the terminal."""
     text = "" if value is None else str(value)
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -65,10 +65,19 @@ def timestamp() -> str:
 
 
 def write_document(path: Path, content: Mapping[str, Any], *, format_version: int) -> None:
-    text = json.dumps({"format": format_version, **content}, ensure_ascii=False, indent=2)
     with atomic_file(path) as scratch:
-        # A file name that is not UTF-8 arrives with lone surrogates; escaped, they are valid JSON.
-        scratch.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+        scratch.write_bytes(_sealed({"format": format_version, **content}))
+
+
+def is_intact(path: Path) -> bool:
+    """Whether a document has exactly the bytes that `write_document` gave it."""
+    written = path.read_bytes()
+    try:
+        content = json.loads(written)
+        del content["seal"]
+    except (ValueError, KeyError, TypeError):
+        return False
+    return _sealed(content) == written
 
 
 def read_document(path: Path, *, format_version: int) -> dict[str, Any]:
@@ -83,4 +92,17 @@ def read_document(path: Path, *, format_version: int) -> dict[str, Any]:
             f"{path} has format {content['format']}, and this Rezeptwerk reads up to format "
             f"{format_version}. Upgrade Rezeptwerk."
         )
+    content.pop("seal", None)
     return content
+
+
+def _sealed(content: Mapping[str, Any]) -> bytes:
+    """The document, ending in a checksum of itself."""
+    # Through JSON once, so that the seal is that of what a reader will get.
+    content = json.loads(_document_bytes(content))
+    return _document_bytes({**content, "seal": hashlib.sha256(_document_bytes(content)).hexdigest()})
+
+
+def _document_bytes(content: Mapping[str, Any]) -> bytes:
+    # A file name that is not UTF-8 arrives with lone surrogates; escaped, they are valid JSON.
+    return (json.dumps(content, ensure_ascii=False, indent=2) + "\n").encode(errors="backslashreplace")
