@@ -81,7 +81,7 @@ class Runner:
         self.facts: dict[str, dict[str, Any]] = {}
         self._resources = resources
         self._workers = workers
-        self._cache = StageCache(resources.home)
+        self.cache = StageCache(resources.home)
 
     def run(self, stage: Stage) -> None:
         started = time.monotonic()
@@ -96,7 +96,7 @@ class Runner:
 
     def _run_step(self, stage: Stage, step: Step) -> int:
         jobs = {job.key: job for job in self._jobs(stage, step)}
-        entries = {key: entry for key, job in jobs.items() if (entry := self._cache.get(job.name, key))}
+        entries = {key: entry for key, job in jobs.items() if (entry := self.cache.get(job.name, key))}
         waiting = {key: job for key, job in jobs.items() if key not in entries}
         if waiting:
             self._resources.fetch(step.needs)

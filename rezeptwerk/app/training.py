@@ -51,16 +51,22 @@ def evaluate_run(
 ) -> dict[str, Any]:
     """Score a run on a split of the version that it was trained on, and keep the scores with the run."""
     found = RunStore(home).resolve(run)
-    record = RunRecord.read(found.path)
-    shards = ShardFolder.open(VersionStore(home).resolve(record.version, "default").shards)
+    version = VersionStore(home).resolve(RunRecord.read(found.path).version, "default")
+    scores = score_run(home, found, version, split, device)
+    found.store_scores(split, scores)
+    return scores
+
+
+def score_run(home: Home, run: Run, version: Version, split: str, device: DeviceName) -> dict[str, Any]:
+    """Score a run on a split of any version."""
+    record = RunRecord.read(run.path)
+    shards = ShardFolder.open(version.shards)
     require_splits(shards, split)
 
     from rezeptwerk.model.evaluation import evaluate
 
-    model = _load_model(found, record, device)
-    scores = {"run": found.id, **evaluate(model, shards, split, features=home.features)}
-    found.store_scores(split, scores)
-    return scores
+    model = _load_model(run, record, device)
+    return {"run": run.id, **evaluate(model, shards, split, features=home.features)}
 
 
 def predict_photo(home: Home, photo: Path, run: str | None, device: DeviceName) -> dict[str, Any]:

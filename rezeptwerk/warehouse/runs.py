@@ -1,6 +1,7 @@
 """The runs of a home: one folder each, named by its id. The model knows what is in them."""
 
 import json
+import logging
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import write_document
+from rezeptwerk.schemas.files import read_document, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 
 SCORES_FORMAT = 1
+PROMOTION_FORMAT = 1
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,24 @@ class Run:
     def id(self) -> str:
         return self.path.name
 
+    @property
+    def version(self) -> str:
+        """The id of its data."""
+        return _recorded(self, "version")
+
+    def scores(self, split: str) -> dict[str, Any] | None:
+        path = self.path / f"scores-{split}.json"
+        return read_document(path, format_version=SCORES_FORMAT) if path.is_file() else None
+
     def store_scores(self, split: str, scores: Mapping[str, Any]) -> None:
         write_document(self.path / f"scores-{split}.json", scores, format_version=SCORES_FORMAT)
+
+    @property
+    def has_decision(self) -> bool:
+        return (self.path / "promotion.json").is_file()
+
+    def store_decision(self, decision: Mapping[str, Any]) -> None:
+        write_document(self.path / "promotion.json", decision, format_version=PROMOTION_FORMAT)
 
 
 @dataclass(frozen=True)
@@ -36,16 +56,34 @@ class RunStore:
 
     def all(self) -> list[Run]:
         """The finished runs, oldest first."""
-        records = sorted(self.home.runs.glob("[!.]*/run.json"))
-        return [Run(record.parent) for record in sorted(records, key=_created)]
+        runs = [Run(record.parent) for record in sorted(self.home.runs.glob("[!.]*/run.json"))]
+        # The time in the record, since copying a home changes the files' own.
+        return sorted(runs, key=lambda run: _recorded(run, "created"))
+
+    def promoted(self) -> Run | None:
+        if not self._pointer.is_file():
+            return None
+        wanted = read_document(self._pointer, format_version=PROMOTION_FORMAT).get("run")
+        run = next((run for run in self.all() if run.id == wanted), None)
+        if run is None:
+            log.warning("The promoted run %r is gone from %s. Promote another.", wanted, self.home.runs)
+        return run
+
+    def promote(self, run: Run) -> None:
+        pointer = {"run": run.id, "promoted": timestamp()}
+        write_document(self._pointer, pointer, format_version=PROMOTION_FORMAT)
+
+    @property
+    def _pointer(self) -> Path:
+        return self.home.runs / "promoted.json"
 
     def resolve(self, reference: str | None) -> Run:
-        """The run with this id or unique prefix, else the newest."""
+        """The run with this id or unique prefix, else the promoted one, else the newest."""
         runs = self.all()
         if not runs:
             raise InputError(f"{self.home.root} holds no run yet. Train one with `rezeptwerk train`.")
         if reference is None:
-            return runs[-1]
+            return self.promoted() or runs[-1]
         exact = [run for run in runs if run.id == reference]
         matches = exact or [run for run in runs if reference and run.id.startswith(reference)]
         if not matches:
@@ -57,10 +95,9 @@ class RunStore:
         return matches[0]
 
 
-def _created(record: Path) -> str:
-    """The time in the record, since copying a home changes the files' own."""
+def _recorded(run: Run, key: str) -> str:
     try:
-        return str(json.loads(record.read_bytes())["created"])
+        return str(json.loads((run.path / "run.json").read_bytes())[key])
     except (ValueError, KeyError, TypeError):
         # A damaged run must not block the others. Whoever opens it is told.
         return ""

@@ -1,4 +1,4 @@
-"""`train`, `evaluate` and `predict`."""
+"""`train`, `evaluate`, `promote` and `predict`."""
 
 import json
 from pathlib import Path
@@ -38,8 +38,23 @@ def evaluate(context: Context, run: str, split: str, style: str) -> None:
 
 
 @click.command()
+@click.argument("run")
+@click.option("--force", is_flag=True, help="Promote it whatever its scores, as for a rollback.")
+@click.pass_obj
+def promote(context: Context, run: str, force: bool) -> None:
+    """Make a run the one that predicts, and print its id.
+
+    On the validation split of its version, its ingredient F1 must beat the frequency baseline and be no
+    worse than that of the run that is promoted now. If not, the exit code is 3.
+    """
+    from rezeptwerk.app.promotion import promote_run
+
+    click.echo(promote_run(context.home, run, context.settings(), force=force).id)
+
+
+@click.command()
 @click.argument("photo", type=click.Path(path_type=Path))
-@click.option("--run", metavar="RUN", help="An id or a unique prefix. Default: the newest run.")
+@click.option("--run", metavar="RUN", help="An id or a prefix. Default: the promoted run, else the newest.")
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @click.pass_obj
 def predict(context: Context, photo: Path, run: str | None, style: str) -> None:
