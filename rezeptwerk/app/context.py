@@ -12,7 +12,7 @@ import click
 if TYPE_CHECKING:
     from rezeptwerk.schemas.settings.root import Settings
     from rezeptwerk.warehouse.home import Home
-    from rezeptwerk.warehouse.versions import Version
+    from rezeptwerk.warehouse.versions import Version, VersionStore
 
 DEFAULT_HOME = Path("rezeptwerk-data")
 
@@ -25,7 +25,7 @@ profile_option = click.option(
     help="Our best cleaning, or the thesis's as written.",
 )
 version_option = click.option(
-    "--version", metavar="VERSION", help="An id or a unique prefix. Default: the latest published one."
+    "--version", metavar="VERSION", help="An id, its start, or a tag. Default: the latest published one."
 )
 
 
@@ -51,16 +51,20 @@ class Context:
         given = [f"{key}={value}" for key, value in (flags or {}).items() if value is not None]
         return load_settings(self.home.settings_file, os.environ, [*self.assignments, *assignments, *given])
 
-    def version(self, reference: str | None, settings: "Settings") -> "Version":
+    def versions(self) -> "VersionStore":
+        """The versions, which stay as they are until the command ends."""
         from rezeptwerk.warehouse.versions import VersionStore
 
-        return VersionStore(self.home).resolve(reference, settings.profile)
+        if command := click.get_current_context(silent=True):
+            command.with_resource(self.home.using("versions"))
+        return VersionStore(self.home)
+
+    def version(self, reference: str | None, settings: "Settings") -> "Version":
+        return self.versions().resolve(reference, settings.profile)
 
     def optional_version(self, reference: str | None, settings: "Settings") -> "Version | None":
         """Like `version`, for the commands that also work in a home that has none."""
-        from rezeptwerk.warehouse.versions import VersionStore
-
-        store = VersionStore(self.home)
+        store = self.versions()
         return (
             store.default(settings.profile)
             if reference is None

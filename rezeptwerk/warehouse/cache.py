@@ -1,11 +1,12 @@
 """The stage cache: the output of each step, under a key made of all that it depends on."""
 
 import logging
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -18,7 +19,7 @@ from rezeptwerk.warehouse.home import Home
 
 CACHE_FORMAT = 1
 
-Rows = pa.Table | duckdb.DuckDBPyRelation
+Rows: TypeAlias = pa.Table | duckdb.DuckDBPyRelation
 
 log = logging.getLogger(__name__)
 
@@ -39,14 +40,19 @@ class Entry:
 class StageCache:
     def __init__(self, home: Home) -> None:
         self._root = home.root / "cache" / "stages"
+        self.builds_folder = home.root / "cache" / "builds"
+        self._asked_for: set[str] = set()
 
     def get(self, step: str, key: str) -> Entry | None:
         """The stored output, if it is there and intact. A damaged one is thrown away."""
+        self._asked_for.add(f"{step}/{key}")
         folder = self._root / step / key
         if not folder.is_dir():
             return None
         try:
-            entry = _read_entry(folder)
+            # The folder's time tells `gc` that a build is under way, also between two of its processes.
+            os.utime(folder)
+            entry = read_entry(folder)
             if all(file_sha256(file.path) == file.sha256 for files in entry.files.values() for file in files):
                 return entry
         except (RezeptwerkError, OSError, KeyError):
@@ -67,10 +73,21 @@ class StageCache:
             write_document(
                 scratch / "entry.json", {"tables": checksums, "facts": facts}, format_version=CACHE_FORMAT
             )
-        return _read_entry(folder)
+        return read_entry(folder)
+
+    def remember(self, version_id: str) -> None:
+        """Note that the entries asked for so far made this version, so that `gc` keeps them."""
+        record = {"entries": sorted(self._asked_for)}
+        write_document(self.builds_folder / f"{version_id}.json", record, format_version=CACHE_FORMAT)
+
+    def remembered(self, record: Path) -> set[Path]:
+        return {self._root / name for name in read_document(record, format_version=CACHE_FORMAT)["entries"]}
+
+    def folders(self) -> list[Path]:
+        return sorted(self._root.glob("*/[!.]*"))
 
 
-def _read_entry(folder: Path) -> Entry:
+def read_entry(folder: Path) -> Entry:
     entry = read_document(folder / "entry.json", format_version=CACHE_FORMAT)
     files = {
         table: [StoredFile(folder / name, sha256) for name, sha256 in checksums.items()]

@@ -1,10 +1,13 @@
 """The data home: one folder that holds all data, and its layout."""
 
+import fcntl
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
@@ -13,6 +16,9 @@ from rezeptwerk.schemas.files import read_document, write_document
 from rezeptwerk.warehouse.content import ContentStore
 
 HOME_FORMAT = 1
+
+# Crawls and imports use `landing`: the raw store and the photos. All work on versions uses `versions`.
+Area = Literal["landing", "versions"]
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +86,15 @@ class Home:
         return self.root / "cache" / "features"
 
     @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def exports(self) -> Path:
+        """A record of each export, wherever its files went."""
+        return self.root / "exports"
+
+    @property
     def scratch(self) -> Path:
         return self.root / "scratch"
 
@@ -96,3 +111,41 @@ class Home:
             yield
         finally:
             lock.release()
+
+    @contextmanager
+    def using(self, area: Area) -> Iterator[None]:
+        """Keep `gc` and `forget` out of an area. Any number of processes may, and each may again."""
+        if not self.exists or not os.access(self.root, os.W_OK):
+            # There is nothing to delete yet, or this user can only read the home.
+            yield
+            return
+        with self._area_file(area) as descriptor:
+            if not _try_lock(descriptor, fcntl.LOCK_SH):
+                log.info("Waiting for `gc` or `forget` to end in %s", self.root)
+                fcntl.flock(descriptor, fcntl.LOCK_SH)
+            yield
+
+    @contextmanager
+    def claiming(self, area: Area) -> Iterator[bool]:
+        """Hold an area alone if nobody uses it, and say whether that is so. It never waits."""
+        with self._area_file(area) as descriptor:
+            yield _try_lock(descriptor, fcntl.LOCK_EX)
+
+    @contextmanager
+    def _area_file(self, area: Area) -> Iterator[int]:
+        """The kernel drops a lock on it when the process ends, however that ends."""
+        path = self.root / "locks" / f"{area}.use"
+        path.parent.mkdir(exist_ok=True)
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            yield descriptor
+        finally:
+            os.close(descriptor)
+
+
+def _try_lock(descriptor: int, mode: int) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

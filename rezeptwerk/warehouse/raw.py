@@ -2,9 +2,10 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,14 @@ import duckdb
 import pyarrow as pa
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file, file_sha256, json_sha256, timestamp, write_document
+from rezeptwerk.schemas.files import atomic_file, file_sha256, json_sha256, scratch_path, timestamp
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.schemas.tables import RAW_RECIPES
+from rezeptwerk.warehouse.batches import BatchLog
 from rezeptwerk.warehouse.engine import Database, connect, read_files
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.tombstones import Tombstones, fingerprints
 
-BATCH_FORMAT = 1
 ROWS_PER_PART = 5000
 PART_NAME = re.compile(r"(\d+)-batch(\d+)-([0-9a-f]{64})\.parquet")
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -40,44 +42,102 @@ class RawStore:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.parts_folder = home.root / "raw" / "recipes"
-        self.batches_folder = home.root / "raw" / "batches"
+        self.batches = BatchLog(home)
+
+    def all_parts(self) -> list[Part]:
+        """The parts in the order of their arrival, those of retracted batches too."""
+        found = ((PART_NAME.fullmatch(path.name), path) for path in self.parts_folder.glob("*.parquet"))
+        return sorted(Part(int(name[1]), int(name[2]), name[3], path) for name, path in found if name)
 
     def parts(self, snapshot: int | None = None) -> list[Part]:
-        """The parts in the order of their arrival. A snapshot is the number of the last one to take."""
-        found = ((PART_NAME.fullmatch(path.name), path) for path in self.parts_folder.glob("*.parquet"))
-        parts = sorted(Part(int(name[1]), int(name[2]), name[3], path) for name, path in found if name)
-        return [part for part in parts if snapshot is None or part.number <= snapshot]
+        """The parts that count. A snapshot is the number of the last one to take."""
+        Tombstones(self.home).require_finished()
+        # The log is read first: a batch that is landing writes a part before it lists it.
+        batches = self.batches.all()
+        parts = self.all_parts()
+        present = {part.number for part in parts}
+        for batch in batches:
+            if not batch.retracted and (lost := set(batch.parts) - present):
+                raise RezeptwerkError(
+                    f"The raw file {self.pattern(min(lost), batch.number)} is missing. Restore it from a "
+                    f"backup, or go on without its batch: `rezeptwerk retract {batch.number}`."
+                )
+        retracted = {batch.number for batch in batches if batch.retracted}
+        return [p for p in parts if p.batch not in retracted and (snapshot is None or p.number <= snapshot)]
+
+    def parts_of(self, manifest: Mapping[str, Any]) -> list[Part]:
+        """The parts that a version was built from, whatever was retracted since."""
+        wanted = [self.part(p["part"], p["batch"], p["sha256"]) for p in manifest["inputs"]["parts"]]
+        if lost := [part.path for part in wanted if not part.path.is_file()]:
+            raise RezeptwerkError(f"The raw file {lost[0]} is missing. Restore it from a backup.")
+        return wanted
+
+    def part(self, number: int, batch: int, sha256: str) -> Part:
+        return Part(
+            number, batch, sha256, self.parts_folder / f"{number:08}-batch{batch:06}-{sha256}.parquet"
+        )
+
+    def pattern(self, number: int, batch: int) -> Path:
+        """How to name a part whose checksum is not known."""
+        return self.part(number, batch, "*").path
 
     def snapshot(self) -> int:
-        return max((part.number for part in self.parts()), default=0)
+        """The highest part number ever given out."""
+        listed = [number for batch in self.batches.all() for number in batch.parts]
+        return max([*listed, *(part.number for part in self.all_parts())], default=0)
 
-    def latest(self, database: Database) -> duckdb.DuckDBPyRelation:
-        """The latest revision of every recipe."""
-        revisions = read_files(database, RAW_RECIPES, [part.path for part in self.parts()])
+    def revisions(self, database: Database, parts: Sequence[Part]) -> duckdb.DuckDBPyRelation:
+        return read_files(database, RAW_RECIPES, [part.path for part in parts])
+
+    def latest(self, database: Database, parts: Sequence[Part] | None = None) -> duckdb.DuckDBPyRelation:
+        """The latest revision of every recipe in these parts, else in those that count."""
+        revisions = self.revisions(database, self.parts() if parts is None else parts)
         newest = revisions.aggregate("recipe_id, max(part) AS part").set_alias("newest")
         return revisions.set_alias("revisions").join(newest, "recipe_id, part", how="semi")
+
+    def photos(self, database: Database) -> set[str]:
+        """The checksums of the photos of all revisions."""
+        photos = self.revisions(database, self.all_parts()).select("unnest(photos).sha256 AS sha256")
+        return {sha256 for (sha256,) in photos.filter("sha256 IS NOT NULL").distinct().fetchall()}
+
+    def write_part(self, number: int, batch: int, rows: pa.Table) -> Part:
+        written = scratch_path(self.pattern(number, batch))
+        try:
+            RAW_RECIPES.write(written, [rows])
+            part = self.part(number, batch, file_sha256(written))
+            with atomic_file(part.path) as scratch:
+                written.replace(scratch)
+        finally:
+            written.unlink(missing_ok=True)
+        return part
 
     @contextmanager
     def batch(self, kind: str, origins: Sequence[str]) -> Iterator["Batch"]:
         """One crawl or import, of these files or URLs. It commits when the block ends without an error."""
         self.home.create()
         self.home.scratch.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.home.scratch) as staging:
-            batch = Batch(self, Path(staging), {"kind": kind, "origins": list(origins)})
+        with self.home.using("landing"), tempfile.TemporaryDirectory(dir=self.home.scratch) as staging:
+            batch = Batch(self, Path(staging), kind, origins)
             yield batch
             batch.commit()
+            batch.delete_forgotten_photos()
 
 
 class Batch:
     """Collects recipes. It takes a number only once it has something new to store."""
 
-    def __init__(self, store: RawStore, staging: Path, description: dict[str, Any]) -> None:
+    def __init__(self, store: RawStore, staging: Path, kind: str, origins: Sequence[str]) -> None:
         self.number: int | None = None
         self.offered = 0
         self.stored = 0
+        self.forgotten = 0
         self._store = store
         self._staging = staging
-        self._description = {**description, "started": timestamp()}
+        self._description = (kind, list(origins), timestamp())
+        tombstones = Tombstones(store.home).all()
+        self._forgotten_ids = {stone.recipe_id for stone in tombstones}
+        self._forgotten_marks = {mark for stone in tombstones for mark in stone.fingerprints}
+        self._forgotten_photos = {sha256 for stone in tombstones for sha256 in stone.photos}
         self._rows: dict[str, dict[str, Any]] = {}
         self._staged: list[Path] = []
 
@@ -86,10 +146,16 @@ class Batch:
         row = _storable(
             {**vars(recipe), "recipe_id": recipe.recipe_id, "photos": [*map(vars, recipe.photos)]}
         )
+        self.offered += 1
+        if self._is_forgotten(row):
+            self.forgotten += 1
+            return
         # Hashing only what is set keeps old hashes valid when a column is added.
         content = {name: value for name, value in row.items() if value not in (None, [], "")}
+        if row["photos"]:
+            # Portals change a photo's URL now and then, and that makes no new revision.
+            content["photos"] = [photo["sha256"] or photo for photo in row["photos"]]
         self._rows[row["recipe_id"]] = {**row, "content_hash": json_sha256(content)[:32]}
-        self.offered += 1
         if len(self._rows) >= ROWS_PER_PART:
             self._stage()
 
@@ -114,6 +180,27 @@ class Batch:
         while self._staged:
             self._staged.pop().unlink()
 
+    def delete_forgotten_photos(self) -> None:
+        """Photos are stored before their recipe is seen, so a forgotten recipe brings its own back."""
+        home = self._store.home
+        if returned := {sha256 for sha256 in self._forgotten_photos if home.photos.path(sha256).exists()}:
+            with connect(home.scratch) as database:
+                for sha256 in returned - self._store.photos(database):
+                    home.photos.path(sha256).unlink(missing_ok=True)
+
+    def _is_forgotten(self, row: dict[str, Any]) -> bool:
+        """Under another id it is the same recipe, unless that id is a copy that the user chose to keep."""
+        if row["recipe_id"] in self._forgotten_ids:
+            return True
+        is_alike = bool(self._forgotten_marks) and not self._forgotten_marks.isdisjoint(fingerprints(row))
+        return is_alike and row["recipe_id"] not in self._known_ids
+
+    @cached_property
+    def _known_ids(self) -> set[str]:
+        with connect(self._store.home.scratch) as database:
+            revisions = self._store.revisions(database, self._store.all_parts())
+            return {recipe_id for (recipe_id,) in revisions.select("recipe_id").distinct().fetchall()}
+
     def _stage(self) -> None:
         if not self._rows:
             return
@@ -126,19 +213,16 @@ class Batch:
         self._rows.clear()
 
     def _append(self, rows: pa.Table) -> None:
+        store = self._store
         if self.number is None:
-            taken = (int(path.stem) for path in self._store.batches_folder.glob("[0-9]*.json"))
-            self.number = max(taken, default=0) + 1
-            path = self._store.batches_folder / f"{self.number:06}.json"
-            write_document(path, self._description, format_version=BATCH_FORMAT)
-        part = self._store.snapshot() + 1
+            # A part whose record is lost still holds its batch's number.
+            highest = max((part.batch for part in store.all_parts()), default=0)
+            self.number = store.batches.open(*self._description, after=highest)
+        part = store.snapshot() + 1
         for column, value in (("batch", self.number), ("part", part)):
             rows = rows.drop_columns(column).append_column(column, pa.repeat(value, rows.num_rows))
-        written = self._staging / "part.parquet"
-        RAW_RECIPES.write(written, [rows])
-        name = f"{part:08}-batch{self.number:06}-{file_sha256(written)}.parquet"
-        with atomic_file(self._store.parts_folder / name) as scratch:
-            scratch.write_bytes(written.read_bytes())
+        store.write_part(part, self.number, rows)
+        store.batches.add_part(self.number, part)
         self.stored += rows.num_rows
 
 

@@ -1,4 +1,4 @@
-"""Read-only SQL over the raw store and a version."""
+"""Read-only SQL over the raw store, the crawl state and a version."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,13 @@ from typing import Any
 import duckdb
 
 from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.schemas.fetches import FETCHES
 from rezeptwerk.schemas.tables import RAW_RECIPES, VERSION_TABLES
+from rezeptwerk.warehouse.crawl_state import read_fetches
 from rezeptwerk.warehouse.engine import Database, connect, literal_path, read_files
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import RawStore
-from rezeptwerk.warehouse.versions import Version
+from rezeptwerk.warehouse.versions import Version, VersionStore
 
 MISSING_TABLE = re.compile(r'Table with name "?(\w+)"? does not exist')
 
@@ -34,8 +36,12 @@ def query(home: Home, text: str, version: Version | None) -> Iterator[Answer]:
         with connect() as database:
             _require_select(database, text)
             raw = RawStore(home)
-            raw.latest(database).create_view(RAW_RECIPES.name)
-            readable = [part.path for part in raw.parts()]
+            parts = raw.parts()
+            raw.latest(database, parts).create_view(RAW_RECIPES.name)
+            readable = [part.path for part in parts]
+            # A full crawl has millions of status rows, so they are read only for a query that names them.
+            is_wanted = FETCHES.name in text.lower()
+            database.register(FETCHES.name, read_fetches(home) if is_wanted else FETCHES.schema.empty_table())
             if version:
                 readable += view_version(database, version)
             _seal(database, readable)
@@ -45,8 +51,12 @@ def query(home: Home, text: str, version: Version | None) -> Iterator[Answer]:
     except duckdb.Error as error:
         missing = MISSING_TABLE.search(str(error))
         if missing and missing[1].lower() in (table.name for table in VERSION_TABLES):
+            is_withdrawn = any(past[-1].is_withdrawn for past in VersionStore(home).histories().values())
+            lack = (
+                "`forget` has withdrawn the latest" if is_withdrawn else f"{home.root} has no published one"
+            )
             raise InputError(
-                f"The table {missing[1]} belongs to a version, and {home.root} has no published one. "
+                f"The table {missing[1]} belongs to a version, and {lack}. "
                 "Run `build`, or choose one with --version."
             ) from error
         # What follows the blank line repeats the query, with a pointer that one line cannot hold.

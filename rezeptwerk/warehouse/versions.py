@@ -1,11 +1,12 @@
-"""Versions: immutable folders named by their content, and each profile's `latest`."""
+"""Versions: immutable folders named by their content, their tags, and each profile's `latest`."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.files import read_document, timestamp, write_document
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.warehouse.home import Home
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from rezeptwerk.schemas.table import Table
 
 VERSION_FORMAT = 1
+TAG_NAME = re.compile(r"\w[\w.+/-]{0,99}")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class Version:
         """The carry that it was built with, if there was one."""
         return self.path / "carry.parquet"
 
+    @property
+    def withdrawal_file(self) -> Path:
+        return self.path / "withdrawn.json"
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """It held a recipe that was forgotten since, so only its manifest and carry are left."""
+        return self.withdrawal_file.exists()
+
     @cached_property
     def manifest(self) -> dict[str, Any]:
         return read_document(self.manifest_file, format_version=VERSION_FORMAT)
@@ -64,46 +75,107 @@ class VersionStore:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.folder = home.root / "versions"
-        self._latest_folder = home.root / "latest"
+        self.latest_folder = home.root / "latest"
+        self.tags_file = home.root / "tags.json"
 
     def all(self) -> list[Version]:
-        """Oldest first."""
-        versions = [Version(path.parent) for path in self.folder.glob("[0-9a-f]*/manifest.json")]
-        return sorted(versions, key=lambda version: version.manifest["created"])
+        """Oldest first, withdrawn ones too."""
+        return sorted(self._unsorted(), key=lambda version: version.manifest["created"])
+
+    def _unsorted(self) -> list[Version]:
+        """It opens no manifest, so that a damaged version stands in no other's way."""
+        return [Version(path.parent) for path in sorted(self.folder.glob("[0-9a-f]*/manifest.json"))]
+
+    def histories(self) -> dict[str, list[Version]]:
+        """For each profile, all that was ever published, the latest last. Some may be gone."""
+        histories = {}
+        for path in sorted(self.latest_folder.glob("*.json")):
+            pointer = read_document(path, format_version=VERSION_FORMAT)
+            ids = [*pointer.get("earlier", ()), pointer["version"]]
+            histories[path.stem] = [Version(self.folder / version_id) for version_id in ids]
+        return histories
+
+    def published(self, profile: str) -> list[Version]:
+        """The profile's published versions that still have their data, the latest last."""
+        history = self.histories().get(profile, [])
+        return [version for version in history if version.path.is_dir() and not version.is_withdrawn]
 
     def latest(self) -> dict[str, Version]:
-        """The latest published version of each profile that has one."""
-        return {
-            path.stem: Version(self.folder / read_document(path, format_version=VERSION_FORMAT)["version"])
-            for path in sorted(self._latest_folder.glob("*.json"))
-        }
+        """The latest published version of each profile, unless it was withdrawn."""
+        return {profile: past[-1] for profile, past in self.histories().items() if not past[-1].is_withdrawn}
 
     def publish(self, version: Version) -> None:
         from rezeptwerk.warehouse.carry import extend_carry
 
         profile = version.settings.profile
         with self.home.lock("publish"):
-            if self.latest().get(profile) != version:
+            history = self.histories().get(profile, [])
+            if history[-1:] != [version]:
                 extend_carry(self.home, version)
-                pointer = {"version": version.id, "published": timestamp()}
-                write_document(
-                    self._latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT
-                )
+                earlier = [other.id for other in history if other != version]
+                pointer = {"version": version.id, "published": timestamp(), "earlier": earlier}
+                write_document(self.latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT)
+
+    def tags(self) -> dict[str, Version]:
+        if not self.tags_file.exists():
+            return {}
+        tags = read_document(self.tags_file, format_version=VERSION_FORMAT)["tags"]
+        return {name: Version(self.folder / version_id) for name, version_id in tags.items()}
+
+    def tag(self, name: str, version: Version, *, move: bool = False) -> None:
+        if not TAG_NAME.fullmatch(name):
+            raise InputError(f"{name!r} cannot be a tag. Use up to 100 letters, digits and . _ + / -.")
+        if name == "latest" or any(other.id.startswith(name) for other in self._unsorted()):
+            raise InputError(f"{name!r} cannot be a tag, since it names a version. Write `tag NAME VERSION`.")
+        with self.home.lock("tags"):
+            tags = self.tags()
+            if not move and tags.get(name, version) != version:
+                raise InputError(f"The tag {name} is on {tags[name].id}. Move it with --force.")
+            self._write_tags({**tags, name: version})
+
+    def untag(self, name: str) -> None:
+        if name not in self.tags():
+            raise InputError(f"{self.home.root} has no tag {name!r}. `rezeptwerk versions` lists them.")
+        with self.home.lock("tags"):
+            self._write_tags({other: version for other, version in self.tags().items() if other != name})
+
+    def _write_tags(self, tags: dict[str, Version]) -> None:
+        ids = {name: tags[name].id for name in sorted(tags)}
+        write_document(self.tags_file, {"tags": ids}, format_version=VERSION_FORMAT)
 
     def default(self, profile: str) -> Version | None:
         """The profile's latest version, or else the only profile's."""
-        latest = self.latest()
-        return latest.get(profile) or (latest.popitem()[1] if len(latest) == 1 else None)
+        version = self._last_published(profile)
+        return None if version is None or version.is_withdrawn else version
+
+    def _last_published(self, profile: str) -> Version | None:
+        histories = self.histories()
+        history = histories.get(profile) or (histories.popitem()[1] if len(histories) == 1 else None)
+        return history[-1] if history else None
 
     def resolve(self, reference: str | None, profile: str) -> Version:
-        """The version with this id or unique prefix, or the default one."""
-        if reference is None:
-            if version := self.default(profile):
+        """Like `find`, for those who need the version's data."""
+        version = self.find(reference, profile)
+        if version.is_withdrawn:
+            raise InputError(
+                f"Version {version.id} is withdrawn: it held a recipe that was forgotten, so its data is "
+                "deleted. `rezeptwerk build` makes a version without that recipe."
+            )
+        if not version.manifest_file.is_file():
+            raise RezeptwerkError(f"{version.manifest_file} is missing. Restore it, or build again.")
+        return version
+
+    def find(self, reference: str | None, profile: str) -> Version:
+        """The version with this tag, id or unique prefix. None and `latest` mean the default one."""
+        if reference is None or reference == "latest":
+            if version := self._last_published(profile):
                 return version
-            if self.all():
+            if self._unsorted():
                 raise InputError(f"{self.home.root} has no published version. Choose one with --version.")
             raise InputError(f"{self.home.root} has no version yet. Run `import` or `crawl`, then `build`.")
-        found = [version for version in self.all() if reference and version.id.startswith(reference)]
+        if version := self.tags().get(reference):
+            return version
+        found = [version for version in self._unsorted() if reference and version.id.startswith(reference)]
         if not found:
             raise InputError(
                 f"{self.home.root} has no version {reference!r}. `rezeptwerk versions` lists them."

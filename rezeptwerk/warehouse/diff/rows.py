@@ -1,0 +1,117 @@
+"""Finds the rows that differ between two versions, in SQL."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rezeptwerk.schemas.tables import CARRY, IMAGES, INGREDIENT_LINES, QUANTITY, RECIPES, REJECTS, VOCABULARY
+from rezeptwerk.warehouse.engine import Database, chunks, read_files
+from rezeptwerk.warehouse.raw import RawStore
+from rezeptwerk.warehouse.versions import Version
+
+Row = dict[str, Any]
+
+
+def load(database: Database, raw: RawStore, old: Version, new: Version) -> None:
+    """Define each table as `old_…` and `new_…`, and `revised`: the recipes whose raw rows differ."""
+    for side, version in (("old", old), ("new", new)):
+        for table in (RECIPES, INGREDIENT_LINES, IMAGES, REJECTS, VOCABULARY):
+            read_files(database, table, [version.table_file(table)]).create_view(f"{side}_{table.name}")
+        carry = [version.carry_file] if version.carry_file.exists() else []
+        read_files(database, CARRY, carry).create_view(f"{side}_carry")
+        raw.latest(database, raw.parts_of(version.manifest)).select("""
+            recipe_id, title, batch, content_hash, hash(ingredients) AS lines,
+            hash(instructions, retired) AS text, hash([photo.sha256 FOR photo IN photos]) AS photos
+        """).create(f"{side}_raw")
+    database.execute("""
+        CREATE TABLE revised AS
+        SELECT recipe_id, a.batch AS old_batch, b.batch AS new_batch,
+            a.lines IS DISTINCT FROM b.lines AS own_lines, a.text IS DISTINCT FROM b.text AS own_text,
+            a.photos IS DISTINCT FROM b.photos AS own_photos
+        FROM old_raw a FULL JOIN new_raw b USING (recipe_id)
+        WHERE a.content_hash IS DISTINCT FROM b.content_hash
+    """)
+
+
+def carry_breaks(database: Database) -> bool:
+    """Whether the carries differ in another way than by one version handing its own on to the other."""
+    tests = [
+        "(FROM old_carry EXCEPT FROM new_carry) UNION ALL (FROM new_carry EXCEPT FROM old_carry)",
+        *(
+            f"SELECT recipe_id, split FROM {a}_recipes EXCEPT SELECT key, split FROM {b}_carry"
+            for a, b in (("old", "new"), ("new", "old"))
+        ),
+    ]
+    return all(database.sql(test).limit(1).fetchall() for test in tests)
+
+
+def _differing(names: list[str]) -> str:
+    """SQL for the list of those columns in which the rows `a` and `b` differ."""
+    cases = ", ".join(f"CASE WHEN a.{name} IS DISTINCT FROM b.{name} THEN '{name}' END" for name in names)
+    return f"[name FOR name IN [{cases}] IF name IS NOT NULL]"
+
+
+def _pairs(column: str) -> str:
+    """SQL for a recipe's distinct [old, new] values of a column, where they differ."""
+    return f"""
+        list_sort(list(DISTINCT [a.{column}, b.{column}])
+            FILTER (a.{column} IS DISTINCT FROM b.{column}))
+    """
+
+
+def recipes(database: Database) -> Iterator[Row]:
+    """A row for each raw recipe that fares differently, or is kept in both versions and differs."""
+    quantities = _differing([column.name for column in QUANTITY])
+    database.execute(f"""
+        CREATE TABLE both_kept AS
+        SELECT recipe_id, {_differing(RECIPES.schema.names[1:])} AS columns,
+            [a.split, b.split] AS splits, [a.group_id, b.group_id] AS groups
+        FROM old_recipes a JOIN new_recipes b USING (recipe_id);
+
+        CREATE TABLE line_changes AS
+        SELECT recipe_id, {_pairs("name")} AS names, {_pairs("vocabulary_name")} AS labels,
+            bool_or(a.line = b.line AND len({quantities}) > 0) AS amounts,
+            bool_or(a.name = b.name AND a.vocabulary_name IS DISTINCT FROM b.vocabulary_name) AS relabelled
+        FROM (FROM old_ingredient_lines SEMI JOIN both_kept USING (recipe_id)) a
+        FULL JOIN (FROM new_ingredient_lines SEMI JOIN both_kept USING (recipe_id)) b
+            USING (recipe_id, position, slot)
+        WHERE len({_differing(INGREDIENT_LINES.schema.names[3:])}) > 0
+        GROUP BY recipe_id;
+
+        CREATE TABLE photo_changes AS
+        SELECT recipe_id, {_pairs("status")} AS statuses
+        FROM (FROM old_images SEMI JOIN both_kept USING (recipe_id)) a
+        FULL JOIN (FROM new_images SEMI JOIN both_kept USING (recipe_id)) b USING (recipe_id, position)
+        WHERE len({_differing(["sha256", "width", "height", "status"])}) > 0
+        GROUP BY recipe_id;
+    """)
+    rows = database.sql("""
+        SELECT recipe_id,
+            coalesce(new_recipes.title, old_recipes.title, new_raw.title, old_raw.title) AS title,
+            old_recipes.split IS NOT NULL AS was_kept, new_recipes.split IS NOT NULL AS is_kept,
+            CASE WHEN a.stage IS NOT NULL THEN [a.stage, a.reason, a.detail] END AS old_reject,
+            CASE WHEN b.stage IS NOT NULL THEN [b.stage, b.reason, b.detail] END AS new_reject,
+            coalesce(old_batch, new_batch) IS NOT NULL AS is_revised,
+            revised.* EXCLUDE (recipe_id), both_kept.* EXCLUDE (recipe_id),
+            line_changes.* EXCLUDE (recipe_id), line_changes.recipe_id IS NOT NULL AS lines_differ,
+            photo_changes.recipe_id IS NOT NULL AS photos_differ, statuses
+        FROM old_raw FULL JOIN new_raw USING (recipe_id)
+        LEFT JOIN old_recipes USING (recipe_id) LEFT JOIN new_recipes USING (recipe_id)
+        LEFT JOIN old_rejects a USING (recipe_id) LEFT JOIN new_rejects b USING (recipe_id)
+        LEFT JOIN revised USING (recipe_id) LEFT JOIN both_kept USING (recipe_id)
+        LEFT JOIN line_changes USING (recipe_id) LEFT JOIN photo_changes USING (recipe_id)
+        WHERE was_kept != is_kept OR [a.stage, a.reason] IS DISTINCT FROM [b.stage, b.reason]
+            OR len(columns) > 0 OR lines_differ OR photos_differ
+        ORDER BY recipe_id
+    """)
+    for chunk in chunks(rows):
+        yield from chunk.to_pylist()
+
+
+def labels(database: Database) -> list[Row]:
+    """The labels that came, went or have another id. Counts move with every batch, and are no change."""
+    rows = database.sql("""
+        SELECT name, a.id AS old_id, b.id AS new_id, a.recipes AS old_recipes, b.recipes AS new_recipes
+        FROM old_vocabulary a FULL JOIN new_vocabulary b USING (name)
+        WHERE a.id IS DISTINCT FROM b.id ORDER BY name
+    """)
+    return [row for chunk in chunks(rows) for row in chunk.to_pylist()]
