@@ -1,6 +1,7 @@
 """The order of a crawl's work. The queue is on disk, and Scrapy gets only a few URLs at a time."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
@@ -33,7 +34,11 @@ class Frontier:
         self._under_way: set[tuple[Kind, str]] = set()
         self._second_chances: list[tuple[Kind, str]] = []
         self._changed = asyncio.Event()
-        self.progress = tqdm(desc=session.site.name, unit=" URLs", leave=False, delay=3)
+        # A log file keeps every redraw, and a crawl takes days.
+        interval = 0.5 if sys.stderr.isatty() else 30
+        self.progress = tqdm(
+            desc=session.site.name, unit=" URLs", leave=False, delay=3, mininterval=interval, miniters=1
+        )
 
     async def crawl(self, seeds: Seeds) -> AsyncIterator[Fetch]:
         queue = self._queue

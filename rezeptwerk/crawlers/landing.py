@@ -33,10 +33,12 @@ def read_page(fetch: Fetch, page: Page, source: str) -> tuple[ExtractedRecipe | 
     if reserved := objected - {"noimageai"}:
         set_status(fetch, "skipped", f"the page says {min(reserved)}")
         return None, None
-    content_type = next(iter(page.header_values("content-type")), None)
     try:
         portal = source if source in PORTALS else None
-        recipe = extract_recipe(page.body, page.url, content_type=content_type, portal=portal)
+        # Its size was limited when it was downloaded.
+        recipe = extract_recipe(
+            page.body, page.url, content_type=page.content_type, portal=portal, max_bytes=None
+        )
     except PaidRecipeError as error:
         set_status(fetch, "skipped", error.cause)
         return None, None
@@ -76,7 +78,6 @@ class Landing:
     def add(self, fetch: Fetch, recipe: ExtractedRecipe, photos: list[Fetch]) -> None:
         """Put the recipe into the outbox. The caller saves the status row in the same transaction."""
         raw = recipe.to_raw(self._source, fetch.key, tuple(map(photo_of, photos)))
-        fetch.lacks_photos = any(photo.status in ("failed", "pending") for photo in photos)
         self._state.put_recipe(fetch.key, {**vars(raw), "photos": [*map(vars, raw.photos)]})
         self._waiting += 1
 

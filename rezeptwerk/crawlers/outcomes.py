@@ -9,6 +9,7 @@ from scrapy.http import Response
 from rezeptwerk.crawlers.politeness.refusals import NotAllowed
 from rezeptwerk.warehouse.crawl_state import Fetch, Status
 
+HAS_COPY = ("ok", "no_recipe")
 TOO_LARGE = "larger than crawl.max_megabytes"
 CAUSES: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "unknown host",
@@ -22,7 +23,7 @@ CAUSES: dict[type[BaseException], str] = {
 def request_for(fetch: Fetch, **options: Any) -> Request:
     """A request that is conditional if what it would bring is at hand."""
     headers = {}
-    if fetch.status == "ok" and fetch.kind in ("page", "photo"):
+    if fetch.status in HAS_COPY and fetch.kind not in ("sitemap", "listing"):
         validators = {"If-None-Match": fetch.etag, "If-Modified-Since": fetch.last_modified}
         headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
     meta = {"kind": fetch.kind, "failed_before": fetch.status == "failed", **options.pop("meta", {})}
@@ -32,8 +33,10 @@ def request_for(fetch: Fetch, **options: Any) -> Request:
 def note_response(fetch: Fetch, response: Response) -> bool:
     """Set the status from the response. Returns whether it brought a body to read."""
     status = response.status
-    if status == 200 or (status == 304 and fetch.status == "ok"):
+    if status == 200:
         set_status(fetch, "ok")
+    elif status == 304 and fetch.status in HAS_COPY:
+        set_status(fetch, fetch.status, fetch.detail)
     elif status in range(300, 400) and (target := header(response, "Location")):
         set_status(fetch, "skipped", f"HTTP {status} to {target}, which is not followed")
     else:
@@ -45,6 +48,11 @@ def note_response(fetch: Fetch, response: Response) -> bool:
 def note_body(fetch: Fetch, response: Response) -> None:
     fetch.etag, fetch.last_modified = header(response, "ETag"), header(response, "Last-Modified")
     fetch.sha256 = hashlib.sha256(response.body).hexdigest()
+
+
+def is_cut_off_page(response: Response) -> bool:
+    """Without a Content-Length, only the missing end of the file shows that the connection broke."""
+    return "partial" in response.flags and b"</html" not in response.body[-4096:].lower()
 
 
 def note_error(fetch: Fetch, error: BaseException) -> None:

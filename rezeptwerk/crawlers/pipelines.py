@@ -3,6 +3,7 @@
 import asyncio
 import io
 import warnings
+from collections.abc import Callable
 from typing import Self, cast
 
 from PIL import Image
@@ -15,6 +16,7 @@ from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.session import PageItem
 from rezeptwerk.crawlers.spiders.base import RecipeSpider
 from rezeptwerk.warehouse.crawl_state import Fetch
+from rezeptwerk.warehouse.pages import Page
 
 ACCEPT_PHOTOS = "image/jpeg,image/png,image/webp,image/*;q=0.8"
 END_MARKERS = {b"\xff\xd8\xff": b"\xff\xd9", b"\x89PN": b"IEND"}
@@ -38,6 +40,10 @@ class PhotoPipeline(Pipeline):
         self._under_way: dict[str, asyncio.Task[Fetch]] = {}
 
     async def process_item(self, item: PageItem) -> PageItem:
+        item.gallery = self.session.gallery_of(item)
+        if item.gallery and (item.was_read or item.gallery.status in ("pending", "failed")):
+            await self._fetch(item.gallery, self._keep_gallery)
+            self.session.state.commit()
         # One after the other, so that a large gallery does not hold up the other recipes.
         for fetch in self.session.photos_of(item):
             item.photos.append(await self._fetch_once(fetch) if self._is_due(fetch, item) else fetch)
@@ -59,19 +65,22 @@ class PhotoPipeline(Pipeline):
     async def _fetch_once(self, fetch: Fetch) -> Fetch:
         """Recipes that share a photo share its download."""
         if fetch.key not in self._under_way:
-            self._under_way[fetch.key] = asyncio.create_task(self._fetch(fetch))
+            task = self._under_way[fetch.key] = asyncio.create_task(self._fetch(fetch, self._keep_photo))
+            task.add_done_callback(lambda _: self._under_way.pop(fetch.key))
         return await self._under_way[fetch.key]
 
-    async def _fetch(self, fetch: Fetch) -> Fetch:
+    async def _fetch(self, fetch: Fetch, keep: Callable[[Fetch, Response], None]) -> Fetch:
         try:
             response = await self._download(fetch)
+            # A cache in between may vouch for the length of half a photo. If it comes so twice, it is so.
+            if _lacks_its_end(response.body):
+                response = await self._download(fetch)
         except Exception as error:
             outcomes.note_error(fetch, error)
         else:
             if outcomes.note_response(fetch, response):
-                self._store(fetch, response)
+                keep(fetch, response)
         self.session.queue.settle(fetch)
-        del self._under_way[fetch.key]
         return fetch
 
     async def _download(self, fetch: Fetch) -> Response:
@@ -80,13 +89,22 @@ class PhotoPipeline(Pipeline):
             request = outcomes.request_for(fetch)
         except ValueError as error:
             raise NotAllowed(str(error)) from error
-        request.headers["Accept"] = ACCEPT_PHOTOS
+        if fetch.kind == "photo":
+            request.headers["Accept"] = ACCEPT_PHOTOS
         return await self.spider.download(request)
 
-    def _store(self, fetch: Fetch, response: Response) -> None:
+    def _keep_gallery(self, fetch: Fetch, response: Response) -> None:
+        page = Page(response.url, outcomes.header_lines(response), response.body)
+        if objected := objections(page.headers, page.body):
+            outcomes.set_status(fetch, "skipped", f"the page says {min(objected)}")
+        else:
+            outcomes.note_body(fetch, response)
+            self.session.archive.write(fetch, page)
+
+    def _keep_photo(self, fetch: Fetch, response: Response) -> None:
         if objected := objections(outcomes.header_lines(response)):
             outcomes.set_status(fetch, "skipped", f"the photo says {min(objected)}")
-        elif _is_cut_off(response):
+        elif "partial" in response.flags and _lacks_its_end(response.body):
             outcomes.set_status(fetch, "failed", "cut off")
         elif _pixels(response.body) > self.session.job.settings.max_megapixels * 1e6:
             outcomes.set_status(fetch, "failed", "larger than crawl.max_megapixels")
@@ -102,16 +120,13 @@ class RecipePipeline(Pipeline):
         self.session.record(item)
         if not item.is_from_archive:
             self.session.health.watch(item.fetch, item.earlier)
-        try_again = any(map(outcomes.may_pass, (item.fetch, *item.photos)))
+        try_again = any(map(outcomes.may_pass, (item.fetch, *item.attachments)))
         self.spider.frontier.done(item.fetch, try_again=try_again)
         return item
 
 
-def _is_cut_off(response: Response) -> bool:
-    """Without a Content-Length, only the missing end of the file shows that the connection broke."""
-    return (
-        "partial" in response.flags and END_MARKERS.get(response.body[:3], b"") not in response.body[-4096:]
-    )
+def _lacks_its_end(content: bytes) -> bool:
+    return END_MARKERS.get(content[:3], b"") not in content[-4096:]
 
 
 def _pixels(content: bytes) -> float:

@@ -29,13 +29,14 @@ def replay(session: Session) -> CrawlReport:
     for fetch in tqdm(fetches, report.portal, total, leave=False, unit=" pages", delay=3):
         item = PageItem(fetch, fetch.status, is_from_archive=True, was_read=True)
         try:
-            page = session.archive.read(fetch)
+            page = session.read_copy(fetch)
         except RezeptwerkError as error:
             log.warning("%s The next crawl fetches it again.", error)
             set_status(fetch, "failed", str(error))
             fetch.sha256 = None
         else:
             item.recipe, item.photo_ban = read_page(fetch, page, report.portal)
+        item.gallery = session.gallery_of(item)
         item.photos = list(session.photos_of(item))
         session.record(item)
         report.pages += fetch.status == "ok"

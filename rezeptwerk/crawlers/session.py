@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from rezeptwerk.crawlers.discovery import absolute_urls
+from rezeptwerk.crawlers.extraction.galleries import with_gallery
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.health import Health
 from rezeptwerk.crawlers.job import CrawlJob, CrawlReport
 from rezeptwerk.crawlers.landing import Landing
 from rezeptwerk.crawlers.site import Site
+from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.warehouse.crawl_log import CrawlRecord, begin_crawl, save_crawl
 from rezeptwerk.warehouse.crawl_queue import CrawlQueue
 from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch, Status
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.pages import Page, PageArchive
+from rezeptwerk.warehouse.pages import Page, PageArchive, read_copy
 from rezeptwerk.warehouse.raw import Batch, RawStore
+from rezeptwerk.warehouse.tombstones import Tombstones
 
 
 @dataclass
@@ -33,7 +36,12 @@ class PageItem:
     to_archive: Page | None = None
     recipe: ExtractedRecipe | None = None
     photo_ban: str | None = None
+    gallery: Fetch | None = None
     photos: list[Fetch] = field(default_factory=list)
+
+    @property
+    def attachments(self) -> list[Fetch]:
+        return [*filter(None, [self.gallery]), *self.photos]
 
 
 class Session:
@@ -42,7 +50,9 @@ class Session:
         self.home = home
         self.state = state
         self.site = Site.named(job.portal, job.settings)
-        self.queue = CrawlQueue(state, self.site.base_url)
+        forgotten = (recipe_id.partition(":") for recipe_id in Tombstones(home).recipe_ids())
+        keys = {key for source, _, key in forgotten if source == job.portal}
+        self.queue = CrawlQueue(state, self.site.base_url, keys)
         self.archive = PageArchive(home, job.portal, state)
         permission = job.settings.permissions.get(job.portal)
         self._crawl = begin_crawl(
@@ -79,9 +89,31 @@ class Session:
         """What was last checked before this time is asked for again."""
         return self.queue.started - self.job.settings.revisit_days * 86400
 
+    def read_copy(self, fetch: Fetch) -> Page:
+        return read_copy(self.home, self.job.portal, fetch)
+
+    def gallery_of(self, item: PageItem) -> Fetch | None:
+        """The status row of the page with the recipe's further photos, if those are wanted."""
+        recipe, key = item.recipe, item.fetch.key
+        if not recipe or item.photo_ban or len(recipe.images) >= self.job.settings.max_photos:
+            return None
+        urls = map(self.site.page_url, absolute_urls(item.fetch.url, [recipe.gallery or ""]))
+        if not (url := next(urls, None)):
+            # A replay need not know the address that was crawled.
+            return self.state.get("gallery", key) if recipe.gallery else None
+        return replace(self.state.get("gallery", key) or Fetch("gallery", key, url), url=url)
+
     def photos_of(self, item: PageItem) -> Iterator[Fetch]:
         """The status rows of the recipe's photos, as they stand."""
-        images = item.recipe.images[: self.job.settings.max_photos] if item.recipe else ()
+        recipe, gallery = item.recipe, item.gallery
+        if recipe and gallery and gallery.sha256 and gallery.status in ("ok", "failed"):
+            try:
+                page = self.read_copy(gallery)
+                recipe = with_gallery(recipe, page.body, page.url)
+            except RezeptwerkError:
+                gallery.status, gallery.sha256 = "pending", None
+                self.state.save(gallery)
+        images = recipe.images[: self.job.settings.max_photos] if recipe else ()
         for url in dict.fromkeys(absolute_urls(item.fetch.url, images)):
             if item.photo_ban:
                 yield Fetch("photo", url, url, "skipped", detail=item.photo_ban)
@@ -94,6 +126,7 @@ class Session:
         if item.to_archive:
             self.archive.write(fetch, item.to_archive)
         if item.recipe:
+            fetch.lacks_photos = any(other.status in ("failed", "pending") for other in item.attachments)
             self.landing.add(fetch, item.recipe, item.photos)
         if item.is_from_archive:
             self.state.save(fetch)
@@ -121,8 +154,8 @@ class Session:
             pages=count("kind = 'page' AND status = 'ok' AND http_status = 200"),
             stored=self.landing.stored,
             retired=self.landing.retired,
-            not_modified=count("kind = 'page' AND status = 'ok' AND http_status = 304"),
-            no_recipe=count("kind = 'page' AND status = 'no_recipe'"),
+            not_modified=count("kind = 'page' AND http_status = 304"),
+            no_recipe=count("kind = 'page' AND status = 'no_recipe' AND http_status = 200"),
             gone=count("kind IN ('page', 'photo') AND status = 'gone'"),
             skipped=count("kind IN ('page', 'photo') AND status = 'skipped'"),
             failed=count("status = 'failed'"),

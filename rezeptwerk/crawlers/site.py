@@ -129,4 +129,5 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def _authority(parts: SplitResult) -> tuple[str, int | None]:
-    return (parts.hostname or "").removeprefix("www."), None if parts.port in (80, 443) else parts.port
+    host = "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or ""
+    return host.removeprefix("www."), None if parts.port in (80, 443) else parts.port

@@ -10,13 +10,13 @@ FETCHES = Table(
     "What became of every URL that a crawl has met.",
     (
         Column("source", TEXT, "The portal."),
-        Column("kind", TEXT, "What the URL is.", allowed=("sitemap", "listing", "page", "photo")),
+        Column("kind", TEXT, "What the URL is.", allowed=("sitemap", "listing", "page", "gallery", "photo")),
         Column("url", TEXT, "The URL, before any redirect."),
-        Column("source_id", TEXT, "For a page, the recipe's id at its source.", nullable=True),
+        Column("source_id", TEXT, "For a page or gallery, the recipe's id at its source.", nullable=True),
         Column(
             "status",
             TEXT,
-            "The latest outcome. `gone` is 404, 410 or moved for good; `skipped` is not allowed.",
+            "The latest outcome. `gone` is 404, 410 or moved for good; `skipped` is not allowed, or paid.",
             allowed=("pending", "ok", "no_recipe", "gone", "failed", "skipped"),
         ),
         Column("http_status", COUNT, "The latest response's status, if there was one.", nullable=True),

@@ -15,16 +15,12 @@ class RawPhoto:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RawRecipe:
-    """The fields are documented as the columns of `raw_recipes`."""
+class RecipeFacts:
+    """What passes unchanged from a page or a row into the raw store."""
 
-    source: str
-    source_id: str | None = None
-    url: str | None = None
     title: str = ""
     ingredients: tuple[str, ...] = ()
     ingredient_groups: tuple[str | None, ...] = ()
-    instructions: str = ""
     servings: float | None = None
     prep_minutes: float | None = None
     cook_minutes: float | None = None
@@ -33,6 +29,18 @@ class RawRecipe:
     rating: float | None = None
     rating_count: int | None = None
     language: str | None = None
+    garbled: bool | None = None
+    """True if the text arrived as mojibake and was mended. Never False, which would count as content."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RawRecipe(RecipeFacts):
+    """The fields are documented as the columns of `raw_recipes`."""
+
+    source: str
+    source_id: str | None = None
+    url: str | None = None
+    instructions: str = ""
     photos: tuple[RawPhoto, ...] = ()
     retired: bool = False
 

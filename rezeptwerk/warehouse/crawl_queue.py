@@ -5,18 +5,20 @@ crawls as limits and interruptions make it take.
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch, Kind
 
 # Ranks in the queue. What failed before comes late, so that it cannot use up a limit.
 NEW, CHANGED, RETRY, PHOTOS_ONLY = 1, 2, 3, 4
 HAS_VALIDATOR = "coalesce(etag, last_modified) IS NOT NULL"
+# The page itself says that it is reserved or paid. To ask again would cost its whole body each time.
+HELD_BACK = "status = 'skipped' AND http_status = 200"
 SOURCES = "kind IN ('sitemap', 'listing')"
 
 
 class CrawlQueue:
-    def __init__(self, state: CrawlState, base_url: str) -> None:
+    def __init__(self, state: CrawlState, base_url: str, forgotten: Container[str] = ()) -> None:
         self.started = time.time()
         self.round: int = state.note("round", 1)
         self._state = state
@@ -24,6 +26,7 @@ class CrawlQueue:
         # Pages met at another address wait until it is crawled again: their absence here means nothing.
         self._prefix = f"{base_url}/"
         self._backlog_end = 0
+        self._forgotten = forgotten
 
     def end_round(self) -> None:
         self._execute(f"UPDATE fetches SET due = 0 WHERE {SOURCES} AND due > 0")
@@ -36,7 +39,7 @@ class CrawlQueue:
         self._execute(
             """
             UPDATE OR REPLACE fetches SET url = :new || substr(url, length(:old) + 1),
-                key = iif(kind = 'page', key, :new || substr(url, length(:old) + 1))
+                key = iif(kind IN ('page', 'gallery'), key, :new || substr(url, length(:old) + 1))
             WHERE instr(url, :old) = 1
             """,
             {"old": f"{old_base_url}/", "new": self._prefix},
@@ -64,7 +67,7 @@ class CrawlQueue:
                 due = CASE
                     WHEN status = 'pending' THEN {NEW}
                     WHEN url != :url OR (:lastmod IS NOT NULL AND :lastmod IS NOT lastmod) THEN {CHANGED}
-                    WHEN checked_round = :round THEN due
+                    WHEN checked_round = :round OR ({HELD_BACK}) THEN due
                     WHEN status != 'ok' THEN {RETRY}
                     WHEN :lastmod IS NULL AND {HAS_VALIDATOR} THEN {CHANGED}
                     ELSE due END
@@ -73,6 +76,7 @@ class CrawlQueue:
             (
                 {"key": key, "url": url, "lastmod": lastmod, "round": self.round}
                 for key, url, lastmod in pages
+                if key not in self._forgotten
             ),
         ).rowcount
 
@@ -83,6 +87,7 @@ class CrawlQueue:
     def add_only_failures(self) -> None:
         """Queue every failure, and pass over the rest of an unfinished round."""
         self._add_failures(since_round=self.round - 1, no_recipe_since_round=0)
+        self._execute("UPDATE fetches SET etag = NULL, last_modified = NULL WHERE status = 'no_recipe'")
         self._backlog_end = self._execute("SELECT coalesce(max(rowid), 0) FROM fetches").fetchone()[0]
 
     def _add_failures(self, since_round: int, no_recipe_since_round: int) -> None:
@@ -91,6 +96,7 @@ class CrawlQueue:
             UPDATE fetches SET due = iif(status = 'ok', {PHOTOS_ONLY}, {RETRY})
             WHERE (due = 0 OR status != 'ok') AND CASE kind
                 WHEN 'photo' THEN false
+                WHEN 'gallery' THEN false
                 WHEN 'page' THEN status = 'failed' OR (status = 'ok' AND lacks_photos)
                     OR (status = 'no_recipe' AND checked_round >= ?)
                 ELSE status = 'failed' AND checked_round >= ? END
@@ -113,9 +119,13 @@ class CrawlQueue:
         self._execute(
             f"""
             UPDATE fetches SET due = {CHANGED}
-            WHERE kind = 'page' AND status = 'ok' AND checked_round < :round AND (checked_at < :stale OR (
-                :complete AND listed_round < :round AND (checked_round <= listed_round OR {HAS_VALIDATOR})
-            ))
+            WHERE kind = 'page' AND checked_round < :round AND (
+                (checked_at < :stale AND (status = 'ok' OR ({HELD_BACK})))
+                OR (
+                    status = 'ok' AND :complete AND listed_round < :round
+                    AND (checked_round <= listed_round OR {HAS_VALIDATOR})
+                )
+            )
             """,
             {"round": self.round, "complete": is_complete, "stale": stale_before},
         )

@@ -40,7 +40,7 @@ SCHEMA = f"""
     COMMIT;
 """
 
-Kind = Literal["sitemap", "listing", "page", "photo"]
+Kind = Literal["sitemap", "listing", "page", "gallery", "photo"]
 Status = Literal["pending", "ok", "no_recipe", "gone", "failed", "skipped"]
 
 
@@ -50,7 +50,7 @@ class Fetch:
 
     kind: Kind
     key: str
-    """A page's recipe id, so that a renamed page stays one row; else the URL."""
+    """For a page or gallery the recipe's id, so that a renamed page stays one row; else the URL."""
     url: str
     status: Status = "pending"
     http_status: int | None = None
@@ -84,6 +84,14 @@ def crawl_folder(home: Home, source: str) -> Path:
     return home.root / "crawl" / source
 
 
+def state_file(home: Home, source: str) -> Path:
+    return crawl_folder(home, source) / STATE_FILE
+
+
+def crawled_sources(home: Home) -> list[str]:
+    return sorted(path.parent.name for path in home.root.glob(f"crawl/*/{STATE_FILE}"))
+
+
 class CrawlState:
     """Nothing is durable before `commit`."""
 
@@ -95,7 +103,7 @@ class CrawlState:
     def open(cls, home: Home, source: str) -> Iterator["CrawlState"]:
         """The state for writing, under the portal's lock."""
         home.create()
-        path = crawl_folder(home, source) / STATE_FILE
+        path = state_file(home, source)
         path.parent.mkdir(parents=True, exist_ok=True)
         with home.lock(f"crawl-{source}"), _connect(path) as database:
             # A commit then costs one write and no sync, which is cheap enough for every page.
@@ -104,6 +112,14 @@ class CrawlState:
                 database.executescript(SCHEMA)
             yield cls(database)
 
+    @classmethod
+    @contextmanager
+    def read(cls, home: Home, source: str) -> Iterator["CrawlState | None"]:
+        """A crawled source's state, or None if it is only just being created. A crawl may be running."""
+        path = state_file(home, source)
+        with _connect(path) as database:
+            yield cls(database) if _format(database, path) else None
+
     def commit(self) -> None:
         self.database.commit()
 
@@ -111,7 +127,10 @@ class CrawlState:
         return next(iter(self.select("kind = ? AND key = ?", kind, key)), None)
 
     def select(self, clause: str, *parameters: object) -> list[Fetch]:
-        return [Fetch(*row) for row in self.database.execute(f"{SELECT} WHERE {clause}", parameters)]
+        return list(self.stream(clause, *parameters))
+
+    def stream(self, clause: str, *parameters: object) -> Iterator[Fetch]:
+        return (Fetch(*row) for row in self.database.execute(f"{SELECT} WHERE {clause}", parameters))
 
     def count(self, clause: str, *parameters: object) -> int:
         rows = self.database.execute(
@@ -140,21 +159,20 @@ class CrawlState:
 
 
 def read_states(home: Home) -> Iterator[tuple[str, CrawlState]]:
-    """Each crawled source and its state, for reading. A crawl may be running."""
-    for path in sorted(crawl_folder(home, "*").parent.glob(f"*/{STATE_FILE}")):
-        with _connect(path) as database:
-            if _format(database, path):
-                yield path.parent.name, CrawlState(database)
+    for source in crawled_sources(home):
+        with CrawlState.read(home, source) as state:
+            if state:
+                yield source, state
 
 
 def read_fetches(home: Home) -> pa.Table:
     """The status rows of all portals, as the table `fetches`."""
     chunks = [FETCHES.schema.empty_table()]
     for source, state in read_states(home):
-        with _explained(crawl_folder(home, source) / STATE_FILE):
+        with _explained(state_file(home, source)):
             rows = state.database.execute(
                 """
-                SELECT ?, kind, url, iif(kind = 'page', key, NULL), status, http_status, detail,
+                SELECT ?, kind, url, iif(kind IN ('page', 'gallery'), key, NULL), status, http_status, detail,
                     nullif(CAST(checked_at * 1000 AS INTEGER), 0), lastmod, etag, last_modified, sha256
                 FROM fetches
                 """,

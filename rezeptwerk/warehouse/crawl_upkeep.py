@@ -1,18 +1,22 @@
-"""What `forget`, `retract` and `gc` need of the crawl states and page archives.
+"""What `forget`, `retract`, `gc` and `verify` need of the crawl states and page archives.
 
 A function that writes waits for a running crawl of the portal. A crawl takes the raw store's lock while
 it holds its own, so call these without that lock.
 """
 
-from collections import defaultdict
+import sqlite3
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import product
+from pathlib import Path
 
+from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl_log import crawls_in
 from rezeptwerk.warehouse.crawl_queue import CHANGED
-from rezeptwerk.warehouse.crawl_state import CrawlState, crawl_folder, read_states
+from rezeptwerk.warehouse.crawl_state import CrawlState, crawled_sources, read_states, state_file
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.pages import PageArchive
+from rezeptwerk.warehouse.pages import PageArchive, archive_file, read_copy
 
 
 def forget_pages(home: Home, recipe_ids: Iterable[str], photo_urls: Iterable[str] = ()) -> set[str]:
@@ -28,7 +32,7 @@ def forget_pages(home: Home, recipe_ids: Iterable[str], photo_urls: Iterable[str
             if recipe["source_id"] in keys:
                 urls |= {photo["origin"] for photo in recipe["photos"]}
                 waiting_photos |= {photo["sha256"] for photo in recipe["photos"] if photo["sha256"]}
-        rows = [*(("page", key) for key in keys), *(("photo", url) for url in urls)]
+        rows = [*product(["page", "gallery"], keys), *product(["photo"], urls)]
         state.database.executemany("DELETE FROM fetches WHERE kind = ? AND key = ?", rows)
         state.database.executemany("DELETE FROM outbox WHERE source_id = ?", [(key,) for key in keys])
         state.commit()
@@ -67,14 +71,36 @@ def photos_in_use(home: Home) -> set[str]:
     return needed
 
 
+def damage_in_crawls(home: Home) -> Iterator[tuple[Path, str]]:
+    """Each state or WARC file that is damaged or missing, with what is wrong. A crawl may be running."""
+    for source in crawled_sources(home):
+        try:
+            with CrawlState.read(home, source) as state:
+                yield from _damage_in(home, source, state) if state else ()
+        except RezeptwerkError as error:
+            yield state_file(home, source), str(error)
+
+
+def _damage_in(home: Home, source: str, state: CrawlState) -> Iterator[tuple[Path, str]]:
+    if (verdict := state.database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(" ".join(verdict.split()))
+    lost = Counter[int]()
+    for fetch in state.stream("warc_file NOTNULL AND sha256 NOTNULL ORDER BY warc_file, warc_offset"):
+        try:
+            read_copy(home, source, fetch)
+        except RezeptwerkError:
+            lost[fetch.warc_file or 0] += 1
+    for number, count in lost.items():
+        advice = f"Restore it, or run `crawl {source} --replay`, after which a crawl fetches them again."
+        yield archive_file(home, source, number), f"{count:,} of its pages are missing or damaged. {advice}"
+
+
 def _states_of(home: Home, recipe_ids: Iterable[str]) -> Iterator[tuple[str, set[str], CrawlState]]:
     """Each crawled source among the recipes', with their ids there and its state."""
     keys = defaultdict(set)
     for recipe_id in recipe_ids:
         source, _, key = recipe_id.partition(":")
         keys[source].add(key)
-    # An imported recipe's source is any text, so it must not become a path.
-    crawled = {folder.name for folder in crawl_folder(home, "*").parent.glob("*/")}
-    for source in sorted(crawled & keys.keys()):
+    for source in filter(keys.__contains__, crawled_sources(home)):
         with CrawlState.open(home, source) as state:
             yield source, keys[source], state

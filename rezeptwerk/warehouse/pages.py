@@ -38,15 +38,17 @@ class Page:
     headers: list[tuple[str, str]]
     body: bytes
 
-    def header_values(self, name: str) -> list[str]:
-        return [value for header, value in self.headers if header.lower() == name]
+    @property
+    def content_type(self) -> str | None:
+        return next((value for name, value in self.headers if name.lower() == "content-type"), None)
 
 
 class PageArchive:
     """Use it under the lock of the portal's state, and commit the state after each `write`."""
 
     def __init__(self, home: Home, source: str, state: CrawlState) -> None:
-        self._folder = crawl_folder(home, source) / "pages"
+        self._home, self._source = home, source
+        self._folder = self._path(1).parent
         self._folder.mkdir(exist_ok=True)
         self._number = max((int(path.name[:6]) for path in self._folder.glob("[0-9]*.warc.gz")), default=1)
         ends = state.database.execute(
@@ -76,21 +78,6 @@ class PageArchive:
         if fetch.warc_end >= BYTES_PER_FILE:
             self._number += 1
 
-    def read(self, fetch: Fetch) -> Page:
-        if fetch.warc_file is None or fetch.warc_offset is None or fetch.warc_end is None:
-            raise RezeptwerkError(f"No copy of {fetch.url} is kept.")
-        path = self._path(fetch.warc_file)
-        try:
-            with path.open("rb") as file:
-                file.seek(fetch.warc_offset)
-                # Unlike warcio, gzip checks the record's CRC.
-                content = gzip.decompress(file.read(fetch.warc_end - fetch.warc_offset))
-            record = next(ArchiveIterator(io.BytesIO(content)))
-        except (OSError, EOFError, StopIteration, zlib.error, ArchiveLoadFailed) as error:
-            raise RezeptwerkError(f"The copy of {fetch.url} in {path} is missing or damaged.") from error
-        url = record.rec_headers.get_header("WARC-Target-URI")
-        return Page(url, record.http_headers.headers, record.raw_stream.read())
-
     def erase(self, keys: Iterable[str]) -> None:
         """Replace all copies of these pages by empty records of their size, so that no other one moves."""
         tags = set(map(_tag, keys))
@@ -104,7 +91,27 @@ class PageArchive:
                         file.write(_blank(end - start))
 
     def _path(self, number: int) -> Path:
-        return self._folder / f"{number:06}.warc.gz"
+        return archive_file(self._home, self._source, number)
+
+
+def archive_file(home: Home, source: str, number: int) -> Path:
+    return crawl_folder(home, source) / "pages" / f"{number:06}.warc.gz"
+
+
+def read_copy(home: Home, source: str, fetch: Fetch) -> Page:
+    if fetch.warc_file is None or fetch.warc_offset is None or fetch.warc_end is None:
+        raise RezeptwerkError(f"No copy of {fetch.url} is kept.")
+    path = archive_file(home, source, fetch.warc_file)
+    try:
+        with path.open("rb") as file:
+            file.seek(fetch.warc_offset)
+            # Unlike warcio, gzip checks the record's CRC.
+            content = gzip.decompress(file.read(fetch.warc_end - fetch.warc_offset))
+        record = next(ArchiveIterator(io.BytesIO(content)))
+    except (OSError, EOFError, StopIteration, zlib.error, ArchiveLoadFailed) as error:
+        raise RezeptwerkError(f"The copy of {fetch.url} in {path} is missing or damaged.") from error
+    url = record.rec_headers.get_header("WARC-Target-URI")
+    return Page(url, record.http_headers.headers, record.raw_stream.read())
 
 
 def _record(kind: str, fields: list[str], block: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """The rows that imports could not land, kept as JSON Lines for a person to read and mend."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePosixPath
@@ -51,6 +51,19 @@ class SetAsideStore:
                     )
                     # Escaped, half a surrogate pair is valid JSON.
                     file.write(text.encode(errors="backslashreplace") + b"\n")
+
+    def remove(self, matches: Callable[[str], bool]) -> int:
+        """Delete the lines whose text matches. Returns how many there were."""
+        if not self.path.is_file():
+            return 0
+        removed = 0
+        with self._home.lock("set-aside"), atomic_file(self.path) as scratch, scratch.open("wb") as file:
+            for line in self._lines():
+                if matches(line.decode(errors="replace")):
+                    removed += 1
+                else:
+                    file.write(line)
+        return removed
 
     def _lines(self) -> Iterator[bytes]:
         if self.path.is_file():

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.crawl_faults import measure
 from benchmarks.loopback_portal import Answer, page_path, photo, photo_path, redirect
 from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.warehouse.crawl_log import read_crawls
 from tests.crawlers.crawling import crawl, fetches, fill, recipes
 
 
@@ -101,7 +102,11 @@ def test_the_crawl_ends_with_its_command_and_goes_on_later(home, portal, number,
     # These take up all connections, so the crawl stands still once it has come this far.
     portal.faults = {page_path(late): [Answer(mishap="hang")] for late in range(32, 40)}
     command = [sys.executable, "-P", "-m", "rezeptwerk", "--home", home.root, "crawl", "kochbar"]
-    with subprocess.Popen([*command, "--base-url", portal.url], stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen([*command, "--base-url", portal.url], stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, inherited)
+    with process:
         while process.poll() is None and page_path(32) not in portal.asked():
             time.sleep(0.01)
         process.send_signal(number)
@@ -116,3 +121,22 @@ def test_the_crawl_ends_with_its_command_and_goes_on_later(home, portal, number,
     assert landed
     assert not {page_path(key) for key in landed} & set(portal.asked())
     assert len(recipes(home)) == 40
+    assert [(record.pages, record.recipes) for record in read_crawls(home)] == [(40, 40)]
+
+
+def test_paid_pages_raise_no_alarm_and_known_odd_pages_are_not_downloaded_again(home, portal):
+    fill(portal, 8)
+    for number in range(3, 8):
+        page = portal.answers[page_path(number)].body
+        portal.put(page_path(number), page.replace(b'"name"', b'"isAccessibleForFree": false, "name"'))
+    portal.put(page_path(2), "<html><body>Ein Artikel</body></html>")
+
+    report = crawl(home, portal)
+
+    assert (report.stored, report.no_recipe, report.skipped) == (2, 1, 5)
+    assert "paying members" in fetches(home, portal)[page_path(3)]["detail"]
+
+    crawl(home, portal)
+
+    assert portal.asked("/rezept/") == portal.asked("/rezept/", 304) == [page_path(2)]
+    assert [(record.pages, record.recipes) for record in read_crawls(home)] == [(3, 2), (0, 0)]

@@ -6,9 +6,10 @@ from warcio.archiveiterator import ArchiveIterator
 from benchmarks.loopback_portal import page_path, photo_path
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl_log import read_crawls
-from rezeptwerk.warehouse.crawl_state import CrawlState, crawl_folder
-from rezeptwerk.warehouse.crawl_upkeep import forget_pages, photos_in_use, refetch_pages
-from rezeptwerk.warehouse.pages import PageArchive
+from rezeptwerk.warehouse.crawl_state import CrawlState, Fetch, crawl_folder, state_file
+from rezeptwerk.warehouse.crawl_upkeep import damage_in_crawls, forget_pages, photos_in_use, refetch_pages
+from rezeptwerk.warehouse.pages import Page, PageArchive, archive_file, read_copy
+from rezeptwerk.warehouse.tombstones import Tombstone, Tombstones
 from tests.crawlers.crawling import crawl, fetches, fill
 
 
@@ -38,6 +39,7 @@ def test_no_copy_of_a_forgotten_page_is_left_and_a_retracted_one_is_fetched_anew
     portal.publish()
     crawl(home, portal)
 
+    Tombstones(home).write(Tombstone("kochbar:0", "2026-02-02", [], [], [], finished=True))
     forget_pages(home, ["kochbar:0", "../elsewhere:1"], [portal.url + photo_path(0)])
 
     [archive] = crawl_folder(home, "kochbar").glob("pages/*")
@@ -48,12 +50,10 @@ def test_no_copy_of_a_forgotten_page_is_left_and_a_retracted_one_is_fetched_anew
         assert page_path(0).encode() not in path.read_bytes()
     assert photo_path(0) not in fetches(home, portal)
     with CrawlState.open(home, "kochbar") as state:
-        kept = PageArchive(home, "kochbar", state).read(state.get("page", "2"))
+        kept = read_copy(home, "kochbar", state.get("page", "2"))
     assert kept.body == portal.answers[page_path(2)].body
 
     refetch_pages(home, ["kochbar:1"])
-    del portal.listed[page_path(0)]
-    portal.publish()
     crawl(home, portal)
 
     assert portal.asked("/rezept/", 200) == [page_path(1)]
@@ -68,3 +68,20 @@ def test_the_photos_of_recipes_that_wait_for_their_commit_are_in_use(home):
     assert photos_in_use(home) == {"aa"}
     assert forget_pages(home, ["blog:1"]) == {"aa"}
     assert photos_in_use(home) == set()
+
+
+def test_damage_is_found_and_a_torn_end_is_none(home):
+    with CrawlState.open(home, "blog") as state:
+        fetch = Fetch("page", "1", "https://a.example/1", "ok", sha256="aa")
+        PageArchive(home, "blog", state).write(fetch, Page(fetch.url, [], b"Seite"))
+        state.save(fetch)
+        state.commit()
+    archive = archive_file(home, "blog", 1)
+    archive.write_bytes(archive.read_bytes() + b"torn")
+    assert list(damage_in_crawls(home)) == []
+
+    archive.write_bytes(archive.read_bytes()[:-20])
+    assert [path for path, _ in damage_in_crawls(home)] == [archive]
+
+    state_file(home, "blog").write_bytes(b"x" * 2000)
+    assert [path for path, _ in damage_in_crawls(home)] == [state_file(home, "blog")]

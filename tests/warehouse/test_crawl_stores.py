@@ -6,7 +6,7 @@ from rezeptwerk.schemas.fetches import FETCHES
 from rezeptwerk.warehouse import pages
 from rezeptwerk.warehouse.crawl_queue import CrawlQueue
 from rezeptwerk.warehouse.crawl_state import STATE_FILE, CrawlState, Fetch, crawl_folder, read_fetches
-from rezeptwerk.warehouse.pages import Page, PageArchive
+from rezeptwerk.warehouse.pages import Page, PageArchive, read_copy
 
 SITE = "https://a.example"
 
@@ -48,7 +48,7 @@ def test_pages_are_found_across_files_and_a_lost_state_costs_no_file(home, state
     kept.append(keep(archive, state, "3"))
 
     assert [fetch.warc_file for fetch in kept] == [1, 2, 3]
-    assert archive.read(kept[1]) == Page(
+    assert read_copy(home, "blog", kept[1]) == Page(
         f"{SITE}/2", [("Content-Type", "text/html"), ("Content-Length", "11")], b"\r\n\r\nSeite 2"
     )
 

@@ -28,3 +28,12 @@ def test_a_persons_notes_in_the_file_stay(home):
 def test_without_rows_nothing_is_written(home):
     SetAsideStore(home).add([])
     assert not home.root.exists()
+
+
+def test_matching_lines_are_removed(home):
+    store = SetAsideStore(home)
+    assert store.remove(lambda line: True) == 0
+    store.add(SetAside("a.csv", line, "no title", text) for line, text in enumerate(["Kürbis", "Möhre"]))
+
+    assert store.remove(lambda line: "Kürbis" in line) == 1
+    assert [json.loads(line)["content"] for line in store.path.read_text().splitlines()] == ["Möhre"]

@@ -16,7 +16,8 @@ def extract(page: BinaryIO, url: str) -> None:
 
     PAGE is an HTML file, or - for standard input. Nothing is fetched or stored.
     """
-    from rezeptwerk.crawlers.extraction.page import MAX_PAGE_BYTES, NoRecipeError, extract_recipe
+    from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
+    from rezeptwerk.schemas.settings.crawl import MAX_PAGE_BYTES
 
     if url and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
         raise click.BadParameter(f"{url!r} does not start with http:// or https://.", param_hint="--url")
@@ -25,5 +26,6 @@ def extract(page: BinaryIO, url: str) -> None:
     except NoRecipeError as error:
         name = getattr(page, "name", "<stdin>")
         raise NoRecipeError(f"{error.url} ({name})" if error.url else name, error.cause) from error
+    first = dict.fromkeys(("url", "title", "ingredients", "ingredient_groups", "instructions", "images"))
     # JSON is UTF-8 whatever the terminal's locale.
-    click.echo(json.dumps(asdict(recipe), ensure_ascii=False, indent=2).encode(errors="replace"))
+    click.echo(json.dumps(first | asdict(recipe), ensure_ascii=False, indent=2).encode(errors="replace"))

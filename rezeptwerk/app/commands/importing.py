@@ -30,6 +30,14 @@ _FILES_SHOWN = 3
     help="The column that holds a field, such as title=Speise. May be repeated.",
 )
 @click.option("--encoding", metavar="NAME", help="Such as cp1250. Default: told from each file's bytes.")
+@click.option(
+    "--photo-folder",
+    "photo_folders",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder that photos may be taken from, besides the imported one. May be repeated.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the recipes as JSON Lines, and store nothing.")
 @click.pass_obj
 def import_files(
@@ -38,6 +46,7 @@ def import_files(
     source: str | None,
     mapping: tuple[str, ...],
     encoding: str | None,
+    photo_folders: tuple[Path, ...],
     dry_run: bool,
 ) -> None:
     """Land recipes from files or folders.
@@ -47,10 +56,11 @@ def import_files(
     Importing twice adds nothing.
     """
     from rezeptwerk.crawlers.importing.importer import Options, open_import
+    from rezeptwerk.crawlers.importing.photos import OUTSIDE
     from rezeptwerk.warehouse.set_aside import SetAsideStore
 
     home = context.home
-    with open_import(paths, Options(source, mapping, encoding)) as job:
+    with open_import(paths, Options(source, mapping, encoding, photo_folders)) as job:
         if dry_run:
             # As bytes, because JSON is UTF-8 in every locale.
             summary = job.preview(lambda line: click.echo(line.encode(), nl=False))
@@ -61,6 +71,9 @@ def import_files(
         click.echo(_printable(f"Set aside: {example}"), err=True)
     for line in _report(summary, None if dry_run else SetAsideStore(home).path):
         click.echo(_printable(line), err=dry_run)
+    if outside := summary.photo_errors[OUTSIDE]:
+        advice = "Name their folder with --photo-folder DIR, and import again."
+        click.echo(f"Left out {_count(outside, 'photo')} {OUTSIDE}. {advice}", err=True)
 
 
 def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
@@ -68,10 +81,12 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
     if set_aside_file is None:
         yield f"Read {recipes}. This was a dry run: nothing was stored."
     elif summary.stored:
-        stored, known = summary.stored, summary.recipes - summary.stored
+        stored, known = summary.stored, max(0, summary.recipes - summary.stored - summary.forgotten)
         yield f"Read {recipes}: {stored:,} new or changed (batch {summary.batch}), {known:,} already there."
     else:
-        yield f"Read {recipes}: 0 new or changed, all already there."
+        yield f"Read {recipes}: 0 new or changed{'' if summary.forgotten else ', all already there'}."
+    if summary.forgotten:
+        yield f"Left out {_count(summary.forgotten, 'forgotten recipe')}."
     if summary.repeats:
         yield f"Left out {_count(summary.repeats, 'exact repeat')} of other rows."
     if summary.photos or summary.photo_errors:

@@ -15,14 +15,13 @@ from rezeptwerk.crawlers.extraction.photos import Photo, distinct_photos
 from rezeptwerk.crawlers.extraction.portal_rules import RULES
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.extraction.schema_org import Markup, language_code, read_markup
-from rezeptwerk.crawlers.extraction.text import one_line, squashed
+from rezeptwerk.crawlers.extraction.text import count_mojibake, one_line, squashed
 from rezeptwerk.crawlers.extraction.titles import shown_title
 from rezeptwerk.crawlers.portals import PORTALS, portal_of
 from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.schemas.settings.crawl import MAX_PAGE_BYTES
 
 logger = logging.getLogger(__name__)
-
-MAX_PAGE_BYTES = 20 * 2**20
 
 
 class NoRecipeError(InputError):
@@ -41,14 +40,19 @@ class PaidRecipeError(NoRecipeError):
 
 
 def extract_recipe(
-    body: bytes, url: str, *, content_type: str | None = None, portal: str | None = None
+    body: bytes,
+    url: str,
+    *,
+    content_type: str | None = None,
+    portal: str | None = None,
+    max_bytes: int | None = MAX_PAGE_BYTES,
 ) -> ExtractedRecipe:
     """The page's recipe, or a NoRecipeError.
 
     `url` may be empty for a saved file. `portal` names the rules for a host that is not a portal's own.
     """
-    if len(body) > MAX_PAGE_BYTES:
-        raise NoRecipeError(url, f"it is larger than the limit of {MAX_PAGE_BYTES // 2**20} MiB")
+    if max_bytes and len(body) > max_bytes:
+        raise NoRecipeError(url, f"it is larger than the limit of {max_bytes / 1e6:g} MB")
     try:
         document = Document(decode_page(body, content_type), url)
         by_host = portal_of(url) or portal_of(document.canonical)
@@ -74,6 +78,8 @@ def _extract(document: Document, portal: str | None) -> ExtractedRecipe:
     # Without markup to vouch for it, half a recipe is more likely an article.
     if not recipe.ingredients or not (recipe.instructions or markup.recipe.title):
         raise NoRecipeError(url, _cause(document, stated, fault))
+    if (mojibake := count_mojibake(document.source)) and mojibake > sum(map(document.source.count, "äöüß")):
+        recipe = replace(recipe, garbled=True)
     recipe = replace(recipe, title=shown_title(recipe.title, document, trust_h1=portal in RULES))
     return without_authors(recipe, [*markup.authors, *filter(None, [one_line(document.meta("author"))])])
 

@@ -1,30 +1,23 @@
 """What each portal's page has and its JSON-LD lacks. A rule that finds nothing changes nothing."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from rezeptwerk.crawlers.extraction.document import Document
+from rezeptwerk.crawlers.extraction.galleries import chefkoch_gallery, with_photos_on
 from rezeptwerk.crawlers.extraction.graph import Graph
 from rezeptwerk.crawlers.extraction.ingredients import group_name, read_ingredients, with_ingredients
 from rezeptwerk.crawlers.extraction.layout import Element, Line, lines_of, text_of
 from rezeptwerk.crawlers.extraction.lenient_json import BrokenJsonError, read_json
-from rezeptwerk.crawlers.extraction.photos import absolute, width_in
+from rezeptwerk.crawlers.extraction.nuxt import NuxtState
+from rezeptwerk.crawlers.extraction.photos import absolute
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.extraction.schema_org import Markup
 from rezeptwerk.crawlers.extraction.shown_ingredients import rows_among
 from rezeptwerk.crawlers.extraction.shown_steps import steps_among
 from rezeptwerk.crawlers.extraction.text import one_line
-from rezeptwerk.crawlers.portals import PORTALS
-
-_FILE = r"[^\s\"'<>\\,]{1,200}?\.(?:jpe?g|png|webp)"
-_CHEFKOCH_PHOTOS = (
-    re.compile(rf"/rezepte/(?P<recipe>\d+)/bilder/(?P<photo>\d+)/(?P<size>[\w-]+)/{_FILE}"),
-    re.compile(rf"/ck\.de/rezepte/\d+/(?P<recipe>\d+)/(?P<photo>\d+)-(?P<size>\w+)-{_FILE}"),
-)
-_KOCHBAR_PHOTOS = (re.compile(rf"/kbrezept/(?P<recipe>\d+)_(?P<photo>\d+)/(?P<size>[\w-]+)/{_FILE}"),)
-_URL_START = re.compile(r"[\s\"'>,=;(]([^\s\"'<>,=;(]*+)$")
 
 
 def _chefkoch(markup: Markup, document: Document) -> Markup:
@@ -42,18 +35,22 @@ def _chefkoch(markup: Markup, document: Document) -> Markup:
         recipe = replace(
             recipe, instructions=tuple(step for box in boxes for step in steps_among(lines_of(box)))
         )
-    # Nuxt stores its state as one array, in which an object's values are indexes.
-    state = next(
-        (value for value in _json(document.scripts("id", "__nuxt_data__")) if isinstance(value, list)), []
-    )
-    flags = [item.get("isPlus") for item in state if isinstance(item, dict) and "ingredientGroups" in item]
-    paid = any(isinstance(flag, int) and state[flag : flag + 1] == [True] for flag in flags)
-    recipe = _with_gallery(recipe, document, "chefkoch", _CHEFKOCH_PHOTOS)
+    state = NuxtState(_json(document.scripts("id", "__nuxt_data__")))
+    recipe = with_photos_on(document, recipe, "chefkoch")
+    counts = [count for count in state.of_recipe("imageCount") if isinstance(count, int)]
+    recipe = replace(recipe, gallery=chefkoch_gallery(document, recipe, max(counts, default=0)))
+    paid = any(flag is True for flag in state.of_recipe("isPlus"))
     return replace(markup, recipe=recipe, paid=markup.paid or paid)
 
 
 def _kochbar(markup: Markup, document: Document) -> Markup:
-    return replace(markup, recipe=_with_gallery(markup.recipe, document, "kochbar", _KOCHBAR_PHOTOS))
+    state = NuxtState(_json(document.scripts("id", "__nuxt_data__")))
+    groups = [
+        state.member(group, "name")
+        for group in state.items(next(iter(state.of_recipe("ingredientGroups")), None))
+        for _ in state.items(state.member(group, "ingredients"))
+    ]
+    return replace(markup, recipe=with_photos_on(document, _with_groups(markup.recipe, groups), "kochbar"))
 
 
 def _bettybossi(markup: Markup, document: Document) -> Markup:
@@ -61,14 +58,13 @@ def _bettybossi(markup: Markup, document: Document) -> Markup:
     holder = next(_objects_with("recipeApiData", _json(document.scripts("id", "__next_data__"))), {})
     data = next(iter(_members(holder, "recipeApiData")), {})
     state = next(iter(_members(data.get("recipe"), language)), {})
-    groups = tuple(
-        group_name(one_line(str(part.get("Titel") or "")))
+    groups = [
+        part.get("Titel")
         for part in _members(state, "Subrezepte")
         for step in _members(part, "Schritte")
         for _ in _members(step, "Zutaten")
-    )
-    if any(groups) and len(groups) == len(recipe.ingredients):
-        recipe = replace(recipe, ingredient_groups=groups)
+    ]
+    recipe = _with_groups(recipe, groups)
     media = (absolute(str(medium.get("mdc_url")), document.base_url) for medium in _members(state, "Medien"))
     images = _bettybossi_photos([*recipe.images, *(url for url in media if url and "/image/" in url)])
     paid = markup.paid or data.get("isPremium") is True
@@ -120,6 +116,13 @@ def _title_above(table: Element) -> list[Line]:
     ]
 
 
+def _with_groups(recipe: ExtractedRecipe, titles: Sequence[object]) -> ExtractedRecipe:
+    """The state's heading for each line, if it has as many lines as the markup."""
+    groups = tuple(group_name(one_line(title)) if isinstance(title, str) else None for title in titles)
+    fits = any(groups) and len(groups) == len(recipe.ingredients)
+    return replace(recipe, ingredient_groups=groups) if fits else recipe
+
+
 def _with_rows(recipe: ExtractedRecipe, lines: list[Line]) -> ExtractedRecipe:
     """The page's own list replaces the markup's, unless it is shorter: then it is cut off or has changed."""
     rows = rows_among(lines)
@@ -127,25 +130,6 @@ def _with_rows(recipe: ExtractedRecipe, lines: list[Line]) -> ExtractedRecipe:
     if half >= len(recipe.ingredients) and rows[:half] == rows[half:]:
         rows = rows[:half]
     return with_ingredients(recipe, rows) if len(rows) >= len(recipe.ingredients) else recipe
-
-
-def _with_gallery(
-    recipe: ExtractedRecipe, document: Document, portal: str, patterns: tuple[re.Pattern[str], ...]
-) -> ExtractedRecipe:
-    """Add the recipe's other photos on the page, each in the main photo's size, else in its largest."""
-    stated = [match for url in recipe.images for pattern in patterns if (match := pattern.search(url))]
-    recipe_id = stated[0]["recipe"] if stated else PORTALS[portal].recipe_id(recipe.url)
-    source = document.source.replace("\\/", "/").replace("\\u002F", "/")
-    sizes: dict[str, list[tuple[bool, int, str]]] = {}
-    for pattern in patterns:
-        for match in pattern.finditer(source):
-            if match["recipe"] != recipe_id or any(match["photo"] == known["photo"] for known in stated):
-                continue
-            start = _URL_START.search(source, max(0, match.start() - 100), match.start())
-            if url := absolute((start[1] if start else "") + match[0], document.base_url):
-                like_main = bool(stated) and match["size"] == stated[0]["size"]
-                sizes.setdefault(match["photo"], []).append((like_main, width_in(url) or 0, url))
-    return replace(recipe, images=(*recipe.images, *(max(variants)[2] for variants in sizes.values())))
 
 
 def _json(texts: list[str]) -> list[object]:

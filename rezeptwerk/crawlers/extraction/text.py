@@ -44,6 +44,11 @@ def tidy(text: str) -> str:
     return _STRAY_SPACE.sub("", " ".join(text.split()))
 
 
+def count_mojibake(text: str) -> int:
+    """How many letters were written as UTF-8 and read as Windows-1252."""
+    return len(_MOJIBAKE.findall(text)) if any(sign in text for sign in "ÂÃÅâ") else 0
+
+
 def one_line(text: str) -> str:
     return tidy(plain(text))
 

@@ -1,8 +1,10 @@
 """A row's values become a recipe."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from datetime import time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -11,6 +13,7 @@ from uuid import UUID
 from rezeptwerk.crawlers.extraction.authors import without_authors
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.extraction.schema_org import language_code, recipes_in
+from rezeptwerk.crawlers.extraction.text import count_mojibake
 from rezeptwerk.crawlers.extraction.values import parse_count, parse_minutes, parse_number, parse_servings
 from rezeptwerk.crawlers.importing.cells import lines_of, pick, stated, text_of, texts_in, unpack
 from rezeptwerk.crawlers.importing.columns import Columns, Layout
@@ -57,10 +60,16 @@ def read_row(row: Row, columns: Columns, folder: PhotoFolder) -> Iterator[Entry 
 
 
 def check_complete(recipe: ExtractedRecipe) -> ExtractedRecipe:
-    for lack, value in (("title", recipe.title), ("ingredients", recipe.ingredients)):
-        if not value:
-            raise UnreadableError(f"the recipe has no {lack}")
+    """Half a recipe lands, so that the build counts it and its checks notice a source that has gone bad."""
+    if not recipe.title:
+        raise UnreadableError("the recipe has no title")
+    if not recipe.ingredients and not recipe.instructions:
+        raise UnreadableError("the recipe has no ingredients and no instructions")
     return recipe
+
+
+def _is_garbled(values: object) -> bool | None:
+    return bool(count_mojibake(json.dumps(values, ensure_ascii=False, skipkeys=True, default=str))) or None
 
 
 def _nested_names(values: Mapping[str, object]) -> Iterator[str]:
@@ -82,7 +91,8 @@ def _schema_org_entries(
         except UnreadableError as error:
             yield BadRow(row.line, str(error), vars(recipe))
         else:
-            yield Entry(row.line, recipe, photos, _source_and_url(fields)[0], own_id, row.alone)
+            marked = replace(recipe, garbled=_is_garbled(row.values))
+            yield Entry(row.line, marked, photos, _source_and_url(fields)[0], own_id, row.alone)
 
 
 def _entry(row: Row, fields: dict[str, object], layout: Layout, folder: PhotoFolder) -> Entry:
@@ -97,6 +107,7 @@ def _entry(row: Row, fields: dict[str, object], layout: Layout, folder: PhotoFol
         instructions=_steps(fields.get("instructions")),
         categories=_categories(fields.get("categories")),
         language=_language(fields.get("language")),
+        garbled=_is_garbled([fields.get(name) for name in ("title", "ingredients", "instructions")]),
         **numbers,
     )
     if layout.people:

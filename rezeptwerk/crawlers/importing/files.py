@@ -23,6 +23,8 @@ class InputFile:
     path: Path
     folder: Path | None = None
     """The imported folder that it was found in."""
+    photo_folders: tuple[Path, ...] = ()
+    """Further folders from which it may take photos."""
 
     @property
     def _unpacked(self) -> Path:

@@ -35,7 +35,7 @@ _OTHER_FORMATS = {
 
 def read_file(file: InputFile, columns: Columns, encoding: str | None) -> Iterator[Entry | BadRow]:
     """Whatever is wrong with the file comes as a BadRow, after all that could be read."""
-    folder = PhotoFolder(file.path.parent, file.folder or file.path.parent)
+    folder = PhotoFolder(file.path.parent, (file.folder or file.path.parent, *file.photo_folders))
     try:
         for item in _items(file, columns, folder, encoding):
             yield from read_row(item, columns, folder) if isinstance(item, Row) else [item]

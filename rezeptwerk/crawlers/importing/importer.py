@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -36,6 +36,8 @@ class Options:
     mapping: Sequence[str] = ()
     """Each `FIELD=COLUMN`."""
     encoding: str | None = None
+    photo_folders: Sequence[Path] = ()
+    """Where photos may lie besides the imported folder."""
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Summary:
     stored: int = 0
     batch: int | None = None
     repeats: int = 0
+    forgotten: int = 0
     clashes: int = 0
     set_aside: int = 0
     examples: list[str] = field(default_factory=list)
@@ -73,7 +76,8 @@ class Import:
         self._bad_rows = bad_rows
         self._summary = Summary()
         self._columns = Columns(options.mapping)
-        self._reading = Reading(find_files(paths), self._columns, options.encoding, self._set_aside)
+        files = [replace(file, photo_folders=tuple(options.photo_folders)) for file in find_files(paths)]
+        self._reading = Reading(files, self._columns, options.encoding, self._set_aside)
         # For each id, the checksum, file and line of its last row.
         self._last: dict[str, tuple[int, InputFile, int | None]] = {}
         self._replaced: dict[InputFile, set[str]] = {}
@@ -87,6 +91,7 @@ class Import:
             self._bad_rows.seek(0)
             SetAsideStore(home).add(SetAside(**json.loads(line)) for line in self._bad_rows)
         self._summary.stored, self._summary.batch = batch.stored, batch.number
+        self._summary.forgotten = batch.forgotten
         return self._summary
 
     def preview(self, write: Callable[[str], None]) -> Summary:
@@ -167,6 +172,7 @@ def _checksum(content: bytes) -> str:
 
 
 def _as_row(recipe: RawRecipe) -> dict[str, object]:
-    row = {"recipe_id": recipe.recipe_id, **vars(recipe), "photos": list(map(asdict, recipe.photos))}
-    del row["retired"]
+    first = dict.fromkeys(("source", "source_id", "url", "title", "ingredients", "instructions"))
+    row = {"recipe_id": recipe.recipe_id, **first, **vars(recipe), "photos": list(map(asdict, recipe.photos))}
+    del row["retired"], row["garbled"]
     return row

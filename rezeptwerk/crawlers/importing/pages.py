@@ -15,13 +15,14 @@ from tqdm import tqdm
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
-from rezeptwerk.crawlers.extraction.page import MAX_PAGE_BYTES, NoRecipeError, extract_recipe
+from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
 from rezeptwerk.crawlers.importing.entries import check_complete
 from rezeptwerk.crawlers.importing.photos import TOO_LARGE, PhotoFolder
 from rezeptwerk.crawlers.importing.rows import MAX_PHOTO_BYTES, BadRow, Entry, Photo, UnreadableError
 from rezeptwerk.crawlers.importing.streams import BreaksOffError, open_bytes, read_bytes
 from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals import portal_of
+from rezeptwerk.schemas.settings.crawl import MAX_PAGE_BYTES
 
 _SAVED_FROM = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)"

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -16,6 +17,7 @@ from rezeptwerk.crawlers.importing.cells import stated, texts_in, unpack
 from rezeptwerk.crawlers.importing.rows import MAX_PHOTO_BYTES, Photo, UnreadableError
 
 EMBEDDED = "embedded"
+OUTSIDE = "outside the imported folder"
 TOO_LARGE = f"larger than {MAX_PHOTO_BYTES // 2**20} MiB"
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:/|//", re.IGNORECASE)
 _KEYS = ("path", "file", "filename", "datei", "pfad", "origin", "url", "src", "contenturl", "text", "name")
@@ -28,10 +30,10 @@ _BETWEEN_PHOTOS = re.compile(
 
 @dataclass(frozen=True)
 class PhotoFolder:
-    """`base` is the folder of the file that names the photos, `root` the one that was imported."""
+    """`base` is the folder of the file that names the photos, and `roots` are those in which they may lie."""
 
     base: Path
-    root: Path
+    roots: tuple[Path, ...]
 
     def photos_in(self, cell: object) -> tuple[Photo, ...]:
         return tuple(self._photos(unpack(cell)))
@@ -74,15 +76,18 @@ class PhotoFolder:
         # Windows writes backslashes, a browser escapes spaces, and macOS stores accents apart.
         slashed = origin.replace("\\", "/")
         forms = (unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))
-        for spelling in dict.fromkeys([origin, *forms, unquote(slashed)]):
+        spellings = dict.fromkeys([origin, *forms, unquote(slashed)])
+        cause = "no such file"
+        for base, spelling in product((self.base, *self.roots[1:]), spellings):
             # A NUL in the name, or links in a circle.
             with suppress(ValueError, RuntimeError):
-                path = (self.base / spelling).resolve()
-                if not path.is_relative_to(self.root.resolve()):
-                    raise UnreadableError("outside the imported folder")
-                if path.is_file():
-                    return path
-        raise UnreadableError("no such file")
+                path = (base / spelling).resolve()
+                if any(path.is_relative_to(root.resolve()) for root in self.roots):
+                    if path.is_file():
+                        return path
+                elif base == self.base:
+                    cause = OUTSIDE
+        raise UnreadableError(cause)
 
     def _photos(self, cell: object) -> Iterator[Photo]:
         if isinstance(cell, list | tuple):

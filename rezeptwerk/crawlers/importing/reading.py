@@ -93,12 +93,14 @@ class _Notes:
     def __init__(self) -> None:
         self.recipes = 0
         self._has_steps = False
+        self._without_ingredients = 0
         self._unread = Counter[str]()
         self._first_unread: dict[str, int | None] = {}
 
     def take(self, entry: Entry) -> None:
         self.recipes += 1
         self._has_steps |= bool(entry.recipe.instructions)
+        self._without_ingredients += not entry.recipe.ingredients
         for name in entry.unread:
             self._unread[name] += 1
             self._first_unread.setdefault(name, entry.line)
@@ -108,6 +110,9 @@ class _Notes:
             log.warning(
                 "%s: found no instructions. If it has some, add --map instructions=COLUMN.", file.path
             )
+        if self._without_ingredients:
+            message = "%s: %s of its %s recipes have no ingredients. They land, and a build rejects them."
+            log.warning(message, file.path, f"{self._without_ingredients:,}", f"{self.recipes:,}")
         for name, count in self._unread.items():
             message = "%s, line %s: %s is no number, and was left empty (rows like this: %s)."
             log.warning(message, file.path, self._first_unread[name], name, f"{count:,}")

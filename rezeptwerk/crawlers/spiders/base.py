@@ -129,7 +129,9 @@ class RecipeSpider(Spider):
         fetch, archived, recipe_hash = item.fetch, item.fetch.sha256, item.fetch.recipe_hash
         page = Page(response.url, outcomes.header_lines(response), response.body)
         item.recipe, item.photo_ban = read_page(fetch, page, self.name)
-        if fetch.status == "skipped":
+        if fetch.status == "no_recipe" and outcomes.is_cut_off_page(response):
+            outcomes.set_status(fetch, "failed", "cut off")
+        if fetch.status in ("skipped", "failed"):
             return
         outcomes.note_body(fetch, response)
         item.was_read = True
@@ -145,7 +147,7 @@ class RecipeSpider(Spider):
 
     def _read_archived(self, item: PageItem) -> bool:
         try:
-            page = self.session.archive.read(item.fetch)
+            page = self.session.read_copy(item.fetch)
         except RezeptwerkError:
             item.fetch.sha256 = item.fetch.etag = item.fetch.last_modified = None
             item.fetch.status = "pending"

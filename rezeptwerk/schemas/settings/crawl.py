@@ -17,6 +17,8 @@ from pydantic import (
 
 from rezeptwerk.schemas.settings.section import Section
 
+MAX_PAGE_BYTES = 32_000_000
+
 
 def _web_address(text: str) -> str:
     parts = urlsplit(text.strip())
@@ -87,7 +89,7 @@ class CrawlSettings(Section):
     """How often a request is repeated at once after a passing fault."""
     revisit_days: NonNegativeFloat = 90
     """A page is asked for again after this many days, even if nothing says that it changed."""
-    max_megabytes: PositiveFloat = 32
+    max_megabytes: PositiveFloat = MAX_PAGE_BYTES // 10**6
     """The largest page or photo, as sent and as unpacked. A sitemap may be twice as large."""
     max_megapixels: PositiveFloat = 100
     """The largest photo."""

@@ -85,7 +85,7 @@ def test_every_page_extracts_to_its_recipe(visit):
         assert [visit.get(image)[1] for image in found.images] == [*map(draw, recipe.photos)], url
 
 
-@pytest.mark.parametrize("portal", ["chefkoch", "bettybossi", "fooby"])
+@pytest.mark.parametrize("portal", ["chefkoch", "kochbar", "bettybossi", "fooby"])
 def test_ingredient_groups_are_extracted(base_urls, portal):
     pages = Visit(portal, base_urls[portal]).recipe_pages()
     grouped = [(recipe, url, body) for recipe, url, body in pages if recipe.lines[-1].group]

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rezeptwerk.crawlers.extraction.page import MAX_PAGE_BYTES, NoRecipeError, extract_recipe
+from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
+from rezeptwerk.schemas.settings.crawl import MAX_PAGE_BYTES
 from tests.crawlers.extraction.pages import (
     LINES,
     PHOTO,
@@ -224,7 +225,7 @@ def test_a_paid_recipe_is_taken_only_if_the_page_shows_it():
     [
         (b"", "empty"),
         (gzip.compress(page(soup()).encode(), mtime=0), "not HTML"),
-        (b" " * (MAX_PAGE_BYTES + 1), "limit of 20 MiB"),
+        (b" " * (MAX_PAGE_BYTES + 1), "limit of 32 MB"),
         (page(head='<meta http-equiv="refresh" content="1">'), "reloads itself"),
         (page(body='<div id="app"></div>'), "JavaScript"),
         (page(body=f"<h2>Zutaten</h2><ul>{items(LINES)}</ul>"), "no schema.org Recipe"),

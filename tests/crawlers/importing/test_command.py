@@ -170,3 +170,14 @@ def test_a_scrapers_dump_in_windows_1252(shared):
 def test_real_recipes_with_their_photos(shared):
     summary = preview(shared / "data/photos/eigenmann").summary
     assert (summary.recipes, summary.photos, summary.set_aside, summary.photo_errors) == (527, 537, 0, {})
+
+
+def test_mended_and_emptied_rows_land_so_that_a_build_can_notice_them(cli, home, tmp_path):
+    garbled = {**SOUP, "title": SOUP["title"].encode().decode("cp1252")}
+    file = write(tmp_path / "week.jsonl", json_lines(garbled, {**CAKE, "ingredients": []}))
+
+    assert "1 of its 2 recipes have no ingredients" in cli("import", file).err
+
+    soup, cake = (landed(home)[f"week:{number}"] for number in "12")
+    assert (soup["title"], soup["garbled"]) == ("Kürbissuppe", True)
+    assert (cake["ingredients"], cake["garbled"]) == ([], None)

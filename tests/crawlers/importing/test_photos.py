@@ -53,3 +53,19 @@ def test_photos_may_lie_anywhere_in_an_imported_folder(tmp_path):
     file = write(tmp_path / "data/r.jsonl", json_lines({**SOUP, "image": "../photos/a.jpg"}))
     for paths in ([tmp_path], [file, tmp_path], [tmp_path, file]):
         assert preview(*paths).rows[0]["photos"][0]["sha256"] == CHECKSUM
+
+
+def test_photos_elsewhere_need_their_folder_named(cli, tmp_path):
+    stored = write(tmp_path / "disk/a.jpg", b"photo")
+    images = [str(stored), "../disk/a.jpg", "linked/a.jpg", "a.jpg"]
+    file = write(tmp_path / "dump/r.jsonl", json_lines({**SOUP, "images": images}))
+    (tmp_path / "dump/linked").symlink_to(stored.parent)
+
+    assert (
+        "3 photos outside the imported folder. Name their folder with --photo-folder"
+        in cli("import", file).err
+    )
+
+    outcome = cli("import", file, "--photo-folder", stored.parent)
+    assert "Photos: 4 read." in outcome.out
+    assert "--photo-folder" not in outcome.err
