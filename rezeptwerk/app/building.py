@@ -1,7 +1,6 @@
 """A build: from a snapshot of the raw store, through the stages, to a version."""
 
 import platform
-from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -9,18 +8,20 @@ from typing import Any
 
 from rezeptwerk.app import spacy_model
 from rezeptwerk.app.fingerprints import code_checksum, library_versions, word_lists_checksum
+from rezeptwerk.app.gate import pass_gate
 from rezeptwerk.app.overrides import OverridesFile
 from rezeptwerk.app.resources import Resources
 from rezeptwerk.app.runner import Runner
 from rezeptwerk.app.stages import STAGES
-from rezeptwerk.app.workers import Workers, available_cores
-from rezeptwerk.schemas.errors import GateError, InputError
+from rezeptwerk.app.workers import open_workers
+from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import file_sha256, json_sha256
 from rezeptwerk.schemas.intermediate import REVISIONS, SHARDS
 from rezeptwerk.schemas.settings.root import Settings
-from rezeptwerk.schemas.tables import CARRY, REJECTS, VERSION_TABLES
+from rezeptwerk.schemas.settings.running import BuildSettings
+from rezeptwerk.schemas.tables import CARRY, VERSION_TABLES
 from rezeptwerk.warehouse import assembly
-from rezeptwerk.warehouse.cache import StageCache, StoredFile
+from rezeptwerk.warehouse.cache import StoredFile
 from rezeptwerk.warehouse.carry import pin_carry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import Part, RawStore
@@ -30,17 +31,13 @@ from rezeptwerk.warehouse.versions import Version, VersionStore
 def build_version(
     home: Home, settings: Settings, *, snapshot: int | None = None, fresh: bool = False, publish: bool = True
 ) -> Version:
-    """Run whatever the cache lacks, and store the version. One that keeps nothing is never published."""
-    version = Build.prepare(home, settings, snapshot, fresh=fresh).complete()
-    if not version.manifest["counts"]["recipes"]:
-        reasons = version.read(REJECTS)["reason"].value_counts().to_pylist()
-        listed = ", ".join(f"{reason['values']} {reason['counts']:,}" for reason in reasons)
-        raise GateError(
-            f"Version {version.id} keeps no recipe ({listed}), so it is not published. "
-            f"See why with `rezeptwerk sql --version {version.id} 'FROM rejects'`."
-        )
-    if publish:
-        VersionStore(home).publish(version)
+    """Run whatever the cache lacks, store the version, and take it through the gate. Raises `Blocked`."""
+    with home.using("versions"):
+        build = Build.prepare(home, settings, snapshot, fresh=fresh)
+        version = build.complete()
+        pass_gate(home, version, build.parts, settings.checks, fresh=fresh)
+        if publish:
+            VersionStore(home).publish(version)
     return version
 
 
@@ -48,7 +45,7 @@ def build_version(
 class Build:
     parts: list[Part]
     resources: Resources
-    workers: int | None
+    running: BuildSettings
     carry: Path | None = None
 
     @classmethod
@@ -63,7 +60,7 @@ class Build:
             )
         overrides = OverridesFile.read(home.overrides_file) if settings.parse.lexicon else OverridesFile()
         resources = Resources(home, settings.data, overrides, settings.models.spacy)
-        build = cls(parts, resources, settings.build.workers)
+        build = cls(parts, resources, settings.build)
         if fresh or not settings.split.carry:
             return build
         # With nothing new, the carry that the latest version left would lead to it again, but slowly.
@@ -75,12 +72,11 @@ class Build:
     @classmethod
     def repeating(cls, home: Home, version: Version, settings: Settings) -> "Build":
         """The build that made a version: its raw files, settings, overrides and carry."""
-        numbers = {part["part"] for part in version.manifest["inputs"]["parts"]}
-        parts = [part for part in RawStore(home).parts() if part.number in numbers]
+        parts = RawStore(home).parts_of(version.manifest)
         resources = Resources(
             home, version.settings, OverridesFile.read(version.overrides_file), settings.models.spacy
         )
-        return cls(parts, resources, settings.build.workers, _carry_of(version))
+        return cls(parts, resources, settings.build, _carry_of(version))
 
     def run_stages(self, until: str | None = None) -> Runner:
         for part in self.parts:
@@ -89,7 +85,7 @@ class Build:
             REVISIONS.name: [StoredFile(part.path, part.sha256) for part in self.parts],
             CARRY.name: [StoredFile(self.carry, file_sha256(self.carry))] if self.carry else [],
         }
-        with closing(Workers(self.workers or available_cores())) as workers:
+        with open_workers(self.running) as workers:
             runner = Runner(inputs, self.resources, workers)
             for stage in STAGES:
                 runner.run(stage)
@@ -108,14 +104,16 @@ class Build:
         choices = {key: provenance[key] for key in ("settings", "overrides")}
         checksums = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]
         key = json_sha256([checksums, choices, code_checksum(assembly.__name__)])[:32]
-        cache = StageCache(home)
+        cache = runner.cache
         named = cache.get("id", key) or cache.put(
             "id", key, {}, {"id": assembly.content_id(home, files, choices)}
         )
         overrides = self.resources.overrides.text
-        return assembly.assemble(
+        version = assembly.assemble(
             home, named.facts["id"], files, overrides, {**provenance, "stages": runner.facts}
         )
+        cache.remember(version.id)
+        return version
 
     def provenance(self) -> dict[str, Any]:
         """All that the version depends on, but for the carry."""

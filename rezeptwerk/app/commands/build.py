@@ -1,3 +1,5 @@
+import json
+
 import click
 
 from rezeptwerk.app.context import Context, profile_option, set_option
@@ -16,7 +18,7 @@ from rezeptwerk.schemas.errors import RezeptwerkError
     metavar="N",
     help="Use the raw data up to part N, as a manifest names it. Default: all.",
 )
-@click.option("--until", metavar="STAGE", help="Only fill the cache, up to and including this stage.")
+@click.option("--until", metavar="STAGE", help="Only fill the cache, up to this stage, and print its counts.")
 @click.pass_obj
 def build(
     context: Context,
@@ -28,18 +30,29 @@ def build(
     snapshot: int | None,
     until: str | None,
 ) -> None:
-    """Clean the raw recipes into a version, and print its id."""
+    """Clean the raw recipes into a version, check it, and print its id.
+
+    A version that a check blocks is kept but not published, and the exit code is 3.
+    """
     from rezeptwerk.app.building import Build, build_version
     from rezeptwerk.app.stages import STAGES
+    from rezeptwerk.warehouse.verdicts import Blocked
 
     settings = context.settings(assignments, {"profile": profile, "build.workers": workers})
     names = [stage.name for stage in STAGES]
     if until is None:
-        click.echo(
-            build_version(context.home, settings, snapshot=snapshot, fresh=fresh, publish=not no_publish).id
-        )
+        try:
+            version = build_version(
+                context.home, settings, snapshot=snapshot, fresh=fresh, publish=not no_publish
+            )
+        except Blocked as blocked:
+            click.echo(blocked.version.id)
+            raise
+        click.echo(version.id)
     elif until in names:
-        Build.prepare(context.home, settings, snapshot, fresh=fresh).run_stages(until)
+        with context.home.using("versions"):
+            runner = Build.prepare(context.home, settings, snapshot, fresh=fresh).run_stages(until)
+        click.echo(json.dumps(runner.facts[until], ensure_ascii=False))
     else:
         raise click.BadParameter(f"choose one of {', '.join(names)}.", param_hint="--until")
 

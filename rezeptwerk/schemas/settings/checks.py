@@ -1,7 +1,47 @@
 """The checks that a version must pass."""
 
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
 from rezeptwerk.schemas.settings.section import Section
+
+Action = Literal["block", "warn", "off"]
 
 
 class CheckSettings(Section):
-    pass
+    constraints: Action = "block"
+    """When a table breaks its schema, its key or its allowed values: `block`, `warn` or `off`."""
+    references: Action = "block"
+    """When a row names a recipe or a label that is not there."""
+    accounting: Action = "block"
+    """When a raw recipe is not either kept or rejected, exactly once."""
+    leakage: Action | None = None
+    """When a validation or test recipe copies a training recipe or shows its photo. Unset, it blocks,
+    and only warns under the `thesis` profile."""
+    moved_splits: Action = "block"
+    """When a recipe that was published for training is now held out. After `--fresh` it only warns."""
+    page_yield: Action = "block"
+    """When more of a portal's pages than usual yield no recipe."""
+    garbled_text: Action = "block"
+    """When more recipes than usual arrive in a wrong encoding."""
+    empty_ingredients: Action = "block"
+    """When more recipes than usual have no ingredients, or too few."""
+    reject_rate: Action = "block"
+    """When more recipes than usual are rejected, copies and retired ones aside."""
+    unknown_names: Action = "block"
+    """When more recipes than usual are full of foods that the lexicon does not know."""
+    ingredient_mix: Action = "warn"
+    """When an ingredient is in far more or far fewer recipes than usual, as in a seasonal week."""
+    lost_recipes: Action = "block"
+    """When many of a source's published recipes are no longer kept."""
+    max_rise: float = Field(0.25, gt=0, le=1)
+    """A share of recipes or pages has drifted when it rises by this much; 0.25 is 25 percentage points."""
+    max_damage_rise: float = Field(0.05, gt=0, le=1)
+    """The same for garbled text and empty ingredients in a source that was published before."""
+    min_affected: PositiveInt = 10
+    """Fewer affected recipes are no drift. For garbled text, empty ingredients and pages, 3 are enough."""
+    significance: float = Field(0.001, gt=0, lt=1)
+    """A rise counts only if chance alone would bring it less often than this (Fisher's exact test)."""
+    leak_similarity: float = Field(0.8, gt=0, le=1)
+    """Instructions leak from this Jaccard similarity of their word 3-grams."""

@@ -1,0 +1,135 @@
+"""Sets a share against the usual one, allowing for the size of both samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, lgamma
+from typing import Any
+
+from rezeptwerk.warehouse.checks.subject import Result, counted
+
+COMPARISONS_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Share:
+    affected: int = 0
+    total: int = 0
+
+    def __add__(self, other: "Share") -> "Share":
+        return Share(self.affected + other.affected, self.total + other.total)
+
+    @property
+    def value(self) -> float:
+        return self.affected / self.total if self.total else 0
+
+    @property
+    def rest(self) -> "Share":
+        return Share(self.total - self.affected, self.total)
+
+
+def chance_of_rise(seen: Share, usual: Share) -> float:
+    """Fisher's exact test, one-sided. Importing scipy.stats for it would double the time of an idle build."""
+    total, affected = seen.total + usual.total, seen.affected + usual.affected
+    return sum(
+        exp(_ways(affected, count) + _ways(total - affected, seen.total - count) - _ways(total, seen.total))
+        for count in range(seen.affected, min(affected, seen.total) + 1)
+    )
+
+
+def _ways(among: int, chosen: int) -> float:
+    return lgamma(among + 1) - lgamma(chosen + 1) - lgamma(among - chosen + 1)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Recipes that are measured together."""
+
+    source: str | None
+    """None for all sources."""
+    batches: tuple[int, ...] = ()
+    """New batches; empty for the totals."""
+
+    def __str__(self) -> str:
+        numbers = ", ".join(map(str, self.batches)) if len(self.batches) <= 5 else f"from {self.batches[0]}"
+        scope = f"batch{'es' * (len(self.batches) > 1)} {numbers}" if self.batches else "in total"
+        return f"{self.source or 'all sources'}, {scope}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    cohort: Cohort
+    seen: Share
+    usual: Share
+    drifted: bool
+    measured: bool
+    excuse: str | None = None
+    ingredient: str | None = None
+
+    def describe(self, affected: str) -> str:
+        what = f"{affected} {self.ingredient}" if self.ingredient else affected
+        shares = f"{self.seen.value:.1%}, usually {self.usual.value:.1%}"
+        excuse = f"; {self.excuse}" if self.excuse else ""
+        return f"{self.cohort}: {self.seen.affected:,} of {self.seen.total:,} {what} ({shares}{excuse})."
+
+    def as_row(self) -> dict[str, Any]:
+        return {
+            "source": self.cohort.source,
+            "batches": list(self.cohort.batches),
+            "ingredient": self.ingredient,
+            "affected": self.seen.affected,
+            "total": self.seen.total,
+            "share": round(self.seen.value, 4),
+            "usual": round(self.usual.value, 4),
+            "outcome": "drifted" if self.drifted else "steady" if self.measured else "too few rows",
+        }
+
+
+@dataclass(frozen=True)
+class Limit:
+    rise: float
+    min_affected: int
+    significance: float
+
+    def compare(self, cohort: Cohort, seen: Share, usual: Share, excuse: str | None = None) -> Comparison:
+        """It counts as measured if there are enough rows for the worst outcome to exceed the limit."""
+        worst = Share(seen.total, seen.total)
+        return Comparison(
+            cohort, seen, usual, self._exceeded(seen, usual), self._exceeded(worst, usual), excuse
+        )
+
+    def _exceeded(self, seen: Share, usual: Share) -> bool:
+        return (
+            seen.affected >= self.min_affected
+            and seen.value - usual.value >= self.rise
+            and chance_of_rise(seen, usual) < self.significance
+        )
+
+
+def worst_first(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """A single batch comes before the totals that hold it, since that is what a user can retract."""
+    return sorted(
+        comparisons,
+        key=lambda each: (
+            not each.drifted,
+            bool(each.drifted and each.excuse),
+            not each.measured,
+            len(each.cohort.batches) != 1,
+            -round(abs(each.seen.value - each.usual.value), 2),
+            -each.seen.total,
+        ),
+    )
+
+
+def conclude(comparisons: Sequence[Comparison], affected: str, rows: list[dict[str, Any]]) -> Result:
+    """`affected` completes `3 of 80 …`."""
+    ranked = worst_first(comparisons)
+    shown = [each.as_row() for each in ranked[:COMPARISONS_SHOWN]]
+    if not ranked or not ranked[0].measured:
+        return Result("Too few rows to tell.", measured=False, comparisons=shown)
+    worst = ranked[0]
+    if worst.drifted:
+        return Result(
+            worst.describe(affected), True, excused=bool(worst.excuse), rows=rows, comparisons=shown
+        )
+    measured = counted(sum(each.measured for each in ranked), "comparison")
+    return Result(f"No drift in {measured}. {worst.describe(affected)}", comparisons=shown)
