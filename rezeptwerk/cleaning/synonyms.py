@@ -34,7 +34,7 @@ class SynonymMatcher:
     def matches(self, name: Name) -> Iterator[Match]:
         cosines = self._target_vectors[: len(self._targets)] @ self._vectors[name]
         for index in np.flatnonzero(cosines >= self._min_cosine):
-            target, evidence = self._targets[index].text, f"cosine {cosines[index]:.3f}"
+            target, evidence = self._targets[int(index)].text, f"cosine {cosines[index]:.3f}"
             if self.witnesses is None:
                 yield Match(target, evidence)
             elif witness := self.witnesses.get((name.text, target)):

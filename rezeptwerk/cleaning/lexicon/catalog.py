@@ -59,6 +59,9 @@ class Lexicon:
             product = self._by_name[product.parent]
         return names[1:]
 
+    def is_kind_of(self, product: Product | None, wider: str) -> bool:
+        return product is not None and wider in self.lineage(product)
+
     def _entry(self, name: str) -> Entry | None:
         index = self.matcher.index
         return index.entries.get(fold(name)) or index.find(split_words(name))

@@ -1,5 +1,6 @@
 """Takes German compounds apart and puts them together."""
 
+import re
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -33,29 +34,48 @@ HARMLESS_MODIFIERS = tuple(map(fold, _LISTS["modifier"]))
 FORMS = Nouns(_LISTS["form"])
 PARTS = Nouns(_LISTS["part"])
 FLAVOURED = Nouns(_LISTS["flavoured"])
+ANIMALS = Nouns(_LISTS["animal"])
 VAGUE = Nouns(_LISTS["vague"])
 _TOOLS = read_groups("non_foods")["ending"]
 NON_FOOD_ENDINGS = Nouns(_TOOLS)
-FORMS_BY_CATEGORY = {
-    category: Nouns(nouns)
+_FORM_GROUPS = [
+    (category, nouns)
     for group, nouns in _LISTS.items()
     if group.startswith("form of ")
     for category in group.removeprefix("form of ").split(", ")
+]
+FORMS_BY_CATEGORY = {
+    category: Nouns([noun for other, nouns in _FORM_GROUPS if other == category for noun in nouns])
+    for category, _ in _FORM_GROUPS
 }
-_STANDARD_PARTS = read_groups("compound_parts")
+_FIRST_PARTS = read_groups("first_parts")
+_STANDARD_PARTS = _FIRST_PARTS | read_groups("last_parts")
 _REGIONAL = [other for others in _STANDARD_PARTS.values() for other in others]
 _REGIONAL_PARTS = Nouns(_REGIONAL)
 _FIRST_OF_STANDARD = {fold(part): fold(others[0]) for part, others in _STANDARD_PARTS.items()}
 _HEADS = Nouns(
     [*chain(*(nouns for group, nouns in _LISTS.items() if group != "modifier")), *_REGIONAL, *_TOOLS]
 )
+_LINKLESS = re.compile(r"(?<=..beer)en?$|(?<=kirsch)en?$")
 _MIN_PART = 3
+# "entfetten" holds no Ente.
+_VERB_PREFIXES = ("ent", "ver", "zer")
 
 
 @lru_cache(maxsize=1 << 12)
 def _standard_parts(key: str) -> tuple[str, ...]:
     part = _REGIONAL_PARTS.get(key)
     return tuple(standard for standard, others in _STANDARD_PARTS.items() if part in others) if part else ()
+
+
+def _standard_first_part(word: str) -> str:
+    """One spelling for "Marillen" and "Aprikosen", and for "Himbeeren" and "Himbeer"."""
+    key = fold(word)
+    standard = _standard_parts(key)
+    for part in _FIRST_PARTS:
+        if part in standard or fold(part) == key:
+            return part
+    return _LINKLESS.sub("", word)
 
 
 class Compounds:
@@ -78,6 +98,8 @@ class Compounds:
 
     def _find_modifier(self, key: str) -> Entry | None:
         """The product that the first part of a compound names, without its linking sound."""
+        if key in _VERB_PREFIXES:
+            return None
         for form in (key, f"{key}e", key.removesuffix("s"), *map(fold, _standard_parts(key))):
             if (entry := self._index.get(form)) and entry.product:
                 return entry
@@ -89,7 +111,7 @@ class Compounds:
         if cut := self._cut(last, front):
             front, last = [*front, last[:cut]], last[cut:]
         head = self._head_spelling(fold(last), fold(front[-1])) if front else None
-        words = [capitalise(word) for word in (*front, head or last)]
+        words = [capitalise(word) for word in (*map(_standard_first_part, front), head or last)]
         if len(words) == 2 and words[0].isalpha() and self._is_head(fold(last)):
             return capitalise("".join(words))
         return "-".join(words)
@@ -118,6 +140,8 @@ class Compounds:
         if entry and standard and fold(entry.name) == fold(standard[0]):
             return entry.name
         spelling = entry.spelling if entry and entry.spelling.isalpha() else _HEADS.get(key)
+        if entry and key in PARTS and key.endswith("en"):  # listed in the plural, as "Blüten"
+            return PARTS.get(key)
         if not spelling:
             return None
         # A short head may be chance, as the Elch of Nüdelchen; and no Kraut turns into Kräuter.

@@ -41,26 +41,29 @@ _WORD = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED_NAME = re.compile(r"[0-9]+-[^\W\d]{4}")
+# "halbieren" and "marinieren", but no "Kalbsnieren".
+_VERB = re.compile(r"[a-z]{2,}(?:[a-mo-z]|[aio]n|[^e]rn)ieren")
 _PARTICLES = (
     "un|ab|an|auf|aus|ein|vor|durch|nach|zu|weg|fein|grob|klein|frisch|hart|weich|selbst|tief|kalt|luft|halb"
     "|hand|haus|steif|gar|voll|natur|sonnen|ueber|unter|be|hoch"
 )
 _REGULAR_ADJECTIVE = re.compile(
-    rf"(?:(?:{_PARTICLES})*(?:ge|ver|zer|ent)[a-z]{{3,}}(?:[^aeiou]t|et|aut|[^aeiou]en)|un[a-z]{{4,}}t"
-    r"|[a-z]{3,}(?:iert|[^l]iv|[^e]ig|[^efmu]isch|lich|frei|arm|[^aeiou]end|bar|haft|los"
-    r"|gross|dick|fest|echt|reif|farben))(?:st)?(?:e[nrsm]?){0,2}"
+    rf"(?:(?:{_PARTICLES})*(?:ge|ver|zer|ent)(?:[a-z]{{3,}}(?:[^aeiou]t|et|[^aeiou]en)|[a-z]+aut)"
+    r"|un[a-z]{4,}t|[a-z]{3,}(?:iert|[^l]iv|[^e]ig|[^efmu]isch|lich|frei|arm|[^aeiou]end|bar|haft|los"
+    r"|gross|dick|fest|[^u]echt|reif|farben))(?:st)?(?:e[nrsm]?){0,2}"
 )
 
 
 @lru_cache(maxsize=1 << 16)
 def classify(text: str) -> Word:
-    """A word is taken for a noun unless a word list says otherwise. Case is no clue: many people type none."""
+    """A word is a noun unless a word list says otherwise. Case is no clue: many people type none."""
     key = fold(text)
     bare = _ENDING.sub("", key)
     if stem := _STEMS.get(key) or _STEMS.get(bare) or _STEMS.get(_ENDING.sub("", bare)):
         return Word(text, key, stem, Kind.ADJECTIVE)
     is_number = not text[0].isalpha() and not _NUMBERED_NAME.match(text)
-    return Word(text, key, bare, Kind.FILLER if is_number or len(key) < 2 or key in _FILLERS else Kind.NOUN)
+    is_filler = is_number or len(key) < 2 or key in _FILLERS or _VERB.fullmatch(key)
+    return Word(text, key, bare, Kind.FILLER if is_filler else Kind.NOUN)
 
 
 def split_words(text: str) -> tuple[Word, ...]:

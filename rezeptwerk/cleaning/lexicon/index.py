@@ -54,10 +54,14 @@ class Index:
         """The entry of a key, in singular or plural."""
         if entry := self.entries.get(key):
             return entry
-        for other in self._keys_by_skeleton.get(skeleton(key), ()):
+        for other in self.keys_like(key):
             if same_noun(key, other) and (len(key) > 3 or len(key) > len(other)):
                 return self.entries[other]
         return None
+
+    def keys_like(self, key: str) -> Sequence[str]:
+        """The keys that differ from this one in umlauts and endings at most."""
+        return self._keys_by_skeleton.get(skeleton(key), ())
 
     def find(self, words: Sequence[Word]) -> Entry | None:
         """The entry that all these words spell."""

@@ -15,12 +15,14 @@ from rezeptwerk.cleaning.lexicon.descriptors import BRANDS, Kind, Word, classify
 from rezeptwerk.cleaning.lexicon.entries import Product
 from rezeptwerk.cleaning.lexicon.index import Entry, Index
 from rezeptwerk.cleaning.lexicon.match import Match, Step, match_by, match_of, non_food, unknown
-from rezeptwerk.cleaning.lexicon.spelling import fold
-from rezeptwerk.cleaning.lexicon.typos import Typos
+from rezeptwerk.cleaning.lexicon.spelling import fold, same_noun, without_umlauts
+from rezeptwerk.cleaning.lexicon.typos import SAME_SOUND, Typos
 
 # No food has a longer name, and the rules below try every cut of a word.
 _MAX_WORD_LENGTH = 60
 _MIN_REST = 4
+_MIN_MISSPELT_PART = 6
+_DIMINUTIVE = re.compile(r"(?<=....)(?:li|erln?|lein|chen)$")
 _JOINT = re.compile(r"[- ]")
 
 
@@ -36,6 +38,13 @@ class Matcher:
         """The listed name that these words spell together."""
         entry = self.index.find(words)
         return match_of(" ".join([word.text for word in words]), entry) if entry else None
+
+    def misspelt_phrase(self, words: Sequence[Word]) -> Match | None:
+        """The listed name of as many words that these are a slip away from: "Kräuter der Provance"."""
+        mended = self._typos.mend("".join([word.key for word in words]))
+        if not mended or len(mended[0].spelling.split()) != len(words):
+            return None
+        return match_by("typo", " ".join([word.text for word in words]), *mended)
 
     def head(self, key: str) -> Product | None:
         """The product that a compound is a kind of: Likör for Yuzulikör."""
@@ -54,6 +63,7 @@ class Matcher:
         return (
             self._as_compound(text, key)
             or self._without_modifier(text, key)
+            or self._as_diminutive(text, key)
             or self._as_typo(text, key)
             or self._as_non_food(text, key)
             or self._as_unknown(text)
@@ -75,6 +85,8 @@ class Matcher:
             return None
         if form := FORMS.get(head) or FORMS_BY_CATEGORY.get(product.category, FORMS).get(head):
             return f"{form} is a form of the product"
+        if any(same_noun(own, head) for _, own in self.compounds.splits(fold(modifier.spelling))):
+            return "the last part is said twice"
         wider = self.index.get(head)
         if wider and wider.name in self._lineage(product):
             return f"{product.name} is a kind of {wider.name}"
@@ -96,10 +108,37 @@ class Matcher:
         return None
 
     def _as_typo(self, text: str, key: str) -> Match | None:
-        if any(self.compounds.modifier(first) for first, _ in self.compounds.splits(key)[:1]):
-            return None  # two correct words make no typo
-        mended = self._typos.mend(key)
-        return match_by("typo", text, *mended) if mended else None
+        mended, splits = self._typos.mend(key), self.compounds.splits(key)[:1]
+        if any(self.compounds.modifier(first) for first, _ in splits):
+            # Two correct words make no typo: Kokosreis is no Kokoseis.
+            return match_by("typo", text, *mended) if mended and mended[1] == SAME_SOUND else None
+        if mended:
+            return match_by("typo", text, *mended)
+        for first, head in splits:  # "Schockoladenwürfel"
+            if len(first) >= _MIN_MISSPELT_PART and (mended := self._typos.mend(first)):
+                respelt = f"{mended[0].spelling}-{head}"
+                if match := self._as_compound(respelt, fold(respelt)):
+                    return match.after(Step("typo", text, respelt, mended[1]))
+        return None
+
+    def _as_diminutive(self, text: str, key: str) -> Match | None:
+        """The Swiss "Tomätli" and the Austrian "Würsterl". A Brötli is a Brötchen, and so no Brot."""
+        ending = _DIMINUTIVE.search(key)
+        if not ending:
+            return None
+        base, standard = key[: ending.start()], f"{key[: ending.start()]}chen"
+        evidence = "a diminutive"
+        if entry := self.index.get(standard):
+            return match_by("inflection", text, entry, evidence)
+        if any(head.endswith("chen") for _, head in self.compounds.splits(standard)):
+            match = self._as_compound(standard, standard)
+            return match.after(Step("inflection", text, standard, evidence)) if match else None
+        for stem in (base, f"{base}l"):
+            for other in self.index.keys_like(stem):
+                entry = self.index.entries[other]
+                if entry.product and without_umlauts(other).removesuffix("e") == without_umlauts(stem):
+                    return match_by("inflection", text, entry, evidence)
+        return None
 
     def _as_non_food(self, text: str, key: str) -> Match | None:
         for _, head in self.compounds.splits(key)[:1] or [("", key)]:

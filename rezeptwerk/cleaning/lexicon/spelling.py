@@ -32,7 +32,27 @@ def capitalise(word: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def skeleton(key: str) -> str:
     """What all inflections of a key share. Unrelated words may share it too: it only finds candidates."""
-    return key.replace("ae", "a").replace("oe", "o").replace("ue", "u").rstrip("enrs")
+    return without_umlauts(key).rstrip("enrs")
+
+
+def without_umlauts(key: str) -> str:
+    return key.replace("ae", "a").replace("oe", "o").replace("ue", "u")
+
+
+def _with_umlaut(key: str) -> str:
+    return _LAST_BACK_VOWEL.sub(lambda vowel: _UMLAUTED[vowel[0]], key)
+
+
+def likely_plurals(key: str) -> tuple[str, ...]:
+    if key.endswith(("e", "el")):
+        return (f"{key}n",)
+    if key.endswith(("a", "o", "on", "et")):
+        return (f"{key}s",)
+    if key.endswith(("nuss", "brust", "wurst", "frucht")):
+        return (f"{_with_umlaut(key)}e",)
+    if key.endswith(("blatt", "korn")):
+        return (f"{_with_umlaut(key)}er",)
+    return (f"{key}e",) if key.endswith(("kern", "ich", "ing", "pilz")) else ()
 
 
 def is_plural(plural: str, singular: str) -> bool:
@@ -46,7 +66,7 @@ def is_plural(plural: str, singular: str) -> bool:
         if ending == "n":
             return singular.endswith(("el", "er"))
         return ending in ("e", "en", "er", "ern") or (ending in ("se", "sen") and singular.endswith("s"))
-    umlauted = _LAST_BACK_VOWEL.sub(lambda vowel: _UMLAUTED[vowel[0]], singular)
+    umlauted = _with_umlaut(singular)
     if not plural.startswith(umlauted):
         return False
     ending = plural[len(umlauted) :]

@@ -9,12 +9,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from rezeptwerk.cleaning.lexicon.index import Entry, Index
+from rezeptwerk.cleaning.lexicon.spelling import likely_plurals
 
 # Short words lie too close together (Bier and Eier, Mett and Fett): a slip is mended in longer ones only.
 _MIN_LENGTH = 5
 _MIN_LENGTH_FOR_MISSING_LETTER = 6
 _MIN_LENGTH_FOR_SIMILAR_LETTER = 7
 _MIN_LENGTH_FOR_WRONG_LETTER = 8
+SAME_SOUND = "sounds the same"
 _KEYBOARD_ROWS = ("qwertzuiop", "asdfghjkl", "yxcvbnm")
 _SIMILAR = {frozenset(pair) for row in _KEYBOARD_ROWS for pair in pairwise(row)}
 _SIMILAR |= {frozenset(pair) for pair in (*combinations("aeiou", 2), "dt", "bp", "gk", "sz", "cz", "fv")}
@@ -29,13 +31,18 @@ _SOUNDS = {
     "ue": "u",
     "sh": "sch",
 }
-_SOUNDS |= {"ch": "ch", "c": "k", "y": "i", "j": "i", "w": "v"}
+_SOUNDS |= {"ch": "ch", "ci": "zi", "c": "k", "y": "i", "j": "i", "w": "v"}
 _SOUND = re.compile("|".join(_SOUNDS))
 _DOUBLE = re.compile(r"(.)\1+")
 
 
 def _sound(key: str) -> str:
     return _DOUBLE.sub(r"\1", _SOUND.sub(lambda letters: _SOUNDS[letters[0]], key))
+
+
+def _initial(key: str) -> str:
+    """People get the first sound right, though they may spell it c, k or z."""
+    return _sound(key[0]).replace("z", "k")
 
 
 class Typos:
@@ -47,7 +54,7 @@ class Typos:
         """The one product that a key is a slip away from, and the kind of slip."""
         if len(key) < _MIN_LENGTH:
             return None
-        initial = _sound(key[0])
+        initial = _initial(key)
         entries, candidates = self._keys_by_initial[initial], self._candidates(initial, len(key))
         near = process.extract(key, candidates, scorer=OSA.distance, score_cutoff=2, limit=8)
         found = {
@@ -58,10 +65,17 @@ class Typos:
         return found.popitem()[1] if len(found) == 1 else None
 
     def _slip(self, key: str, other: str, distance: float) -> str | None:
-        if _sound(key) == _sound(other):
-            return "sounds the same"
+        written, meant = _sound(key), _sound(other)
+        if written == meant:
+            return SAME_SOUND
         if distance > 1:
-            return None
+            is_near = len(written) != len(meant) or sorted(written) == sorted(meant)
+            is_long = min(len(key), len(other)) >= _MIN_LENGTH_FOR_WRONG_LETTER
+            return (
+                "sounds nearly the same"
+                if is_near and is_long and OSA.distance(written, meant) == 1
+                else None
+            )
         if sorted(key) == sorted(other):
             return "two letters swapped"
         if len(key) != len(other):
@@ -71,7 +85,8 @@ class Typos:
         length = self._length_of_differing_part(key, other)
         if letters in _SIMILAR and len(key) >= _MIN_LENGTH_FOR_SIMILAR_LETTER and length >= _MIN_LENGTH:
             return "a similar letter"
-        return "one wrong letter" if length >= _MIN_LENGTH_FOR_WRONG_LETTER else None
+        is_long = len(key) >= _MIN_LENGTH_FOR_WRONG_LETTER and length > _MIN_LENGTH
+        return "one wrong letter" if is_long else None
 
     def _length_of_differing_part(self, key: str, other: str) -> int:
         """Birkensaft and Birnensaft are long, but the words in which they differ are not."""
@@ -89,8 +104,8 @@ class Typos:
         keys: dict[str, dict[str, Entry]] = defaultdict(dict)
         for key, entry in self._index.entries.items():
             if entry.product and key.isalpha():
-                bucket = keys[_sound(key[0])]
+                bucket = keys[_initial(key)]
                 bucket[key] = entry
-                if key.endswith(("e", "el", "a", "o", "on", "et")):
-                    bucket.setdefault(f"{key}n" if key.endswith(("e", "el")) else f"{key}s", entry)
+                for plural in likely_plurals(key):
+                    bucket.setdefault(plural, entry)
         return keys

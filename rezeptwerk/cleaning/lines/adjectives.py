@@ -36,7 +36,8 @@ class Adjectives:
             entry, stems = found
             chosen = [word for word in left if word.stem in stems]
             said = " ".join([word.text for word in chosen])
-            if narrower := food.to(entry, "adjective", f"{said!r} selects a product"):
+            is_wider = self._lexicon.is_kind_of(food.product, entry.name)
+            if not is_wider and (narrower := food.to(entry, "adjective", f"{said!r} selects a product")):
                 food = narrower
                 used += chosen
             left = [word for word in left if word not in chosen]

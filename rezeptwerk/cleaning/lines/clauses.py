@@ -68,6 +68,9 @@ class ClauseReader:
         for position, piece in enumerate(_PUNCTUATION.split(text)):
             if position % 2 == 0:
                 if piece := piece.strip():
+                    if opener == ":" and clauses and clauses[-1].link is Link.OR and not clauses[-1].text:
+                        label = clauses.pop()  # "ersatzweise: Honig"
+                        piece, opener = f"{label.written} {piece}", label.opener
                     clauses += self._segment(piece, opener, depth > 0)
             elif piece in "([":
                 depth, opener = depth + 1, "("

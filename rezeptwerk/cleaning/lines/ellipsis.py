@@ -12,7 +12,7 @@ _LOOSE_HYPHEN = re.compile(r"-(?:\W|$|oder |und )|\W-", re.I)
 _BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
 _BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
 _OPEN_END = re.compile(
-    rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
+    rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} |{_WORD}- ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
 )
 _DONOR = re.compile(rf"(?:[^()]*? )??(?:{_LINK}|/) ?([^,()]+)", re.I)
 _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. ))- ?({_WORD})", re.I)

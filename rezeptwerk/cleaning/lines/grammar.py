@@ -1,19 +1,22 @@
 """Walks through the clauses of a line and decides what each does: name a food, narrow one, or remark."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from rezeptwerk.cleaning.lexicon.compounds import FLAVOURED, PARTS, VAGUE
+from rezeptwerk.cleaning.lexicon.compounds import ANIMALS, FLAVOURED, PARTS, VAGUE
 from rezeptwerk.cleaning.lexicon.descriptors import Word
 from rezeptwerk.cleaning.lexicon.match import Match, Step
+from rezeptwerk.cleaning.lexicon.spelling import fold
 from rezeptwerk.cleaning.lines.clauses import REMARKS, Clause, Link
 from rezeptwerk.cleaning.lines.narrowing import Narrower
-from rezeptwerk.cleaning.lines.quantity import Quantity, split_quantity
+from rezeptwerk.cleaning.lines.quantity import UNITS, Quantity, split_quantity
 
 # Two foods with a comma between them are two ingredients if both are of one of these groups.
 _LISTED_TOGETHER = (
     {"spices", "herbs", "condiments", "fats", "sweeteners", "stocks"},
     {"vegetables", "fruit", "nuts", "mushrooms"},
 )
+_WITH_PARTS = ("fruit", "spices", "preserves")
 _ET_CETERA = ("etc", "usw", "ä")
 
 
@@ -77,7 +80,8 @@ class Walk:
         if clause.link is Link.OR:
             return self._read_alternative(clause)
         describes = clause.link in (Link.NONE, Link.AND, Link.EXAMPLE)
-        if phrase.vetoed or clause.link in (Link.MANNER, Link.ASIDE) or not (phrase.food or phrase.others):
+        is_remark = phrase.vetoed or clause.link in (Link.MANNER, Link.ASIDE) or self._is_share(clause)
+        if is_remark or not (phrase.food or phrase.others):
             target.adjectives += phrase.adjectives if describes else ()
             return False
         if describes and self._read_parts(clause):
@@ -122,7 +126,7 @@ class Walk:
 
     def _read_narrower(self, clause: Clause) -> bool:
         target = self._target
-        if clause.link is Link.AND or (target.food.key in VAGUE and self._is_one_of_many(clause)):
+        if clause.link is Link.AND or (_is_vague(target.food) and self._is_one_of_many(clause)):
             return False
         if food := self._narrower.by_clause(target.food, clause, is_first=target.food is target.first):
             target.food = food
@@ -162,8 +166,12 @@ class Walk:
         if not phrase.food.listed:
             follows_food = self._clauses[self._at - 1].phrase.food and not self._remarking
             return bool(clause.link is Link.AND and follows_food and not phrase.others)
-        if _has_amount(clause) and not phrase.others:
+        if phrase.food.name == item.first.name and not phrase.adjectives:  # "plus Petersilie zum Garnieren"
+            return False
+        if _has_amount(clause) and all(word.text.lower() in UNITS for word in phrase.others):
             return True
+        if phrase.noun in PARTS and item.first.category in _WITH_PARTS and not self._ends_in_or():
+            return False  # "Orangen, Filets und den Saft"
         if self._narrower.is_related(item.first, phrase.food):
             return clause.link is Link.AND and item.food is item.first and not self._enumerating
         if self._enumerating or (
@@ -213,6 +221,13 @@ class Walk:
         }
         return len(names - {self._item.first.name}) > 1
 
+    def _is_share(self, clause: Clause) -> bool:
+        """A clause on some of the food only: "Zucker (8 g davon Vanillezucker)", "Hack, Rind und Schwein"."""
+        if _is_animal(clause) and self._item.first.key not in ANIMALS:
+            around = self._clauses[self._at - 1 : self._at + 2]
+            return any(_is_animal(a) and _is_animal(b) and b.link is not Link.OR for a, b in pairwise(around))
+        return _has_amount(clause) and "davon" in clause.text.lower() and not clause.phrase.parts
+
     def _next_link(self) -> Link | None:
         return self._clauses[self._at + 1].link if self._at + 1 < len(self._clauses) else None
 
@@ -223,8 +238,17 @@ def _is_plain(clause: Clause) -> bool:
     return is_product and not (clause.in_brackets or phrase.doubtful or phrase.parts or _has_amount(clause))
 
 
+def _is_vague(food: Match) -> bool:
+    return food.key in VAGUE or fold(food.name) in VAGUE
+
+
 def _has_amount(clause: Clause) -> bool:
     return clause.text[:1].isnumeric() and "%" not in clause.text
+
+
+def _is_animal(clause: Clause) -> bool:
+    food = clause.phrase.food
+    return food is not None and food.name.endswith("fleisch") and food.key in ANIMALS
 
 
 def _ends_open(text: str) -> bool:

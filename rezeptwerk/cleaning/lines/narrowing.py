@@ -1,10 +1,12 @@
 """Narrows a food by another noun of its line: "Essig (Sherry)", "Zitrone, Saft davon", "Käse (Gouda)"."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.lexicon.compounds import FLAVOURED, FORMS, PARTS, VAGUE
+from rezeptwerk.cleaning.lexicon.descriptors import COLOURS
 from rezeptwerk.cleaning.lexicon.match import Match, Step
 from rezeptwerk.cleaning.lexicon.spelling import fold, same_modifier, same_noun
 from rezeptwerk.cleaning.lines.clauses import Clause, Link
@@ -23,6 +25,8 @@ _NEIGHBOURS = (
     {"fats", "dairy"},
     {"grains", "nuts"},
 )
+_NAMED_PART = re.compile(r"(?:davon|nur) das (\w+)e\b|das (\w+)e davon", re.IGNORECASE)
+_PART_OF = re.compile(r"\bdavon\b|^(?:nur )?d(?:as|ie|er|en) |^nur ", re.IGNORECASE)
 _KIND_SUFFIXES = ("geschmack", "fuellung", "aroma")
 
 
@@ -35,12 +39,16 @@ class Narrower:
 
     def by_wording(self, food: Match, clause: str) -> Match | None:
         """The listed name that a food makes with the next clause: "Erbsen" and "mit Möhren"."""
-        tail = _key(clause)
+        part = _NAMED_PART.search(clause)
+        tail = _key(part[1] or part[2] if part else clause)
         if len(tail) < 3:
             return None
         entries = self._matcher.index.entries
         for noun in (food.key, _key(food.name), _key(food.steps[0].before)):
-            if entry := entries.get(noun + tail):
+            entry = entries.get(noun + tail)
+            if not entry or self._lexicon.is_kind_of(food.product, entry.name):
+                continue
+            if part or " " in entry.spelling or tail not in COLOURS:  # a white egg is no Eiweiß
                 return food.to(entry, "wording", f"with {clause!r} it is a listed name")
         return None
 
@@ -69,7 +77,7 @@ class Narrower:
             return None
         explains = clause.in_brackets or clause.opener == ":"
         found = None
-        if link is Link.NONE and (explains or "davon" in clause.text.lower()):
+        if link is Link.NONE and (explains or _PART_OF.search(clause.text)):
             found = self._to_derivative(food, other)
         if not found and not phrase.others and (explains or link is Link.OF or other.category == "fruit"):
             found = self._by_flavour(food, other)
@@ -99,7 +107,7 @@ class Narrower:
         )
 
     def _is_kind(self, food: Match, wider: Match) -> bool:
-        return food.product is not None and wider.name in self._lexicon.lineage(food.product)
+        return self._lexicon.is_kind_of(food.product, wider.name)
 
     def _to_kind(self, food: Match, other: Match) -> Match | None:
         """An unknown kind replaces a wide name only: "Käse (Alpenkäse)", not "Kiwi (Goldkiwi)"."""

@@ -22,7 +22,16 @@ def find_opening(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Cla
                 continue
             break
         found = at, clause
-    return found
+    return found or _after_measure(clauses)
+
+
+def _after_measure(clauses: list[Clause]) -> tuple[int, Clause] | None:
+    """The food of "2 EL mit Tomatenmark" and "mehr als 1 Liter Wasser", where nothing else is named."""
+    for at, clause in enumerate(clauses[:2]):
+        is_introduced = clause.link is Link.WITH or (at and clause.written.lower().startswith("als "))
+        if is_introduced and not clause.in_brackets and clause.phrase.food and clause.phrase.food.product:
+            return at, clause
+    return None
 
 
 def _yields(first: Clause, later: Clause, between: list[Clause]) -> bool:

@@ -15,12 +15,15 @@ from rezeptwerk.cleaning.lexicon.descriptors import (
     looks_like_adjective,
     split_words,
 )
+from rezeptwerk.cleaning.lexicon.index import Entry
 from rezeptwerk.cleaning.lexicon.match import Match, unknown
 from rezeptwerk.cleaning.lexicon.matcher import Matcher
 from rezeptwerk.cleaning.lexicon.spelling import capitalise
 from rezeptwerk.cleaning.lines.quantity import UNITS
 
 _VETOES = VETOES | BRANDS
+_RAW = ("fruit", "vegetables", "mushrooms", "herbs", "spices", "nuts")
+_MADE = ("bread", "pasta", "prepared", "sweets", "baking", "condiments", "dairy")
 _MAX_WORDS = 14
 _MAX_NAME_WORDS = 5
 # More unknown words than this in a row are a sentence.
@@ -63,6 +66,8 @@ class PhraseReader:
         roles = [self._role(word.text) for word in words]
         nouns = [at for at, role in enumerate(roles) if role is _Role.NOUN]
         span, food = self._listed_span(words, roles) if len(words) > 1 else (range(0), None)
+        if not food and 1 < len(words) <= _MAX_UNKNOWN_WORDS and self._has_unknown(words, nouns):
+            span, food = range(len(words)), self._matcher.misspelt_phrase(words)
         doubtful = not nouns and not food
         if not food:
             span, food = (
@@ -86,6 +91,9 @@ class PhraseReader:
             tuple({key: None for key in (noun, *[word.key for word in others]) if key in PARTS}),
         )
 
+    def _has_unknown(self, words: Sequence[Word], nouns: list[int]) -> bool:
+        return not all(self._matcher.noun(words[at].text).listed for at in nouns)
+
     def _find_role(self, text: str) -> _Role:
         word = classify(text)
         if word.kind is not Kind.NOUN:
@@ -102,6 +110,8 @@ class PhraseReader:
     def _is_compound(self, word: Word) -> bool:
         """Gemüsesaft has the shape of a participle, and ungesalzen ends in a form of Salz."""
         compounds, listed = self._matcher.compounds, self._matcher.index.entries
+        if "-" in word.text and self._matcher.noun(word.text.partition("-")[0]).product:
+            return True
         return any(
             (len(head) > 3 and head in listed) or compounds.modifier(modifier)
             for modifier, head in compounds.splits(word.key)
@@ -110,7 +120,11 @@ class PhraseReader:
     def _listed_span(self, words: Sequence[Word], roles: list[_Role]) -> tuple[range, Match | None]:
         """The longest run of words that is a listed name, and that no known food precedes."""
         index = self._matcher.index
-        known = (at for at, role in enumerate(roles) if role is _Role.NOUN and index.get(words[at].key))
+        known = (
+            at
+            for at, word in enumerate(words)
+            if roles[at] is _Role.NOUN and index.get(word.key) and word.key not in VAGUE
+        )
         last_start = next(known, len(words))
         for size in range(min(len(words), _MAX_NAME_WORDS), 1, -1):
             for start in range(min(len(words) - size, last_start) + 1):
@@ -160,14 +174,23 @@ class PhraseReader:
             return match
         last = words[-1].key
         known = [self._matcher.compounds.modifier(word.key) for word in words[:-1]]
+        head = self._matcher.index.get(last)
+        if _category(head) == "herbs" and _category(known[0]) not in (None, *_RAW):
+            return None  # "Frischkäse Kräuter" names a flavour
         if last in FLAVOURED or last in VAGUE:
             return match if all(known) or len(words) == 2 else None
-        head = self._matcher.index.get(last)
-        categories = {entry.product and entry.product.category for entry in (*known, head) if entry}
+        if _category(known[0]) in _RAW and _category(head) in _MADE and words[0].key not in VAGUE:
+            return match  # "Pilz Ravioli" are no mushrooms
+        categories = {_category(entry) for entry in (*known, head) if entry}
         return match if all(known) and (last in PARTS or (is_dashed and len(categories) > 1)) else None
 
     def _has_head(self, match: Match) -> bool:
-        return self._matcher.head(match.key) is not None
+        heads = [head for _, head in self._matcher.compounds.splits(match.key)]
+        return self._matcher.head(match.key) is not None or any(head in FLAVOURED for head in heads)
+
+
+def _category(entry: Entry | None) -> str | None:
+    return entry.product.category if entry and entry.product else None
 
 
 def _is_spelt_right(match: Match) -> bool:

@@ -68,9 +68,10 @@ class LineReader:
 
     def read(self, line: str) -> list[Mention]:
         """The foods of a line, in its order. A heading, a tool or an advert has none."""
-        quantity = split_quantity(line)
+        singular = line.replace("(s)", "").replace("(S)", "")  # "Brie(s)" is no Bries
+        quantity = split_quantity(singular)
         if quantity.amount is None or quantity.unit is None:
-            text = tidy(line)
+            text = tidy(singular)
             if quantity.amount is None and _HEADING.match(text):
                 return []
             if fold(text) in self._matcher.index.entries:  # "7 Up" and "Blatt Spinat" hold no quantity
