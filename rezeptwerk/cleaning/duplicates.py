@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from rezeptwerk.cleaning.grouping import Grouping, Link, Member, group_recipes
 from rezeptwerk.cleaning.minhash import band_hashes
-from rezeptwerk.cleaning.similarity import define_pairs
+from rezeptwerk.cleaning.similarity import close_gaps, define_pairs
 from rezeptwerk.cleaning.step import Database, Result
 from rezeptwerk.schemas.intermediate import GROUPS, LATEST, SIGNATURES
 from rezeptwerk.schemas.settings.data import DuplicateSettings
@@ -37,7 +37,7 @@ def resolve_duplicates(database: Database, settings: DuplicateSettings) -> Resul
             one.accepted AND other.accepted AS are_present
         FROM pairs JOIN nodes one ON one.id = a JOIN nodes other ON other.id = b
     """)
-    grouping = group_recipes(_ranked(database), _links(database)) if settings.enabled else Grouping()
+    grouping = _group(database, settings) if settings.enabled else Grouping()
     rejects = REJECTS.from_rows(_rejects(grouping))
     database.register("dropped", rejects)
     groups = (
@@ -65,6 +65,14 @@ def resolve_duplicates(database: Database, settings: DuplicateSettings) -> Resul
         },
         {"similar_pairs": len(pairs), "copies": len(grouping.copy_of), "bridges": len(grouping.bridging)},
     )
+
+
+def _group(database: Database, settings: DuplicateSettings) -> Grouping:
+    grouping = group_recipes(_ranked(database), _links(database))
+    while close_gaps(database, dropped := grouping.dropped, settings):
+        left = [member for member in _ranked(database) if member.recipe_id not in dropped]
+        grouping = grouping.followed_by(group_recipes(left, _links(database)))
+    return grouping
 
 
 def _ranked(database: Database) -> list[Member]:

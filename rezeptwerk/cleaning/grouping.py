@@ -34,6 +34,20 @@ class Grouping:
     bridging: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a recipe that is like recipes of several splits, one of them for each split."""
 
+    @property
+    def dropped(self) -> set[str]:
+        return {*self.copy_of, *self.bridging}
+
+    def followed_by(self, later: "Grouping") -> "Grouping":
+        """With a grouping of what this one left. A copy shares the fate of its original."""
+        copy_of, bridging = dict(later.copy_of), self.bridging | later.bridging
+        for own, original in self.copy_of.items():
+            if original in bridging:
+                bridging[own] = bridging[original]
+            else:
+                copy_of[own] = later.copy_of.get(original, original)
+        return Grouping(later.group_of, later.split_of, copy_of, bridging)
+
 
 def group_recipes(ranked: Sequence[Member], links: Iterable[Link]) -> Grouping:
     """Admit the recipes one by one, best first. A copy is only ever judged against a recipe that stays."""

@@ -22,7 +22,7 @@ SHINGLES_MACRO = r"""
 def band_hashes(texts: pa.ChunkedArray) -> pa.Array:
     """For each text, one number a band."""
     with duckdb.connect(config={"threads": 1}) as database:
-        database.execute(SHINGLES_MACRO)
+        database.execute(f"SET enable_progress_bar = false; {SHINGLES_MACRO}")
         database.register("texts", pa.table({"text": texts}))
         query = "SELECT shingles(tokens) FROM (SELECT words(text) AS tokens FROM texts)"
         shingles = database.sql(query).to_arrow_table().column(0)

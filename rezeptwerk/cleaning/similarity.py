@@ -1,6 +1,10 @@
 """Finds the pairs of recipes that are alike in their text or share a photo."""
 
-from rezeptwerk.cleaning.buckets import candidate_pairs
+from collections.abc import Collection
+
+import pyarrow as pa
+
+from rezeptwerk.cleaning.buckets import NEIGHBOURS, candidate_pairs
 from rezeptwerk.cleaning.minhash import SHINGLES_MACRO
 from rezeptwerk.cleaning.step import Database
 from rezeptwerk.schemas.settings.data import DuplicateSettings
@@ -25,34 +29,57 @@ def define_pairs(database: Database, settings: DuplicateSettings) -> None:
         FROM (SELECT id, unnest(lines) AS line FROM node_texts) JOIN mentions USING (line)
         LEFT JOIN naming USING (phrase) GROUP BY id;
 
-        CREATE VIEW text_buckets AS
+        CREATE VIEW node_pictures AS
+        SELECT id, picture FROM nodes JOIN images USING (recipe_id) WHERE status = 'ok';
+
+        CREATE VIEW buckets AS
         SELECT id, unnest(bands) AS bucket FROM nodes JOIN signatures USING (recipe_id, part)
         UNION ALL
-        SELECT id, hash(foods) FROM node_foods WHERE len(foods) >= {MIN_TELLING_FOODS};
+        SELECT id, hash(foods) FROM node_foods WHERE len(foods) >= {MIN_TELLING_FOODS}
+        UNION ALL
+        SELECT id, hash(picture) FROM node_pictures;
 
-        CREATE VIEW photo_buckets AS
-        SELECT id, picture AS bucket FROM nodes JOIN images USING (recipe_id) WHERE status = 'ok';
+        CREATE TABLE crowds AS FROM buckets
+        SEMI JOIN (SELECT bucket FROM buckets GROUP BY ALL HAVING count(*) > {NEIGHBOURS}) USING (bucket);
 
-        CREATE TABLE candidates AS
-        SELECT a, b, bool_or(shares_photo) AS shares_photo FROM (
-            SELECT *, false AS shares_photo FROM ({candidate_pairs("text_buckets")})
-            UNION ALL
-            SELECT *, true FROM ({candidate_pairs("photo_buckets")})
-        ) GROUP BY a, b;
+        CREATE TABLE compared (a INTEGER, b INTEGER);
+        CREATE TABLE pairs (
+            a INTEGER, b INTEGER, text_similarity DOUBLE, food_similarity DOUBLE,
+            shares_photo BOOL, is_copy BOOL
+        );
+    """)
+    _compare(database, "buckets", settings)
 
-        CREATE TABLE features AS
-        SELECT id, shingles(tokens) AS shingled, coalesce(foods, []) AS foods FROM (
+
+def close_gaps(database: Database, dropped: Collection[str], settings: DuplicateSettings) -> int:
+    """Dropping recipes breaks the chain of a crowded bucket. Link what is left, and count the new pairs."""
+    database.register("gaps", pa.table({"recipe_id": pa.array(dropped, pa.string())}))
+    database.execute("""
+        CREATE OR REPLACE TABLE remaining AS
+        FROM crowds ANTI JOIN (FROM nodes SEMI JOIN gaps USING (recipe_id)) USING (id)
+    """)
+    return _compare(database, "remaining", settings)
+
+
+def _compare(database: Database, members: str, settings: DuplicateSettings) -> int:
+    database.execute(f"""
+        CREATE OR REPLACE TABLE candidates AS FROM ({candidate_pairs(members)}) EXCEPT FROM compared;
+        INSERT INTO compared FROM candidates;
+
+        CREATE OR REPLACE TABLE features AS
+        SELECT id, shingles(tokens) AS shingled, coalesce(foods, []) AS foods, coalesce(shown, []) AS shown
+        FROM (
             SELECT id, words(instructions) AS tokens FROM node_texts
             WHERE id IN (SELECT a FROM candidates UNION SELECT b FROM candidates)
-        ) LEFT JOIN node_foods USING (id);
+        )
+        LEFT JOIN node_foods USING (id)
+        LEFT JOIN (SELECT id, list(picture) AS shown FROM node_pictures GROUP BY id) USING (id);
     """)
-    database.execute(
+    inserted = database.execute(
         f"""
-        CREATE TABLE pairs AS
-        SELECT a, b, round(text, 3) AS text_similarity, round(food, 3) AS food_similarity,
-            shares_photo, is_copy
-        FROM (
-            SELECT a, b, shares_photo,
+        INSERT INTO pairs
+        SELECT a, b, round(text, 3), round(food, 3), shares_photo, is_copy FROM (
+            SELECT a, b, list_has_any(one.shown, other.shown) AS shares_photo,
                 jaccard(one.shingled, other.shingled) AS text, jaccard(one.foods, other.foods) AS food,
                 (text >= $text AND food >= $food) OR (
                     food = 1 AND len(one.foods) >= {MIN_TELLING_FOODS} AND text >= {MIN_TEXT_WITH_EQUAL_FOODS}
@@ -63,3 +90,4 @@ def define_pairs(database: Database, settings: DuplicateSettings) -> None:
         """,
         {"text": settings.min_text_similarity, "food": settings.min_food_similarity},
     )
+    return int(inserted.fetchall()[0][0])

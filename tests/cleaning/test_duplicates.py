@@ -90,6 +90,16 @@ def test_the_thesis_profile_keeps_copies_and_still_lists_them(mixed):
     )
 
 
+def test_a_crowd_of_copies_leaves_one_and_a_crowded_template_one_group(home):
+    copies = [dish(f"c{n}", text("crowd"), FOODS[:4], rating_count=n % 97) for n in range(400)]
+    land(
+        home, [*copies, *(dish(f"c{n}x", text("crowd"), ["Dill", FOODS[n // 40]]) for n in range(0, 400, 40))]
+    )
+    version = build(home)
+    assert column(home, version, "SELECT DISTINCT kept_id FROM duplicates") == ["test:c193"]
+    assert rows(home, version, "SELECT count(*), count(DISTINCT group_id) FROM recipes") == [(11, 1)]
+
+
 def test_newcomers_yield_to_what_is_published(home):
     land(home, [dish(f"d{n}", photos=(photo(home, n),)) for n in range(20)])
     first = build(home)
