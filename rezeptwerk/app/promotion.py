@@ -5,14 +5,16 @@ from contextlib import suppress
 from typing import Any
 
 from rezeptwerk.app.training import evaluate_run, score_run
+from rezeptwerk.model.recipes import require_splits
 from rezeptwerk.model.record import RunRecord
-from rezeptwerk.schemas.errors import GateError, RezeptwerkError
+from rezeptwerk.schemas.errors import GateError, InputError, RezeptwerkError
 from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.training import TrainSettings
+from rezeptwerk.schemas.shards import ShardFolder
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import Run, RunStore
-from rezeptwerk.warehouse.versions import VersionStore
+from rezeptwerk.warehouse.versions import Version, VersionStore
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +59,16 @@ def finished_run(home: Home, version: str, settings: TrainSettings) -> Run | Non
     return None
 
 
-def is_decided(home: Home, version: str, settings: TrainSettings) -> bool:
-    """Whether the version has been trained on, and that run was promoted or turned down."""
-    run = finished_run(home, version, settings)
-    return run is not None and (run.has_decision or run == RunStore(home).promoted())
+def why_not_train(home: Home, version: Version, settings: TrainSettings) -> str | None:
+    """None if the version awaits a model: it has photos, and no run of it was promoted or turned down."""
+    try:
+        require_splits(ShardFolder.open(version.shards), "train", "validation")
+    except InputError as error:
+        return str(error)
+    run = finished_run(home, version.id, settings)
+    if run and (run.has_decision or run == RunStore(home).promoted()):
+        return f"Version {version.id} has been trained on with these settings, in run {run.id}."
+    return None
 
 
 def _compare(

@@ -73,6 +73,13 @@ def execute(keyed_job: tuple[str, Job]) -> Entry:
         return StageCache(home).put(job.name, key, result.tables, result.facts)
 
 
+def format_facts(facts: Mapping[str, Any]) -> str:
+    return "; ".join(
+        f"{name.replace('_', ' ')} {value:{',' if isinstance(value, int) else ''}}"
+        for name, value in facts.items()
+    )
+
+
 class Runner:
     """Carries the files of each table from stage to stage."""
 
@@ -88,11 +95,7 @@ class Runner:
         self.facts[stage.name] = {}
         jobs_run = sum(self._run_step(stage, step) for step in stage.steps)
         effort = f"{time.monotonic() - started:.1f} s" if jobs_run else "cached"
-        facts = (
-            f"{name.replace('_', ' ')} {value:{',' if isinstance(value, int) else ''}}"
-            for name, value in self.facts[stage.name].items()
-        )
-        log.info("%-10s %8s  %s", stage.name, effort, "; ".join(facts))
+        log.info("%-10s %8s  %s", stage.name, effort, format_facts(self.facts[stage.name]))
 
     def _run_step(self, stage: Stage, step: Step) -> int:
         jobs = {job.key: job for job in self._jobs(stage, step)}

@@ -1,1 +1,1 @@
-"""Airflow DAGs. Point Airflow's DAG folder here."""
+"""The three Airflow DAGs. This folder can serve as a DAG folder as it is."""

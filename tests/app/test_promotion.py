@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from rezeptwerk.app.promotion import finished_run, is_decided
+from rezeptwerk.app.promotion import finished_run, why_not_train
 from rezeptwerk.app.training import train_version
 from rezeptwerk.model.presets import PRESETS
 from rezeptwerk.schemas.files import timestamp, write_document
@@ -60,6 +60,10 @@ def runs(trained, home):
     return trained[1]
 
 
+def awaits_training(home, name):
+    return why_not_train(home, Version(VersionStore(home).folder / name), TRAIN) is None
+
+
 def decision(home, run):
     return json.loads((home.runs / run / "promotion.json").read_text())
 
@@ -108,12 +112,17 @@ def test_a_run_of_another_profile_is_turned_down(cli, runs):
 def test_a_version_awaits_training_until_a_sound_run_has_its_decision(cli, home, runs):
     assert finished_run(home, "a1", TrainSettings(preset="quick", device="cpu")).id == runs["a1"]
     assert finished_run(home, "a1", TrainSettings(preset="quick", seed=1)) is None
-    assert not is_decided(home, "a1", TRAIN)
+    assert awaits_training(home, "a1")
     cli("--set", "profile=thesis", "promote", runs["a1"])
-    assert is_decided(home, "a1", TRAIN)
-    assert not is_decided(home, "b2", TRAIN)
+    assert not awaits_training(home, "a1")
+    assert awaits_training(home, "b2")
     (home.runs / runs["a1"] / "network.safetensors").write_bytes(b"")
-    assert not is_decided(home, "a1", TRAIN)
+    assert awaits_training(home, "a1")
+
+
+def test_a_version_without_photos_awaits_no_training(home):
+    write_shards(Version(VersionStore(home).folder / "d4").shards, "d4")
+    assert not awaits_training(home, "d4")
 
 
 def test_a_deleted_promoted_run_gives_way_to_the_newest(cli, home, runs):

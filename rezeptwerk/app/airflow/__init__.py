@@ -1,0 +1,1 @@
+"""Starts and talks to an Airflow from outside, without importing it."""

@@ -1,0 +1,89 @@
+"""How a task runs Rezeptwerk, and which failures Airflow should not retry."""
+
+import logging
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from airflow.sdk import get_current_context
+from airflow.sdk.exceptions import AirflowFailException
+
+from rezeptwerk.schemas.errors import GateError, InputError, RezeptwerkError
+
+LABEL = "{{ label | default('') }}"
+"""A `map_index_template`. Airflow shows it in a run's table of tasks, for unmapped ones too."""
+LONGEST_LABEL = 250
+
+log = logging.getLogger(__name__)
+
+
+class Refused(AirflowFailException):
+    """A gate said no, and would again."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
+
+def rezeptwerk(*arguments: object) -> str:
+    """Run a command and return what it prints. A task's own process may not start a process pool."""
+    words = [str(argument) for argument in arguments]
+    log.info("rezeptwerk %s", shlex.join(words))
+    command = [sys.executable, "-P", "-m", "rezeptwerk", *words]
+    error = None
+    with (
+        tempfile.TemporaryFile() as stdout,
+        subprocess.Popen(
+            command, stdout=stdout, stderr=subprocess.PIPE, text=True, errors="replace"
+        ) as process,
+    ):
+        assert process.stderr
+        try:
+            for line in filter(None, map(str.rstrip, process.stderr)):
+                log.info("%s", line)
+                error = line.removeprefix("error: ") if line.startswith("error: ") else error
+            code = process.wait()
+        finally:
+            # A timeout arrives as an exception, and must not leave the command running.
+            process.kill()
+        stdout.seek(0)
+        output = stdout.read().decode().strip()
+    error = error or f"`rezeptwerk {words[0]}` ended with status {code}."
+    if code == GateError.exit_code:
+        raise Refused(error, output)
+    if code == InputError.exit_code:
+        raise AirflowFailException(error)
+    if code:
+        raise RezeptwerkError(error)
+    return output
+
+
+@contextmanager
+def bad_input_fails() -> Iterator[None]:
+    """For work in the task's own process: a wrong setting is not mended by waiting."""
+    try:
+        yield
+    except InputError as error:
+        raise AirflowFailException(str(error)) from None
+
+
+@contextmanager
+def progress_as_info() -> Iterator[None]:
+    """Airflow marks all that a child process writes to stderr as an error."""
+    stderr = os.dup(2)
+    os.dup2(1, 2)
+    try:
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+def show(text: str) -> None:
+    """Put a result into the log, and beside a task that has `LABEL`."""
+    log.info("%s", text)
+    get_current_context()["label"] = text[:LONGEST_LABEL]  # type: ignore[typeddict-unknown-key]

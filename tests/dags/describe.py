@@ -1,0 +1,56 @@
+"""Prints what Airflow makes of some DAG folders. A script, since importing Airflow reconfigures a process."""
+
+import json
+import sys
+from pathlib import Path
+
+from airflow.dag_processing.dagbag import DagBag
+from airflow.serialization.serialized_objects import DagSerialization
+
+
+def accepts(dag, name, value):
+    try:
+        dag.params.get_param(name).resolve(value)
+    except ValueError:
+        return False
+    return True
+
+
+def describe_task(task):
+    return {
+        "upstream": sorted(task.upstream_task_ids),
+        "outlets": [asset.name for asset in task.outlets],
+        "pool": task.pool,
+        "queue": task.queue,
+        "retries": task.retries,
+        "backoff": task.retry_exponential_backoff,
+        "timeout": task.execution_timeout.total_seconds(),
+        "notifiers": [type(callback).__name__ for callback in task.on_failure_callback],
+    }
+
+
+def describe(dag, trials):
+    DagSerialization.to_dict(dag)
+    condition = getattr(dag.timetable, "asset_condition", None)
+    return {
+        "schedule": [asset.name for asset in dag.schedule] if condition else dag.schedule,
+        "doc": dag.doc_md,
+        "max_active_runs": dag.max_active_runs,
+        "catchup": dag.catchup,
+        "params": {name: [v for v in trials[name] if accepts(dag, name, v)] for name in dag.params},
+        "tasks": {task.task_id: describe_task(task) for task in dag.tasks},
+    }
+
+
+if __name__ == "__main__":
+    output, trials, *folders = sys.argv[1:]
+    bags = [DagBag(folder) for folder in folders]
+    found = [
+        {
+            "errors": bag.import_errors,
+            "files": sorted(Path(stat.file).name for stat in bag.dagbag_stats),
+            "dags": {name: describe(dag, json.loads(trials)) for name, dag in bag.dags.items()},
+        }
+        for bag in bags
+    ]
+    Path(output).write_text(json.dumps({"folders": found, "modules": list(sys.modules)}))

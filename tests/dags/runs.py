@@ -1,0 +1,69 @@
+"""Starts and follows DAG runs through the REST API."""
+
+import time
+from urllib.parse import quote
+
+import psutil
+
+PATIENCE_SECONDS = 3600
+
+
+def wait_for(find, what):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := find()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(what)
+        time.sleep(2)
+    return found
+
+
+def trigger(api, dag, **params):
+    api.call("POST", f"dags/{dag}/dagRuns", {"logical_date": None, "conf": params})
+
+
+def runs(api, dag):
+    return api.call("GET", f"dags/{dag}/dagRuns?order_by=id")["dag_runs"]
+
+
+def finished(api, dag, number):
+    """The DAG's first, second, ... run, once it has ended."""
+
+    def find():
+        return [run for run in runs(api, dag)[number - 1 : number] if run["state"] in ("success", "failed")]
+
+    return wait_for(find, f"run {number} of {dag}")[0]
+
+
+def path_of(run):
+    return f"dags/{run['dag_id']}/dagRuns/{quote(run['dag_run_id'])}"
+
+
+def tasks(api, run):
+    """By id, and a mapped one by its portal."""
+    found = api.call("GET", f"{path_of(run)}/taskInstances")["task_instances"]
+    return {
+        task["task_id"] if task["map_index"] < 0 else task["rendered_map_index"].partition(":")[0]: task
+        for task in found
+    }
+
+
+def states(api, run):
+    return {name: task["state"] for name, task in tasks(api, run).items()}
+
+
+def events(api, asset):
+    """The `extra` of each event, oldest first."""
+    found = api.call("GET", "assets/events?order_by=timestamp")["asset_events"]
+    return [event["extra"] for event in found if event["name"] == asset]
+
+
+def listening_hosts(processes):
+    hosts = set()
+    for process in processes:
+        try:
+            hosts |= {
+                each.laddr.ip for each in process.net_connections() if each.status == psutil.CONN_LISTEN
+            }
+        except psutil.NoSuchProcess:
+            continue
+    return hosts
