@@ -35,7 +35,7 @@ class Compose:
         with ExitStack() as stack:
             probes = {
                 port: stack.enter_context(socket.create_server((LOOPBACK, 0)))
-                for port in "5432 6379 8080 8000".split()
+                for port in ["5432", "6379", "8080", "8000"]
             }
             self.ports = {port: str(probe.getsockname()[1]) for port, probe in probes.items()}
         for volume in ("data", "secrets"):

@@ -36,9 +36,7 @@ def cluster_build(raw: Path, folder: Path, *, kill: bool) -> str:
             lambda dask_worker: f"{dask_worker.name} did {dask_worker.state.executed_count} jobs"
         )
         label = "one worker killed" if kill else "two workers"
-        print(
-            f"{label:<18} {version}  {', '.join(sorted(jobs.values()))}"
-        )
+        print(f"{label:<18} {version}  {', '.join(sorted(jobs.values()))}")
     return version
 
 

@@ -61,7 +61,7 @@ def report() -> str:
     except Refused as blocked:
         version = blocked.output
     verdicts = VerdictStore(CONTEXT.home)
-    show(f"{verdicts.read(version).state}; {verdicts.report_file(version)}")
+    show(f"{verdicts.state(version)}; {verdicts.report_file(version)}")
     return version
 
 
