@@ -123,13 +123,14 @@ services:
     command: airflow api-server
     ports:
       - 127.0.0.1:${AIRFLOW_PORT:-8080}:8080
+    # The tasks' API builds its routes on the first request, so this check also warms it.
     healthcheck:
       <<: *health
       test:
         - CMD
         - python
         - -c
-        - import urllib.request as r; r.urlopen("http://127.0.0.1:8080/api/v2/monitor/health")
+        - import urllib.request as r; r.urlopen("http://127.0.0.1:8080/execution/health")
     depends_on:
       airflow-init:
         condition: service_completed_successfully

@@ -13,7 +13,7 @@ def wait_for(find, what):
     while not (found := find()):
         if time.monotonic() > deadline:
             raise TimeoutError(what)
-        time.sleep(2)
+        time.sleep(4)
     return found
 
 

@@ -26,6 +26,10 @@ class AirflowApi:
         components = self._request("GET", "/api/v2/monitor/health", None, {})
         return {name: component["status"] for name, component in components.items() if component}
 
+    def serves_tasks(self) -> bool:
+        """The tasks' API builds its routes on the first request, and the whole server stalls meanwhile."""
+        return bool(self._request("GET", "/execution/health", None, {})["status"] == "healthy")
+
     @cached_property
     def _token(self) -> str:
         login = {"username": USER, "password": self.password}

@@ -94,6 +94,7 @@ def airflow_environment(home: Home, folder: Path, port: int = USUAL_PORT) -> dic
         "api.host": HOST,
         "api.port": port,
         "api.base_url": f"http://{HOST}:{port}",
+        "api_auth.jwt_secret": secrets.token_hex(64),
         "dag_processor.dag_file_processor_timeout": 300,
         "dag_processor.min_file_process_interval": 120,
         "dag_processor.parsing_processes": 1,
@@ -117,7 +118,7 @@ def _start(services: Services, api: AirflowApi) -> None:
     services.start("api-server", [*AIRFLOW, "api-server"])
     services.start("dag-processor", [*AIRFLOW, "dag-processor"])
     # A task that starts before the API server is warm times out.
-    services.wait_until(api.health, "the API server")
+    services.wait_until(api.serves_tasks, "the API server")
     if CRAWL_POOL not in {pool["name"] for pool in api.call("GET", "pools")["pools"]}:
         api.call(
             "POST", "pools", {"name": CRAWL_POOL, "slots": CRAWL_SLOTS, "description": "One slot a portal"}
