@@ -1,10 +1,12 @@
 """The log of batches: where each crawl or import came from, which parts it brought, and whether it counts."""
 
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import read_document, timestamp, write_document
+from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.schemas.files import timestamp, write_document
+from rezeptwerk.warehouse.documents import read_record
 from rezeptwerk.warehouse.home import Home
 
 BATCH_FORMAT = 1
@@ -37,18 +39,13 @@ class BatchLog:
         return sorted(int(path.stem) for path in self.folder.glob("*.json") if path.stem.isdecimal())
 
     def all(self) -> list[BatchRecord]:
-        return [self.get(number) for number in self.numbers() if self.path(number).exists()]
+        return [self.get(number) for number in self.numbers()]
 
     def get(self, number: int) -> BatchRecord:
         path = self.path(number)
         if not path.is_file():
             raise InputError(f"{self._home.root} has no batch {number}. `rezeptwerk batches` lists them.")
-        document = read_document(path, format_version=BATCH_FORMAT)
-        del document["format"]
-        try:
-            return BatchRecord(**{**document, "number": number})
-        except TypeError as error:
-            raise RezeptwerkError(f"{path} is damaged. Restore it from a backup.") from error
+        return read_record(path, partial(BatchRecord, number=number), format_version=BATCH_FORMAT)
 
     def open(self, kind: str, origins: list[str], started: str, *, after: int) -> int:
         number = max([after, *self.numbers()]) + 1

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_folder, file_sha256, read_document, write_document
+from rezeptwerk.schemas.files import atomic_folder, file_sha256, is_intact, read_document, write_document
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.engine import chunks
 from rezeptwerk.warehouse.home import Home
@@ -36,11 +37,15 @@ class Entry:
     """By the name of their table."""
     facts: dict[str, Any]
 
+    def values(self, table: Table, column: str) -> set[Any]:
+        files = self.files.get(table.name, [])
+        return {value for file in files for value in pq.ParquetFile(file.path).read([column])[0].to_pylist()}
+
 
 class StageCache:
     def __init__(self, home: Home) -> None:
         self._root = home.root / "cache" / "stages"
-        self.builds_folder = home.root / "cache" / "builds"
+        self._builds = home.root / "cache" / "builds"
         self._asked_for: set[str] = set()
 
     def get(self, step: str, key: str) -> Entry | None:
@@ -52,10 +57,9 @@ class StageCache:
         try:
             # The folder's time tells `gc` that a build is under way, also between two of its processes.
             os.utime(folder)
-            entry = read_entry(folder)
-            if all(file_sha256(file.path) == file.sha256 for files in entry.files.values() for file in files):
-                return entry
-        except (RezeptwerkError, OSError, KeyError):
+            if not damaged_files(folder):
+                return read_entry(folder)
+        except (RezeptwerkError, OSError):
             pass
         log.warning("The cache entry %s is damaged; computing it again", folder)
         shutil.rmtree(folder)
@@ -78,13 +82,28 @@ class StageCache:
     def remember(self, version_id: str) -> None:
         """Note that the entries asked for so far made this version, so that `gc` keeps them."""
         record = {"entries": sorted(self._asked_for)}
-        write_document(self.builds_folder / f"{version_id}.json", record, format_version=CACHE_FORMAT)
+        write_document(self.record_of(version_id), record, format_version=CACHE_FORMAT)
+
+    def record_of(self, version_id: str) -> Path:
+        return self._builds / f"{version_id}.json"
+
+    def records(self) -> list[Path]:
+        """The last build's comes last."""
+        return sorted(self._builds.glob("*.json"), key=lambda path: path.stat().st_mtime)
 
     def remembered(self, record: Path) -> set[Path]:
         return {self._root / name for name in read_document(record, format_version=CACHE_FORMAT)["entries"]}
 
     def folders(self) -> list[Path]:
         return sorted(self._root.glob("*/[!.]*"))
+
+
+def damaged_files(folder: Path) -> list[Path]:
+    index = folder / "entry.json"
+    if not index.is_file() or not is_intact(index):
+        return [index]
+    files = [file for files in read_entry(folder).files.values() for file in files]
+    return [file.path for file in files if not file.path.is_file() or file_sha256(file.path) != file.sha256]
 
 
 def read_entry(folder: Path) -> Entry:

@@ -1,11 +1,14 @@
 """Files stored under their checksum, so that equal content is stored once."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import atomic_file
+
+NAME = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,9 @@ class ContentStore:
 
     def path(self, sha256: str) -> Path:
         return self.root / sha256[:2] / sha256
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.root.glob("??/[0-9a-f]*") if NAME.fullmatch(path.name))
 
     def put(self, content: bytes) -> str:
         """Store the content, mending a damaged copy of it, and return its SHA-256."""

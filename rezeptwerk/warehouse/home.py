@@ -3,9 +3,11 @@
 import fcntl
 import logging
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -36,28 +38,34 @@ class Home:
         if home.root.exists() and not home.root.is_dir():
             raise InputError(f"The home {home.root} is a file. Give a folder with --home.")
         if home.exists:
-            read_document(home._marker, format_version=HOME_FORMAT)
+            read_document(home.marker, format_version=HOME_FORMAT)
         return home
 
     def create(self, *, sample: bool = False) -> None:
         if not self.exists:
-            write_document(self._marker, {"sample": sample}, format_version=HOME_FORMAT)
+            write_document(self.marker, {"sample": sample}, format_version=HOME_FORMAT)
 
     def prepare_for_real_data(self) -> None:
         if self.is_sample:
             raise InputError(f"{self.root} holds the demo's synthetic sample. Choose another --home.")
         self.create()
 
+    def require_data(self) -> None:
+        if not self.exists:
+            raise InputError(
+                f"{self.root} holds no data. Land recipes with `import` or `crawl`, or give --home."
+            )
+
     @property
     def exists(self) -> bool:
-        return self._marker.is_file()
+        return self.marker.is_file()
 
     @property
     def is_sample(self) -> bool:
-        return self.exists and read_document(self._marker, format_version=HOME_FORMAT)["sample"]
+        return self.exists and read_document(self.marker, format_version=HOME_FORMAT)["sample"]
 
     @property
-    def _marker(self) -> Path:
+    def marker(self) -> Path:
         return self.root / "home.json"
 
     @property
@@ -130,6 +138,18 @@ class Home:
         """Hold an area alone if nobody uses it, and say whether that is so. It never waits."""
         with self._area_file(area) as descriptor:
             yield _try_lock(descriptor, fcntl.LOCK_EX)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Wait until the whole home is idle, and hold it. Holding one area while waiting could deadlock."""
+        for attempt in count():
+            with self.claiming("landing") as has_landing, self.claiming("versions") as has_versions:
+                if has_landing and has_versions:
+                    yield
+                    return
+            if not attempt:
+                log.info("Waiting for the commands that are running in %s to end", self.root)
+            time.sleep(0.5)
 
     @contextmanager
     def _area_file(self, area: Area) -> Iterator[int]:

@@ -33,8 +33,12 @@ class Part:
     sha256: str
     path: Path
 
+    @property
+    def is_intact(self) -> bool:
+        return file_sha256(self.path) == self.sha256
+
     def verify(self) -> None:
-        if file_sha256(self.path) != self.sha256:
+        if not self.is_intact:
             raise RezeptwerkError(f"The raw file {self.path} is damaged. Restore it from a backup.")
 
 
@@ -95,9 +99,10 @@ class RawStore:
         newest = revisions.aggregate("recipe_id, max(part) AS part").set_alias("newest")
         return revisions.set_alias("revisions").join(newest, "recipe_id, part", how="semi")
 
-    def photos(self, database: Database) -> set[str]:
-        """The checksums of the photos of all revisions."""
-        photos = self.revisions(database, self.all_parts()).select("unnest(photos).sha256 AS sha256")
+    def photos(self, database: Database, parts: Sequence[Part] | None = None) -> set[str]:
+        """The checksums of the photos in these parts, else in all."""
+        revisions = self.revisions(database, self.all_parts() if parts is None else parts)
+        photos = revisions.select("unnest(photos).sha256 AS sha256")
         return {sha256 for (sha256,) in photos.filter("sha256 IS NOT NULL").distinct().fetchall()}
 
     def write_part(self, number: int, batch: int, rows: pa.Table) -> Part:
@@ -147,7 +152,7 @@ class Batch:
             {**vars(recipe), "recipe_id": recipe.recipe_id, "photos": [*map(vars, recipe.photos)]}
         )
         self.offered += 1
-        if self._is_forgotten(row):
+        if self.is_forgotten(recipe):
             self.forgotten += 1
             return
         # Hashing only what is set keeps old hashes valid when a column is added.
@@ -188,12 +193,13 @@ class Batch:
                 for sha256 in returned - self._store.photos(database):
                     home.photos.path(sha256).unlink(missing_ok=True)
 
-    def _is_forgotten(self, row: dict[str, Any]) -> bool:
+    def is_forgotten(self, recipe: RawRecipe) -> bool:
         """Under another id it is the same recipe, unless that id is a copy that the user chose to keep."""
-        if row["recipe_id"] in self._forgotten_ids:
-            return True
-        is_alike = bool(self._forgotten_marks) and not self._forgotten_marks.isdisjoint(fingerprints(row))
-        return is_alike and row["recipe_id"] not in self._known_ids
+        if not self._forgotten_ids:
+            return False
+        recipe_id = _storable(recipe.recipe_id)
+        is_alike = not self._forgotten_marks.isdisjoint(fingerprints(_storable(vars(recipe))))
+        return recipe_id in self._forgotten_ids or (is_alike and recipe_id not in self._known_ids)
 
     @cached_property
     def _known_ids(self) -> set[str]:

@@ -30,8 +30,7 @@ class Answer:
 @contextmanager
 def query(home: Home, text: str, version: Version | None) -> Iterator[Answer]:
     """Run one SELECT. Without a version, only the raw tables are there."""
-    if not home.exists:
-        raise InputError(f"{home.root} holds no data. Land recipes with `import` or `crawl`, or give --home.")
+    home.require_data()
     try:
         with connect() as database:
             _require_select(database, text)

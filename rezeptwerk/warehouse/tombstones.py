@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256, read_document, write_document
+from rezeptwerk.schemas.files import json_sha256, write_document
+from rezeptwerk.warehouse.documents import read_record
 from rezeptwerk.warehouse.home import Home
 
 TOMBSTONE_FORMAT = 1
@@ -22,6 +23,8 @@ class Tombstone:
     """Checksums of its source id, URLs and titles, so that `why` finds it by them."""
     photos: list[str]
     """The checksums of the photos that only it had."""
+    versions: list[str]
+    """Those that held it."""
     finished: bool = False
 
 
@@ -47,15 +50,8 @@ class Tombstones:
         self.folder = home.root / "raw" / "tombstones"
 
     def all(self) -> list[Tombstone]:
-        stones = []
-        for path in sorted(self.folder.glob("*.json")):
-            document = read_document(path, format_version=TOMBSTONE_FORMAT)
-            del document["format"]
-            try:
-                stones.append(Tombstone(**document))
-            except TypeError as error:
-                raise RezeptwerkError(f"{path} is damaged. Restore it from a backup.") from error
-        return stones
+        paths = sorted(self.folder.glob("*.json"))
+        return [read_record(path, Tombstone, format_version=TOMBSTONE_FORMAT) for path in paths]
 
     def recipe_ids(self) -> set[str]:
         return {stone.recipe_id for stone in self.all()}
@@ -67,4 +63,4 @@ class Tombstones:
     def require_finished(self) -> None:
         if unfinished := [stone.recipe_id for stone in self.all() if not stone.finished]:
             command = shlex.join(["rezeptwerk", "forget", *unfinished])
-            raise RezeptwerkError(f"A `forget` was interrupted. Finish it first: {command!r}.")
+            raise RezeptwerkError(f"A `forget` has not finished. Wait for it, or repeat it: `{command}`.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import read_document, timestamp, write_document
+from rezeptwerk.schemas.files import file_sha256, read_document, timestamp, write_document
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.warehouse.home import Home
 
@@ -62,6 +62,12 @@ class Version:
     def settings(self) -> DataSettings:
         return DataSettings.model_validate(self.manifest["settings"])
 
+    @property
+    def shard_checksums(self) -> list[str]:
+        """The names of its shards in the shard store."""
+        checksums = {} if self.is_withdrawn else self.manifest["checksums"]
+        return [sha256 for name, sha256 in checksums.items() if name.endswith(".tar")]
+
     def table_file(self, table: "Table") -> Path:
         return self.path / f"{table.name}.parquet"
 
@@ -104,6 +110,9 @@ class VersionStore:
         """The latest published version of each profile, unless it was withdrawn."""
         return {profile: past[-1] for profile, past in self.histories().items() if not past[-1].is_withdrawn}
 
+    def carry_file(self, profile: str) -> Path:
+        return self.latest_folder / f"{profile}.carry.parquet"
+
     def publish(self, version: Version) -> None:
         from rezeptwerk.warehouse.carry import extend_carry
 
@@ -113,7 +122,13 @@ class VersionStore:
             if history[-1:] != [version]:
                 extend_carry(self.home, version)
                 earlier = [other.id for other in history if other != version]
-                pointer = {"version": version.id, "published": timestamp(), "earlier": earlier}
+                carry = file_sha256(self.carry_file(profile))
+                pointer = {
+                    "version": version.id,
+                    "published": timestamp(),
+                    "earlier": earlier,
+                    "carry": carry,
+                }
                 write_document(self.latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT)
 
     def tags(self) -> dict[str, Version]:
@@ -122,11 +137,14 @@ class VersionStore:
         tags = read_document(self.tags_file, format_version=VERSION_FORMAT)["tags"]
         return {name: Version(self.folder / version_id) for name, version_id in tags.items()}
 
-    def tag(self, name: str, version: Version, *, move: bool = False) -> None:
+    def check_tag(self, name: str) -> None:
         if not TAG_NAME.fullmatch(name):
             raise InputError(f"{name!r} cannot be a tag. Use up to 100 letters, digits and . _ + / -.")
         if name == "latest" or any(other.id.startswith(name) for other in self._unsorted()):
             raise InputError(f"{name!r} cannot be a tag, since it names a version. Write `tag NAME VERSION`.")
+
+    def tag(self, name: str, version: Version, *, move: bool = False) -> None:
+        self.check_tag(name)
         with self.home.lock("tags"):
             tags = self.tags()
             if not move and tags.get(name, version) != version:

@@ -1,7 +1,7 @@
 import click
 
 from rezeptwerk.app.commands.warehouse import format_option, print_rows
-from rezeptwerk.app.context import Context
+from rezeptwerk.app.context import Context, version_option
 
 
 @click.command()
@@ -31,3 +31,34 @@ def diff(context: Context, old: str, new: str | None, output_format: str, exampl
         print_rows(COLUMNS, diff_rows(summary), output_format)
     else:
         click.echo(to_json(summary) if output_format == "json" else describe_diff(summary))
+
+
+@click.command()
+@click.argument("recipe")
+@version_option
+@click.option(
+    "--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True
+)
+@click.pass_obj
+def why(context: Context, recipe: str, version: str | None, output_format: str) -> None:
+    """Trace a recipe from its page to its shard, or to the stage that dropped it.
+
+    RECIPE is an id, the id at its source, a URL, or a title or part of one.
+    """
+    from dataclasses import asdict, astuple
+
+    from rezeptwerk.app.why_text import describe_story
+    from rezeptwerk.schemas.cells import to_json
+    from rezeptwerk.warehouse.lineage import trace
+    from rezeptwerk.warehouse.lookup import find_recipes
+
+    chosen = context.optional_version(version, context.settings())
+    matches = find_recipes(context.home, recipe, partly=True)
+    if len(matches) == 1:
+        story = trace(context.home, matches[0].recipe_id, chosen)
+        click.echo(to_json(story) if output_format == "json" else describe_story(story))
+    elif output_format == "json":
+        click.echo(to_json({"status": "ambiguous", "matches": [*map(asdict, matches)]}))
+    else:
+        print_rows(("recipe_id", "title", "url"), map(astuple, matches), output_format)
+        click.echo(f"{len(matches):,} recipes match. Give one of these ids.", err=True)

@@ -6,6 +6,19 @@ import click
 
 from rezeptwerk.app.context import Context, profile_option, set_option, version_option
 
+VERSION_COLUMNS = (
+    "id",
+    "profile",
+    "created",
+    "recipes",
+    "rejects",
+    "vocabulary",
+    "state",
+    "checks",
+    "latest",
+    "tags",
+)
+
 format_option = click.option(
     "--format",
     "output_format",
@@ -52,28 +65,34 @@ def sql(context: Context, query: str, version: str | None, output_format: str) -
 @click.pass_obj
 def versions(context: Context, output_format: str) -> None:
     """List the versions, oldest first."""
-    from rezeptwerk.warehouse.versions import VersionStore
+    from rezeptwerk.warehouse.verdicts import VerdictStore
 
-    store = VersionStore(context.home)
-    latest = store.latest().values()
-    rows = [
-        (
-            version.id,
-            version.manifest["settings"]["profile"],
-            version.manifest["created"],
-            *(version.manifest["counts"][table] for table in ("recipes", "rejects", "vocabulary")),
-            version in latest,
+    store, verdicts = context.versions(), VerdictStore(context.home)
+    latest, tags = store.latest().values(), store.tags()
+    published = {version for history in store.histories().values() for version in history}
+    rows = []
+    for version in store.all():
+        checks = verdicts.state(version.id)
+        state = "published" if version in published else "blocked" if checks == "blocked" else "unpublished"
+        names = [name for name, tagged in tags.items() if tagged == version]
+        rows.append(
+            (
+                version.id,
+                version.manifest["settings"]["profile"],
+                version.manifest["created"],
+                *(version.manifest["counts"][table] for table in ("recipes", "rejects", "vocabulary")),
+                "withdrawn" if version.is_withdrawn else state,
+                checks,
+                version in latest,
+                ", ".join(names) if output_format == "table" else names,
+            )
         )
-        for version in store.all()
-    ]
     if not rows:
         click.echo(
             f"{context.home.root} has no version yet. Run `import` or `crawl`, then `build`.", err=True
         )
     if rows or output_format != "table":
-        print_rows(
-            ("id", "profile", "created", "recipes", "rejects", "vocabulary", "latest"), rows, output_format
-        )
+        print_rows(VERSION_COLUMNS, rows, output_format)
 
 
 @click.command()
