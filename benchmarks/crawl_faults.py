@@ -1,6 +1,6 @@
 """Does a crawl that meets faults and is killed twice end with the recipes of a clean one, and stay polite?
 
-python benchmarks/crawl_faults.py [--pages 20000]
+python -m benchmarks.crawl_faults [--pages 20000]
 """
 
 import argparse
