@@ -9,8 +9,8 @@ FAKE_DNS = """
 import os, socket
 
 def resolve(name, *_, **__):
-    if name == "127.0.0.1":
-        return name
+    if name in ("127.0.0.1", "localhost"):
+        return "127.0.0.1"
     with open(os.environ["TEST_DNS_LOG"], "a+") as log:
         log.write(name + "\\n")
         log.seek(0)

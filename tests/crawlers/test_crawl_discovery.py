@@ -51,6 +51,31 @@ def test_a_limit_stops_the_paging_and_the_next_crawl_goes_on(home, portal):
     assert portal.asked("/rs/", 200) == [f"/rs/s{offset}o6/Rezepte.html" for offset in (0, 90, 120, 150)]
 
 
+def urlset(*urls):
+    return f"<urlset>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</urlset>"
+
+
+def test_each_portal_is_found_by_another_way_in_and_without_robots_txt(cli, home, portal):
+    """One server plays four portals, and is called localhost while it calls itself 127.0.0.1."""
+    betty, fooby = "/de/rezepte/rezept/suppe-11/", "/de/rezepte/22/suppe"
+    portal.put("/sitemap-recipe-de.xml", urlset(f"https://www.bettybossi.ch{betty}"))
+    portal.put("/sitemap.xml", urlset(portal.url + fooby, "https://fooby.ch/en/recipes/23/soup"))
+    portal.put("/rs/s0/Rezepte.html", links("/rezepte/33/Suppe.html"))
+    portal.put("/rs/s1/Rezepte.html", links("/rezepte/34/Brei.html"))
+    portal.put("/rezepte", links("/rezepte/vorspeisen"))
+    portal.put("/rezepte/vorspeisen", links("/rezepte/suppe"))
+    portal.put("/rezepte/vorspeisen?page=1", links("/rezepte/brei_44.html"))
+    others = ("/rezepte/33/Suppe.html", "/rezepte/34/Brei.html", "/rezepte/suppe", "/rezepte/brei_44.html")
+    for path in (betty, fooby, *others):
+        portal.put(path, recipe_page("Suppe", []))
+    names = ("bettybossi", "fooby", "chefkoch", "daskochrezept")
+
+    outcome = cli("crawl", *names, "--base-url", portal.url.replace("127.0.0.1", "localhost"))
+
+    assert outcome.code == 0, outcome.err
+    assert recipes(home).keys() == {"11", "22", "33", "34", "suppe", "44"}
+
+
 def test_another_site_needs_settings_only(home, portal):
     portal.put("/robots.txt", "\ufeffSitemap: /karte.txt\n", "text/plain")
     portal.put("/karte.txt", f"{portal.url}/kochen/suppe/\n{portal.url}/impressum\n", "text/plain")
