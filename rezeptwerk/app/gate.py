@@ -3,8 +3,10 @@
 import logging
 import time
 from dataclasses import asdict
+from pathlib import Path
 
 from rezeptwerk.app.fingerprints import code_checksum
+from rezeptwerk.app.report.writing import ensure_report
 from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.carry import pin_carry
@@ -34,20 +36,29 @@ def pass_gate(
     )
     for finding in verdict.having("warned"):
         log.warning("Warning from %s: %s", finding.check, _printable(finding.summary))
+    ensure_report(home, version, verdict)
     _require_fit(store, version, verdict)
 
 
 def publish_version(home: Home, version: Version, settings: CheckSettings, reason: str | None) -> None:
     """Make a stored version `latest`. A reason overrides the checks that block it, and is recorded."""
     store = VerdictStore(home)
-    verdict = check_stored(home, version, settings)
+    verdict = _check_stored(home, version, settings)
     if reason and store.state(version.id) == "blocked" and not _is_empty(verdict):
         store.override(verdict, reason)
+    ensure_report(home, version, verdict)
     _require_fit(store, version, verdict)
     VersionStore(home).publish(version)
 
 
-def check_stored(home: Home, version: Version, settings: CheckSettings) -> Verdict:
+def report_on(home: Home, version: Version, settings: CheckSettings) -> Path:
+    """The report of a stored version. One that no build has checked is checked first."""
+    return ensure_report(
+        home, version, VerdictStore(home).read(version.id) or _check_stored(home, version, settings)
+    )
+
+
+def _check_stored(home: Home, version: Version, settings: CheckSettings) -> Verdict:
     """The verdict on a version of an earlier build, against what is published now."""
     earlier = Baseline(version, VerdictStore(home).read(version.id))
     parts = [part for part in RawStore(home).parts() if part.number in earlier.parts]

@@ -1,6 +1,27 @@
+from pathlib import Path
+
 import click
 
-from rezeptwerk.app.context import Context, set_option
+from rezeptwerk.app.context import Context, set_option, version_option
+
+
+@click.command()
+@version_option
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="Copy the report to this file or into this folder, with its JSON beside it.",
+)
+@click.pass_obj
+def report(context: Context, version: str | None, output: Path | None) -> None:
+    """Print the path of a version's quality report, one HTML file that needs no network."""
+    from rezeptwerk.app.gate import report_on
+    from rezeptwerk.app.report.writing import copy_report
+
+    settings = context.settings()
+    page = report_on(context.home, context.version(version, settings), settings.checks)
+    click.echo(page if output is None else copy_report(page, output))
 
 
 @click.command()

@@ -1,0 +1,1 @@
+"""The quality report: one self-contained HTML file a version, and the same content as JSON."""
