@@ -27,7 +27,9 @@ def normalize(
     from rezeptwerk.app.normalizer import Normalizer
 
     normalizer = Normalizer.for_caller(home, version)
-    return [
-        normalizer.normalize(line, explain)
-        for line in (lines.splitlines() if isinstance(lines, str) else lines)
-    ]
+    results = []
+    for number, line in enumerate(lines.splitlines() if isinstance(lines, str) else lines, start=1):
+        if not isinstance(line, str):
+            raise InputError(f'Line {number} is {type(line).__name__}, not text. Pass "" for a missing line.')
+        results.append(normalizer.normalize(line, explain))
+    return results

@@ -71,6 +71,8 @@ class Matcher:
 
     def _as_compound(self, text: str, key: str) -> Match | None:
         splits = self.compounds.splits(key)
+        if splits and self.compounds.modifier(splits[0][0]):  # the r of Kokosreis links no Kokos to Eis
+            splits = tuple([split for split in splits if len(split[0]) != len(splits[0][0]) + 1])
         for modifier, head in splits:
             if entry := self.compounds.compose(modifier, head):
                 return match_by("compound", text, entry, f"the same parts: {modifier} + {head}")
@@ -85,7 +87,8 @@ class Matcher:
             return None
         if form := FORMS.get(head) or FORMS_BY_CATEGORY.get(product.category, FORMS).get(head):
             return f"{form} is a form of the product"
-        if any(same_noun(own, head) for _, own in self.compounds.splits(fold(modifier.spelling))):
+        key = fold(modifier.spelling)
+        if any(same_noun(own, head) for _, own in (("", key), *self.compounds.splits(key))):
             return "the last part is said twice"
         wider = self.index.get(head)
         if wider and wider.name in self._lineage(product):

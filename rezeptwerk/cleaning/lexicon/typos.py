@@ -85,8 +85,7 @@ class Typos:
         length = self._length_of_differing_part(key, other)
         if letters in _SIMILAR and len(key) >= _MIN_LENGTH_FOR_SIMILAR_LETTER and length >= _MIN_LENGTH:
             return "a similar letter"
-        is_long = len(key) >= _MIN_LENGTH_FOR_WRONG_LETTER and length > _MIN_LENGTH
-        return "one wrong letter" if is_long else None
+        return "one wrong letter" if length >= _MIN_LENGTH_FOR_WRONG_LETTER else None
 
     def _length_of_differing_part(self, key: str, other: str) -> int:
         """Birkensaft and Birnensaft are long, but the words in which they differ are not."""

@@ -69,6 +69,8 @@ class Walk:
     def _read(self, clause: Clause) -> bool:
         """Whether the clause went into a name. If not, it is a note."""
         phrase, target = clause.phrase, self._target
+        if self._is_share(clause):
+            return False
         is_wording = clause.link is not Link.NONE or not (phrase.noun and phrase.food and phrase.food.listed)
         if (
             is_wording
@@ -80,8 +82,7 @@ class Walk:
         if clause.link is Link.OR:
             return self._read_alternative(clause)
         describes = clause.link in (Link.NONE, Link.AND, Link.EXAMPLE)
-        is_remark = phrase.vetoed or clause.link in (Link.MANNER, Link.ASIDE) or self._is_share(clause)
-        if is_remark or not (phrase.food or phrase.others):
+        if phrase.vetoed or clause.link in (Link.MANNER, Link.ASIDE) or not (phrase.food or phrase.others):
             target.adjectives += phrase.adjectives if describes else ()
             return False
         if describes and self._read_parts(clause):
@@ -174,6 +175,8 @@ class Walk:
             return False  # "Orangen, Filets und den Saft"
         if self._narrower.is_related(item.first, phrase.food):
             return clause.link is Link.AND and item.food is item.first and not self._enumerating
+        if clause.link is Link.AND and self._next_link() is Link.PURPOSE:
+            return True
         if self._enumerating or (
             item.food is not item.first and self._narrower.as_variant(item.first, clause)
         ):
@@ -239,7 +242,7 @@ def _is_plain(clause: Clause) -> bool:
 
 
 def _is_vague(food: Match) -> bool:
-    return food.key in VAGUE or fold(food.name) in VAGUE
+    return food.is_food and (food.key in VAGUE or fold(food.name) in VAGUE)
 
 
 def _has_amount(clause: Clause) -> bool:

@@ -63,7 +63,7 @@ class Narrower:
     def by_clause(self, food: Match, clause: Clause, *, is_first: bool) -> Match | None:
         """The food that a clause makes of this one. `is_first` says that nothing has narrowed it yet."""
         phrase, link = clause.phrase, clause.link
-        if not food.is_food:
+        if not food.is_food and food.key not in VAGUE:  # "Flüssigkeit (Brühe)" names a food after all
             return None
         if link is Link.PURPOSE:  # "Teig für Frühlingsrollen"
             return self._by_modifier(food, phrase.noun) if food.key in VAGUE and phrase.food else None

@@ -57,7 +57,7 @@ _HEDGES = re.compile(
       | gut(?:e[nrs]?)?(?=\ (?:[0-9]|geh|prise|hand|schuss|[et]l\b)) | leicht(?=\ gehäuft)
       | gestr | geh(?=\.?\ (?:[et]l\b|essl|teel)) | kl(?=\.)
       | (?:gestrichen|gehäuft|klein|mittler|(?:m\.-|mittel|daumen|\w+nuss|faust)gro(?:ß|ss))(?:e[nrsm]?)?
-      | (?:gro(?:ß|ss)|dick|dünn)e[nrsm]?(?!\ bohne)
+      | (?:gro(?:ß|ss)|dick|dünn)e[nrsm]?(?!\ (?:bohne|milch\b|rippe))
     )(?:[.:,]\ ?|\ ) | [~≈]\ ?)++""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -111,7 +111,7 @@ class LineReader:
 
     def _read_foods(self, text: str) -> tuple[_Food, ...]:
         entry = self._matcher.index.entries.get(fold(text))
-        if entry and ("," not in text or "," in entry.spelling):
+        if entry and ("," not in text or "," in entry.spelling) and "-)" not in text:
             return (_Food(match_of(text, entry)),) if entry.is_food else ()
         completed = complete(text, self._matcher)
         clauses = self._clauses.read(completed)
