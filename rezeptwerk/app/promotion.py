@@ -52,10 +52,8 @@ def finished_run(home: Home, version: str, settings: TrainSettings) -> Run | Non
     for run in reversed(RunStore(home).all()):
         with suppress(RezeptwerkError):
             # Reading a record checks the weights, so the runs of other versions are passed over first.
-            if run.version == version:
-                used = RunRecord.read(run.path).settings
-                if used.model_copy(update={"device": settings.device}) == settings:
-                    return run
+            if run.version == version and RunRecord.read(run.path).settings.deciding() == settings.deciding():
+                return run
     return None
 
 

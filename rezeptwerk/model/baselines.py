@@ -1,7 +1,11 @@
-"""What can be scored without looking at the photo."""
+"""What can be scored without training."""
 
 import random
 from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
 
 from rezeptwerk.model.recipes import Recipe
 from rezeptwerk.model.vocabulary import names_by_frequency
@@ -16,3 +20,10 @@ def frequency_baseline(training: Sequence[Recipe], count: int) -> list[Recipe]:
     # Not the run's seed: all runs on a version meet the same baseline.
     drawn = random.Random(0).choices(candidates, k=count)
     return [Recipe(recipe.title, top, recipe.instructions) for recipe in drawn]
+
+
+def nearest_baseline(training: Sequence[Recipe], known: Tensor, asked: Tensor) -> list[Recipe]:
+    """The training recipe whose photo's vector, in `known`, has the greatest cosine with each of `asked`."""
+    known = functional.normalize(known)
+    nearest = torch.cat([(batch @ known.T).argmax(1) for batch in asked.split(256)])
+    return [training[index] for index in nearest.tolist()]

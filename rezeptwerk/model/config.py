@@ -1,55 +1,97 @@
 """What a preset fixes. A run stores its own copy, so changing a preset never changes an old run."""
 
-from typing import Annotated, Self
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.section import Section
+from rezeptwerk.schemas.settings.training import AttentionName
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+
+MAX_BEAM = 8
 
 
 class Weights(Section):
     """A `model.safetensors` on the Hugging Face Hub."""
 
     repository: str
-    revision: str = Field(pattern="^[0-9a-f]{40}$")
-    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    revision: str = "main"
+    sha256: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
+    """Where a preset pins none, a run records that of the file it was given."""
 
 
 class BackboneConfig(Section):
     architecture: str
     """The network's name in timm."""
-    weights: Weights
-    image_size: PositiveInt
+    weights: Weights | None
+    """None means random weights, which only `train.pretrained = false` asks for."""
+    image_size: int = Field(ge=32)
     grid: PositiveInt
     """A photo's features are one vector for the whole, and one for each of grid × grid regions."""
+    trained: bool = False
+    """Train it too, on random crops and flips. Otherwise it is frozen, and its features are cached."""
 
 
 class NetworkConfig(Section):
     width: PositiveInt
     heads: PositiveInt
     feed_forward: PositiveInt
-    ingredient_layers: PositiveInt
-    instruction_layers: PositiveInt
     dropout: Share
-    feature_dropout: Share
+    feature_dropout: Share = 0
     """Dropout on the backbone's features, which cached features have in place of augmentation."""
+    norm_first: bool = True
+    """Layer norms come before their sub-layers. False is the original Transformer."""
+    whole_photo: bool = True
+    """Add the whole photo's vector to each input of a decoder: on little data, attention finds it late."""
+    image_layers: NonNegativeInt = 0
+    """Self-attention layers on the image."""
+
+    ingredients: Literal["decoder", "detector"]
+    """Write the names one after another, or detect each in the photo's regions."""
+    ingredient_layers: PositiveInt = 1
+    detector_width: PositiveInt = 512
+    detector_dropout: Share = 0.3
+
+    instructions: Literal["transformer", "lstm"] = "transformer"
+    instruction_layers: PositiveInt
+    ingredient_input: Literal["none", "states", "embeddings"] = "embeddings"
+    """What the text sees of the ingredients: nothing, their decoder's states, or embedded names."""
+    attention: AttentionName = "concatenated"
+    title_decoder: bool = False
+    title_layers: PositiveInt = 1
+    tied_embeddings: bool = True
+    """The output layer of a text decoder shares the weights of its embedding."""
     text_vocabulary: int = Field(ge=300)
     """The most BPE tokens. The 256 bytes and the special tokens are among them."""
     max_tokens: int = Field(ge=64)
     """Title and instructions are cut here, in training and in decoding."""
+    similarity_recipes: NonNegativeInt = 4096
+    """The image-text similarity for reranking is fitted on at most this many recipes. 0 fits none."""
 
     @model_validator(mode="after")
-    def _require_even_heads(self) -> Self:
+    def _require_parts_that_fit(self) -> Self:
         if self.width % (2 * self.heads):
             raise ValueError(f"a width of {self.width} does not give {self.heads} heads an even share each")
+        if self.ingredient_input == "states" and self.ingredients != "decoder":
+            raise ValueError("only the ingredient decoder has states; set ingredient_input to embeddings")
+        if self.attention != "concatenated" and self.ingredient_input == "none":
+            raise ValueError(f"{self.attention} attention needs a preset whose text sees the ingredients")
+        if self.instructions == "lstm" and not (
+            self.whole_photo and self.ingredient_input == "none" and not self.title_decoder
+        ):
+            raise ValueError("the LSTM sees the whole photo's vector alone, and writes the title itself")
         return self
 
 
 class LossConfig(Section):
-    """The weights of the four ingredient losses. The defaults are the thesis's."""
+    """The defaults are the thesis's. The detector's loss is always binary cross entropy."""
 
+    ingredients: PositiveFloat = 1
+    instructions: NonNegativeFloat = 1
+    """At 0 the text decoder is not run in training, which makes experiments on ingredients quick."""
     cross_entropy: NonNegativeFloat = 1
     soft_iou: NonNegativeFloat = 0.001
     binary_cross_entropy: NonNegativeFloat = 0
@@ -61,21 +103,43 @@ class ScheduleConfig(Section):
     epochs: PositiveInt
     step_budget: PositiveInt | None = None
     """Large data gets only as many epochs as fit into this many steps, and at least one."""
+    max_steps: PositiveInt | None = None
+    """Stop here, even within an epoch."""
+    patience: PositiveInt | None = None
+    """Stop after this many epochs without a better validation loss."""
     batch_tokens: PositiveInt
-    """The most text tokens in a batch, padding included."""
+    """The most text tokens in a step, padding included, over all processes."""
+    pieces: PositiveInt = 1
+    """A step is worked off in this many pieces, or in one a process if there are more processes."""
+    shuffle_ingredients: bool = True
+
+    decay: Literal["cosine", "inverse_root"] = "cosine"
+    warmup: Share = 0.05
+    """With cosine decay, the share of the steps over which the learning rates rise to their peaks."""
+    warmup_steps: PositiveInt = 4000
+    """With inverse root decay, their number."""
     instruction_rate: PositiveFloat
-    """The peak learning rate of the instruction decoder."""
+    """The peak learning rate of the text decoders."""
     ingredient_rate: PositiveFloat
     """That of the rest. At one rate, the ingredients are learnt by heart long before the text is any good."""
-    warmup: Share = 0.05
-    """The share of the steps over which the learning rates rise to their peaks."""
+    first_beta2: Share = 0.98
+    last_beta2: Share = 0.98
+    beta2_steps: PositiveInt = 100_000
+    """Adam's β₂ moves from its first value to its last over this many steps."""
     weight_decay: NonNegativeFloat = 0.05
+    max_gradient_norm: PositiveFloat | None = 1
 
 
 class DecodingConfig(Section):
     max_ingredients: PositiveInt = 19
+    median_end: bool = True
+    """The ingredient decoder stops once the list has more likely ended than not, and is always greedy."""
     no_repeat: NonNegativeInt = 4
     """No run of this many tokens is written twice, which keeps greedy text out of loops. 0 allows it."""
+    length_penalty: NonNegativeFloat = 0.6
+    similarity_weight: NonNegativeFloat = 1
+    coherence_weight: NonNegativeFloat = 1
+    """Reranking adds both, so weighted, to a candidate's mean log-probability of a token."""
 
 
 class Preset(Section):
@@ -90,3 +154,19 @@ class Preset(Section):
         if self.schedule.batch_tokens < self.network.max_tokens:
             raise ValueError("batch_tokens must hold one text of max_tokens")
         return self
+
+
+@dataclass(frozen=True)
+class Search:
+    beam: int = 1
+    rerank: bool = False
+    """Choose among the beam's texts by likelihood, image-text similarity and coherence together."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.beam <= MAX_BEAM:
+            raise InputError(f"The beam size is {self.beam}. Choose one from 1 to {MAX_BEAM}.")
+        if self.rerank and self.beam == 1:
+            raise InputError("Reranking needs candidates. Choose a beam size above 1.")
+
+
+GREEDY = Search()

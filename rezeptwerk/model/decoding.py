@@ -1,78 +1,115 @@
-"""Batched greedy decoding with a key-value cache. A sequence is START, its ids, END and padding."""
+"""From the network's scores to lists and texts. A sequence is START, its ids, END and padding."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from rezeptwerk.model.config import DecodingConfig
-from rezeptwerk.model.network import RecipeNetwork, join
-from rezeptwerk.model.transformer import Cache, Memory
-from rezeptwerk.model.vocabulary import END, END_OF_TITLE, MAX_TITLE_TOKENS, PAD, START
+from rezeptwerk.model.ingredient_heads import IngredientDecoder
+from rezeptwerk.model.network import Image, RecipeNetwork, title_context
+from rezeptwerk.model.search import Hypotheses, beam_search
+from rezeptwerk.model.text_decoders import Context, TextDecoder
+from rezeptwerk.model.transformer import Cache
+from rezeptwerk.model.vocabulary import END, END_OF_TITLE, FIRST_NAME, MAX_TITLE_TOKENS, PAD, START
 
 
-def decode(network: RecipeNetwork, features: Tensor, config: DecodingConfig) -> tuple[Tensor, Tensor]:
-    """The ids of the ingredients, and of the text."""
-    image = network.image(features)
-    ingredients = decode_ingredients(network, image, config.max_ingredients)
-    memory = join(image, network.ingredients(ingredients, image), ingredients)
-    return ingredients, decode_text(network, memory, config.no_repeat)
+class Form(NamedTuple):
+    limit: int
+    """The most tokens after START."""
+    has_title: bool
+    """The text is a title, END_OF_TITLE and the instructions."""
 
 
-def decode_ingredients(network: RecipeNetwork, image: Memory, limit: int) -> Tensor:
-    """Add the likeliest new name until the list has more likely ended than not.
-
-    Letting END compete with single names would stop too early: the chance of going on is
-    spread over all of them.
-    """
-    ids, cache = _start(image), Cache(limit)
-    going_on = torch.ones(len(ids), device=ids.device)
-    for step in range(limit):
-        states = network.ingredients(ids[:, -1:], image, cache)
-        logits = network.ingredients.head(states[:, 0]).float().scatter(1, ids, -torch.inf)
-        logits[:, PAD] = -torch.inf
-        is_exhausted = logits[:, END + 1 :].isinf().all(1)
-        if step > 0:
-            going_on = going_on * (1 - logits.softmax(1)[:, END])
-        logits[:, END] = -torch.inf
-        ids = _append(ids, logits.argmax(1).masked_fill((going_on < 0.5) | is_exhausted, END))
-        if _has_ended(ids).all():
-            break
-    return ids
+def decode_ingredients(network: RecipeNetwork, image: Image, config: DecodingConfig, beam: int = 1) -> Tensor:
+    head = network.ingredients
+    if isinstance(head, IngredientDecoder):
+        return _write_list(head, image, config, 1 if config.median_end else beam)
+    return above_threshold(head.probabilities(image.features), head.threshold, config.max_ingredients)
 
 
-def decode_text(network: RecipeNetwork, memory: Memory, no_repeat: int) -> Tensor:
-    ids, cache = _start(memory), Cache(network.max_tokens)
-    while ids.shape[1] < network.max_tokens and not _has_ended(ids).all():
-        logits = network.instructions(ids[:, -1:], memory, cache)[:, 0]
-        _bar_repeats(logits, ids, no_repeat)
-        ids = _append(ids, _next_token(logits, ids))
-    return ids
+def above_threshold(probabilities: Tensor, threshold: Tensor | float, limit: int) -> Tensor:
+    """The lists of the names that reach the threshold, likeliest first. None is empty."""
+    chances, names = probabilities.topk(min(limit, probabilities.shape[1]))
+    is_weak = chances < threshold
+    is_weak[:, 0] = False
+    ids = (names + FIRST_NAME).masked_fill(is_weak, PAD)
+    return torch.cat([torch.full_like(ids[:, :1], START), ids], dim=1)
 
 
-def _next_token(logits: Tensor, ids: Tensor) -> Tensor:
-    """The likeliest token that keeps the form: a title, END_OF_TITLE once, instructions, END."""
-    has_title = (ids == END_OF_TITLE).any(1)
-    logits[:, [PAD, START]] = -torch.inf
-    logits[:, END].masked_fill_(~has_title | (ids[:, -1] == END_OF_TITLE), -torch.inf)
-    logits[:, END_OF_TITLE].masked_fill_(has_title | (ids[:, -1] == START), -torch.inf)
-    return logits.argmax(1).masked_fill(~has_title & (ids.shape[1] > MAX_TITLE_TOKENS), END_OF_TITLE)
+def decode_text(
+    network: RecipeNetwork, context: Context, config: DecodingConfig, beam: int = 1
+) -> Hypotheses:
+    form = Form(network.config.max_tokens - 1, has_title=network.title is None)
+    return _write_text(network.instructions, context, form, config, beam)
 
 
-def _bar_repeats(logits: Tensor, ids: Tensor, length: int) -> None:
+def decode_title(
+    network: RecipeNetwork, context: Context, text: Tensor, config: DecodingConfig, beam: int
+) -> Tensor:
+    """The title decoder's title for finished instructions."""
+    assert network.title is not None
+    context = title_context(context, network.instructions(text, context), text)
+    return _write_text(network.title, context, Form(MAX_TITLE_TOKENS, has_title=False), config, beam).ids[
+        :, 0
+    ]
+
+
+def _write_list(decoder: IngredientDecoder, image: Image, config: DecodingConfig, beam: int) -> Tensor:
+    regions, summary = image.regions.repeat(beam), image.summary.repeat_interleave(beam, 0)
+    going_on = torch.ones(len(summary), device=summary.device)
+
+    def step(ids: Tensor, cache: Cache) -> Tensor:
+        scores = decoder.logits(decoder(ids[:, -1:], regions, summary, cache), ids)[:, 0].log_softmax(1)
+        if ids.shape[1] == 1:
+            scores[:, END] = -torch.inf
+        elif config.median_end:
+            # On shuffled lists the chance of going on is spread over many names, so END would win too early.
+            going_on.mul_(1 - scores[:, END].exp())
+            scores[:, END] = torch.where(going_on < 0.5, 0, -torch.inf)
+        return scores
+
+    found = beam_search(
+        step,
+        len(image.summary),
+        summary.device,
+        beam=beam,
+        limit=config.max_ingredients,
+        alpha=config.length_penalty,
+    )
+    return found.ids[:, 0]
+
+
+def _write_text(
+    decoder: TextDecoder, context: Context, form: Form, config: DecodingConfig, beam: int
+) -> Hypotheses:
+    photos, device = len(context.summary), context.summary.device
+    context = context.repeat(beam)
+
+    def step(ids: Tensor, cache: Cache) -> Tensor:
+        scores = decoder.logits(decoder(ids[:, -1:], context, cache))[:, 0].log_softmax(1)
+        _bar_repeats(scores, ids, config.no_repeat)
+        _keep_form(scores, ids, form)
+        return scores
+
+    return beam_search(step, photos, device, beam=beam, limit=form.limit, alpha=config.length_penalty)
+
+
+def _keep_form(scores: Tensor, ids: Tensor, form: Form) -> None:
+    """No part is empty, and a title ends once and in time."""
+    in_title = (ids != END_OF_TITLE).all(1) & form.has_title
+    is_empty = (ids[:, -1] == START) | (ids[:, -1] == END_OF_TITLE)
+    scores[:, [PAD, START]] = -torch.inf
+    scores[:, END].masked_fill_(in_title | is_empty, -torch.inf)
+    scores[:, END_OF_TITLE].masked_fill_(~in_title | is_empty, -torch.inf)
+    if ids.shape[1] == MAX_TITLE_TOKENS + 1:
+        scores[in_title, END_OF_TITLE + 1 :] = -torch.inf
+
+
+def _bar_repeats(scores: Tensor, ids: Tensor, length: int) -> None:
     """Rule out each token that would complete a run of `length` tokens for the second time."""
     if not 0 < length <= ids.shape[1]:
         return
     runs = ids.unfold(1, length, 1)
     begun = (runs[..., :-1] == runs[:, -1:, 1:]).all(2)
-    logits.scatter_(1, runs[..., -1].masked_fill(~begun, PAD), -torch.inf)
-
-
-def _start(memory: Memory) -> Tensor:
-    return torch.full((len(memory.vectors), 1), START, device=memory.vectors.device)
-
-
-def _has_ended(ids: Tensor) -> Tensor:
-    return (ids[:, -1] == END) | (ids[:, -1] == PAD)
-
-
-def _append(ids: Tensor, chosen: Tensor) -> Tensor:
-    return torch.cat([ids, chosen.masked_fill(_has_ended(ids), PAD)[:, None]], dim=1)
+    scores.scatter_(1, runs[..., -1].masked_fill(~begun, PAD), -torch.inf)

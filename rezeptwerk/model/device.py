@@ -18,3 +18,8 @@ def autocast(device: torch.device) -> torch.autocast:
     """bf16 on a GPU that has it, else fp32."""
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
+
+
+def default_workers(device: torch.device) -> int:
+    """Processes that read photos. On a CPU they would only take cores from the network."""
+    return 4 if device.type == "cuda" else 0

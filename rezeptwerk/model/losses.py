@@ -1,66 +1,90 @@
-"""The thesis's losses (equations 3.2 to 3.8)."""
+"""The thesis's losses (equations 3.2 to 3.8), and the detector's.
+
+Each is a sum that is divided by the totals of the whole step, so the losses of its pieces add up.
+"""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from rezeptwerk.model.batches import Totals
 from rezeptwerk.model.config import LossConfig
 from rezeptwerk.model.vocabulary import END, FIRST_NAME, PAD
 
 
-def instruction_loss(logits: Tensor, targets: Tensor, config: LossConfig) -> Tensor:
-    return functional.cross_entropy(
-        logits.flatten(0, 1), targets.flatten(), ignore_index=PAD, label_smoothing=config.label_smoothing
-    )
+def text_losses(logits: Sequence[Tensor], ids: Sequence[Tensor], smoothing: float) -> Tensor:
+    """For each recipe, the summed cross entropy of the text and, if it has logits of its own, of the title."""
+    losses = [
+        functional.cross_entropy(
+            scores.flatten(0, 1),
+            sequence[:, 1:].flatten(),
+            ignore_index=PAD,
+            label_smoothing=smoothing,
+            reduction="none",
+        )
+        .view(len(sequence), -1)
+        .sum(1)
+        for scores, sequence in zip(logits, ids, strict=False)
+    ]
+    return torch.stack(losses).sum(0)
 
 
-def ingredient_loss(logits: Tensor, targets: Tensor, config: LossConfig) -> Tensor:
+def detector_loss(evidence: Tensor, targets: Tensor, totals: Totals) -> Tensor:
+    """Binary cross entropy of each vote, summed over the names."""
+    true = membership(targets, evidence.shape[2])[:, None]
+    losses = (1 - true) * evidence - true * torch.log(-torch.expm1(-evidence - 1e-8))
+    return losses.mean(1).sum() / totals.recipes
+
+
+def decoder_loss(
+    logits: Tensor, targets: Tensor, totals: Totals, config: LossConfig, *, shuffled: bool
+) -> Tensor:
     """`logits` are (recipes, steps, ids); a row of `targets` is names, END and padding."""
     probabilities = logits.softmax(2)
-    predicted, true = pool(probabilities, targets)
-    loss = config.cross_entropy * cross_entropy(logits, targets, config.label_smoothing)
-    loss = loss + config.soft_iou * soft_iou(predicted, true)
+    # Each name's highest probability at any step before the end.
+    predicted = (probabilities * (targets >= FIRST_NAME)[..., None]).amax(1)[:, FIRST_NAME:]
+    true = membership(targets, predicted.shape[1])
+    by_step = config.cross_entropy * cross_entropy(logits, targets, config.label_smoothing, shuffled=shuffled)
+    by_recipe = config.soft_iou * soft_iou(predicted, true)
     if config.binary_cross_entropy:
-        loss = loss + config.binary_cross_entropy * binary_cross_entropy(predicted, true)
+        loss = functional.binary_cross_entropy(predicted, true, reduction="sum")
+        by_recipe = by_recipe + config.binary_cross_entropy * loss
     if config.end_of_sequence:
-        loss = loss + config.end_of_sequence * end_of_sequence(probabilities, targets)
-    return loss
+        by_step = by_step + config.end_of_sequence * end_of_sequence(probabilities, targets)
+    return by_step / totals.ingredient_targets + by_recipe / totals.recipes
 
 
-def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float) -> Tensor:
-    """The mean over steps, with each step's target spread evenly over the names still to come.
+def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float, *, shuffled: bool) -> Tensor:
+    """On shuffled lists each step's target is spread evenly over the names still to come.
 
-    On shuffled lists that is the expectation of the usual loss, without the noise of the draw.
+    That is the expectation of the usual loss, without the noise of the draw.
     """
-    is_name = targets >= FIRST_NAME
-    chosen = torch.zeros_like(logits).scatter_(2, targets[..., None], 1)
-    to_come = (chosen * is_name[..., None]).flip(1).cumsum(1).flip(1)
-    wanted = torch.where(is_name[..., None], to_come, chosen)
+    wanted = torch.zeros_like(logits).scatter_(2, targets[..., None], 1)
+    if shuffled:
+        is_name = (targets >= FIRST_NAME)[..., None]
+        wanted = torch.where(is_name, (wanted * is_name).flip(1).cumsum(1).flip(1), wanted)
     allowed = logits.isfinite()
     wanted = (1 - smoothing) * _shares(wanted) + smoothing * _shares(allowed)
     losses = -(wanted * logits.log_softmax(2).masked_fill(~allowed, 0)).sum(2)
-    return losses[targets != PAD].mean()
+    return (losses * (targets != PAD)).sum()
 
 
-def pool(probabilities: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    """Each name's highest probability at any step before the end, and whether it is in the recipe."""
-    predicted = (probabilities * (targets >= FIRST_NAME)[..., None]).amax(1)
-    true = torch.zeros_like(predicted).scatter_(1, targets, 1)
-    return predicted[:, FIRST_NAME:], true[:, FIRST_NAME:]
+def membership(ids: Tensor, names: int) -> Tensor:
+    """(recipes, names): 1 where the list holds the name."""
+    return torch.zeros(len(ids), FIRST_NAME + names, device=ids.device).scatter_(1, ids, 1)[:, FIRST_NAME:]
 
 
 def soft_iou(predicted: Tensor, true: Tensor) -> Tensor:
     shared = (predicted * true).sum(1)
-    return (1 - shared / ((predicted + true).sum(1) - shared).clamp_min(1e-6)).mean()
-
-
-def binary_cross_entropy(predicted: Tensor, true: Tensor) -> Tensor:
-    return functional.binary_cross_entropy(predicted, true, reduction="sum") / len(true)
+    return (1 - shared / ((predicted + true).sum(1) - shared).clamp_min(1e-6)).sum()
 
 
 def end_of_sequence(probabilities: Tensor, targets: Tensor) -> Tensor:
     steps = targets != PAD
-    return functional.binary_cross_entropy(probabilities[..., END][steps], (targets[steps] == END).float())
+    ends = (targets[steps] == END).float()
+    return functional.binary_cross_entropy(probabilities[..., END][steps], ends, reduction="sum")
 
 
 def _shares(weights: Tensor) -> Tensor:

@@ -1,33 +1,33 @@
-"""Scores of predicted recipes against true ones."""
+"""Scores of predicted recipes against true ones, with bootstrap intervals."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
 
 from rezeptwerk.model.recipes import Recipe
+from rezeptwerk.model.text_scores import Bleu, CiderD, coherence, rouge, words
 
-WORD = re.compile(r"[^\W_]+")
+RESAMPLES = 1000
+
+Floats = NDArray[np.float64]
+Scores = dict[str, float]
+Intervals = dict[str, list[float]]
 
 
 @dataclass(frozen=True)
 class Overlap:
     """The sizes of a prediction, of the truth, and of what they share. A share of nothing is 0."""
 
-    predicted: int
-    true: int
-    shared: int
+    predicted: float
+    true: float
+    shared: float
 
     @classmethod
-    def of(cls, predicted: Iterable[object], true: Iterable[object]) -> "Overlap":
-        ours, theirs = Counter(predicted), Counter(true)
-        return cls(ours.total(), theirs.total(), (ours & theirs).total())
-
-    def __add__(self, other: "Overlap") -> "Overlap":
-        return Overlap(self.predicted + other.predicted, self.true + other.true, self.shared + other.shared)
+    def of(cls, predicted: Sequence[str], true: Sequence[str]) -> "Overlap":
+        return cls(len(set(predicted)), len(set(true)), len(set(predicted) & set(true)))
 
     @property
     def precision(self) -> float:
@@ -46,28 +46,105 @@ class Overlap:
         return self.shared / max(self.predicted + self.true - self.shared, 1)
 
 
-def words(text: str) -> list[str]:
-    """Lower-case runs of letters and digits. The usual ROUGE tokenizer would cut words at each umlaut."""
-    return WORD.findall(unicodedata.normalize("NFC", text).lower())
+@dataclass(frozen=True)
+class Tally:
+    """One system's figures, a row a recipe. Any score of any resample follows from their weighted sums."""
+
+    means: dict[str, Floats]
+    overlaps: Floats
+    title_counts: Floats
+    text_counts: Floats
+    distinct: float
+
+    def scores(self) -> Scores:
+        shares = self._shares(np.ones(len(self.overlaps))) | {"distinct": self.distinct}
+        return {name: round(100 * share, 2) for name, share in shares.items()}
+
+    def resample(self) -> dict[str, Floats]:
+        """Each score in percent, on resamples that are the same for all systems.
+
+        `distinct` is left out, since a resample repeats recipes.
+        """
+        rows = [self._shares(weights) for weights in resamples(len(self.overlaps))]
+        return {name: 100 * np.array([row[name] for row in rows]) for name in rows[0]}
+
+    def _shares(self, weights: Floats) -> Scores:
+        pooled, text = Overlap(*(weights @ self.overlaps).tolist()), (weights @ self.text_counts).tolist()
+        return {
+            **{name: float(weights @ values) / len(values) for name, values in self.means.items()},
+            "pooled_f1": pooled.f1,
+            "pooled_iou": pooled.iou,
+            "title_bleu1": Bleu.score((weights @ self.title_counts).tolist(), 1),
+            **{f"bleu{order}": Bleu.score(text, order) for order in (1, 2, 4)},
+        }
 
 
-def rouge2(predicted: str, true: str) -> float:
-    return Overlap.of(pairwise(words(predicted)), pairwise(words(true))).f1
+class Judge:
+    """Scores any system's recipes against those of a split."""
+
+    def __init__(
+        self, true: Sequence[Recipe], training: Sequence[Recipe], aliases: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._true, self._aliases = true, aliases
+        self._texts = [words(recipe.instructions) for recipe in true]
+        titles = [tuple(words(recipe.title)) for recipe in true]
+        self._title_bleu = Bleu(titles, titles)
+        self._text_bleu = Bleu(self._texts, titles)
+        self._cider = CiderD(self._texts)
+        self._training = {" ".join(words(recipe.instructions)) for recipe in training}
+
+    def tally(self, predicted: Sequence[Recipe]) -> Tally:
+        texts = [words(recipe.instructions) for recipe in predicted]
+        pairs = list(zip(texts, self._texts, strict=True))
+        overlaps = [
+            Overlap.of(a.ingredients, b.ingredients) for a, b in zip(predicted, self._true, strict=True)
+        ]
+        means = {
+            **{
+                name: [getattr(each, name) for each in overlaps]
+                for name in ("f1", "iou", "precision", "recall")
+            },
+            **{f"rouge{order}": [rouge(ours, theirs, order) for ours, theirs in pairs] for order in (2, 4)},
+            "cider": [self._cider.score(index, text) for index, text in enumerate(texts)],
+            "coherence": [
+                coherence(each.ingredients, each.instructions, self._aliases) for each in predicted
+            ],
+            "copied": [" ".join(text) in self._training for text in texts],
+        }
+        titles = [self._title_bleu.counts(index, words(each.title)) for index, each in enumerate(predicted)]
+        return Tally(
+            means={name: np.array(values, dtype=float) for name, values in means.items()},
+            overlaps=np.array([(each.predicted, each.true, each.shared) for each in overlaps], dtype=float),
+            title_counts=np.array(titles, dtype=float),
+            text_counts=np.array([self._text_bleu.counts(*each) for each in enumerate(texts)], dtype=float),
+            distinct=len(set(map(tuple, texts))) / len(texts),
+        )
 
 
-def score(predicted: Sequence[Recipe], true: Sequence[Recipe]) -> dict[str, float]:
-    """Every score, in percent."""
-    pairs = list(zip(predicted, true, strict=True))
-    overlaps = [Overlap.of(set(ours.ingredients), set(theirs.ingredients)) for ours, theirs in pairs]
-    pooled = sum(overlaps, Overlap(0, 0, 0))
-    shares = {
-        "f1": fmean(overlap.f1 for overlap in overlaps),
-        "iou": fmean(overlap.iou for overlap in overlaps),
-        "precision": fmean(overlap.precision for overlap in overlaps),
-        "recall": fmean(overlap.recall for overlap in overlaps),
-        "pooled_f1": pooled.f1,
-        "pooled_iou": pooled.iou,
-        "rouge2": fmean(rouge2(ours.instructions, theirs.instructions) for ours, theirs in pairs),
-        "distinct": len({tuple(words(recipe.instructions)) for recipe in predicted}) / len(predicted),
-    }
-    return {name: round(100 * share, 2) for name, share in shares.items()}
+def resamples(recipes: int) -> Iterator[Floats]:
+    """How often each recipe is drawn, in each bootstrap resample."""
+    rng = np.random.default_rng(0)
+    for _ in range(RESAMPLES):
+        yield np.bincount(rng.integers(recipes, size=recipes), minlength=recipes).astype(float)
+
+
+def intervals(resampled: Mapping[str, Floats]) -> Intervals:
+    """The central 95%."""
+    return {name: np.percentile(values, [2.5, 97.5]).round(2).tolist() for name, values in resampled.items()}
+
+
+def by_ingredient(predicted: Sequence[Recipe], true: Sequence[Recipe]) -> dict[str, Overlap]:
+    """For each name: in how many recipes it is predicted, true, and both."""
+    pairs = [(set(a.ingredients), set(b.ingredients)) for a, b in zip(predicted, true, strict=True)]
+    ours = Counter(name for names, _ in pairs for name in names)
+    theirs = Counter(name for _, names in pairs for name in names)
+    shared = Counter(name for a, b in pairs for name in a & b)
+    return {name: Overlap(ours[name], theirs[name], shared[name]) for name in sorted(ours | theirs)}
+
+
+def ranking_scores(tally: Tally) -> Floats:
+    """The thesis's equation 4.1: each recipe's F1 and BLEU-1, both scaled from worst to best, added."""
+    bleu = np.array([Bleu.score(counts, 1) for counts in tally.text_counts.tolist()])
+    scaled = [(values - values.min()) / (np.ptp(values) or 1) for values in (tally.means["f1"], bleu)]
+    total: Floats = scaled[0] + scaled[1]
+    return total

@@ -1,13 +1,23 @@
-"""The trained part of the model: features in, ingredients out, and from both the text."""
+"""The model above the backbone: features in, ingredients out, and from both the text."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from rezeptwerk.model.config import NetworkConfig
-from rezeptwerk.model.transformer import Cache, Decoder, Memory
-from rezeptwerk.model.vocabulary import END, PAD, START
+from rezeptwerk.model.ingredient_heads import IngredientDecoder, IngredientDetector, drop_channels
+from rezeptwerk.model.text_decoders import Context, RecurrentText, TransformerText
+from rezeptwerk.model.transformer import Memory, concatenate
+from rezeptwerk.model.vocabulary import END, PAD
+
+
+class Image(NamedTuple):
+    features: Tensor
+    """The backbone's, standardised."""
+    regions: Memory
+    summary: Tensor
+    """The whole photo's vector as (photos, 1, width), or zeros if the preset does without."""
 
 
 class ImageEncoder(nn.Module):
@@ -19,12 +29,19 @@ class ImageEncoder(nn.Module):
     def __init__(self, config: NetworkConfig, shape: tuple[int, int]) -> None:
         super().__init__()
         vectors, length = shape
+        self.config = config
         self.register_buffer("mean", torch.zeros(shape))
         self.register_buffer("deviation", torch.ones(length))
-        self.dropout = nn.Dropout(config.feature_dropout)
         self.projection = nn.Linear(length, config.width)
         self.places = nn.Parameter(0.02 * torch.randn(vectors, config.width))
         self.norm = nn.LayerNorm(config.width)
+        sizes = (config.width, config.heads, config.feed_forward, config.dropout)
+        self.layers = nn.Sequential(
+            *(
+                nn.TransformerEncoderLayer(*sizes, batch_first=True, norm_first=config.norm_first)
+                for _ in range(config.image_layers)
+            )
+        )
 
     def calibrate(self, features: Tensor) -> None:
         """Standardise by these training photos, so that what all dishes share does not drown the rest."""
@@ -33,87 +50,92 @@ class ImageEncoder(nn.Module):
         # The floor keeps a channel that is silent in these photos from exploding in another.
         self.deviation.copy_(deviation + 0.1 * deviation.mean() + 1e-3)
 
-    def forward(self, features: Tensor) -> Memory:
-        standardised = (features - self.mean) / self.deviation
-        return Memory(self.norm(self.projection(self.dropout(standardised)) + self.places))
+    def standardise(self, features: Tensor) -> Tensor:
+        return (features - self.mean) / self.deviation
 
-
-class IngredientDecoder(nn.Module):
-    """It has no positions, since ingredients are a set."""
-
-    def __init__(self, config: NetworkConfig, size: int) -> None:
-        super().__init__()
-        self.embedding = nn.Embedding(size, config.width)
-        self.decoder = Decoder(config, config.ingredient_layers)
-        self.head = nn.Linear(config.width, size)
-
-    @torch.no_grad()
-    def calibrate(self, lists: Sequence[Sequence[int]]) -> None:
-        """Start out predicting each name as often as these training lists hold it."""
-        ids = torch.tensor([number for listed in lists for number in (*listed, END)])
-        counts = torch.bincount(ids, minlength=self.head.out_features).clamp_min(1)
-        self.head.bias.copy_((counts / counts.sum()).log())
-        self.head.weight.zero_()
-
-    def forward(self, ids: Tensor, image: Memory, cache: Cache | None = None) -> Tensor:
-        # The whole photo's vector joins every step: on little data, attention alone finds the photo late.
-        states: Tensor = self.decoder(self.embedding(ids) + image.vectors[:, :1], image, cache)
-        return states
-
-    def logits(self, states: Tensor, ids: Tensor) -> Tensor:
-        """Scores of the id after each of `ids`; minus infinity for those that cannot come, or came before."""
-        logits: Tensor = self.head(states).float()
-        listed = torch.zeros_like(logits, dtype=torch.bool).scatter_(2, ids[..., None], True)
-        barred = listed.cumsum(1) > 0
-        barred[..., [PAD, START]] = True
-        barred[..., END] = False
-        return logits.masked_fill(barred, -torch.inf)
-
-
-class InstructionDecoder(nn.Module):
-    positions: Tensor
-
-    def __init__(self, config: NetworkConfig, size: int) -> None:
-        super().__init__()
-        self.scale = config.width**0.5
-        self.embedding = nn.Embedding(size, config.width)
-        nn.init.normal_(self.embedding.weight, std=0.5 / self.scale)
-        self.register_buffer("positions", _sinusoids(config.max_tokens, config.width), persistent=False)
-        self.dropout = nn.Dropout(config.dropout)
-        self.decoder = Decoder(config, config.instruction_layers)
-
-    def forward(self, ids: Tensor, memory: Memory, cache: Cache | None = None) -> Tensor:
-        """Scores of the token after each of `ids`. The output layer shares the embedding's weights."""
-        first = 0 if cache is None else cache.length
-        inputs = self.embedding(ids) * self.scale + self.positions[first : first + ids.shape[1]]
-        states: Tensor = self.decoder(self.dropout(inputs), memory, cache)
-        return (states @ self.embedding.weight.T).float()
+    def forward(self, features: Tensor) -> Image:
+        features = self.standardise(features)
+        dropped = drop_channels(features, self.config.feature_dropout, self.training)
+        vectors = self.norm(self.projection(dropped) + self.places)
+        summary = vectors[:, :1] if self.config.whole_photo else torch.zeros_like(vectors[:, :1])
+        return Image(features, Memory(self.layers(vectors[:, 1:])), summary)
 
 
 class RecipeNetwork(nn.Module):
     def __init__(self, config: NetworkConfig, features: tuple[int, int], names: int, tokens: int) -> None:
         super().__init__()
-        self.max_tokens = config.max_tokens
+        self.config = config
         self.image = ImageEncoder(config, features)
-        self.ingredients = IngredientDecoder(config, names)
-        self.instructions = InstructionDecoder(config, tokens)
+        self.ingredients = (
+            IngredientDecoder(config, names)
+            if config.ingredients == "decoder"
+            else IngredientDetector(config, features, names)
+        )
+        self.names = nn.Embedding(names, config.width) if config.ingredient_input == "embeddings" else None
+        memories = 1 if config.attention == "concatenated" else 2
+        self.instructions = (
+            RecurrentText(config, tokens)
+            if config.instructions == "lstm"
+            else TransformerText(config, tokens, config.instruction_layers, memories)
+        )
+        self.title = TransformerText(config, tokens, config.title_layers, 1) if config.title_decoder else None
 
-    def forward(self, features: Tensor, ingredients: Tensor, text: Tensor) -> tuple[Tensor, Tensor]:
-        """Teacher forcing: for both sequences, the scores of each id after the first."""
-        image = self.image(features)
-        listed = ingredients[:, :-1]
-        states = self.ingredients(listed, image)
-        memory = join(image, states, listed)
-        return self.ingredients.logits(states, listed), self.instructions(text[:, :-1], memory)
+    def forward(
+        self, features: Tensor, ingredients: Tensor, text: Tensor | None, title: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Teacher forcing.
+
+        Gives the detector's evidence or the ingredient decoder's scores; then the scores of each token
+        after the first in the text and, with a title decoder, in the title.
+        """
+        image, listed = self.image(features), ingredients[:, :-1]
+        if isinstance(self.ingredients, IngredientDecoder):
+            states = self.ingredients(listed, image.regions, image.summary)
+            predicted = self.ingredients.logits(states, listed)
+        else:
+            states, predicted = None, self.ingredients(image.features)
+        if text is None:
+            return predicted, []
+        context = self.context(image, listed, states)
+        written = self.instructions(text[:, :-1], context)
+        logits = [self.instructions.logits(written)]
+        if self.title is not None:
+            context = title_context(context, written, text[:, :-1])
+            logits.append(self.title.logits(self.title(title[:, :-1], context)))
+        return predicted, logits
+
+    def context(self, image: Image, ingredients: Tensor, states: Tensor | None = None) -> Context:
+        """What the instructions are written for. The ingredients' vectors end the last memory.
+
+        `ingredients` begin with START, so that even an empty list has something to attend to.
+        `states` spares the ingredient decoder a second pass.
+        """
+        if self.config.ingredient_input == "none":
+            return Context([image.regions], image.summary)
+        visible, summary = _content(ingredients), image.summary
+        if self.names is not None:
+            states = self.names(ingredients)
+        elif states is None:
+            states = self.ingredients(ingredients, image.regions, image.summary)
+        if self.config.whole_photo:
+            # The list as a whole joins the photo's vector, for the same reason.
+            summary = (summary + _pool(states, visible)) / 2
+        memories = [image.regions, Memory(states, visible)]
+        return Context(
+            [concatenate(memories)] if self.config.attention == "concatenated" else memories, summary
+        )
 
 
-def join(image: Memory, ingredient_states: Tensor, ingredient_ids: Tensor) -> Memory:
-    """The image's vectors and the ingredients' in one sequence, for the instruction decoder."""
-    listed = (ingredient_ids != PAD) & (ingredient_ids != END)
-    visible = torch.cat([listed.new_ones(image.vectors.shape[:2]), listed], dim=1)
-    return Memory(torch.cat([image.vectors, ingredient_states], dim=1), visible)
+def title_context(context: Context, instruction_states: Tensor, text: Tensor) -> Context:
+    """A title decoder sees what the instructions saw, and the instructions."""
+    memory = concatenate([*context.memories, Memory(instruction_states, _content(text))])
+    return Context([memory], context.summary)
 
 
-def _sinusoids(length: int, width: int) -> Tensor:
-    angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
-    return torch.cat([angles.sin(), angles.cos()], dim=1)
+def _content(ids: Tensor) -> Tensor:
+    return (ids != PAD) & (ids != END)
+
+
+def _pool(vectors: Tensor, visible: Tensor) -> Tensor:
+    """A sum that keeps the scale of its terms."""
+    return (vectors * visible[..., None]).sum(1, keepdim=True) / visible.sum(1)[:, None, None].sqrt()

@@ -1,5 +1,6 @@
 """From a photo's file to the pixels that the backbone sees."""
 
+import random
 import warnings
 from pathlib import Path
 from typing import BinaryIO
@@ -10,18 +11,28 @@ from PIL import Image, ImageOps
 
 from rezeptwerk.schemas.errors import InputError
 
+# Pillow knows more, but some of those start other programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 # A JPEG is decoded at a fraction of its size as long as it keeps this side, which is far quicker.
 DRAFT_SIDE = 512
+# Counted after that reduction, so it bounds the memory and lets any camera's JPEG in.
+MAX_PIXELS = 50_000_000
+
+
+class TooManyPixelsError(InputError):
+    pass
 
 
 def read_photo(source: Path | BinaryIO, name: str) -> Image.Image:
     """The photo, upright and in RGB. `name` says in an error which one it is."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:
             image.draft("RGB", (DRAFT_SIDE, DRAFT_SIDE))
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
             return _to_rgb(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
-        raise InputError(f"{name} has too many pixels. Scale it down.") from error
+        raise TooManyPixelsError(f"{name} has too many pixels. Scale it down.") from error
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{name}: {error.strerror}. Give the path of a photo.") from error
     except (OSError, ValueError, SyntaxError) as error:
@@ -30,6 +41,14 @@ def read_photo(source: Path | BinaryIO, name: str) -> Image.Image:
 
 def centre_square(photo: Image.Image, size: int) -> NDArray[np.uint8]:
     return np.array(ImageOps.fit(photo, (size, size), Image.Resampling.BICUBIC))
+
+
+def random_square(photo: Image.Image, size: int, rng: random.Random) -> NDArray[np.uint8]:
+    """The thesis's augmentation: the shorter side scaled to `size`, a random crop, a random flip."""
+    square = ImageOps.fit(
+        photo, (size, size), Image.Resampling.BICUBIC, centering=(rng.random(), rng.random())
+    )
+    return np.array(ImageOps.mirror(square) if rng.random() < 0.5 else square)
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:

@@ -1,6 +1,19 @@
 """The presets that `train.preset` names."""
 
-from rezeptwerk.model.config import BackboneConfig, NetworkConfig, Preset, ScheduleConfig, Weights
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from rezeptwerk.model.config import (
+    BackboneConfig,
+    DecodingConfig,
+    LossConfig,
+    NetworkConfig,
+    Preset,
+    ScheduleConfig,
+    Weights,
+)
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.training import TrainSettings
 
@@ -14,44 +27,143 @@ DINOV2_SMALL = Weights(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
     sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
 )
+DINOV2_BASE = Weights(
+    repository="facebook/dinov2-base",
+    revision="f9e44c814b77203eaa57a6bdbbd535f21ede1415",
+    sha256="d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
+)
+
+
+def vary(preset: Preset, **changes: Any) -> Preset:
+    """The preset with other values in some parts, such as `vary(preset, network={"heads": 2})`."""
+    return Preset.model_validate(_merge(preset.model_dump(), changes))
+
+
+def _merge(values: Any, changes: Any) -> Any:
+    if not (isinstance(values, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**values, **{key: _merge(values.get(key), change) for key, change in changes.items()}}
+
+
+def _imagenet(architecture: str, grid: int = 7) -> dict[str, Any]:
+    return {"architecture": architecture, "weights": {"repository": f"timm/{architecture}"}, "grid": grid}
+
+
+TINY = Preset(
+    backbone=BackboneConfig(architecture="resnet18", weights=RESNET_18, image_size=192, grid=3),
+    network=NetworkConfig(
+        width=96,
+        heads=4,
+        feed_forward=192,
+        dropout=0,
+        feature_dropout=0.3,
+        ingredients="detector",
+        detector_width=128,
+        instruction_layers=2,
+        text_vocabulary=1024,
+        max_tokens=192,
+    ),
+    schedule=ScheduleConfig(
+        epochs=14, step_budget=1000, batch_tokens=1000, pieces=2, instruction_rate=4e-3, ingredient_rate=2e-3
+    ),
+    loss=LossConfig(label_smoothing=0),
+)
+SMALL = Preset(
+    backbone=BackboneConfig(
+        architecture="vit_small_patch14_dinov2", weights=DINOV2_SMALL, image_size=224, grid=8
+    ),
+    network=NetworkConfig(
+        width=128,
+        heads=4,
+        feed_forward=256,
+        dropout=0,
+        feature_dropout=0.3,
+        ingredients="detector",
+        instruction_layers=2,
+        text_vocabulary=2048,
+        max_tokens=320,
+    ),
+    schedule=ScheduleConfig(
+        epochs=16,
+        step_budget=2400,
+        patience=3,
+        batch_tokens=2400,
+        pieces=2,
+        instruction_rate=4e-3,
+        ingredient_rate=1e-3,
+    ),
+    loss=LossConfig(label_smoothing=0),
+)
+DEFAULT = Preset(
+    backbone=BackboneConfig(
+        architecture="vit_base_patch14_dinov2", weights=DINOV2_BASE, image_size=224, grid=8
+    ),
+    network=NetworkConfig(
+        width=512,
+        heads=8,
+        feed_forward=2048,
+        dropout=0.1,
+        feature_dropout=0.2,
+        ingredients="detector",
+        detector_width=2048,
+        instruction_layers=6,
+        text_vocabulary=16384,
+        max_tokens=1024,
+    ),
+    schedule=ScheduleConfig(
+        epochs=30, patience=4, batch_tokens=16000, pieces=2, instruction_rate=7e-4, ingredient_rate=5e-4
+    ),
+)
+
+# The peak of the thesis's equation 3.6, at a width of 512 and 4,000 warm-up steps.
+THESIS_RATE = (512 * 4000) ** -0.5
+THESIS = Preset(
+    backbone=BackboneConfig(**_imagenet("vgg16.tv_in1k"), image_size=224, trained=True),
+    network=NetworkConfig(
+        width=512,
+        heads=8,
+        feed_forward=2048,
+        dropout=0.2,
+        norm_first=False,
+        whole_photo=False,
+        ingredients="decoder",
+        ingredient_layers=3,
+        instruction_layers=6,
+        ingredient_input="states",
+        tied_embeddings=False,
+        text_vocabulary=16384,
+        max_tokens=1280,
+        similarity_recipes=0,
+    ),
+    schedule=ScheduleConfig(
+        epochs=100,
+        batch_tokens=8000,
+        shuffle_ingredients=False,
+        decay="inverse_root",
+        instruction_rate=THESIS_RATE,
+        ingredient_rate=THESIS_RATE,
+        first_beta2=0.5,
+        weight_decay=0,
+        max_gradient_norm=None,
+    ),
+    decoding=DecodingConfig(median_end=False, no_repeat=0),
+)
 
 PRESETS = {
-    "tiny": Preset(
-        backbone=BackboneConfig(architecture="resnet18", weights=RESNET_18, image_size=192, grid=3),
-        network=NetworkConfig(
-            width=96,
-            heads=4,
-            feed_forward=192,
-            ingredient_layers=1,
-            instruction_layers=2,
-            dropout=0,
-            feature_dropout=0.3,
-            text_vocabulary=1024,
-            max_tokens=192,
-        ),
-        schedule=ScheduleConfig(
-            epochs=14, step_budget=1000, batch_tokens=1000, instruction_rate=4e-3, ingredient_rate=2e-3
-        ),
+    "tiny": TINY,
+    "small": SMALL,
+    "default": DEFAULT,
+    "show-and-tell": vary(
+        SMALL,
+        network={"instructions": "lstm", "instruction_layers": 1, "width": 256, "ingredient_input": "none"},
     ),
-    "small": Preset(
-        backbone=BackboneConfig(
-            architecture="vit_small_patch14_dinov2", weights=DINOV2_SMALL, image_size=224, grid=4
-        ),
-        network=NetworkConfig(
-            width=192,
-            heads=4,
-            feed_forward=512,
-            ingredient_layers=1,
-            instruction_layers=2,
-            dropout=0.1,
-            feature_dropout=0.4,
-            text_vocabulary=3072,
-            max_tokens=384,
-        ),
-        schedule=ScheduleConfig(
-            epochs=16, step_budget=5000, batch_tokens=2000, instruction_rate=2e-3, ingredient_rate=3e-4
-        ),
-    ),
+    "thesis-a": vary(THESIS, network={"ingredient_input": "none"}),
+    "thesis-b": THESIS,
+    "thesis-c": vary(THESIS, backbone=_imagenet("vgg19.tv_in1k")),
+    "thesis-d": vary(THESIS, backbone=_imagenet("resnetv2_50.a1h_in1k")),
+    "thesis-e": vary(THESIS, backbone=_imagenet("inception_v3.tf_in1k", grid=5)),
+    "thesis-f": vary(THESIS, network={"image_layers": 2}),
+    "thesis-g": vary(THESIS, network={"ingredient_input": "embeddings"}),
 }
 
 
@@ -59,8 +171,25 @@ def choose_preset(settings: TrainSettings) -> Preset:
     """The preset that the settings name, with their overrides."""
     if settings.preset not in PRESETS:
         raise InputError(f"There is no preset {settings.preset!r}. Choose one of: {', '.join(PRESETS)}.")
-    preset = PRESETS[settings.preset]
-    if settings.epochs is None:
-        return preset
-    schedule = preset.schedule.model_copy(update={"epochs": settings.epochs, "step_budget": None})
-    return preset.model_copy(update={"schedule": schedule})
+
+    def given(*names: str) -> dict[str, Any]:
+        return settings.model_dump(include=set(names), exclude_none=True)
+
+    changes = {
+        "backbone": {} if settings.pretrained else {"weights": None},
+        "network": given("attention", "title_decoder"),
+        "schedule": given("epochs", "max_steps", "patience", "shuffle_ingredients"),
+    }
+    if settings.epochs:
+        changes["schedule"]["step_budget"] = None
+    try:
+        return Preset.model_validate(
+            _merge(_merge(PRESETS[settings.preset].model_dump(), settings.overrides), changes)
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join([settings.preset, *map(str, problem["loc"])])
+        cause = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            cause = "there is no such value; the `preset` in a run's run.json lists them"
+        raise InputError(f"The settings do not fit the preset ({place}): {cause}.") from error

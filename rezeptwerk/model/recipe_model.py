@@ -4,20 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from PIL import Image
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from rezeptwerk.model.backbone import Backbone
 from rezeptwerk.model.config import Preset
-from rezeptwerk.model.decoding import decode
-from rezeptwerk.model.device import autocast
 from rezeptwerk.model.network import RecipeNetwork
-from rezeptwerk.model.recipes import Recipe
+from rezeptwerk.model.similarity import Similarity
 from rezeptwerk.model.vocabulary import IngredientVocabulary, TextVocabulary
 
 BACKBONE = "backbone.safetensors"
 NETWORK = "network.safetensors"
+SIMILARITY = "similarity.safetensors"
 NAMES = "vocabulary.json"
 TOKENIZER = "tokenizer.json"
 
@@ -29,43 +27,54 @@ class RecipeModel:
     names: IngredientVocabulary
     text: TextVocabulary
     network: RecipeNetwork
+    similarity: Similarity | None
 
     @classmethod
     def untrained(
         cls, preset: Preset, backbone: Backbone, names: IngredientVocabulary, text: TextVocabulary
     ) -> "RecipeModel":
-        network = RecipeNetwork(preset.network, backbone.shape, len(names), len(text))
-        return cls(preset, backbone, names, text, network.to(backbone.device))
+        network = RecipeNetwork(preset.network, backbone.shape, len(names), len(text)).to(backbone.device)
+        similarity = None
+        if preset.network.similarity_recipes:
+            similarity = Similarity(len(text), backbone.shape[1]).to(backbone.device)
+        return cls(preset, backbone, names, text, network, similarity)
 
     @classmethod
     def load(cls, run: Path, preset: Preset, device: torch.device) -> "RecipeModel":
         backbone = Backbone(preset.backbone, run / BACKBONE, device)
         names, text = IngredientVocabulary.load(run / NAMES), TextVocabulary.load(run / TOKENIZER)
         model = cls.untrained(preset, backbone, names, text)
-        model.network.load_state_dict(load_file(run / NETWORK))
+        for name, module in model._own_modules().items():
+            module.load_state_dict(load_file(run / name))
+        model.trainable().eval()
         return model
 
-    def save(self, run: Path) -> None:
-        _save_weights(self.backbone.network, run / BACKBONE)
-        _save_weights(self.network, run / NETWORK)
+    def save(self, run: Path) -> list[Path]:
+        modules = {BACKBONE: self.backbone.network, **self._own_modules()}
+        for name, module in modules.items():
+            state = {key: value.contiguous() for key, value in module.state_dict().items()}
+            (run / name).write_bytes(save(state))
         self.names.save(run / NAMES)
         self.text.save(run / TOKENIZER)
+        return [run / name for name in (*modules, NAMES, TOKENIZER)]
 
-    def predict(self, photo: Image.Image) -> Recipe:
-        features = self.backbone.encode([photo]).to(self.backbone.device, torch.float32)
-        return self.generate(features)[0]
+    @property
+    def device(self) -> torch.device:
+        return self.backbone.device
 
-    @torch.no_grad()
-    def generate(self, features: Tensor) -> list[Recipe]:
-        self.network.eval()
-        with autocast(features.device):
-            ingredients, texts = decode(self.network, features, self.preset.decoding)
-        recipes = []
-        for ingredient_ids, text_ids in zip(ingredients.tolist(), texts.tolist(), strict=True):
-            title, instructions = self.text.decode(text_ids)
-            recipes.append(Recipe(title, self.names.decode(ingredient_ids), instructions))
-        return recipes
+    def trainable(self) -> nn.ModuleDict:
+        """What training changes."""
+        backbone = {"backbone": self.backbone} if self.preset.backbone.trained else {}
+        return nn.ModuleDict({"network": self.network, **backbone})
 
+    def count_parameters(self) -> int:
+        return sum(parameter.numel() for parameter in self.trainable().parameters())
 
-def _save_weights(module: nn.Module, path: Path) -> None:
-    path.write_bytes(save({name: value.contiguous() for name, value in module.state_dict().items()}))
+    def features(self, inputs: Tensor) -> Tensor:
+        """From what `Inputs` read."""
+        inputs = inputs.to(self.device)
+        features: Tensor = self.backbone(inputs) if self.preset.backbone.trained else inputs.float()
+        return features
+
+    def _own_modules(self) -> dict[str, nn.Module]:
+        return {NETWORK: self.network} | ({SIMILARITY: self.similarity} if self.similarity else {})

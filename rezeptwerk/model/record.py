@@ -23,6 +23,8 @@ class Losses(BaseModel):
 
 class Epoch(BaseModel):
     number: int
+    steps: int
+    """Optimiser steps up to its end."""
     train: Losses
     validation: Losses
 
@@ -34,10 +36,14 @@ class RunRecord(BaseModel):
     recipes: dict[str, int]
     settings: TrainSettings
     preset: Preset
+    parameters: int
+    """The trained ones."""
     device: str
+    processes: int
     threads: int
     libraries: dict[str, str]
-    best_epoch: int
+    best_epochs: dict[str, int]
+    """The epochs whose weights were kept, for `ingredients` and `instructions`."""
     history: list[Epoch]
     checksums: dict[str, str]
     """The SHA-256 of each file that predicting needs."""

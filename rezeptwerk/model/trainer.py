@@ -1,125 +1,156 @@
-"""The training loop: both decoders at once, keeping the epoch with the least validation loss."""
+"""The training loop: epochs, checkpoints, the best weights, and when to stop."""
 
-import copy
 import logging
 import math
-import random
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+import time
+from collections.abc import Callable
+from pathlib import Path
 
-import torch
 from torch import Tensor
+from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from rezeptwerk.model.batches import Batch, Batcher
-from rezeptwerk.model.config import Preset, ScheduleConfig
-from rezeptwerk.model.device import autocast
-from rezeptwerk.model.losses import ingredient_loss, instruction_loss
-from rezeptwerk.model.network import RecipeNetwork
+from rezeptwerk.model.batches import Batcher
+from rezeptwerk.model.checkpoint import CHECKPOINT, Checkpoint, Progress
+from rezeptwerk.model.device import default_workers
+from rezeptwerk.model.recipe_model import RecipeModel
 from rezeptwerk.model.record import Epoch, Losses
-from rezeptwerk.model.vocabulary import PAD
+from rezeptwerk.model.schedules import count_epochs
+from rezeptwerk.model.steps import DETECTOR, Stepper
+from rezeptwerk.model.team import Team
 from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.settings.training import TrainSettings
 
-BETAS = (0.9, 0.98)
-MAX_GRADIENT_NORM = 1.0
+LOG_EVERY = 10
 
 log = logging.getLogger(__name__)
 
 
-def share_of_peak_rate(warmup: float, progress: float) -> float:
-    """A linear rise to the peak, then half a cosine down to zero; `progress` goes from 0 to 1."""
-    if progress < warmup:
-        return progress / warmup
-    return (1 + math.cos(math.pi * (progress - warmup) / (1 - warmup))) / 2
-
-
-def count_epochs(schedule: ScheduleConfig, steps_per_epoch: int) -> int:
-    if schedule.step_budget is None:
-        return schedule.epochs
-    return max(1, min(schedule.epochs, schedule.step_budget // steps_per_epoch))
-
-
-def best_epoch(history: Iterable[Epoch]) -> Epoch:
-    return min(history, key=lambda epoch: epoch.validation.total)
-
-
 class Trainer:
-    def __init__(self, network: RecipeNetwork, preset: Preset, seed: int) -> None:
-        self._network = network
-        self._preset = preset
-        self._seed = seed
-        self._optimizer = torch.optim.AdamW(_groups(network, preset.schedule), betas=BETAS, fused=True)
+    def __init__(self, model: RecipeModel, team: Team, settings: TrainSettings, folder: Path) -> None:
+        """Checkpoints and logs go to `folder`. If it has a checkpoint, training goes on from there."""
+        self._preset, self._schedule = model.preset, model.preset.schedule
+        self._team, self._settings, self._folder = team, settings, folder
+        workers = default_workers(team.device) if settings.workers is None else settings.workers
+        compiled = settings.compile and team.device.type == "cuda"
+        self._stepper = Stepper(model, team, workers=workers, compiled=compiled)
+        self._best: dict[str, Tensor] = {}
+        self._saved_at = time.monotonic()
+        self._logs: SummaryWriter | None = None
+        self.progress = Progress()
+        team.follow_leader(self._stepper.trainable.state_dict().values())
+        if checkpoint := team.announce(Checkpoint.read(folder) if team.is_leader else None):
+            self.progress = checkpoint.progress
+            self._best = checkpoint.restore(self._stepper.trainable, self._stepper.optimizer)
+            log.info("Resuming after step %d", self.progress.steps)
 
-    def fit(self, train: Batcher, validation: Batcher) -> list[Epoch]:
-        """Train, and leave the network with the weights of its best epoch."""
-        schedule = self._preset.schedule
-        epochs = count_epochs(schedule, len(train.groups(schedule.batch_tokens, random.Random(0))))
-        history: list[Epoch] = []
-        with tqdm(desc="Training", total=epochs * len(train), unit="recipe", leave=False) as bar:
-            for number in range(1, epochs + 1):
-                losses = _mean(self._train_epoch(train, number, epochs, bar.update))
-                history.append(Epoch(number=number, train=losses, validation=self.validate(validation)))
+    def fit(self, train: Batcher, validation: Batcher) -> None:
+        """Train, and leave the model with its best weights."""
+        epochs = count_epochs(self._schedule, len(train.groups("count")))
+        history = self.progress.history
+        if self._team.is_leader:
+            # What an interrupted run logged after its checkpoint is hidden.
+            self._logs = SummaryWriter(self._folder / "logs", purge_step=self.progress.steps + 1)
+        bar = tqdm(
+            desc="Training", total=epochs * len(train), unit="recipe", leave=False, disable=not self._logs
+        )
+        try:
+            bar.update(len(history) * len(train))
+            while len(history) < epochs and not self._should_stop():
+                self._train_epoch(train, epochs, bar.update)
+                self._end_epoch(self._stepper.validate(validation))
                 loss = history[-1].validation.total
-                if not math.isfinite(loss):
-                    raise RezeptwerkError(f"Training diverged in epoch {number}. Try another train.seed.")
-                if best_epoch(history).number == number:
-                    best = copy.deepcopy(self._network.state_dict())
-                bar.set_postfix_str(f"epoch {number}/{epochs}, validation loss {loss:.3f}", refresh=False)
-        self._network.load_state_dict(best)
-        log.info("Kept epoch %d of %d, the best on validation", best_epoch(history).number, epochs)
-        return history
+                bar.set_postfix_str(
+                    f"epoch {len(history)}/{epochs}, validation loss {loss:.3f}", refresh=False
+                )
+        finally:
+            bar.close()
+            if self._logs:
+                self._logs.close()
+        self._stepper.trainable.load_state_dict(self._best)
+        self._stepper.trainable.eval()
 
-    @torch.no_grad()
-    def validate(self, validation: Batcher) -> Losses:
-        self._network.eval()
-        # The same draws every time, so that epochs can be compared.
-        rng = random.Random(0)
-        groups = validation.groups(self._preset.schedule.batch_tokens, rng)
-        return _mean(self._losses(validation.batch(group, rng)) for group in groups)
+    def best_epochs(self) -> dict[str, int]:
+        """The epochs with the least validation loss, for the weights of the ingredients and of the text."""
+        weights = self._preset.loss
 
-    def _train_epoch(
-        self, train: Batcher, number: int, epochs: int, advance: Callable[[int], object]
-    ) -> Iterator[tuple[Tensor, Tensor]]:
-        self._network.train()
-        rng = random.Random(f"{self._seed} {number}")
-        groups = train.groups(self._preset.schedule.batch_tokens, rng)
-        for step, group in enumerate(groups):
-            losses, counts = self._losses(train.batch(group, rng))
-            self._step(losses.sum(), progress=(number - 1 + (step + 0.5) / len(groups)) / epochs)
-            advance(len(group))
-            yield losses.detach(), counts
+        def best(ingredients: float, instructions: float) -> int:
+            def loss(epoch: Epoch) -> float:
+                return (
+                    ingredients * epoch.validation.ingredients + instructions * epoch.validation.instructions
+                )
 
-    def _step(self, loss: Tensor, progress: float) -> None:
-        for group in self._optimizer.param_groups:
-            group["lr"] = group["peak"] * share_of_peak_rate(self._preset.schedule.warmup, progress)
-        self._optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), MAX_GRADIENT_NORM, foreach=True)
-        self._optimizer.step()
+            return min(self.progress.history, key=loss).number
 
-    def _losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """The ingredient and the instruction loss, and over how many targets each is the mean."""
-        with autocast(batch.features.device):
-            ingredient_logits, text_logits = self._network(batch.features, batch.ingredients, batch.text)
-        ingredients, text = batch.ingredients[:, 1:], batch.text[:, 1:]
-        losses = [
-            ingredient_loss(ingredient_logits, ingredients, self._preset.loss),
-            instruction_loss(text_logits, text, self._preset.loss),
-        ]
-        return torch.stack(losses), torch.stack([(ingredients != PAD).sum(), (text != PAD).sum()])
+        if self._stepper.is_detector_apart:
+            return {"ingredients": best(1, 0), "instructions": best(0, 1)}
+        return dict.fromkeys(["ingredients", "instructions"], best(weights.ingredients, weights.instructions))
 
+    def _should_stop(self) -> bool:
+        history, patience = self.progress.history, self._schedule.patience
+        if not history:
+            return False
+        is_stale = patience is not None and len(history) - max(self.best_epochs().values()) >= patience
+        return is_stale or history[-1].steps == self._schedule.max_steps
 
-def _groups(network: RecipeNetwork, schedule: ScheduleConfig) -> list[dict[str, Any]]:
-    """The parameters by peak learning rate and weight decay. Biases and norms do not decay."""
-    groups = defaultdict(list)
-    for name, parameter in network.named_parameters():
-        peak = schedule.instruction_rate if name.startswith("instructions.") else schedule.ingredient_rate
-        groups[peak, schedule.weight_decay if parameter.ndim > 1 else 0].append(parameter)
-    return [{"params": group, "peak": peak, "weight_decay": decay} for (peak, decay), group in groups.items()]
+    def _train_epoch(self, train: Batcher, epochs: int, advance: Callable[[int], object]) -> None:
+        progress, seed = self.progress, self._settings.seed
+        epoch_seed = f"{seed} {len(progress.history)}"
+        groups = train.groups(epoch_seed)
+        to_do = groups[progress.steps_in_epoch :]
+        if self._schedule.max_steps:
+            to_do = to_do[: self._schedule.max_steps - progress.steps]
+        advance(sum(map(len, groups[: progress.steps_in_epoch])))
+        for pieces, totals in self._stepper.load(train, to_do, epoch_seed, augment=True):
+            share = (len(progress.history) + (progress.steps_in_epoch + 0.5) / len(groups)) / epochs
+            ingredients, text = self._stepper.step(pieces, totals, seed, progress.steps + 1, share).tolist()
+            self._require_finite(ingredients + text)
+            progress.steps += 1
+            progress.steps_in_epoch += 1
+            progress.loss_sums = (progress.loss_sums[0] + ingredients, progress.loss_sums[1] + text)
+            if progress.steps % LOG_EVERY == 0:
+                rate = max(group["lr"] for group in self._stepper.optimizer.param_groups)
+                self._log("step", {"ingredients": ingredients, "instructions": text, "learning rate": rate})
+            advance(totals.recipes)
+            self._save_if_due()
 
+    def _end_epoch(self, validation: Losses) -> None:
+        progress = self.progress
+        self._require_finite(validation.total)
+        ingredients, instructions = (total / progress.steps_in_epoch for total in progress.loss_sums)
+        train = Losses(ingredients=ingredients, instructions=instructions)
+        number = len(progress.history) + 1
+        progress.history.append(
+            Epoch(number=number, steps=progress.steps, train=train, validation=validation)
+        )
+        progress.steps_in_epoch, progress.loss_sums = 0, (0, 0)
+        best = self.best_epochs()
+        for name, value in self._stepper.trainable.state_dict().items():
+            if best["ingredients" if name.startswith(DETECTOR) else "instructions"] == number:
+                self._best[name] = value.to("cpu", copy=True)
+        self._log("train", train.model_dump())
+        self._log("validation", validation.model_dump())
+        self._save_if_due()
 
-def _mean(batches: Iterable[tuple[Tensor, Tensor]]) -> Losses:
-    losses, counts = (torch.stack(column) for column in zip(*batches, strict=True))
-    ingredients, instructions = ((losses * counts).sum(0) / counts.sum(0)).tolist()
-    return Losses(ingredients=ingredients, instructions=instructions)
+    def _require_finite(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            if self._team.is_leader:
+                (self._folder / CHECKPOINT).unlink(missing_ok=True)
+            epoch = len(self.progress.history) + 1
+            raise RezeptwerkError(
+                f"Training diverged in epoch {epoch}. Try another train.seed, or lower rates."
+            )
+
+    def _log(self, group: str, values: dict[str, float]) -> None:
+        if self._logs:
+            for name, value in values.items():
+                self._logs.add_scalar(f"{group}/{name}", value, self.progress.steps)
+
+    def _save_if_due(self) -> None:
+        if self._logs and time.monotonic() - self._saved_at >= self._settings.checkpoint_seconds:
+            self._logs.flush()
+            stepper = self._stepper
+            Checkpoint.capture(self.progress, stepper.trainable, self._best, stepper.optimizer).write(
+                self._folder
+            )
+            self._saved_at = time.monotonic()

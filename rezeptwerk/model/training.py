@@ -10,68 +10,107 @@ from pathlib import Path
 import torch
 
 from rezeptwerk.model.backbone import Backbone
-from rezeptwerk.model.batches import Batcher, Example, load_examples
+from rezeptwerk.model.batches import Batcher
+from rezeptwerk.model.checkpoint import CHECKPOINT
 from rezeptwerk.model.config import Preset
-from rezeptwerk.model.device import choose_device
-from rezeptwerk.model.features import FeatureCache
+from rezeptwerk.model.fitting import calibrate, fit_similarity, tune_threshold
+from rezeptwerk.model.inputs import prepare_inputs
+from rezeptwerk.model.presets import vary
 from rezeptwerk.model.recipe_model import RecipeModel
+from rezeptwerk.model.recipes import Example, read_split
 from rezeptwerk.model.record import RunRecord
-from rezeptwerk.model.trainer import Trainer, best_epoch
+from rezeptwerk.model.team import Team
+from rezeptwerk.model.trainer import Trainer
 from rezeptwerk.model.vocabulary import IngredientVocabulary, TextVocabulary, names_by_frequency
 from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import atomic_folder, file_sha256, timestamp
+from rezeptwerk.schemas.files import file_sha256, timestamp
 from rezeptwerk.schemas.settings.training import TrainSettings
 from rezeptwerk.schemas.shards import ShardFolder
 
 LIBRARIES = ("rezeptwerk", "torch", "timm", "tokenizers", "safetensors", "pillow", "numpy")
-CALIBRATION_PHOTOS = 512
 
 log = logging.getLogger(__name__)
 
 
 def train(
-    shards: ShardFolder, run: Path, preset: Preset, settings: TrainSettings, *, weights: Path, features: Path
-) -> RunRecord:
-    """Train a model and write it to `run`. `weights` is the backbone's file, `features` the cache."""
-    device = choose_device(settings.device)
-    log.info("Training the preset %s on version %s (%s)", settings.preset, shards.version, device)
-    cache = FeatureCache(features, Backbone(preset.backbone, weights, device))
-    splits = {split: load_examples(shards, split, cache) for split in ("train", "validation")}
-    model = _new_model(preset, splits["train"], cache, settings.seed)
-    batchers = [
-        Batcher(examples, cache, model.names, model.text, preset.network.max_tokens)
-        for examples in splits.values()
-    ]
-    history = Trainer(model.network, preset, settings.seed).fit(*batchers)
-    with atomic_folder(run) as folder:
-        model.save(folder)
+    shards: ShardFolder,
+    folder: Path,
+    preset: Preset,
+    settings: TrainSettings,
+    team: Team,
+    *,
+    weights: Path | None,
+    features: Path,
+) -> None:
+    """Train a model in `folder`, going on from its checkpoint if it has one. `run.json` is written last.
+
+    `weights` is the backbone's file, and `features` the cache.
+    """
+    if not team.announce((folder / "run.json").exists()):
+        _train(shards, folder, preset, settings, team, weights, features)
+    if team.is_leader:
+        for leftover in [folder / CHECKPOINT, *folder.glob(".*")]:
+            leftover.unlink(missing_ok=True)
+
+
+def _train(
+    shards: ShardFolder,
+    folder: Path,
+    preset: Preset,
+    settings: TrainSettings,
+    team: Team,
+    weights: Path | None,
+    features: Path,
+) -> None:
+    log.info("Training the preset %s on version %s (%s)", settings.preset, shards.version, team.device)
+    if weights is None:
+        log.warning("The backbone starts from random weights")
+    else:
+        preset = vary(preset, backbone={"weights": {"sha256": file_sha256(weights)}})
+    backbone = Backbone(preset.backbone, weights, team.device)
+    training, validation = read_split(shards, "train"), read_split(shards, "validation")
+    photos = [photo for example in (*training, *validation) for photo in example.photos]
+    inputs = prepare_inputs(backbone, features, team.share_on_host(photos))
+    team.wait()
+
+    model = _new_model(preset, backbone, shards, training, settings.seed)
+    drawn = random.Random(settings.seed).sample(training, len(training))
+    calibrate(model, inputs, drawn)
+    trainer = Trainer(model, team, settings, folder)
+    trainer.fit(
+        *(Batcher(split, inputs, model.names, model.text, preset) for split in (training, validation))
+    )
+    if team.is_leader:
+        tune_threshold(model, inputs, validation)
+        fit_similarity(model, inputs, drawn)
         record = RunRecord(
             created=timestamp(),
             version=shards.version,
-            recipes={split: len(examples) for split, examples in splits.items()},
+            recipes={"train": len(training), "validation": len(validation)},
             settings=settings,
             preset=preset,
-            device=str(device),
+            parameters=model.count_parameters(),
+            device=team.device.type,
+            processes=team.size,
             threads=torch.get_num_threads(),
             libraries={"python": platform.python_version()} | {n: metadata.version(n) for n in LIBRARIES},
-            best_epoch=best_epoch(history).number,
-            history=history,
-            checksums={path.name: file_sha256(path) for path in sorted(folder.iterdir())},
+            best_epochs=trainer.best_epochs(),
+            history=trainer.progress.history,
+            checksums={path.name: file_sha256(path) for path in model.save(folder)},
         )
         record.write(folder)
-    return record
+        kept = ", ".join(f"{number} for the {part}" for part, number in record.best_epochs.items())
+        log.info("Of %d epochs, the best on validation were kept: %s", len(record.history), kept)
 
 
-def _new_model(preset: Preset, examples: Sequence[Example], cache: FeatureCache, seed: int) -> RecipeModel:
+def _new_model(
+    preset: Preset, backbone: Backbone, shards: ShardFolder, examples: Sequence[Example], seed: int
+) -> RecipeModel:
     recipes = [example.recipe for example in examples]
     # A name that no training recipe has cannot be learnt, so it gets no output.
-    names = IngredientVocabulary(names_by_frequency(recipes))
+    names = IngredientVocabulary(names_by_frequency(recipes), shards.aliases)
     if not names.names:
         raise InputError("No training recipe has an ingredient. Lower filters.min_count and build again.")
     text = TextVocabulary.fit(recipes, preset.network.text_vocabulary)
     torch.manual_seed(seed)
-    model = RecipeModel.untrained(preset, cache.backbone, names, text)
-    drawn = random.Random(seed).sample(examples, min(len(examples), CALIBRATION_PHOTOS))
-    model.network.image.calibrate(cache.load([example.photos[0] for example in drawn]))
-    model.network.ingredients.calibrate([names.encode(recipe.ingredients) for recipe in recipes])
-    return model
+    return RecipeModel.untrained(preset, backbone, names, text)

@@ -1,7 +1,9 @@
-"""A pre-norm Transformer decoder. PyTorch's own has no key-value cache."""
+"""A Transformer decoder. PyTorch's own has no key-value cache, and attends to one memory only."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -15,22 +17,48 @@ class Memory:
     vectors: Tensor
     visible: Tensor | None = None
     """(batch, vectors); false for padding."""
+    weights: list[Tensor] | None = None
+    """If given, each layer adds its attention to this memory, as (batch, tokens, vectors)."""
+
+    def repeat(self, times: int) -> "Memory":
+        visible = None if self.visible is None else self.visible.repeat_interleave(times, 0)
+        return Memory(self.vectors.repeat_interleave(times, 0), visible)
+
+
+def concatenate(memories: Sequence[Memory]) -> Memory:
+    visible = [
+        m.vectors.new_ones(m.vectors.shape[:2], dtype=torch.bool) if m.visible is None else m.visible
+        for m in memories
+    ]
+    return Memory(torch.cat([memory.vectors for memory in memories], dim=1), torch.cat(visible, dim=1))
 
 
 @dataclass
 class Cache:
-    """The keys and values of a sequence so far. With one, a decoder takes a single new token a call."""
+    """What a decoder has worked out so far. With one, it takes a single new token a call."""
 
     capacity: int
     length: int = 0
-    entries: dict[nn.Module, Tensor] = field(default_factory=dict)
+    memories: dict[nn.Module, Tensor] = field(default_factory=dict)
+    tokens: dict[nn.Module, Tensor] = field(default_factory=dict)
+    """Keys and values, as (2, batch, heads, capacity, width of a head)."""
+    recurrent: tuple[Tensor, Tensor] | None = None
+    """An LSTM's state."""
 
     def extend(self, owner: nn.Module, new: Tensor) -> Tensor:
-        if owner not in self.entries:
-            self.entries[owner] = new.new_empty(*new.shape[:-2], self.capacity, new.shape[-1])
-        entry = self.entries[owner]
+        if owner not in self.tokens:
+            self.tokens[owner] = new.new_empty(*new.shape[:-2], self.capacity, new.shape[-1])
+        entry = self.tokens[owner]
         entry[..., self.length : self.length + 1, :] = new
         return entry[..., : self.length + 1, :]
+
+    def reorder(self, parents: Tensor) -> None:
+        """Let each row go on from another of the same photo, whose memory is the same."""
+        moved = (parents != torch.arange(len(parents), device=parents.device)).nonzero()[:, 0]
+        for entry in self.tokens.values():
+            entry[:, moved, :, : self.length] = entry[:, parents[moved], :, : self.length]
+        if self.recurrent is not None:
+            self.recurrent = (self.recurrent[0][:, parents], self.recurrent[1][:, parents])
 
 
 class Attention(nn.Module):
@@ -42,27 +70,35 @@ class Attention(nn.Module):
         self.output = nn.Linear(width, width)
 
     def to_earlier(self, states: Tensor, cache: Cache | None) -> Tensor:
-        keys_values = self._project(states)
+        keys_values = self._keys_values(states)
         if cache is not None:
             keys_values = cache.extend(self, keys_values)
-        return self._attend(states, keys_values, causal=cache is None)
+        return self._attend(self._queries(states), keys_values, causal=cache is None)
 
     def to_memory(self, states: Tensor, memory: Memory, cache: Cache | None) -> Tensor:
-        entries = {} if cache is None else cache.entries
-        if self not in entries:
-            entries[self] = self._project(memory.vectors)
+        known = {} if cache is None else cache.memories
+        if self not in known:
+            known[self] = self._keys_values(memory.vectors)
+        queries = self._queries(states)
         mask = None if memory.visible is None else memory.visible[:, None, None]
-        return self._attend(states, entries[self], mask=mask)
+        if memory.weights is not None:
+            # The fused kernel does not give its weights away.
+            scores = (queries @ known[self][0].mT).float() / queries.shape[-1] ** 0.5
+            scores = scores if mask is None else scores.masked_fill(~mask, -torch.inf)
+            memory.weights.append(scores.softmax(3).mean(1))
+        return self._attend(queries, known[self], mask=mask)
 
-    def _project(self, source: Tensor) -> Tensor:
-        """Keys and values, as (2, batch, heads, length, width of a head)."""
+    def _queries(self, states: Tensor) -> Tensor:
+        queries: Tensor = self.query(states)
+        return queries.unflatten(2, (self.heads, -1)).transpose(1, 2)
+
+    def _keys_values(self, source: Tensor) -> Tensor:
         projected: Tensor = self.key_value(source)
         return projected.view(*source.shape[:2], 2, self.heads, -1).permute(2, 0, 3, 1, 4)
 
     def _attend(
-        self, states: Tensor, keys_values: Tensor, *, mask: Tensor | None = None, causal: bool = False
+        self, queries: Tensor, keys_values: Tensor, *, mask: Tensor | None = None, causal: bool = False
     ) -> Tensor:
-        queries = self.query(states).unflatten(2, (self.heads, -1)).transpose(1, 2)
         keys, values = keys_values.unbind()
         mixed = functional.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
         output: Tensor = self.output(mixed.transpose(1, 2).flatten(2))
@@ -70,35 +106,56 @@ class Attention(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, config: NetworkConfig) -> None:
+    def __init__(self, config: NetworkConfig, memories: int) -> None:
         super().__init__()
+        self.norm_first = config.norm_first
+        # Each stage is a sub-layer, and lists the memories that it attends to.
+        numbers = list(range(memories))
+        self.stages = [[number] for number in numbers] if config.attention == "sequential" else [numbers]
         self.self_attention = Attention(config.width, config.heads)
-        self.memory_attention = Attention(config.width, config.heads)
+        self.memory_attention = nn.ModuleList(Attention(config.width, config.heads) for _ in numbers)
         self.feed_forward = nn.Sequential(
             nn.Linear(config.width, config.feed_forward),
             nn.ReLU(),
             nn.Linear(config.feed_forward, config.width),
         )
-        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(3))
+        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(2 + len(self.stages)))
         self.dropout = nn.Dropout(config.dropout)
 
-    def forward(self, states: Tensor, memory: Memory, cache: Cache | None) -> Tensor:
-        first, second, third = self.norms
-        states = states + self.dropout(self.self_attention.to_earlier(first(states), cache))
-        states = states + self.dropout(self.memory_attention.to_memory(second(states), memory, cache))
-        output: Tensor = states + self.dropout(self.feed_forward(third(states)))
+    def forward(self, states: Tensor, memories: Sequence[Memory], cache: Cache | None) -> Tensor:
+        first, *middle, last = self.norms
+        states = self._sublayer(states, first, self.self_attention.to_earlier, cache)
+        for norm, stage in zip(middle, self.stages, strict=True):
+            states = self._sublayer(states, norm, self._to_memories, stage, memories, cache)
+        return self._sublayer(states, last, self.feed_forward)
+
+    def _to_memories(
+        self, states: Tensor, stage: list[int], memories: Sequence[Memory], cache: Cache | None
+    ) -> Tensor:
+        """Adding the projected results is the same as projecting them concatenated."""
+        first, *others = (
+            Attention.to_memory(self.memory_attention[number], states, memories[number], cache)  # type: ignore[arg-type]
+            for number in stage
+        )
+        return sum(others, first)
+
+    def _sublayer(
+        self, states: Tensor, norm: nn.Module, work: Callable[..., Tensor], *arguments: object
+    ) -> Tensor:
+        summed = states + self.dropout(work(norm(states) if self.norm_first else states, *arguments))
+        output: Tensor = summed if self.norm_first else norm(summed)
         return output
 
 
 class Decoder(nn.Module):
-    def __init__(self, config: NetworkConfig, layers: int) -> None:
+    def __init__(self, config: NetworkConfig, layers: int, memories: int = 1) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(Layer(config) for _ in range(layers))
-        self.norm = nn.LayerNorm(config.width)
+        self.layers = nn.ModuleList(Layer(config, memories) for _ in range(layers))
+        self.norm = nn.LayerNorm(config.width) if config.norm_first else nn.Identity()
 
-    def forward(self, states: Tensor, memory: Memory, cache: Cache | None = None) -> Tensor:
+    def forward(self, states: Tensor, memories: Sequence[Memory], cache: Cache | None = None) -> Tensor:
         for layer in self.layers:
-            states = layer(states, memory, cache)
+            states = layer(states, memories, cache)
         if cache is not None:
             cache.length += 1
         output: Tensor = self.norm(states)

@@ -1,12 +1,15 @@
 """Ingredient names and text as ids. Both vocabularies are fitted on the training split alone."""
 
+import difflib
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from rezeptwerk.model.recipes import Recipe
+from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import read_document, write_document
 
 VOCABULARY_FORMAT = 1
@@ -24,16 +27,18 @@ def names_by_frequency(recipes: Iterable[Recipe]) -> list[str]:
 
 
 class IngredientVocabulary:
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> None:
         self.names = list(names)
+        self.aliases = {name: list(aliases[name]) for name in names if name in aliases}
         self._ids = {name: number for number, name in enumerate(names, FIRST_NAME)}
 
     @classmethod
     def load(cls, path: Path) -> "IngredientVocabulary":
-        return cls(read_document(path, format_version=VOCABULARY_FORMAT)["names"])
+        document = read_document(path, format_version=VOCABULARY_FORMAT)
+        return cls(document["names"], document["aliases"])
 
     def save(self, path: Path) -> None:
-        write_document(path, {"names": self.names}, format_version=VOCABULARY_FORMAT)
+        write_document(path, {"names": self.names, "aliases": self.aliases}, format_version=VOCABULARY_FORMAT)
 
     def __len__(self) -> int:
         return FIRST_NAME + len(self.names)
@@ -44,6 +49,23 @@ class IngredientVocabulary:
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         return [self.names[number - FIRST_NAME] for number in ids if number >= FIRST_NAME]
+
+    def resolve(self, given: Iterable[str]) -> list[str]:
+        """The names that a user means: in any case, or by an alias."""
+        known = {_folded(alias): name for name, aliases in self.aliases.items() for alias in aliases}
+        known |= {_folded(name): name for name in self.names}
+        names = []
+        for text in given:
+            if _folded(text) not in known:
+                similar = dict.fromkeys(known[key] for key in difflib.get_close_matches(_folded(text), known))
+                advice = f"Did you mean {' or '.join(similar)}?" if similar else "Leave it out."
+                raise InputError(f"This run knows no ingredient {text!r}. {advice}")
+            names.append(known[_folded(text)])
+        return list(dict.fromkeys(names))
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 class TextVocabulary:
@@ -80,11 +102,15 @@ class TextVocabulary:
     def __len__(self) -> int:
         return int(self._tokenizer.get_vocab_size())
 
-    def encode(self, title: str, instructions: str) -> list[int]:
-        title_ids = self._tokenizer.encode(title).ids[:MAX_TITLE_TOKENS]
-        return [START, *title_ids, END_OF_TITLE, *self._tokenizer.encode(instructions).ids, END]
+    def encode(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(text).ids
+        return ids
 
-    def decode(self, ids: Sequence[int]) -> tuple[str, str]:
-        """The title and the instructions."""
-        cut = ids.index(END_OF_TITLE)
-        return self._tokenizer.decode(ids[:cut]).strip(), self._tokenizer.decode(ids[cut:]).strip()
+    def decode(self, ids: Sequence[int]) -> str:
+        """The text, without the special tokens."""
+        return str(self._tokenizer.decode(ids))
+
+    def word_starts(self, ids: Sequence[int]) -> list[int]:
+        """The places of the tokens that begin a word. Each word keeps the white space before it."""
+        pieces = self._tokenizer.decode_batch([[number] for number in ids])
+        return [place for place, piece in enumerate(pieces) if place == 0 or piece[:1].isspace()]

@@ -15,9 +15,9 @@ log = logging.getLogger(__name__)
 
 
 def fetch_weights(weights: Weights, folder: Path | None) -> Path:
-    """A file with the pinned checksum. `folder` is the setting `models.backbones`."""
+    """A file with the pinned checksum, if there is one. `folder` is the setting `models.backbones`."""
     path = _from_hub(weights) if folder is None else _from_folder(weights, folder.expanduser())
-    if file_sha256(path) != weights.sha256:
+    if weights.sha256 and file_sha256(path) != weights.sha256:
         raise RezeptwerkError(
             f"{path.resolve()} does not have the SHA-256 {weights.sha256}. Delete it and fetch it again, "
             f"or set models.backbones to a folder with a sound {weights.repository}/{FILE}."

@@ -85,11 +85,16 @@ class ShardFolder:
         return [shard for shard in self.shards if shard.split == split]
 
     def read(self, shard: Shard) -> Iterator[Sample]:
+        return (sample for sample, _ in self.locate(shard))
+
+    def locate(self, shard: Shard) -> Iterator[tuple[Sample, list[int]]]:
+        """Each sample, and the offsets of its photos in the tar file."""
         path = self.path / shard.file
         content = path.read_bytes()
         if hashlib.sha256(content).hexdigest() != shard.sha256:
             raise RezeptwerkError(f"{path} does not match its checksum. Copy or restore it again.")
         with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-            for _, members in groupby(tar, key=lambda member: member.name.partition(".")[0]):
+            for _, group in groupby(tar, key=lambda member: member.name.partition(".")[0]):
+                members = list(group)
                 text, *photos = (content[m.offset_data : m.offset_data + m.size] for m in members)
-                yield Sample(**json.loads(text), photos=photos)
+                yield Sample(**json.loads(text), photos=photos), [m.offset_data for m in members[1:]]

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import read_document, timestamp, write_document
@@ -38,6 +39,9 @@ class Run:
     def store_scores(self, split: str, scores: Mapping[str, Any]) -> None:
         write_document(self.path / f"scores-{split}.json", scores, format_version=SCORES_FORMAT)
 
+    def report(self, split: str) -> Path:
+        return self.path / f"report-{split}.html"
+
     @property
     def has_decision(self) -> bool:
         return (self.path / "promotion.json").is_file()
@@ -50,9 +54,14 @@ class Run:
 class RunStore:
     home: Home
 
-    def new(self) -> Run:
-        """An unused id. Its folder appears when training ends."""
-        return Run(self.home.runs / secrets.token_hex(6))
+    def unfinished(self, version: str, key: str) -> Path:
+        """Where a run is trained. `key` stands for all that decides its weights."""
+        # A shard folder from elsewhere may call its version anything.
+        return self.home.runs / f".training-{quote(version, safe='')[:64]}-{key}"
+
+    def finish(self, folder: Path) -> Run:
+        """Give a trained run its id."""
+        return Run(folder.rename(self.home.runs / secrets.token_hex(6)))
 
     def all(self) -> list[Run]:
         """The finished runs, oldest first."""

@@ -1,10 +1,10 @@
 import pytest
 import torch
 from PIL import Image
+from rezeptwerk.model.features import FeatureCache, photo_key
 from safetensors.torch import load_file, save_file
 
 from rezeptwerk.model.backbone import Backbone
-from rezeptwerk.model.features import FeatureCache, photo_key
 from rezeptwerk.model.presets import PRESETS
 from tests.model.support import QUICK, photo, real_weights
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 import torch
+from rezeptwerk.model.features import FeatureCache
 
 from rezeptwerk.model import recipe_model
 from rezeptwerk.model.batches import Batcher, load_examples
 from rezeptwerk.model.evaluation import evaluate
-from rezeptwerk.model.features import FeatureCache
 from rezeptwerk.model.photos import read_photo
 from rezeptwerk.model.recipe_model import RecipeModel
 from rezeptwerk.model.record import RunRecord

@@ -1,20 +1,47 @@
 """Settings of training."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from rezeptwerk.schemas.settings.section import Section
 
 DeviceName = Literal["auto", "cpu", "cuda"]
+AttentionName = Literal["concatenated", "independent", "sequential"]
 
 
 class TrainSettings(Section):
     preset: str = "small"
-    """The network and its training schedule: `tiny` for a quick try, `small` for real data on a CPU."""
+    """The network and its schedule: `tiny` for a quick try, `small` for a CPU, `default` for a GPU,
+    `thesis-a` to `thesis-g`, or `show-and-tell`."""
     epochs: PositiveInt | None = None
     """Passes over the training split. Unset, the preset decides by the size of the split."""
+    max_steps: PositiveInt | None = None
+    """Stop after this many optimiser steps, even within an epoch."""
+    patience: PositiveInt | None = None
+    """Stop after this many epochs without a better validation loss. Unset, the preset decides."""
+    attention: AttentionName | None = None
+    """How the text attends to image and ingredients: as one sequence (`concatenated`, as in all presets),
+    to each at once (`independent`), or to one after the other (`sequential`)."""
+    title_decoder: bool | None = None
+    """Write the title with a decoder of its own, after the instructions. No preset does."""
+    shuffle_ingredients: bool | None = None
+    """Train on lists in random order. Unset, the thesis's presets keep the recipe's order and ours shuffle."""
+    pretrained: bool = True
+    """False starts the backbone from random weights, for trials where its own cannot be had."""
+    overrides: dict[str, Any] = {}
+    """Any other value of the preset, such as `train.overrides.loss.soft_iou = 0.1`."""
     seed: int = Field(default=0, ge=0, lt=2**32)
-    """Fixes the first weights, the batches and dropout."""
+    """Fixes the first weights, the batches, augmentation and dropout."""
     device: DeviceName = "auto"
     """Where to train, evaluate and predict. `auto` takes CUDA where there is a GPU, else the CPU."""
+    workers: NonNegativeInt | None = None
+    """Processes that load batches for each training process. Unset: 4 on CUDA, none on a CPU."""
+    compile: bool = False
+    """Train through `torch.compile` on CUDA. A CPU ignores it."""
+    checkpoint_seconds: NonNegativeFloat = 120
+    """The time between checkpoints, and so the most work that an interruption loses."""
+
+    def deciding(self) -> dict[str, Any]:
+        """The settings that decide what is trained, without those that only suit it to a machine."""
+        return self.model_dump(mode="json", exclude={"device", "workers", "compile", "checkpoint_seconds"})

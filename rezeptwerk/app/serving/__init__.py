@@ -1,0 +1,1 @@
+"""The app: a page and a JSON route that write recipes for photos."""

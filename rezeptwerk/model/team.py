@@ -1,0 +1,80 @@
+"""The processes that `torchrun` starts for one run. Without it, a team of one."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, distributed
+
+from rezeptwerk.model.device import choose_device
+from rezeptwerk.schemas.settings.training import DeviceName
+
+# One host may still be encoding photos long after another is done. torchrun ends all if one dies.
+PATIENCE = timedelta(hours=6)
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Team:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+    local_rank: int = 0
+    local_size: int = 1
+
+    @property
+    def is_leader(self) -> bool:
+        """The leader alone reads and writes the run's folder, so hosts need no shared disk."""
+        return self.rank == 0
+
+    def share_on_host(self, items: Sequence[Value]) -> Sequence[Value]:
+        return items[self.local_rank :: self.local_size]
+
+    def wait(self) -> None:
+        if self.size > 1:
+            distributed.barrier()
+
+    def announce(self, value: Value) -> Value:
+        """The leader's value."""
+        message: list[Any] = [value]
+        if self.size > 1:
+            distributed.broadcast_object_list(message)
+        announced: Value = message[0]
+        return announced
+
+    def follow_leader(self, tensors: Iterable[Tensor]) -> None:
+        if self.size > 1:
+            for tensor in tensors:
+                distributed.broadcast(tensor, 0)
+
+    def add_up(self, tensors: Sequence[Tensor]) -> None:
+        """Replace each tensor by its sum over the team, in one message."""
+        if self.size > 1:
+            flat = torch.cat([tensor.flatten() for tensor in tensors])
+            distributed.all_reduce(flat)
+            for tensor, summed in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
+                tensor.copy_(summed.view_as(tensor))
+
+
+@contextmanager
+def join_team(device_name: DeviceName) -> Iterator[Team]:
+    device = choose_device(device_name)
+    if not distributed.is_torchelastic_launched():
+        yield Team(device)
+        return
+    rank, size, local_rank, local_size = (
+        int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE")
+    )
+    if device.type == "cuda":
+        device = torch.device("cuda", local_rank)
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
+    try:
+        yield Team(device, rank, size, local_rank, local_size)
+    finally:
+        distributed.destroy_process_group()
