@@ -2,8 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256, read_document, write_document
+from rezeptwerk.schemas.files import json_sha256, write_document
 from rezeptwerk.warehouse.documents import read_record
 from rezeptwerk.warehouse.home import Home
 

@@ -46,7 +46,8 @@ def _sources(database: Database) -> list[dict[str, Any]]:
     return records(
         database,
         """
-        SELECT arrived.source, count(*) AS raw, count(split) AS kept, count(*) FILTER (split = 'train') AS train,
+        SELECT arrived.source, count(*) AS raw, count(split) AS kept,
+            count(*) FILTER (split = 'train') AS train,
             count(*) FILTER (split = 'validation') AS validation, count(*) FILTER (split = 'test') AS test,
             count(*) FILTER (photos > 0) AS with_photo, coalesce(sum(photos), 0) AS photos
         FROM arrived LEFT JOIN photo_counts USING (recipe_id) GROUP BY ALL ORDER BY raw DESC, arrived.source
@@ -94,7 +95,7 @@ def _instructions(database: Database) -> dict[str, Any]:
 
 
 def _min_count(database: Database) -> dict[str, Points]:
-    """What the thesis's rule would keep at each threshold. A reject for rare names lists them in its detail."""
+    """What the thesis's rule would keep at each threshold. A reject's detail lists its rare names."""
     rarest = _points(
         database,
         """
@@ -153,7 +154,8 @@ def _titles(database: Database) -> dict[str, Any]:
 NAMES_AS_WRITTEN = """
     SELECT name, sum(lines) AS uses FROM (
         SELECT phrase AS name, lines FROM phrases
-        UNION ALL SELECT unnest([from_name, to_name]), unnest([lines, -lines]) FROM merges WHERE stage = 'parse'
+        UNION ALL
+        SELECT unnest([from_name, to_name]), unnest([lines, -lines]) FROM merges WHERE stage = 'parse'
     ) GROUP BY name HAVING uses > 0
 """
 

@@ -69,7 +69,7 @@ class Plot:
 
 
 def cloud(words: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The words, most frequent first, with a size each and in an order that puts the largest in the middle."""
+    """Takes the words most frequent first. Gives each a size, and puts the largest in the middle."""
     least, most = sqrt(words[-1]["uses"]), sqrt(words[0]["uses"])
     sized = [
         {

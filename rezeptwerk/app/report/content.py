@@ -1,4 +1,4 @@
-"""What a report says about a version: its verdict, its funnel, what changed, and what was dropped or merged."""
+"""What a report says about a version: verdict, funnel, what changed, and what was dropped or merged."""
 
 from dataclasses import asdict
 from typing import Any
@@ -139,7 +139,8 @@ def _leak(database: Database, version: Version, similarity: float) -> dict[str, 
         """
         WITH drawn AS (
             SELECT recipe_id, ('0x' || sha256($1 || ':' || recipe_id)[:8])::BIGINT / 2 ** 32 AS draw
-            FROM (SELECT recipe_id FROM recipes UNION ALL SELECT recipe_id FROM rejects WHERE stage = 'duplicates')
+            FROM (SELECT recipe_id FROM recipes
+                UNION ALL SELECT recipe_id FROM rejects WHERE stage = 'duplicates')
         ), placed AS (
             SELECT 'random' AS way, recipe_id,
                 CASE WHEN draw < $2 THEN 'test' WHEN draw >= $2 + $3 THEN 'train' END AS split FROM drawn

@@ -134,9 +134,10 @@ def cohorts(cells: Cells) -> dict[Cohort, dict[str, Share]]:
     """Each source's totals, and what is new: by source and batch, and added up over either or both."""
     groups: dict[tuple[str | None, int | str], Cells] = defaultdict(dict)
     for (source, batch), share in cells.items():
-        new = [] if batch is None else [(source, batch), (source, "new"), (None, batch), (None, "new")]
-        for group in [(source, "total"), *new]:
-            groups[group][source, batch] = share
+        groups[source, "total"][source, batch] = share
+        if batch is not None:
+            for owner in (source, None):
+                groups[owner, batch][source, batch] = groups[owner, "new"][source, batch] = share
     found = {}
     for (_, scope), members in groups.items():
         shares = _by_source(members)

@@ -32,7 +32,7 @@ def check_page_yield(database: Database, subject: Subject) -> Result:
         # A later crawl or a replay may have mended the pages.
         database.register("fetches", read_fetches(subject.home))
         still_empty = {}
-        for source in sorted(suspects & since.keys(), key=str):
+        for source in sorted(source for source in since if source in suspects):
             pages = records(
                 database,
                 """SELECT url AS page, detail AS problem FROM fetches
