@@ -39,7 +39,7 @@ def test_no_copy_of_a_forgotten_page_is_left_and_a_retracted_one_is_fetched_anew
     portal.publish()
     crawl(home, portal)
 
-    Tombstones(home).write(Tombstone("kochbar:0", "2026-02-02", [], [], [], finished=True))
+    Tombstones(home).write(Tombstone("kochbar:0", "2026-02-02", [], [], [], [], finished=True))
     forget_pages(home, ["kochbar:0", "../elsewhere:1"], [portal.url + photo_path(0)])
 
     [archive] = crawl_folder(home, "kochbar").glob("pages/*")

@@ -11,12 +11,15 @@ from rezeptwerk.crawlers.extraction.text import one_line
 Node = dict[str, object]
 
 _PREFIX = re.compile(r"^(?:https?://[^ ]*[/#]|[a-z]+:(?=[A-Za-z]+$)|@)")
+_LIST_START = re.compile(r"""\s*\[\s*(?:\{\s*)?["']""")
+# What a template prints for an object, or for nothing.
+_NO_VALUE = re.compile(r"(?:\[object Object\],?)+|Array|null|undefined|None")
 
 
 @lru_cache(maxsize=1024)
 def term(name: str) -> str:
     """`Recipe`, `schema:Recipe` and `https://schema.org/Recipe` are all `recipe`."""
-    return _PREFIX.sub("", name.strip().rstrip("/")).lower()
+    return _PREFIX.sub("", name.strip().rstrip("/")).lower().replace("_", "")
 
 
 def is_a(node: Node, *kinds: str) -> bool:
@@ -83,10 +86,12 @@ class Graph:
         return self._by_id.get(identifier) or self._by_id.get(_fragment(identifier))
 
     def _read(self, value: object, depth: int) -> object:
-        if isinstance(value, str) and value.startswith(('["', '[{"')) and value.endswith("]"):
+        if isinstance(value, str) and _LIST_START.match(value) and value.rstrip().endswith("]"):
             # A list that was encoded twice.
             with suppress(BrokenJsonError):
                 value = read_json(f"[{value}]")
+        if isinstance(value, str) and _NO_VALUE.fullmatch(value):
+            return None
         if not isinstance(value, dict | list):
             return value
         if depth > MAX_DEPTH:
@@ -98,6 +103,9 @@ class Graph:
                 return self._read(value[wrapper], depth + 1)
         if "de" in value and all(len(str(key)) == 2 for key in value):
             return self._read(value["de"], depth + 1)
+        if value and all(str(key).isdigit() for key in value):
+            # PHP writes a list with a gap in it as an object.
+            return self._read(list(value.values()), depth)
         node = Object()
         node.labels = {term(str(key)): str(key) for key in value if key != "@context"}
         for key, item in value.items():

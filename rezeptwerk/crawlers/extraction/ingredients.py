@@ -21,7 +21,7 @@ _HEADING = re.compile(
     r"(?!.*[\d¼½¾⅓⅔⅛]|.+ (?i:oder|und|alternativ) ?:$)"
     r"(?:[^:]{2,60}:|Für (?:den|die|das)(?: [a-zäöüß]+)? [^ ,:]{2,40}|([-=*#]{2,}) ?.{2,60}?\1)"
 )
-_SEPARATOR = re.compile(r"(?:;|,(?!\d)|(?<!\d),)(?![^()]{0,200}\))")
+_SEPARATOR = re.compile(r"(?:[;|]|,(?!\d)|(?<!\d),)(?![^()]{0,200}\))")
 _STARTS_ITEM = re.compile(r"[^a-zäöüß]|etwas |einige |evtl|ca\. ?\d|\w+e[mnrs]? [A-ZÄÖÜ]")
 _BULLET = re.compile(r"^(?:[•·▪●]|[-–*](?= )) ?")
 _ZERO_DECIMALS = re.compile(r"^(\d+)(?:[.,]00?|([.,][1-9])0)(?= )")
@@ -37,7 +37,7 @@ _UNIT_CODES = {
     "G25": "TL",
 }
 _LISTS = ("itemlistelement", "recipeingredient", "ingredients", "items", "item")
-_NAMES = ("name", "text", "ingredient", "title", "description")
+_NAMES = ("name", "text", "ingredient", "zutat", "food", "title", "description")
 
 
 class Ingredient(NamedTuple):
@@ -77,6 +77,8 @@ def read_ingredients(graph: Graph, value: object) -> list[Ingredient]:
 
 
 def _rows(graph: Graph, value: object, group: str | None, seen: set[int], depth: int) -> Iterator[Ingredient]:
+    if isinstance(value, list):
+        value = [_joined(item) for item in value]
     for item in graph.items(value, seen) if depth < MAX_DEPTH else ():
         if isinstance(item, str):
             lines = list(_unwrapped(filter(None, map(tidy, plain(item).split("\n")))))
@@ -95,15 +97,22 @@ def _rows(graph: Graph, value: object, group: str | None, seen: set[int], depth:
             yield from _map_rows(graph, item, group, seen, depth + 1)
 
 
+def _joined(item: object) -> object:
+    """`[200, "g", "Mehl"]` is one line, while `["200 g Mehl", "2 Eier"]` is a group."""
+    if not isinstance(item, list) or not 2 <= len(item) <= 4 or any(isinstance(p, dict | list) for p in item):
+        return item
+    amount, *rest = (str(part or "") for part in item)
+    is_line = (ONLY_AMOUNT.fullmatch(amount) or not amount + rest[0]) and not any(map(AMOUNT.match, rest))
+    return " ".join([amount, *rest]) if is_line else item
+
+
 def _map_rows(
     graph: Graph, node: Object, group: str | None, seen: set[int], depth: int
 ) -> Iterator[Ingredient]:
-    """An object whose keys are list indexes, foods or headings."""
+    """An object whose keys are foods or headings."""
     for key, value in node.items():
         label = one_line(node.labels[key])
-        if label.isdigit():
-            yield from _rows(graph, value, group, seen, depth)
-        elif not isinstance(value, list) and ONLY_AMOUNT.fullmatch(amount := graph.text(value)):
+        if not isinstance(value, list) and ONLY_AMOUNT.fullmatch(amount := graph.text(value)):
             yield Ingredient(f"{amount} {label}", group)
         else:
             rows = list(_rows(graph, value, group_name(label), seen, depth))
@@ -114,10 +123,10 @@ def _map_rows(
 
 def _assembled(graph: Graph, node: Object) -> str:
     """The line of a PropertyValue, a HowToSupply or an `{amount, unit, name}` object."""
-    quantity = graph.first(node, "requiredquantity", "amount", "quantity", "value")
+    quantity = graph.first(node, "requiredquantity", "amount", "quantity", "menge", "value")
     measured = next((item for item in graph.items(quantity) if isinstance(item, Object)), node)
     code = graph.text(measured.get("unitcode"))
-    unit = graph.text(graph.first(measured, "unittext", "unit")) or _UNIT_CODES.get(code, "")
+    unit = graph.text(graph.first(measured, "unittext", "unit", "einheit")) or _UNIT_CODES.get(code, "")
     amount, name = graph.text(quantity), graph.text(graph.first(node, *_NAMES))
     return name if amount and name.startswith(f"{amount} ") else tidy(f"{amount} {unit} {name}")
 

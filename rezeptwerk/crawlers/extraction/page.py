@@ -8,6 +8,7 @@ from rezeptwerk.crawlers.extraction import shown_ingredients, shown_steps
 from rezeptwerk.crawlers.extraction.authors import without_authors
 from rezeptwerk.crawlers.extraction.decoding import decode_page
 from rezeptwerk.crawlers.extraction.document import Document
+from rezeptwerk.crawlers.extraction.embedded import embedded_json
 from rezeptwerk.crawlers.extraction.ingredients import Ingredient, with_ingredients
 from rezeptwerk.crawlers.extraction.lenient_json import BrokenJsonError, read_json
 from rezeptwerk.crawlers.extraction.microdata import microdata_recipes
@@ -99,6 +100,8 @@ def _stated_recipes(document: Document) -> tuple[list[Markup], str | None]:
     stated = read_markup(values, document.base_url)
     if not any(markup.recipe.ingredients and markup.recipe.instructions for markup in stated):
         stated += read_markup(microdata_recipes(document.root), document.base_url)
+    if not any(markup.recipe.ingredients for markup in stated):
+        stated += read_markup(embedded_json(document.scripts("type", "")), document.base_url)
     return stated, fault
 
 

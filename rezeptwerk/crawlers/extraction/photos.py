@@ -48,14 +48,24 @@ def read_photos(graph: Graph, value: object) -> Iterator[Photo]:
         if isinstance(item, str):
             # Some templates join a list with commas, or write a srcset.
             for part in re.split(r",\s*(?=https?://)", item):
-                yield Photo(re.sub(r"\s\d+[wx]$", "", part))
+                yield Photo(_mended(re.sub(r"\s\d+[wx]$", "", part)))
         elif isinstance(item, Object):
             urls = graph.first(item, "contenturl", "url", "src", "thumbnailurl") or item.get("id")
             width = parse_number(graph.text(item.get("width")))
             for url in urls if isinstance(urls, list) else [urls]:
+                if isinstance(url, Object):
+                    url = graph.first(url, "url", "id")
                 # An id with a fragment names a node of the page, not a file.
                 if isinstance(url, str) and not (url is item.get("id") and re.search("#|^_:", url)):
-                    yield Photo(url, width)
+                    yield Photo(_mended(url), width)
+
+
+def _mended(reference: str) -> str:
+    """The address in an `img` tag, behind a doubled host, or with its slashes escaped once too often."""
+    if tag := re.search(r"""<img\s[^<>]{0,500}?(?<![\w-])src=["']([^"']+)""", reference):
+        reference = tag[1]
+    reference = re.sub(r"\\/|&#(?:x2[fF]|47);", "/", reference)
+    return re.sub(r"^\s*https?://[^/]{1,200}?(?=https?://)", "", reference)
 
 
 def distinct_photos(photos: Iterable[Photo], base_url: str) -> tuple[str, ...]:

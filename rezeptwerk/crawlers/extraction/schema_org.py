@@ -44,7 +44,7 @@ def read_markup(document: object, base_url: str) -> list[Markup]:
     subjects = {id(subject) for node in nodes for subject in graph.items(node.get("mainentity"))}
     return [
         replace(_markup(graph, node, base_url), main_entity=id(node) in subjects)
-        for node in _merged(filter(_is_recipe, nodes))
+        for node in _merged(map(_with_swallowed, filter(_is_recipe, nodes)))
     ]
 
 
@@ -66,6 +66,16 @@ def _outer_nodes(value: object) -> Iterator[Object]:
     if isinstance(value, list):
         for item in value:
             yield from _outer_nodes(item)
+
+
+def _with_swallowed(node: Object) -> Object:
+    """Where a brace is forgotten, the author or the rating swallows the rest of the recipe."""
+    for inner in list(node.values()) if not node.keys() & set(_INGREDIENTS) else ():
+        if isinstance(inner, Object) and inner.get("recipeingredient") and not is_a(inner, "recipe"):
+            node.update(
+                {key: value for key, value in inner.items() if key not in {*node, "name", "url", "id"}}
+            )
+    return node
 
 
 def _merged(nodes: Iterator[Object]) -> list[Object]:

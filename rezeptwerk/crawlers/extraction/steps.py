@@ -17,6 +17,8 @@ _LABEL = re.compile(
     re.I,
 )
 _HEADING_TAG = re.compile(r"<(h[1-6])\b[^<>]{0,500}>.{0,100}?</\1>(?=\s*\S)", re.I | re.S)
+# JavaScript prints a list with bare commas. A short word before the full stop may be an abbreviation.
+_JOINED = re.compile(r"(?<=[a-zäöüß]{4}[.!]),(?=[A-ZÄÖÜ])")
 _INLINE_NUMBER = re.compile(r"(?<=[.!:)]) ?(?=(?:\d{1,2}[.)]|Schritt \d{1,2}:?) [A-ZÄÖÜ])")
 
 
@@ -71,7 +73,7 @@ def _node_texts(graph: Graph, node: Object, seen: set[int], depth: int) -> list[
     for key in keys:
         texts = texts or [text for text in _texts(graph, node.get(key), seen, depth) if text.strip()]
     if not node.keys() & {"type", "id", *keys}:
-        # Its keys are list indexes or headings.
+        # Its keys are headings.
         texts = texts or list(_texts(graph, list(node.values()), seen, depth))
     return texts
 
@@ -89,5 +91,7 @@ def _paragraphs(text: str) -> list[str]:
         parts = list(filter(None, map(tidy, re.split(separator, text))))
         if len(parts) > 1:
             return parts
+    if len(parts := _JOINED.split(tidy(text))) > 1:
+        return parts
     parts = _INLINE_NUMBER.split(tidy(text))
     return parts if unnumbered(parts) != tuple(parts) else [tidy(text)]

@@ -36,6 +36,14 @@ VALUES = st.recursive(
         '{"name": "Brei", "list": ["a", "b"], "count": 2',
         '{"name": "Brei", "count": 2, "list": ["a", "b"}',
         '{\xa0"name":\xa0"Brei", "list": ["a", "b"], "count": 2}',
+        '{"list": ["a", "b", "name": "Brei", "count": 2}',
+        '{"name": "Brei"}, "list": ["a", "b"], "count": 2}',
+        '{"name": "Brei", "list" ["a", "b"], "count" = 2}',
+        '{"name": "Brei", "list": {"a", "b"}, "count": 2}',
+        f"{{{VALID}}}",
+        '{<br />\n"name": "Brei",</p><p>&nbsp;"list": [\\n"a", "b"\\n]\\n, {% endif %} "count": 2}',
+        "{„name“: „Brei“, ”list”: [”a”, „b“], “count”: 2}",
+        VALID.replace('"', '\\"'),
         f"//<![CDATA[\n{VALID}\n//]]>",
         f"/*<![CDATA[*/{VALID}/*]]>*/",
         f"<![CDATA[{VALID}]]>",
@@ -82,6 +90,29 @@ def test_a_key_repeated_for_each_ingredient_keeps_them_all(suffix):
     assert read_json(text + suffix) == [{"recipeIngredient": ["Salz", "Mehl"]}]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"recipeIngredient": "Salz", "Mehl", "a": 1}', {"recipeIngredient": ["Salz", "Mehl"], "a": 1}),
+        ('{"recipeInstructions": {"a": 1}, {"a": 2}}', {"recipeInstructions": [{"a": 1}, {"a": 2}]}),
+        ('{"image": ["url": "a.jpg"], "a": 1}', {"image": {"url": "a.jpg"}, "a": 1}),
+        ('{"rating": 4,5, "a": [4,5],}', {"rating": "4,5", "a": [4, 5]}),
+        ('{"rating": {{ rating }}, "a": 1}', {"rating": ["rating"], "a": 1}),
+        (r'{"name": "K\xe4se"}', {"name": "Käse"}),
+    ],
+)
+def test_what_a_template_meant(text, expected):
+    assert read_json(text) == [expected]
+
+
+@pytest.mark.parametrize(("before", "after"), [('{"@graph": [', "}"), ("", ', "review": [{"text": "Sehr gu')])
+def test_a_fault_after_the_ingredients_and_steps_spares_the_recipe(before, after):
+    recipe = {"recipeIngredient": ["Salz"], "recipeInstructions": ["Salzen."]}
+    assert read_json(before + json.dumps(recipe)[:-1] + after) == [recipe]
+    with pytest.raises(BrokenJsonError, match="breaks off"):
+        read_json(before + json.dumps(recipe)[:-2])
+
+
 def test_invalid_escapes_lose_their_backslash():
     assert read_json(r'{"name": "Oma\'s \u00c4pfel \& Birnen"}') == [{"name": "Oma's Äpfel & Birnen"}]
 
@@ -108,7 +139,7 @@ def test_the_forgiving_reader_agrees_with_the_strict_one(value, indent, ascii_on
     assert read_json(text + ";") == [{"value": value}]
 
 
-@given(st.text(alphabet="{}[]\"':,\\/*<!-> \nau1"))
+@given(st.text(alphabet="{}[]\"'“=%x:,\\/*<!-> \nau1"))
 def test_any_text_is_read_or_refused(text):
     with suppress(BrokenJsonError):
         assert isinstance(read_json(text), list)
