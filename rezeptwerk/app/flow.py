@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rezeptwerk.app.building import build_version
+from rezeptwerk.app.score_tables import scores_table
 from rezeptwerk.app.tables import format_table
-from rezeptwerk.app.training import evaluate_run, scores_table, train_version
+from rezeptwerk.app.training import evaluate_run, train_version
 from rezeptwerk.crawlers.crawl import PermissionNeeded, crawl_portal
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.root import Settings

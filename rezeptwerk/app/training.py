@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rezeptwerk.app.score_tables import scores_table as scores_table
 from rezeptwerk.model.config import GREEDY, Search
 from rezeptwerk.model.photos import read_photo
 from rezeptwerk.model.presets import choose_preset
@@ -37,7 +36,8 @@ def train_on_shards(home: Home, path: Path, settings: Settings) -> str:
     preset = choose_preset(settings.train)
     shards = ShardFolder.open(path)
     require_splits(shards, "train", "validation")
-    weights = preset.backbone.weights and fetch_weights(preset.backbone.weights, settings.models.backbones)
+    published = preset.backbone.weights
+    weights = fetch_weights(published, settings.models.backbones) if published else None
 
     from rezeptwerk.model.team import join_team
     from rezeptwerk.model.training import train

@@ -50,9 +50,8 @@ def decode_title(
     """The title decoder's title for finished instructions."""
     assert network.title is not None
     context = title_context(context, network.instructions(text, context), text)
-    return _write_text(network.title, context, Form(MAX_TITLE_TOKENS, has_title=False), config, beam).ids[
-        :, 0
-    ]
+    form = Form(MAX_TITLE_TOKENS, has_title=False)
+    return _write_text(network.title, context, form, config, beam).ids[:, 0]
 
 
 def _write_list(decoder: IngredientDecoder, image: Image, config: DecodingConfig, beam: int) -> Tensor:

@@ -15,7 +15,7 @@ from rezeptwerk.model.vocabulary import END, FIRST_NAME, PAD
 
 
 def text_losses(logits: Sequence[Tensor], ids: Sequence[Tensor], smoothing: float) -> Tensor:
-    """For each recipe, the summed cross entropy of the text and, if it has logits of its own, of the title."""
+    """Each recipe's summed cross entropy: of the text and, if it has logits of its own, of the title."""
     losses = [
         functional.cross_entropy(
             scores.flatten(0, 1),

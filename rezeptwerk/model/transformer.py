@@ -90,7 +90,7 @@ class Attention(nn.Module):
 
     def _queries(self, states: Tensor) -> Tensor:
         queries: Tensor = self.query(states)
-        return queries.unflatten(2, (self.heads, -1)).transpose(1, 2)
+        return queries.view(*states.shape[:2], self.heads, -1).transpose(1, 2)
 
     def _keys_values(self, source: Tensor) -> Tensor:
         projected: Tensor = self.key_value(source)

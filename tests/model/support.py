@@ -5,14 +5,21 @@ import io
 import os
 import random
 
+import torch
 from PIL import Image
 
-from rezeptwerk.model.config import NetworkConfig, ScheduleConfig
-from rezeptwerk.model.presets import PRESETS
+from rezeptwerk.model.presets import PRESETS, vary
+from rezeptwerk.model.recipe_model import RecipeModel
 from rezeptwerk.model.recipes import Recipe
+from rezeptwerk.model.record import RunRecord
+from rezeptwerk.model.team import Team
+from rezeptwerk.model.training import train
 from rezeptwerk.model.weights import fetch_weights
+from rezeptwerk.schemas.files import timestamp, write_document
 from rezeptwerk.schemas.settings.loading import load_settings
+from rezeptwerk.schemas.settings.training import TrainSettings
 from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder, pack_shard
+from rezeptwerk.warehouse.versions import VERSION_FORMAT, Version, VersionStore
 
 DISHES = {
     "red": Recipe("Tomatensuppe", ["Salz", "Tomate", "Zwiebel"], "Tomaten würfeln, köcheln und pürieren."),
@@ -20,24 +27,27 @@ DISHES = {
     "white": Recipe("Rührei", ["Butter", "Ei"], "Eier verquirlen und in heißer Butter stocken lassen."),
     "blue": Recipe("Beerenquark", ["Beere", "Quark", "Zucker"], "Quark süßen und die Beeren unterheben."),
 }
-NETWORK = NetworkConfig(
-    width=32,
-    heads=2,
-    feed_forward=64,
-    ingredient_layers=2,
-    instruction_layers=2,
-    dropout=0.05,
-    feature_dropout=0.1,
-    text_vocabulary=400,
-    max_tokens=64,
+QUICK_VALUES = {
+    "backbone": {"image_size": 64, "grid": 2},
+    "network": {
+        "width": 32,
+        "heads": 2,
+        "feed_forward": 64,
+        "dropout": 0.05,
+        "feature_dropout": 0.1,
+        "detector_width": 32,
+        "text_vocabulary": 400,
+        "max_tokens": 64,
+    },
+    "schedule": {"epochs": 40, "batch_tokens": 128, "instruction_rate": 1e-2, "ingredient_rate": 1e-2},
+}
+QUICK = vary(PRESETS["tiny"], **QUICK_VALUES)
+QUICK_SETTINGS = "train.preset = 'tiny'\n" + "".join(
+    f"train.overrides.{part}.{key} = {value}\n"
+    for part, values in QUICK_VALUES.items()
+    for key, value in values.items()
 )
-QUICK = PRESETS["tiny"].model_copy(
-    update={
-        "backbone": PRESETS["tiny"].backbone.model_copy(update={"image_size": 64, "grid": 2}),
-        "network": NETWORK,
-        "schedule": ScheduleConfig(epochs=40, batch_tokens=128, instruction_rate=1e-2, ingredient_rate=1e-2),
-    }
-)
+CPU = torch.device("cpu")
 
 
 def real_weights(preset):
@@ -79,3 +89,25 @@ def write_shards(path, version="toy", **splits):
     names = sorted({name for members in splits.values() for sample in members for name in sample.ingredients})
     ShardFolder(path, version, shards, names, {}).write_index()
     return ShardFolder.open(path)
+
+
+def run_training(shards, folder, preset=QUICK, *, features=None, **settings):
+    features = features or shards.path / "features"
+    settings = TrainSettings(device="cpu", **settings)
+    train(shards, folder, preset, settings, Team(CPU), weights=real_weights(preset), features=features)
+    return RunRecord.read(folder)
+
+
+def load(run):
+    return RecipeModel.load(run, RunRecord.read(run).preset, CPU)
+
+
+def add_version(home, name, **splits):
+    """Store toy shards as a version, in a home whose settings choose the quick preset."""
+    home.create()
+    home.settings_file.write_text(QUICK_SETTINGS)
+    version = Version(VersionStore(home).folder / name)
+    write_shards(version.shards, name, **splits)
+    manifest = {"created": timestamp(), "settings": {}}
+    write_document(version.manifest_file, manifest, format_version=VERSION_FORMAT)
+    return version

@@ -1,13 +1,29 @@
 import random
+from dataclasses import replace
 
+import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rezeptwerk.model.batches import bucket
-from rezeptwerk.model.vocabulary import END, END_OF_TITLE, START, IngredientVocabulary, TextVocabulary
-from tests.model.support import DISHES
+from rezeptwerk.model.batches import Batcher, bucket
+from rezeptwerk.model.inputs import Pixels
+from rezeptwerk.model.presets import vary
+from rezeptwerk.model.recipes import read_split
+from rezeptwerk.model.vocabulary import END, PAD, IngredientVocabulary, TextVocabulary, names_by_frequency
+from tests.model.support import QUICK, samples, write_shards
 
-TEXT = TextVocabulary.fit(DISHES.values(), 400)
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    shards = write_shards(tmp_path_factory.mktemp("shards"), train=samples("train", 2, photos=3))
+    return read_split(shards, "train")
+
+
+def batcher_of(examples, **changes):
+    recipes = [example.recipe for example in examples]
+    names, text = IngredientVocabulary(names_by_frequency(recipes), {}), TextVocabulary.fit(recipes, 400)
+    return Batcher(examples, Pixels(32), names, text, vary(QUICK, **changes))
 
 
 @given(st.lists(st.integers(1, 100)), st.integers(100, 1000))
@@ -25,19 +41,35 @@ def test_buckets_need_little_padding_and_differ_between_epochs():
     assert sorted(map(sorted, first)) != sorted(map(sorted, second))
 
 
-@given(st.text(max_size=7), st.text() | st.just("Bei 180 °C ½ Stunde <end> backen.\n<end-of-title> 🍰"))
-def test_any_text_survives_the_tokenizer(title, instructions):
-    ids = TEXT.encode(title, instructions)
-    assert [token for token in ids if token <= END_OF_TITLE] == [START, END_OF_TITLE, END]
-    assert TEXT.decode(ids) == (title.strip(), instructions.strip())
+def test_a_recipe_draws_its_photo_and_crop_anew_each_epoch_whatever_its_batch(examples):
+    batcher = batcher_of(examples)
+
+    def pictures(augment):
+        return {batcher.batch([0], str(n), augment=augment).photos.numpy().tobytes() for n in range(20)}
+
+    assert len(pictures(augment=False)) == 3 < len(pictures(augment=True))
+    alone, together = (batcher.batch(group, "seed", augment=True) for group in ([5], [2, 5]))
+    assert torch.equal(alone.photos[0], together.photos[1])
 
 
-def test_a_stored_tokenizer_encodes_alike(tmp_path):
-    TEXT.save(tmp_path / "tokenizer.json")
-    stored = TextVocabulary.load(tmp_path / "tokenizer.json")
-    assert stored.encode("Rührei", "Eier <end>") == TEXT.encode("Rührei", "Eier <end>")
+@pytest.mark.parametrize(("shuffle", "orders"), [(False, 1), (True, 6)])
+def test_shuffling_the_ingredients_is_an_option(examples, shuffle, orders):
+    batcher = batcher_of(examples, schedule={"shuffle_ingredients": shuffle})
+    lists = {tuple(batcher.batch([0], str(n), augment=False).ingredients[0].tolist()) for n in range(40)}
+    assert len(lists) == orders
 
 
-def test_unknown_and_repeated_names_are_left_out():
-    names = IngredientVocabulary(["Salz", "Ei"])
-    assert names.decode([START, *names.encode(["Ei", "Safran", "Salz", "Ei"]), END]) == ["Ei", "Salz"]
+@pytest.mark.parametrize("title_decoder", [False, True])
+def test_the_totals_count_the_targets_of_a_batch(examples, title_decoder):
+    batcher, group = batcher_of(examples, network={"title_decoder": title_decoder}), [0, 3, 7]
+    batch = batcher.batch(group, "seed", augment=False)
+    ingredients, text, title = (int((ids[:, 1:] != PAD).sum()) for ids in batch[1:])
+    assert batcher.totals(group) == (3, ingredients, text + title)
+    assert bool(title) == title_decoder
+
+
+def test_a_text_that_is_cut_does_not_end(examples):
+    long = replace(examples[0], recipe=replace(examples[0].recipe, instructions="Rühren. " * 99))
+    (text,) = batcher_of([long]).batch([0], "seed", augment=False).text
+    assert len(text) == QUICK.network.max_tokens
+    assert END not in text

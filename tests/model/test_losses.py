@@ -5,8 +5,9 @@ import pytest
 import torch
 from torch.nn import functional
 
+from rezeptwerk.model.batches import Totals
 from rezeptwerk.model.config import LossConfig
-from rezeptwerk.model.losses import cross_entropy, ingredient_loss
+from rezeptwerk.model.losses import cross_entropy, decoder_loss, detector_loss
 from rezeptwerk.model.vocabulary import END, PAD
 
 # The columns are PAD, START, END and the names 3, 4 and 5. The last step is padding.
@@ -29,7 +30,7 @@ WORKED = {
 def test_each_loss_against_a_worked_case(name):
     config = LossConfig(**dict.fromkeys(WORKED, 0) | {name: 2}, label_smoothing=0)
     logits = torch.tensor([PROBABILITIES]).log().requires_grad_()
-    loss = ingredient_loss(logits, TARGETS, config)
+    loss = decoder_loss(logits, TARGETS, Totals(1, 3, 1), config, shuffled=True)
     assert loss.item() == pytest.approx(2 * WORKED[name], rel=1e-5)
     loss.backward()
     assert logits.grad.isfinite().all()
@@ -38,11 +39,19 @@ def test_each_loss_against_a_worked_case(name):
 def test_spread_targets_are_the_usual_loss_averaged_over_all_orders():
     logits = torch.randn(1, 4, 8, generator=torch.Generator().manual_seed(0))
     orders = [torch.tensor([[*order, END]]) for order in permutations([3, 5, 6])]
-    ours = sum(cross_entropy(logits, order, 0.1) for order in orders)
-    usual = sum(functional.cross_entropy(logits[0], order[0], label_smoothing=0.1) for order in orders)
-    assert ours.item() == pytest.approx(usual.item(), rel=1e-5)
+    ours = sum(cross_entropy(logits, order, 0.1, shuffled=True) for order in orders)
+    usual = [functional.cross_entropy(logits[0], o[0], label_smoothing=0.1, reduction="sum") for o in orders]
+    assert ours.item() == pytest.approx(sum(usual).item(), rel=1e-5)
+    assert cross_entropy(logits, orders[0], 0.1, shuffled=False).item() == pytest.approx(usual[0].item())
 
 
 def test_a_recipe_without_a_known_name_has_a_finite_loss():
     logits = torch.tensor([PROBABILITIES]).log()
-    assert ingredient_loss(logits, torch.tensor([[END, PAD, PAD, PAD]]), LossConfig()).isfinite()
+    targets = torch.tensor([[END, PAD, PAD, PAD]])
+    assert decoder_loss(logits, targets, Totals(1, 1, 1), LossConfig(), shuffled=False).isfinite()
+
+
+def test_the_detectors_loss_is_the_binary_cross_entropy_of_its_votes():
+    votes = torch.tensor([[[0.5, 0.6, 0.2], [0.9, 0.1, 0.3]]])
+    expected = -(log(0.5) + log(0.6) + log(0.8) + log(0.9) + log(0.1) + log(0.7)) / 2
+    assert detector_loss(-torch.log1p(-votes), TARGETS, Totals(1, 3, 1)).item() == pytest.approx(expected)

@@ -36,6 +36,8 @@ def test_a_file_that_is_no_image_is_named(tmp_path, content):
 
 
 def test_a_huge_photo_is_refused_before_it_is_decoded(tmp_path):
-    (tmp_path / "huge.ppm").write_bytes(b"P6 30000 30000 255 ")
+    Image.new("1", (8000, 8000)).save(tmp_path / "huge.png")
+    # Without its pixels, decoding it would fail in another way.
+    (tmp_path / "huge.png").write_bytes((tmp_path / "huge.png").read_bytes()[:100])
     with pytest.raises(InputError, match="too many pixels"):
-        read_photo(tmp_path / "huge.ppm", "huge.ppm")
+        read_photo(tmp_path / "huge.png", "huge.png")

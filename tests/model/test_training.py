@@ -5,32 +5,43 @@ from dataclasses import replace
 
 import pytest
 import torch
-from rezeptwerk.model.features import FeatureCache
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rezeptwerk.model import recipe_model
-from rezeptwerk.model.batches import Batcher, load_examples
-from rezeptwerk.model.evaluation import evaluate
+from rezeptwerk.model.batches import Batcher
+from rezeptwerk.model.checkpoint import CHECKPOINT, Checkpoint
+from rezeptwerk.model.config import Search
+from rezeptwerk.model.evaluation import Evaluation
+from rezeptwerk.model.explanation import explain
+from rezeptwerk.model.inputs import prepare_inputs
 from rezeptwerk.model.photos import read_photo
-from rezeptwerk.model.recipe_model import RecipeModel
-from rezeptwerk.model.record import RunRecord
-from rezeptwerk.model.trainer import Trainer
-from rezeptwerk.model.training import train
+from rezeptwerk.model.presets import vary
+from rezeptwerk.model.recipes import read_split
+from rezeptwerk.model.steps import Stepper
+from rezeptwerk.model.team import Team
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.settings.training import TrainSettings
-from tests.model.support import DISHES, QUICK, photo, real_weights, samples, write_shards
+from tests.model.support import CPU, DISHES, QUICK, load, photo, run_training, samples, write_shards
 
 STRANGER = {"ingredients": ["Safran"], "title": "Xyzzy Xyzzy", "instructions": "Xyzzy " * 9}
+VARIANTS = {
+    "decoder": {"ingredients": "decoder", "ingredient_input": "states", "attention": "independent"},
+    "title decoder": {"title_decoder": True, "attention": "sequential"},
+    "show and tell": {"instructions": "lstm", "instruction_layers": 1, "ingredient_input": "none"},
+}
 
 
-def run_training(shards, folder, *, seed=0, features=None, **schedule):
-    preset = QUICK.model_copy(update={"schedule": QUICK.schedule.model_copy(update=schedule)})
-    settings = TrainSettings(preset="quick", seed=seed, device="cpu")
-    features = features or shards.path / "features"
-    return train(shards, folder, preset, settings, weights=real_weights(preset), features=features)
+def epochs(count, **schedule):
+    return vary(QUICK, schedule={"epochs": count, **schedule})
 
 
-def load(run):
-    return RecipeModel.load(run, RunRecord.read(run).preset, torch.device("cpu"))
+def unseen(colour):
+    return read_photo(io.BytesIO(photo(colour, "new")), colour)
+
+
+def assert_knows_the_dishes(model, *search):
+    for colour, dish in DISHES.items():
+        recipe = explain(model, unseen(colour), *search).recipe
+        assert replace(recipe, ingredients=sorted(recipe.ingredients)) == dish
 
 
 @pytest.fixture(scope="module")
@@ -46,71 +57,120 @@ def run(shards, tmp_path_factory):
     return folder
 
 
-def test_it_learns_to_write_the_recipe_of_an_unseen_photo(run):
+@pytest.mark.parametrize("search", [Search(), Search(3), Search(3, rerank=True)], ids=str)
+def test_it_learns_to_write_the_recipe_of_an_unseen_photo(run, search):
+    assert_knows_the_dishes(load(run), search)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_other_networks_learn_it_too(shards, tmp_path, variant):
+    run_training(shards, tmp_path, vary(epochs(30), network=VARIANTS[variant]))
+    assert_knows_the_dishes(load(tmp_path))
+
+
+def test_the_similarity_matches_each_photo_with_its_text(run):
     model = load(run)
-    for colour, dish in DISHES.items():
-        recipe = model.predict(read_photo(io.BytesIO(photo(colour, "new")), colour))
-        assert replace(recipe, ingredients=sorted(recipe.ingredients)) == dish
+    texts = [model.text.encode(dish.instructions) for dish in DISHES.values()]
+    features = model.network.image.standardise(model.backbone.encode([unseen(colour) for colour in DISHES]))
+    assert [model.similarity(texts, vectors[:1]).argmax() for vectors in features] == [0, 1, 2, 3]
 
 
-def test_scores_stand_beside_the_baseline(run, shards):
-    scores = evaluate(load(run), shards, "test", features=shards.path / "features")
+def test_an_explanation_has_shares_for_each_ingredient_and_word(run):
+    found = explain(load(run), unseen("green"), ingredients=["spinat", "Rahm"])
+    assert found.recipe.ingredients == ["Spinat", "Rahm"]
+    assert "".join(word for word, _ in found.words).strip() == found.recipe.instructions
+    assert [(len(shares), round(sum(shares), 4)) for shares in found.regions] == [(4, 1)] * 2
+    assert {(len(shares), round(sum(shares), 4)) for _, shares in found.words} == {(2, 1)}
+
+
+def test_scores_stand_beside_the_baselines(run, shards):
+    scores = Evaluation(load(run), shards, "test", features=shards.path / "features").scores()
     assert (scores["split"], scores["recipes"]) == ("test", 12)
-    assert (scores["model"]["f1"], scores["model"]["rouge2"], scores["model"]["distinct"]) == (
-        100,
-        100,
-        33.33,
-    )
+    assert [scores["model"][key] for key in ("f1", "rouge2", "distinct", "copied")] == [100, 100, 33.33, 100]
+    assert 1 <= scores["model"]["perplexity"] < 1.1
+    assert scores["baselines"]["nearest"]["f1"] == 100
+    frequency = scores["baselines"]["frequency"]
     # Of the 11 names, the top nine leave out Zucker and Zwiebel: the dishes share 2, 4, 2 and 2 with them.
-    assert scores["baselines"]["frequency"]["precision"] == round(100 * 10 / 36, 2)
+    assert frequency["precision"] == round(100 * 10 / 36, 2)
+    low, high = scores["intervals"]["gains"]["frequency"]["f1"]
+    assert low < 100 - frequency["f1"] < high
 
 
-def test_the_record_says_how_the_run_was_made(run):
+def test_the_record_and_the_logs_say_how_the_run_was_made(run):
     record = json.loads((run / "run.json").read_text())
     assert (record["format"], record["version"], record["settings"]["seed"]) == (1, "toy", 0)
     assert record["recipes"] == {"train": 24, "validation": 8}
     assert torch.__version__.startswith(record["libraries"]["torch"])
-    assert len(record["history"]) == record["preset"]["schedule"]["epochs"]
-    assert {path.name for path in run.iterdir()} == {"run.json", *record["checksums"]}
+    assert {path.name for path in run.iterdir()} == {"run.json", "logs", *record["checksums"]}
+    logged = EventAccumulator(str(run / "logs")).Reload().Scalars("validation/instructions")
+    expected = [epoch["validation"]["instructions"] for epoch in record["history"]]
+    assert [event.value for event in logged] == pytest.approx(expected)
 
 
-def test_a_seed_repeats_to_the_bit_whether_or_not_the_features_were_cached(run, shards, tmp_path):
-    first = run_training(shards, tmp_path / "first", epochs=2)
-    again = run_training(shards, tmp_path / "again", epochs=2, features=tmp_path / "empty")
-    other = run_training(shards, tmp_path / "other", epochs=2, seed=1)
+@pytest.mark.filterwarnings("ignore:This DataLoader will create")
+def test_a_seed_repeats_to_the_bit_whatever_the_cache_and_the_workers(shards, tmp_path):
+    first = run_training(shards, tmp_path / "first", epochs(2))
+    again = run_training(shards, tmp_path / "again", epochs(2), features=tmp_path / "empty", workers=2)
+    other = run_training(shards, tmp_path / "other", epochs(2), seed=1)
     assert (first.checksums, first.history) == (again.checksums, again.history)
     assert first.checksums[recipe_model.NETWORK] != other.checksums[recipe_model.NETWORK]
+
+
+class Interrupted(Exception):
+    pass
+
+
+@pytest.mark.parametrize(("trained", "checkpoints"), [(False, 1), (False, 5), (False, 10), (True, 2)])
+def test_a_run_resumes_exactly_from_any_checkpoint(tmp_path, monkeypatch, trained, checkpoints):
+    shards = write_shards(tmp_path / "shards", train=samples("train", 2), validation=samples("validation", 1))
+    preset = vary(
+        epochs(2 if trained else 4, batch_tokens=64),
+        backbone={"trained": trained, "image_size": 32, "grid": 1},
+    )
+    unbroken = run_training(shards, tmp_path / "unbroken", preset)
+    write, written = Checkpoint.write, []
+
+    def write_and_stop(checkpoint, folder):
+        write(checkpoint, folder)
+        written.append(checkpoint.progress.steps)
+        if len(written) == checkpoints:
+            raise Interrupted
+
+    with monkeypatch.context() as patch, pytest.raises(Interrupted):  # noqa: PT012
+        patch.setattr(Checkpoint, "write", write_and_stop)
+        run_training(shards, tmp_path / "run", preset, checkpoint_seconds=0)
+    step, steps = Stepper.step, []
+    monkeypatch.setattr(Stepper, "step", lambda *arguments: steps.append(1) or step(*arguments))
+    resumed = run_training(shards, tmp_path / "run", preset)
+    assert (resumed.checksums, resumed.history) == (unbroken.checksums, unbroken.history)
+    assert len(steps) == unbroken.history[-1].steps - written[-1]
+
+
+def test_a_damaged_checkpoint_starts_the_run_afresh(shards, tmp_path):
+    (tmp_path / CHECKPOINT).write_bytes(b"cut")
+    assert len(run_training(shards, tmp_path, epochs(1)).history) == 1
 
 
 def test_held_out_recipes_choose_the_epoch_and_shape_no_vocabulary(tmp_path):
     # Learning the training split makes these wrong labels ever less likely, so an early epoch is best.
     validation = [replace(sample, **STRANGER) for sample in samples("validation", 1)]
     shards = write_shards(tmp_path / "shards", train=samples("train", 6), validation=validation)
-    record = run_training(shards, tmp_path / "run", epochs=5)
-    model = load(tmp_path / "run")
-    cache = FeatureCache(tmp_path / "features", model.backbone)
-    batcher = Batcher(load_examples(shards, "validation", cache), cache, model.names, model.text, 64)
-    stored = Trainer(model.network, record.preset, 0).validate(batcher)
-    assert stored.total == min(epoch.validation.total for epoch in record.history)
-    assert stored.total < record.history[-1].validation.total
+    record = run_training(shards, tmp_path / "run", epochs(30, patience=2))
+    assert len(record.history) == max(record.best_epochs.values()) + 2 < 30
+
+    model, examples = load(tmp_path / "run"), read_split(shards, "validation")
+    inputs = prepare_inputs(model.backbone, tmp_path, [example.photos[0] for example in examples])
+    stored = Stepper(model, Team(CPU)).validate(Batcher(examples, inputs, model.names, model.text, QUICK))
+    for part, loss in stored:
+        assert loss == min(getattr(epoch.validation, part) for epoch in record.history)
     assert "Safran" not in model.names.names
     assert "zz" not in (tmp_path / "run" / recipe_model.TOKENIZER).read_text()
 
 
-def test_a_run_that_fails_while_saving_leaves_no_folder(shards, tmp_path, monkeypatch):
-    def fill_the_disk(*_):
-        raise OSError("No space left on device")
-
-    monkeypatch.setattr(RunRecord, "write", fill_the_disk)
-    with pytest.raises(OSError, match="No space"):
-        run_training(shards, tmp_path / "runs" / "run", epochs=1)
-    assert list((tmp_path / "runs").iterdir()) == []
-
-
 def test_training_that_diverges_stores_no_run(shards, tmp_path):
     with pytest.raises(RezeptwerkError, match="diverged in epoch 1"):
-        run_training(shards, tmp_path / "run", instruction_rate=1e30)
-    assert not (tmp_path / "run").exists()
+        run_training(shards, tmp_path, epochs(2, instruction_rate=1e30), checkpoint_seconds=0)
+    assert [path.name for path in tmp_path.iterdir()] == ["logs"]
 
 
 def test_a_damaged_or_newer_run_is_refused(run, tmp_path):

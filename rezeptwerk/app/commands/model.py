@@ -68,7 +68,8 @@ def evaluate(context: Context, run: str, split: str, style: str, shards: Path | 
 
     RUN is an id that `train` printed, or a unique prefix.
     """
-    from rezeptwerk.app.training import evaluate_run, scores_table
+    from rezeptwerk.app.score_tables import scores_table
+    from rezeptwerk.app.training import evaluate_run
 
     scores = evaluate_run(context.home, run, split, context.settings().train.device, shards=shards)
     click.echo(json.dumps(scores, indent=2) if style == "json" else scores_table(scores))

@@ -7,16 +7,14 @@ import pytest
 
 from rezeptwerk.app.promotion import finished_run, why_not_train
 from rezeptwerk.app.training import train_version
-from rezeptwerk.model.presets import PRESETS
-from rezeptwerk.schemas.files import timestamp, write_document
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.settings.training import TrainSettings
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore
-from rezeptwerk.warehouse.versions import VERSION_FORMAT, Version, VersionStore
-from tests.model.support import QUICK, samples, write_shards
+from rezeptwerk.warehouse.versions import Version, VersionStore
+from tests.model.support import QUICK_VALUES, add_version, samples, write_shards
 
-TRAIN = TrainSettings(preset="quick")
+TRAIN = TrainSettings(preset="tiny", overrides=QUICK_VALUES)
 
 
 def renamed(recipes, dishes):
@@ -33,7 +31,6 @@ def renamed(recipes, dishes):
 def trained(tmp_path_factory):
     """A home with a run on each of three versions, and the runs by version."""
     home = Home.open(tmp_path_factory.mktemp("trained"))
-    home.create()
     train, validation = samples("train", 3), samples("validation", 1)
     versions = {
         "a1": (train, validation),
@@ -43,14 +40,9 @@ def trained(tmp_path_factory):
         "c3": (renamed(train, {"red", "green"}), renamed(validation, {"red", "green", "blue"})),
     }
     runs = {}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(PRESETS, "quick", QUICK)
-        for name, splits in versions.items():
-            version = Version(VersionStore(home).folder / name)
-            write_shards(version.shards, name, train=splits[0], validation=splits[1])
-            manifest = {"created": timestamp(), "settings": {}}
-            write_document(version.manifest_file, manifest, format_version=VERSION_FORMAT)
-            runs[name] = train_version(home, version, load_settings(None, os.environ, ["train.preset=quick"]))
+    for name, splits in versions.items():
+        version = add_version(home, name, train=splits[0], validation=splits[1])
+        runs[name] = train_version(home, version, load_settings(home.settings_file, os.environ))
     return home, runs
 
 
@@ -110,8 +102,8 @@ def test_a_run_of_another_profile_is_turned_down(cli, runs):
 
 
 def test_a_version_awaits_training_until_a_sound_run_has_its_decision(cli, home, runs):
-    assert finished_run(home, "a1", TrainSettings(preset="quick", device="cpu")).id == runs["a1"]
-    assert finished_run(home, "a1", TrainSettings(preset="quick", seed=1)) is None
+    assert finished_run(home, "a1", TRAIN.model_copy(update={"device": "cpu"})).id == runs["a1"]
+    assert finished_run(home, "a1", TRAIN.model_copy(update={"seed": 1})) is None
     assert awaits_training(home, "a1")
     cli("--set", "profile=thesis", "promote", runs["a1"])
     assert not awaits_training(home, "a1")
