@@ -63,7 +63,7 @@ def read_csv(file: TextFile, header: Header, columns: Columns) -> Iterator[Row |
             continue
         line, cells = record
         width = len(header.names)
-        if not any(map(str.strip, cells)) or cells[0].startswith("```") or _names(cells) == header.names:
+        if _is_blank(cells) or cells[0].startswith("```") or _names(cells) == header.names:
             continue
         if len(cells) < needed or any(map(str.strip, cells[width:])):
             cause = f"the row has {len(cells)} cells, and the header {width}"
@@ -72,11 +72,24 @@ def read_csv(file: TextFile, header: Header, columns: Columns) -> Iterator[Row |
             yield Row(line, dict(zip(header.names, [*cells, *[""] * width], strict=False)))
 
 
+def _is_blank(cells: list[str]) -> bool:
+    """Empty, or the rule below the header of a Markdown table."""
+    return not "".join(cells).strip(" \t\n\xa0-:=")
+
+
+def _opened(cells: list[str], separator: str) -> list[str]:
+    """Excel quotes each row as one cell when it saves a file whose separator it did not recognise."""
+    if len(cells) == 1 and separator in cells[0]:
+        with suppress(csv.Error):
+            return next(csv.reader(cells, delimiter=separator, skipinitialspace=True, strict=True))
+    return cells
+
+
 def _first_rows(head: str, separator: str) -> Iterator[Header]:
     reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):
-        for cells in islice(reader, MAX_ROWS_ABOVE_HEADER):
-            if sum(map(bool, cells)) > 1:
+        for row in islice(reader, MAX_ROWS_ABOVE_HEADER):
+            if sum(map(bool, cells := _opened(row, separator))) > 1:
                 yield Header(_names(cells), separator, reader.line_num)
 
 
@@ -146,12 +159,11 @@ class _Records:
         return BadRow(lines[0][0] or None, cause, text)
 
     def _read(self) -> list[str] | None:
-        lines = iter(self._take, None)
         try:
-            return next(
-                csv.reader(lines, delimiter=self._header.separator, skipinitialspace=True, strict=True), None
-            )
+            return self._parse(iter(self._take, None))
         except csv.Error as error:
+            if cells := self._with_backslashes():
+                return cells
             # Text that merely starts with a quotation: "Omas" Kuchen.
             line = self._taken[0][1].rstrip("\n")
             cells = line.split(self._header.separator)
@@ -160,6 +172,21 @@ class _Records:
                 self._returned.extendleft(reversed(self._taken[1:]))
                 return [cell[1:-1] if re.fullmatch('".*"', cell) else cell for cell in cells]
             raise UnreadableError("a quote is not closed, or not doubled within its cell") from error
+
+    def _parse(self, lines: Iterator[str]) -> list[str] | None:
+        separator = self._header.separator
+        cells = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), None)
+        return cells and _opened(cells, separator)
+
+    def _with_backslashes(self) -> list[str] | None:
+        """Read the row again as Spark and MySQL write it, with a backslash before a quote."""
+        if '\\"' not in self._taken[-1][1]:
+            return None
+        self._returned.extendleft(reversed(self._taken))
+        self._taken = []
+        with suppress(csv.Error):
+            return self._parse(line.replace('\\"', '""') for line in iter(self._take, None))
+        return None
 
     def _take(self) -> str | None:
         numbered = self._returned.popleft() if self._returned else next(self._lines, None)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import cast
 
 from rezeptwerk.crawlers.extraction.lenient_json import MAX_DEPTH
+from rezeptwerk.crawlers.importing.cells import unpack
 from rezeptwerk.crawlers.importing.columns import Columns
 from rezeptwerk.crawlers.importing.entries import is_schema_org
 from rezeptwerk.crawlers.importing.json_text import JsonText, parse_json, without_preamble
@@ -17,6 +19,7 @@ Values = Mapping[str, object]
 
 _WHOLE_OBJECT = re.compile(r'^\{[ "].*\}[ \t]*$', re.MULTILINE)
 _START = re.compile(r'\{\s*["}/]|\[\s*[\[\]{/]')
+_TITLE = re.compile(r"\W?[A-ZÄÖÜ][^\W\d]|\S+ \S")
 _SPREAD_OUT = re.compile(r"\[\s*[{\n]|\{[ \t]*\n")
 
 
@@ -62,6 +65,9 @@ def _plain_row(line: str, columns: Columns) -> Values | None:
 
 
 def _unusual_line(number: int, line: str, columns: Columns) -> Iterator[Row | BadRow]:
+    if isinstance(values := _spelled_otherwise(line), dict):
+        yield Row(number, _unwrap({str(key): value for key, value in values.items()}, columns))
+        return
     rows = list(_rows(line, columns))
     bad = [row for row in rows if isinstance(row, BadRow)]
     if bad and not any(isinstance(row, Row) and _has_fields(row.values, columns) for row in rows):
@@ -70,11 +76,19 @@ def _unusual_line(number: int, line: str, columns: Columns) -> Iterator[Row | Ba
         yield Row(number, row.values) if isinstance(row, Row) else replace(row, line=number)
 
 
+def _spelled_otherwise(line: str) -> object:
+    """A row that Python printed, or that was encoded twice."""
+    if line.startswith('"{'):
+        with suppress(UnreadableError):
+            return unpack(parse_json(line))
+    return unpack(line) if line.startswith("{'") else None
+
+
 def _rows(text: str, columns: Columns) -> Iterator[Row | BadRow]:
     for row in JsonText(text, partial(_is_recipe, columns=columns)).rows():
         if isinstance(row, BadRow):
             yield row
-        elif table := _pandas_rows(row.values, columns):
+        elif table := _table_rows(row.values, columns):
             yield from (Row(row.line, values) for values in table)
         else:
             yield replace(row, values=_unwrap(row.values, columns))
@@ -85,7 +99,7 @@ def _has_fields(values: Values, columns: Columns) -> bool:
 
 
 def _is_recipe(values: Values, columns: Columns) -> bool:
-    return _has_fields(_unwrap(values, columns), columns) or bool(_pandas_rows(values, columns))
+    return _has_fields(_unwrap(values, columns), columns) or bool(_table_rows(values, columns))
 
 
 def _unwrap(values: Values, columns: Columns) -> Values:
@@ -110,6 +124,22 @@ def _unwrap(values: Values, columns: Columns) -> Values:
 def _has_steps_or_ingredients(values: Values, columns: Columns) -> bool:
     layout = columns.layout(tuple(values))
     return "ingredients" in layout or "instructions" in layout
+
+
+def _table_rows(values: Values, columns: Columns) -> list[Values]:
+    return _pandas_rows(values, columns) or _rows_by_title(values, columns)
+
+
+def _rows_by_title(values: Values, columns: Columns) -> list[Values]:
+    """Recipes without a title of their own, each filed under a name that is written like one."""
+    rows: list[Values] = []
+    for name, item in values.items():
+        if not (_TITLE.match(name) and isinstance(item, dict)):
+            return []
+        if "title" in (layout := columns.layout(tuple(item))) or "ingredients" not in layout:
+            return []
+        rows.append({"title": name, **item})
+    return rows if len(rows) > 1 else []
 
 
 def _pandas_rows(values: Values, columns: Columns) -> list[Values]:

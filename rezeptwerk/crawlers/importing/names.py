@@ -24,7 +24,7 @@ FIELD_NAMES = _by_field(
     instructions="instructions zubereitung recipeinstructions anleitung directions steps schritte method "
     "zubereitungsschritte arbeitsschritte anweisungen kochanleitung backanleitung preparation "
     "preparationsteps cookinginstructions instruction anweisung zubereitungstext instructionslist "
-    "vorgehen vorgehensweise sogehts sowirdsgemacht strinstructions step schritt",
+    "vorgehen vorgehensweise sogehts sowirdsgemacht strinstructions analyzedinstructions step schritt",
     images="images bilder photos fotos pictures imageurls imagepaths bildurls image bild photo foto "
     "picture imagepath imagefile imagefilename bildpfad bilddatei fotodatei photopath imageurl bildurl "
     "photourl fotourl bildlink img imgurl imgsrc imagename bildname strmealthumb",

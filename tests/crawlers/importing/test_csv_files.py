@@ -29,6 +29,11 @@ SAVED = {
     "empty rows": TABLE.replace("\n2;", "\n;;;\n\n  \n2;") + ";;;\n",
     "spaces around cells": table(delimiter=";", quoting=csv.QUOTE_ALL).replace('";"', '" ; "'),
     "joined files": table(RECIPES[:1]) + "\ufeff" + table(RECIPES[1:]),
+    "rule below the header": TABLE.replace("\n", "\n---;:--;---;---\n", 1),
+    "each row one cell": "".join(
+        '"' + table([r]).split("\n", 1)[part].strip().replace('"', '""') + '"\n'
+        for part, r in [(0, RECIPES[0]), *((1, r) for r in RECIPES)]
+    ),
     "windows": TABLE.replace("\n", "\r\n"),
     "old mac": TABLE.replace("\n", "\r"),
     "gzip": gzip.compress(TABLE.encode()),
@@ -50,6 +55,16 @@ def test_a_table_reads_the_same_however_it_was_saved(read, name, way):
 @pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
 def test_each_of_excels_code_pages_keeps_its_umlauts(read, encoding):
     assert read("r.csv", "Titel;Zutaten\nKäsespätzle;Öl\n".encode(encoding)).rows[0]["title"] == "Käsespätzle"
+
+
+def test_a_backslash_may_escape_a_quote(read):
+    result = read(
+        "r.csv", 'title,ingredients\n"Brei \\"Oma\\", süß","[\\"Milch\\",\n\\"Reis\\"]"\nTee,Minze\n'
+    )
+    assert [(row["title"], row["ingredients"]) for row in result.rows] == [
+        ('Brei "Oma", süß', ["Milch", "Reis"]),
+        ("Tee", ["Minze"]),
+    ]
 
 
 def test_another_script_needs_its_encoding_named(read):

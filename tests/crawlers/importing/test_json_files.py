@@ -23,6 +23,7 @@ SHAPES = {
     "deep wrapper": dumps({"data": {"books": [{"name": "A", "items": RECIPES}]}}, indent=1),
     "featured": dumps({"featured": SOUP, "recipes": [CAKE, SALAD]}),
     "filed by id": dumps({recipe["id"]: recipe for recipe in RECIPES}),
+    "filed by title": dumps({r["title"]: {k: r[k] for k in r if k != "title"} for r in RECIPES}),
     "envelopes": json_lines(
         *({"_id": r["id"], "_source": {k: r[k] for k in r if k != "id"}} for r in RECIPES)
     ),
@@ -45,6 +46,11 @@ SHAPES = {
 def test_every_shape_gives_the_same_recipes(read, name, shape):
     result = read(name, SHAPES[shape])
     assert (result.recipes, result.summary.set_aside) == (RECIPES, 0)
+
+
+@pytest.mark.parametrize("spell", [repr, lambda recipe: dumps(dumps(recipe))])
+def test_lines_that_python_printed_or_encoded_twice(read, spell):
+    assert read("r.jsonl", "\n".join(map(spell, RECIPES))).recipes == RECIPES
 
 
 BAD = {
