@@ -2,10 +2,17 @@
 
 import json
 import math
+import re
 from decimal import Decimal
 from typing import Any
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+# An apostrophe goes between the two groups of each pattern. DuckDB reads them too.
+FORMULA_PLACES = (
+    # A spreadsheet may end a cell early, as a German Excel does at a semicolon or a line break. There, a sign
+    # counts only before a call, so that a list of steps stays as it is.
+    r'([;\t\r\n])([ "]*(?:[=@]|[+-][^;\t\r\n]*(?:[A-Za-z0-9]\(|\|)))',
+    r"(^)([\t\r]|[ \n\v\f\xa0]*[=+@-])",
+)
 
 
 def plain(value: Any) -> Any:
@@ -29,9 +36,8 @@ def to_json(value: Any) -> str:
 def csv_cell(value: Any) -> Any:
     """Lists become JSON. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     if isinstance(value, dict | list | tuple):
-        return to_json(value)
-    if isinstance(value, str) and (
-        value.lstrip().startswith(FORMULA_STARTS) or value.startswith(("\t", "\r"))
-    ):
-        return f"'{value}"
+        value = to_json(value)
+    if isinstance(value, str):
+        for place in FORMULA_PLACES:
+            value = re.sub(place, r"\1'\2", value)
     return value

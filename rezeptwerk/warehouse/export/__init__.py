@@ -1,0 +1,1 @@
+"""Writes a version into a folder that opens without Rezeptwerk."""

@@ -1,0 +1,39 @@
+"""Loads a folder of exports as a stranger would, and prints what each library finds as JSON."""
+
+import json
+import sys
+from pathlib import Path
+
+# Any import of it now fails.
+sys.modules["rezeptwerk"] = None
+
+import datasets  # noqa: E402
+import duckdb  # noqa: E402
+import mlcroissant  # noqa: E402
+import webdataset  # noqa: E402
+
+folder = Path(sys.argv[1])
+found = {"duckdb": {}, "datasets": {}}
+for kind in ("parquet", "jsonl", "csv"):
+    found["duckdb"][kind] = dict(
+        duckdb.sql(f"SELECT recipe_id, title FROM '{folder}/{kind}/recipes/*.{kind}'").fetchall()
+    )
+    found["datasets"][kind] = {
+        name: {
+            split: rows.to_list() for split, rows in datasets.load_dataset(str(folder / kind), name).items()
+        }
+        for name in datasets.get_dataset_config_names(str(folder / kind))
+    }
+
+found["datasets"]["webdataset"] = {
+    split: [[row["json"]["recipe_id"], row["jpg"].size] for row in rows]
+    for split, rows in datasets.load_dataset(str(folder / "webdataset")).items()
+}
+shards = webdataset.WebDataset([*map(str, folder.glob("webdataset/*.tar"))], shardshuffle=False)
+found["webdataset"] = [[text, photo.size] for photo, text in shards.decode("pil").to_tuple("jpg", "json")]
+
+croissant = mlcroissant.Dataset(folder / "parquet/croissant.json")
+found["mlcroissant"] = {each.id: list(croissant.records(each.id)) for each in croissant.metadata.record_sets}
+json.dump(
+    found, sys.stdout, default=lambda value: value.decode() if isinstance(value, bytes) else value.item()
+)
