@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,3 +54,25 @@ def cli(home, capfd, monkeypatch):
         return Outcome(code, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """By module, since Playwright holds the thread's event loop for as long as it runs."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
+
+
+@pytest.fixture
+def page(browser):
+    """A tab in Chromium. An error in a page's script fails the test."""
+    errors = []
+    with browser.new_page() as tab:
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+    assert errors == []

@@ -1,5 +1,7 @@
 """From a photo's file to the pixels that the backbone sees."""
 
+import base64
+import io
 import random
 import warnings
 from pathlib import Path
@@ -41,6 +43,13 @@ def read_photo(source: Path | BinaryIO, name: str) -> Image.Image:
 
 def centre_square(photo: Image.Image, size: int) -> NDArray[np.uint8]:
     return np.array(ImageOps.fit(photo, (size, size), Image.Resampling.BICUBIC))
+
+
+def square_data_url(photo: Image.Image, size: int) -> str:
+    """The central square, to be shown in a page."""
+    file = io.BytesIO()
+    Image.fromarray(centre_square(photo, size)).save(file, "JPEG")
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def random_square(photo: Image.Image, size: int, rng: random.Random) -> NDArray[np.uint8]:

@@ -1,7 +1,5 @@
 """The HTTP routes. Their docstrings and those of the fields become the OpenAPI document."""
 
-import base64
-import io
 from importlib import metadata, resources
 from typing import Annotated
 
@@ -14,7 +12,7 @@ from starlette.exceptions import HTTPException
 from rezeptwerk.app.serving.guards import Guard, too_large
 from rezeptwerk.app.serving.kitchen import Kitchen, NoModelError
 from rezeptwerk.model.config import MAX_BEAM, Search
-from rezeptwerk.model.photos import TooManyPixelsError, centre_square, read_photo
+from rezeptwerk.model.photos import TooManyPixelsError, read_photo, square_data_url
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 
 PREVIEW_SIDE = 448
@@ -112,7 +110,7 @@ def create_app(kitchen: Kitchen, max_bytes: int, hosts: frozenset[str] | None) -
         with kitchen.model() as (run, model):
             picture = _read(photo)
             found = explain(model, picture, search, ingredients)
-            preview = _preview(picture)
+            preview = square_data_url(picture, PREVIEW_SIDE)
         return Written(
             run=run,
             **vars(found.recipe),
@@ -143,12 +141,6 @@ def _read(upload: UploadFile) -> Image.Image:
         return read_photo(upload.file, "The file")
     except InputError as error:
         raise HTTPException(413 if isinstance(error, TooManyPixelsError) else 415, str(error)) from error
-
-
-def _preview(picture: Image.Image) -> str:
-    file = io.BytesIO()
-    Image.fromarray(centre_square(picture, PREVIEW_SIDE)).save(file, "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def _rounded(shares: list[float]) -> list[float]:
