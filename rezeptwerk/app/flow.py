@@ -53,7 +53,7 @@ def crawl_portals(home: Home, settings: Settings, limit: int | None = None) -> d
 def build_and_train(home: Home, settings: Settings) -> Outcome:
     version = build_version(home, settings)
     run = train_version(home, version, settings)
-    return Outcome(version, run, evaluate_run(home, run))
+    return Outcome(version, run, evaluate_run(home, run, device=settings.train.device, report_sample=20))
 
 
 def funnel_table(version: Version) -> str:

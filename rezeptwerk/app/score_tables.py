@@ -49,17 +49,17 @@ def span(interval: Sequence[float] | None) -> str:
 
 
 def scores_table(scores: dict[str, Any]) -> str:
-    header = [f"% on {scores['recipes']:,} {scores['split']} recipes", "model", "95% interval"]
+    header = [f"% on {scores['recipes']:,} {scores['split']} recipes", "model"]
     rows = [
         [
             label,
             figure(scores["model"][key]),
-            span(scores["intervals"]["model"].get(key)),
             *(figure(baseline.get(key)) for baseline in scores["baselines"].values()),
+            span(scores["intervals"]["model"].get(key)),
         ]
         for key, label in SCORE_NAMES.items()
     ]
-    return format_table([*header, *(f"{name} baseline" for name in scores["baselines"])], rows)
+    return format_table([*header, *(f"{name} baseline" for name in scores["baselines"]), "model, 95%"], rows)
 
 
 def comparison_table(compared: Sequence[dict[str, Any]]) -> str:

@@ -1,5 +1,6 @@
 """Training, evaluation and prediction in a home. Each checks its input before PyTorch loads."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -13,7 +14,7 @@ from rezeptwerk.model.recipes import require_splits
 from rezeptwerk.model.record import RunRecord
 from rezeptwerk.model.weights import fetch_weights
 from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.schemas.files import atomic_file, json_sha256
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.training import DeviceName
 from rezeptwerk.schemas.shards import ShardFolder
@@ -24,6 +25,8 @@ from rezeptwerk.warehouse.versions import Version, VersionStore
 if TYPE_CHECKING:
     from rezeptwerk.model.evaluation import Evaluation
     from rezeptwerk.model.recipe_model import RecipeModel
+
+log = logging.getLogger(__name__)
 
 
 def train_version(home: Home, version: Version, settings: Settings) -> str:
@@ -66,7 +69,7 @@ def evaluate_run(
 ) -> dict[str, Any]:
     """Score a run on a split of the version that it was trained on, and keep the scores with the run.
 
-    `shards` is a copy of that version's folder. With `report_sample`, the run gets its report too.
+    `shards` is a copy of that version's folder. Without a `report_sample`, no report is written.
     """
     found = RunStore(home).resolve(run)
     record = RunRecord.read(found.path)
@@ -80,6 +83,14 @@ def evaluate_run(
         evaluation = _evaluate(home, found, record, folder, split, device)
         scores = {"run": found.id, **evaluation.scores()}
         found.store_scores(split, scores)
+        if report_sample:
+            from rezeptwerk.app.run_report.page import render
+            from rezeptwerk.model.analysis import analyse
+
+            page = render(scores, record, analyse(evaluation, report_sample), is_sample=home.is_sample)
+            with atomic_file(found.report(split)) as scratch:
+                scratch.write_text(page, encoding="utf-8")
+            log.info("The report is in %s", found.report(split))
     return scores
 
 

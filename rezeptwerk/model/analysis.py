@@ -3,11 +3,13 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
+from statistics import fmean
 
 from rezeptwerk.model.config import Search
 from rezeptwerk.model.evaluation import Evaluation
 from rezeptwerk.model.metrics import Judge, Overlap, Scores, by_ingredient, ranking_scores
 from rezeptwerk.model.recipes import Example, Recipe
+from rezeptwerk.model.text_scores import coherence
 
 SEARCHES = [Search(2), Search(3), Search(5), Search(5, rerank=True)]
 EXTREMES = 100
@@ -58,7 +60,8 @@ def analyse(evaluation: Evaluation, sample: int) -> Analysis:
     return Analysis(
         ingredients=by_ingredient(evaluation.predicted, evaluation.true),
         training_counts=Counter(name for recipe in evaluation.training for name in set(recipe.ingredients)),
-        true_coherence=judge.tally([example.recipe for example in examples]).scores()["coherence"],
+        true_coherence=100
+        * fmean(coherence(r.ingredients, r.instructions, aliases) for r in evaluation.true),
         sample=len(examples),
         ceiling={name: judge.tally(recipes).scores() for name, recipes in ceiling.items()},
         searches={search: judge.tally(recipes).scores() for search, recipes in searches.items()},

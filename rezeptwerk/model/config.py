@@ -168,5 +168,8 @@ class Search:
         if self.rerank and self.beam == 1:
             raise InputError("Reranking needs candidates. Choose a beam size above 1.")
 
+    def __str__(self) -> str:
+        return "greedy" if self.beam == 1 else f"beam {self.beam}{', reranked' if self.rerank else ''}"
+
 
 GREEDY = Search()

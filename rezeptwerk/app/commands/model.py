@@ -62,16 +62,29 @@ def train(
 @split_option
 @table_option
 @shards_option
+@click.option("--report/--no-report", default=True, show_default=True, help="Write the HTML report.")
+@click.option(
+    "--sample",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    help="The recipes on which the report compares beam sizes and makes its ceiling analysis.",
+)
 @click.pass_obj
-def evaluate(context: Context, run: str, split: str, style: str, shards: Path | None) -> None:
-    """Score a run beside the frequency and the nearest-photo baseline.
+def evaluate(
+    context: Context, run: str, split: str, style: str, shards: Path | None, report: bool, sample: int
+) -> None:
+    """Score a run beside the frequency and the nearest-photo baseline, and write its report.
 
     RUN is an id that `train` printed, or a unique prefix.
     """
     from rezeptwerk.app.score_tables import scores_table
     from rezeptwerk.app.training import evaluate_run
 
-    scores = evaluate_run(context.home, run, split, context.settings().train.device, shards=shards)
+    device = context.settings().train.device
+    scores = evaluate_run(
+        context.home, run, split, device, shards=shards, report_sample=sample if report else None
+    )
     click.echo(json.dumps(scores, indent=2) if style == "json" else scores_table(scores))
 
 

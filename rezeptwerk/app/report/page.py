@@ -17,6 +17,10 @@ def render(content: Mapping[str, Any]) -> str:
 
 @cache
 def _template() -> Template:
+    return make_environment().get_template("report.html")
+
+
+def make_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -28,7 +32,7 @@ def _template() -> Template:
     environment.filters |= {"cell": _cell, "percent": _percent, "words": lambda name: name.replace("_", " ")}
     frame = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "top": TOP, "bottom": BOTTOM}
     environment.globals |= {"Plot": Plot, "cloud": cloud, "frame": frame}
-    return environment.get_template("report.html")
+    return environment
 
 
 def _cell(value: object) -> str:

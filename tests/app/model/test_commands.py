@@ -19,15 +19,17 @@ def dish(tmp_path):
 
 def test_evaluate_scores_a_run_on_its_own_version(cli, home, run):
     add_version(home, "bb22", validation=samples("newer", 2), test=samples("test", 1))
-    scores = json.loads(cli("evaluate", run[:4], "--format", "json").out)
+    scores = json.loads(cli("evaluate", run[:4], "--no-report", "--format", "json").out)
     assert [scores[key] for key in ("run", "version", "split", "recipes")] == [run, "aa11", "validation", 4]
     assert set(scores["model"]) == set(SCORE_NAMES)
     assert set(scores["baselines"]["frequency"]) == set(SCORE_NAMES) - {"perplexity"}
     assert RunStore(home).resolve(run).scores("validation") == {"format": 1, **scores}
 
-    first_row = cli("evaluate", run).out.splitlines()[2].split()
+    first_row = cli("evaluate", run, "--no-report").out.splitlines()[2].split()
     frequency = f"{scores['baselines']['frequency']['f1']:.2f}"
-    assert first_row == ["Ingredients:", "F1", "100.00", "100.00", "to", "100.00", frequency, "100.00"]
+    assert first_row == ["Ingredients:", "F1", "100.00", frequency, "100.00", "100.00", "to", "100.00"]
+
+    assert not RunStore(home).resolve(run).report("validation").exists()
 
     refused = cli("evaluate", run, "--split", "test")
     assert refused.code == 2
