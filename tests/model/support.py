@@ -1,9 +1,9 @@
 """A toy data set whose photos give the recipe away, and a preset that learns it in seconds."""
 
-import hashlib
 import io
 import os
 import random
+from itertools import pairwise
 
 import torch
 from PIL import Image
@@ -15,7 +15,7 @@ from rezeptwerk.model.record import RunRecord
 from rezeptwerk.model.team import Team
 from rezeptwerk.model.training import train
 from rezeptwerk.model.weights import fetch_weights
-from rezeptwerk.schemas.files import timestamp, write_document
+from rezeptwerk.schemas.files import file_sha256, timestamp, write_document
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.settings.training import TrainSettings
 from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder, pack_shard
@@ -78,14 +78,16 @@ def samples(split, each, photos=1):
     ]
 
 
-def write_shards(path, version="toy", **splits):
+def write_shards(path, version="toy", cuts=(), **splits):
+    """`cuts` are the places in each split where another shard begins."""
     path.mkdir(parents=True, exist_ok=True)
     shards = []
-    for split, members in splits.items():
-        content = pack_shard(members)
-        (path / f"{split}.tar").write_bytes(content)
-        photos = sum(len(sample.photos) for sample in members)
-        shards.append(Shard(f"{split}.tar", split, len(members), photos, hashlib.sha256(content).hexdigest()))
+    for split, recipes in splits.items():
+        for first, end in pairwise([0, *(cut for cut in cuts if cut < len(recipes)), None]):
+            members, file = recipes[first:end], path / f"{split}-{first}.tar"
+            file.write_bytes(pack_shard(members))
+            photos = sum(len(sample.photos) for sample in members)
+            shards.append(Shard(file.name, split, len(members), photos, file_sha256(file)))
     names = sorted({name for members in splits.values() for sample in members for name in sample.ingredients})
     ShardFolder(path, version, shards, names, {}).write_index()
     return ShardFolder.open(path)
