@@ -1,6 +1,8 @@
 """A build: from a snapshot of the raw store, through the stages, to a version."""
 
+import logging
 import platform
+import time
 from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -11,21 +13,24 @@ from rezeptwerk.app.fingerprints import code_checksum, library_versions, word_li
 from rezeptwerk.app.gate import pass_gate
 from rezeptwerk.app.overrides import OverridesFile
 from rezeptwerk.app.resources import Resources
-from rezeptwerk.app.runner import Runner
-from rezeptwerk.app.stages import STAGES
+from rezeptwerk.app.runner import Job, Runner, computed
+from rezeptwerk.app.stages import OUTPUTS, STAGES
 from rezeptwerk.app.workers import open_workers
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import file_sha256, json_sha256
-from rezeptwerk.schemas.intermediate import REVISIONS, SHARDS
+from rezeptwerk.schemas.intermediate import LABELS, REVISIONS, SHARDS
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.running import BuildSettings
 from rezeptwerk.schemas.tables import CARRY, VERSION_TABLES
 from rezeptwerk.warehouse import assembly
 from rezeptwerk.warehouse.cache import StoredFile
 from rezeptwerk.warehouse.carry import pin_carry
+from rezeptwerk.warehouse.engine import limit_memory
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import Part, RawStore
 from rezeptwerk.warehouse.versions import Version, VersionStore
+
+log = logging.getLogger(__name__)
 
 
 def build_version(
@@ -79,6 +84,7 @@ class Build:
         return cls(parts, resources, settings.build, _carry_of(version))
 
     def run_stages(self, until: str | None = None) -> Runner:
+        limit_memory(self.running.memory_gb)
         for part in self.parts:
             part.verify()
         inputs = {
@@ -87,32 +93,37 @@ class Build:
         }
         with open_workers(self.running) as workers:
             runner = Runner(inputs, self.resources, workers)
-            for stage in STAGES:
-                runner.run(stage)
-                if stage.name == until:
-                    break
+            end = [stage.name for stage in STAGES].index(until) + 1 if until else None
+            runner.run(STAGES[:end], overlap=self.running.workers != 1)
         return runner
 
     def complete(self) -> Version:
         """Run all stages and store the version."""
-        runner, home = self.run_stages(), self.resources.home
+        runner = self.run_stages()
+        [job] = runner.jobs(OUTPUTS, *OUTPUTS.steps)
+        provenance = {**self.provenance(), "stages": runner.facts}
+        checksums = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]
+        choices = [provenance[key] for key in assembly.CHOICES]
+        key = json_sha256([job.key, checksums, choices, code_checksum(assembly.__name__)])[:32]
+        named = runner.cache.get("id", key)
+        version = named and Version(VersionStore(self.resources.home).folder / named.facts["id"])
+        if not version or not version.path.exists():
+            version = self._assemble(runner, job, provenance)
+            runner.cache.put("id", key, {}, {"id": version.id})
+        runner.cache.remember(version.id)
+        return version
+
+    def _assemble(self, runner: Runner, job: Job, provenance: dict[str, Any]) -> Version:
+        started = time.monotonic()
         files = {
             table: [file.path for file in runner.files[table.name]]
-            for table in (*VERSION_TABLES, SHARDS, CARRY)
+            for table in (*VERSION_TABLES, LABELS, SHARDS, CARRY)
         }
-        provenance = self.provenance()
-        choices = {key: provenance[key] for key in ("settings", "overrides")}
-        checksums = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]
-        key = json_sha256([checksums, choices, code_checksum(assembly.__name__)])[:32]
-        cache = runner.cache
-        named = cache.get("id", key) or cache.put(
-            "id", key, {}, {"id": assembly.content_id(home, files, choices)}
-        )
-        overrides = self.resources.overrides.text
-        version = assembly.assemble(
-            home, named.facts["id"], files, overrides, {**provenance, "stages": runner.facts}
-        )
-        cache.remember(version.id)
+        with computed(job) as joined:
+            version = assembly.assemble(
+                self.resources.home, joined.tables, files, self.resources.overrides.text, provenance
+            )
+        log.info("%-10s %6.1f s  %s", "version", time.monotonic() - started, version.path)
         return version
 
     def provenance(self) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class Resources:
             case "lexicon":
                 return _load_lexicon(self.overrides) if self.settings.parse.lexicon else None
             case "tagger":
+                spacy_model.import_without_torch()
                 return spacy_model.load_tagger(self.spacy_folder)
             case "read_photo":
                 return self.home.photos.read

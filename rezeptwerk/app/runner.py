@@ -1,13 +1,16 @@
 """Runs stages through the cache. A step is keyed by its inputs, its settings, its resources and its code."""
 
+import gc
 import logging
 import socket
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow.parquet as pq
 from tqdm import tqdm
@@ -20,6 +23,12 @@ from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.warehouse.cache import Entry, StageCache, StoredFile
 from rezeptwerk.warehouse.engine import connect, read_files
+
+if TYPE_CHECKING:
+    from rezeptwerk.cleaning.step import Result
+
+# Steps make millions of small objects without cycles, which Python by default searches every 700.
+ALLOCATIONS_PER_COLLECTION = 100_000
 
 log = logging.getLogger(__name__)
 
@@ -58,19 +67,25 @@ def execute(keyed_job: tuple[str, Job]) -> Entry:
             f"The worker on {socket.gethostname()} {problem}. Every worker needs the home at the same path, "
             "and the same installation as the build."
         )
+    with computed(job) as result:
+        return StageCache(home).put(job.name, key, result.tables, result.facts)
+
+
+@contextmanager
+def computed(job: Job) -> Iterator["Result"]:
+    """The step's result. A reduce's tables are queries, which can be read until the block ends."""
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     function = getattr(import_module(job.stage.module), job.step.function)
     arguments = {need: job.resources.load(need, job.stage) for need in job.step.needs}
     if job.step.maps:
         [[partition]] = job.inputs.values()
-        result = function(pq.ParquetFile(partition.path).read(), **arguments)
-        return StageCache(home).put(job.name, key, result.tables, result.facts)
-    with connect(home.scratch) as database:
+        yield function(pq.ParquetFile(partition.path).read(), **arguments)
+        return
+    with connect(job.resources.home.scratch) as database:
         for table in job.step.inputs:
-            read_files(database, table, [file.path for file in job.inputs[table.name]]).create_view(
-                table.name
-            )
-        result = function(database, **arguments)
-        return StageCache(home).put(job.name, key, result.tables, result.facts)
+            paths = [file.path for file in job.inputs[table.name]]
+            read_files(database, table, paths).create_view(table.name)
+        yield function(database, **arguments)
 
 
 def format_facts(facts: Mapping[str, Any]) -> str:
@@ -89,8 +104,30 @@ class Runner:
         self._resources = resources
         self._workers = workers
         self.cache = StageCache(resources.home)
+        self._early: dict[Step, threading.Thread] = {}
 
-    def run(self, stage: Stage) -> None:
+    def run(self, stages: Sequence[Stage], *, overlap: bool) -> None:
+        for stage in stages:
+            self._run_stage(stage)
+            for later in stages if overlap else ():
+                for step in later.steps:
+                    if step.starts_after == stage.name:
+                        self._start_early(later, step)
+
+    def _start_early(self, stage: Stage, step: Step) -> None:
+        """It only fills the cache. If it fails, the step runs again in its turn, and says why."""
+        [job] = self.jobs(stage, step)
+
+        def fill_cache() -> None:
+            with suppress(Exception):
+                execute((job.key, job))
+
+        if not self.cache.get(job.name, job.key):
+            # As a daemon, so that Ctrl-C need not wait for it.
+            self._early[step] = threading.Thread(target=fill_cache, daemon=True)
+            self._early[step].start()
+
+    def _run_stage(self, stage: Stage) -> None:
         started = time.monotonic()
         self.facts[stage.name] = {}
         jobs_run = sum(self._run_step(stage, step) for step in stage.steps)
@@ -98,7 +135,9 @@ class Runner:
         log.info("%-10s %8s  %s", stage.name, effort, format_facts(self.facts[stage.name]))
 
     def _run_step(self, stage: Stage, step: Step) -> int:
-        jobs = {job.key: job for job in self._jobs(stage, step)}
+        if early := self._early.pop(step, None):
+            early.join()
+        jobs = {job.key: job for job in self.jobs(stage, step)}
         entries = {key: entry for key, job in jobs.items() if (entry := self.cache.get(job.name, key))}
         waiting = {key: job for key, job in jobs.items() if key not in entries}
         if waiting:
@@ -111,7 +150,7 @@ class Runner:
         self._collect(stage, [entries[key] for key in jobs])
         return len(waiting)
 
-    def _jobs(self, stage: Stage, step: Step) -> list[Job]:
+    def jobs(self, stage: Stage, step: Step) -> list[Job]:
         inputs = {table.name: self.files[table.name] for table in step.inputs}
         if not step.maps:
             return [Job(stage, step, inputs, self._resources)]

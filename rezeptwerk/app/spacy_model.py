@@ -10,6 +10,7 @@ import urllib.request
 import zipfile
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,6 +80,16 @@ def model_folder(stand_in: Path | None) -> Path:
     if not folder.is_dir():
         download(archives(), folder)
     return folder
+
+
+def import_without_torch() -> None:
+    """spaCy loads torch if it can, which costs each worker 450 MB. This model does not use it."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("spacy")
+        finally:
+            del sys.modules["torch"]
 
 
 @cache

@@ -5,22 +5,24 @@ from dataclasses import dataclass
 from rezeptwerk.schemas.intermediate import (
     CHECKED_PHOTOS,
     CLEANED,
-    DISTINCT_LINES,
     DISTINCT_PHOTOS,
     GROUPS,
     KEPT,
+    LABELS,
     LATEST,
     MENTIONS,
     NAMING,
     PHRASE_COMPOUNDS,
+    PLACED,
     REVISIONS,
     SAMPLES,
     SIGNATURES,
     TAGGED,
     UNKNOWN_PHRASES,
+    WORD_VECTORS,
 )
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import CARRY, COMPOUNDS, IMAGES, MERGES, PHRASES, RECIPES, REJECTS
+from rezeptwerk.schemas.tables import CARRY, COMPOUNDS, IMAGES, MERGES, PHRASES, REJECTS
 
 # Every stage may add rows to these. Any other table is replaced by the step that returns it.
 ACCUMULATED = (MERGES, REJECTS)
@@ -35,6 +37,8 @@ class Step:
     """Its keyword arguments: `settings` for the stage's section, or the name of a resource."""
     maps: bool = False
     """It runs once for each file of its one input."""
+    starts_after: str | None = None
+    """The stage that settles its inputs. A long step on one thread then runs beside the stages between."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,8 @@ STAGES = (
     Stage(
         "parse",
         (
-            Step("list_lines", (CLEANED,)),
-            Step("read_lines", (DISTINCT_LINES,), ("lexicon",), maps=True),
-            Step("count_phrases", RECIPE_LINES),
+            Step("read_lines", (CLEANED,), ("lexicon",), maps=True),
+            Step("count_phrases", (LATEST, MENTIONS)),
         ),
         ("rapidfuzz",),
     ),
@@ -80,14 +83,19 @@ STAGES = (
         (
             Step("list_unknown_phrases", (MENTIONS,), ("settings",)),
             Step("tag_phrases", (UNKNOWN_PHRASES,), ("tagger",), maps=True),
-            Step("pick_nouns", (*RECIPE_LINES, PHRASES, PHRASE_COMPOUNDS, TAGGED), GUARDED),
+            Step("pick_nouns", (LATEST, MENTIONS, PHRASES, PHRASE_COMPOUNDS, TAGGED), GUARDED),
         ),
         ("spacy", "thinc"),
     ),
     Stage("stems", (Step("merge_stems", (NAMING,), GUARDED),), ("nltk",)),
     Stage("typos", (Step("merge_typos", (NAMING,), GUARDED),), ("rapidfuzz",)),
     Stage(
-        "synonyms", (Step("merge_synonyms", (*RECIPE_LINES, NAMING), GUARDED),), ("gensim", "numpy", "scipy")
+        "synonyms",
+        (
+            Step("learn_vectors", (*RECIPE_LINES, PHRASES), ("settings",), starts_after="parse"),
+            Step("merge_synonyms", (*RECIPE_LINES, NAMING, WORD_VECTORS), GUARDED),
+        ),
+        ("gensim", "numpy", "scipy"),
     ),
     Stage(
         "images",
@@ -105,14 +113,17 @@ STAGES = (
             Step("resolve_duplicates", (*RECIPE_LINES, NAMING, SIGNATURES, IMAGES, CARRY), ("settings",)),
         ),
     ),
-    Stage("filters", (Step("filter_recipes", (*RECIPE_LINES, NAMING, CARRY), GUARDED),)),
-    Stage("split", (Step("split_recipes", (KEPT, CLEANED, GROUPS, CARRY), ("settings",)),)),
+    Stage("filters", (Step("filter_recipes", (LATEST, MENTIONS, NAMING, CARRY), GUARDED),)),
+    Stage("split", (Step("split_recipes", (KEPT, LATEST, GROUPS, CARRY), ("settings",)),)),
     Stage(
         "shards",
         (
-            Step("assign_shards", (CLEANED, KEPT, RECIPES, IMAGES), ("settings",)),
+            Step("assign_shards", (CLEANED, MENTIONS, PLACED, IMAGES), ("settings",)),
             Step("pack_samples", (SAMPLES,), ("settings", "read_photo", "store_shard"), maps=True),
         ),
         ("pillow",),
     ),
 )
+
+# Not a stage of the flow: its tables are nearly all of a version's bytes, and are written only there.
+OUTPUTS = Stage("outputs", (Step("join_outputs", (CLEANED, MENTIONS, LABELS, KEPT, PLACED)),))

@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 from rezeptwerk.app.cluster import Cluster
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.running import BuildSettings
+from rezeptwerk.warehouse.engine import available_cores
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -29,10 +30,6 @@ def open_workers(settings: BuildSettings) -> closing[Pool]:
     if settings.dask_scheduler:
         return closing(Cluster(settings.dask_scheduler))
     return closing(Workers(settings.workers or available_cores()))
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workers:

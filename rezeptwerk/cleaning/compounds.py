@@ -49,23 +49,25 @@ class CompoundCutter:
 def find_compounds(database: Database, settings: CompoundSettings) -> Result:
     if not settings.enabled:
         return Result({COMPOUNDS: COMPOUNDS.from_rows([])})
-    from nltk.metrics import BigramAssocMeasures
-
     learnt_from = view_trusted(database, settings.sources, settings.min_recipes)
     database.execute(f"""
+        CREATE TABLE chosen AS
+        SELECT revision FROM trusted ORDER BY md5(recipe_id), recipe_id LIMIT {settings.max_recipes:d};
+
         CREATE VIEW sentences AS
-        SELECT regexp_extract_all(lower(text), $${SQL_TOKEN}$$) AS words FROM (
-            SELECT instructions AS text FROM trusted
+        SELECT regexp_extract_all(lower(text), $${SQL_TOKEN}$$) AS words, uses FROM (
+            SELECT instructions AS text, 1 AS uses FROM cleaned SEMI JOIN chosen USING (revision)
             UNION ALL
-            SELECT phrase FROM (SELECT unnest(lines) AS line FROM trusted) JOIN mentions USING (line)
+            SELECT phrase, count(*) FROM mentions SEMI JOIN chosen USING (revision) GROUP BY phrase
         )
     """)
     # Each word starts one pair (a sentence's last one with null), so the pairs also count the words.
     frequent_pairs = database.execute(
         r"""
         WITH pairs AS (
-            SELECT first, second, count(*) AS together
-            FROM (SELECT unnest(words) AS first, unnest(words[2:]) AS second FROM sentences) GROUP BY ALL
+            SELECT first, second, sum(uses) AS together
+            FROM (SELECT unnest(words) AS first, unnest(words[2:]) AS second, uses FROM sentences)
+            GROUP BY ALL
         ), words AS (SELECT first AS word, sum(together) AS alone FROM pairs GROUP BY ALL)
         SELECT first || ' ' || second, together, a.alone, b.alone, (SELECT sum(alone) FROM words)
         FROM pairs JOIN words a ON a.word = first JOIN words b ON b.word = second
@@ -77,9 +79,15 @@ def find_compounds(database: Database, settings: CompoundSettings) -> Result:
     rows = [
         {"pair": pair, "occurrences": together, "pmi": round(pmi, 3)}
         for pair, together, first, second, total in frequent_pairs
-        if (pmi := BigramAssocMeasures.pmi(together, (first, second), total)) >= settings.min_pmi
+        if (pmi := _pmi(together, first, second, total)) >= settings.min_pmi
     ]
     return Result({COMPOUNDS: COMPOUNDS.from_rows(rows)}, {"pairs": len(rows), "learnt_from": learnt_from})
+
+
+def _pmi(together: int, first: int, second: int, total: int) -> float:
+    from nltk.metrics import BigramAssocMeasures
+
+    return float(BigramAssocMeasures.pmi(together, (first, second), total))
 
 
 def cut_phrases(database: Database, settings: CompoundSettings, lexicon: Lexicon | None) -> Result:

@@ -16,7 +16,8 @@ from rezeptwerk.schemas.tables import DUPLICATES, REJECTS, SIMILAR_PAIRS
 
 def sign_texts(cleaned: pa.Table) -> Result:
     usable = cleaned.filter(pc.is_null(cleaned["reason"]))
-    rows = usable.select(["recipe_id", "part"]).append_column("bands", band_hashes(usable["instructions"]))
+    rows = usable.select(["recipe_id", "revision"])
+    rows = rows.append_column("bands", band_hashes(usable["instructions"]))
     return Result({SIGNATURES: rows})
 
 
@@ -24,8 +25,9 @@ def resolve_duplicates(database: Database, settings: DuplicateSettings) -> Resul
     """Similar pairs are listed even when the stage is off, so that the leak can be measured."""
     database.execute("""
         CREATE TABLE nodes AS
-        SELECT row_number() OVER (ORDER BY recipe_id)::INTEGER AS id, recipe_id, usable.part, accepted, split
-        FROM (SELECT recipe_id, max(part) AS part FROM signatures GROUP BY recipe_id) usable
+        SELECT row_number() OVER (ORDER BY recipe_id)::INTEGER AS id, recipe_id, usable.revision,
+            accepted, split
+        FROM (SELECT recipe_id, max(revision) AS revision FROM signatures GROUP BY recipe_id) usable
         JOIN latest USING (recipe_id)
         LEFT JOIN (SELECT key AS recipe_id, split FROM carry WHERE kind = 'recipe') USING (recipe_id)
         WHERE accepted OR split IS NOT NULL
@@ -79,7 +81,7 @@ def _ranked(database: Database) -> list[Member]:
     """Published recipes first, those trained on before the others; then by photos and by ratings."""
     rows = database.sql("""
         SELECT recipe_id, split, accepted
-        FROM nodes JOIN (SELECT recipe_id, part, rating_count FROM cleaned) USING (recipe_id, part)
+        FROM nodes JOIN (SELECT revision, rating_count FROM cleaned) USING (revision)
         LEFT JOIN (SELECT recipe_id, count(*) AS photos FROM images WHERE status = 'ok' GROUP BY ALL)
             USING (recipe_id)
         WHERE id IN (SELECT a FROM pairs UNION SELECT b FROM pairs)

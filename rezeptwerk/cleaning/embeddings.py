@@ -1,11 +1,10 @@
-"""FastText vectors for names, learnt so that the same recipes always give the same vectors."""
+"""FastText vectors for words, learnt so that the same recipes always give the same vectors."""
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from gensim.models.fasttext import FastText
 from numpy.typing import NDArray
 
 from rezeptwerk.cleaning.step import Database
@@ -18,10 +17,8 @@ MIN_WORD_COUNT = 5
 MIN_WORDS = 200_000
 
 
-def learn_vectors(
-    database: Database, names: Sequence[str], settings: SynonymSettings
-) -> NDArray[np.float32] | None:
-    """A unit vector for each name, or None if the `accepted` recipes hold too little text."""
+def learn_words(database: Database, phrases: Iterable[str], settings: SynonymSettings) -> dict[str, bytes]:
+    """A unit vector for each word of the phrases; none if the `accepted` recipes hold too little text."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as corpus:
         word_count = 0
         sentences = _sample_sentences(database, settings)
@@ -32,7 +29,9 @@ def learn_vectors(
                 corpus.write(" ".join(words) + "\n")
         corpus.flush()
         if word_count < MIN_WORDS:
-            return None
+            return {}
+        from gensim.models.fasttext import FastText
+
         # More than one worker would make the result depend on the threads' timing.
         model = FastText(
             corpus_file=corpus.name,
@@ -47,11 +46,20 @@ def learn_vectors(
             max_n=5,
             bucket=200_000,
         )
+    # A word of one letter has no n-gram to be known by.
+    wanted = sorted({word for phrase in phrases for word in _words(phrase) if len(word) > 1})
+    return {word: model.wv.get_vector(word, norm=True).astype(np.float16).tobytes() for word in wanted}
+
+
+def embed(names: Sequence[str], words: Mapping[str, bytes]) -> NDArray[np.float32]:
+    """For each name, the mean of its words as a unit vector."""
     vectors = np.zeros((len(names), DIMENSIONS), np.float32)
     for row, name in enumerate(names):
-        # A word of one letter has no n-gram to be known by.
-        if words := [word for word in _words(name) if len(word) > 1]:
-            vectors[row] = model.wv.get_mean_vector(words, post_normalize=True)
+        for word in _words(name):
+            if word in words:
+                vectors[row] += np.frombuffer(words[word], np.float16)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    np.divide(vectors, lengths, out=vectors, where=lengths > 0)
     return vectors
 
 
@@ -64,20 +72,19 @@ def _sample_sentences(database: Database, settings: SynonymSettings) -> Database
     return database.execute(
         """
         WITH chosen AS (
-            SELECT recipe_id, row_number() OVER (ORDER BY md5($seed || ':' || recipe_id), recipe_id) AS place
-            FROM latest WHERE accepted QUALIFY place <= $lists
-        ), listed AS (
-            SELECT recipe_id, place, unnest(lines) AS line, generate_subscripts(lines, 1) AS position
-            FROM accepted JOIN chosen USING (recipe_id)
+            SELECT *, row_number() OVER (ORDER BY draw, recipe_id) AS place FROM (
+                SELECT revision, recipe_id, md5($seed || ':' || recipe_id) AS draw FROM accepted
+                ORDER BY draw, recipe_id LIMIT $lists
+            )
         ), lists AS (
-            SELECT recipe_id, place,
-                list_sort(list({'position': position, 'slot': slot, 'phrase': phrase})) AS items
-            FROM listed JOIN mentions USING (line) GROUP BY ALL
+            SELECT revision, list_sort(list({'position': position, 'slot': slot, 'phrase': phrase})) AS items
+            FROM mentions SEMI JOIN chosen USING (revision) WHERE phrase IS NOT NULL GROUP BY ALL
         )
         SELECT concat_ws(' ', array_to_string([item.phrase FOR item IN items], ' '), instructions)
-        FROM lists LEFT JOIN (
-            SELECT recipe_id, instructions FROM accepted JOIN chosen USING (recipe_id) WHERE place <= $texts
-        ) USING (recipe_id)
+        FROM lists JOIN chosen USING (revision) LEFT JOIN (
+            SELECT revision, instructions FROM cleaned
+            SEMI JOIN (FROM chosen WHERE place <= $texts) USING (revision)
+        ) USING (revision)
         ORDER BY md5(recipe_id)
         """,
         {"seed": str(settings.seed), "lists": settings.max_lists, "texts": settings.max_texts},

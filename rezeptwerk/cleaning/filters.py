@@ -6,101 +6,101 @@ from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.merging import NAME_COUNTS
 from rezeptwerk.cleaning.step import Database, Result, view_accepted
 from rezeptwerk.cleaning.vocabulary import assign_labels, choose_min_count
-from rezeptwerk.schemas.intermediate import KEPT
+from rezeptwerk.schemas.intermediate import KEPT, LABELS
 from rezeptwerk.schemas.settings.data import FilterSettings
-from rezeptwerk.schemas.tables import INGREDIENT_LINES, MERGES, NAMES, REJECTS, VOCABULARY
+from rezeptwerk.schemas.tables import MERGES, NAMES, REJECTS, VOCABULARY
+
+# A food's place in its recipe as one integer, which sorts much faster than a tuple. Lines are short.
+PLACE = "(position * 1000 + slot) * 1000 + rank"
 
 
 def filter_recipes(database: Database, settings: FilterSettings, lexicon: Lexicon | None) -> Result:
     view_accepted(database)
-    _name_lines(database)
+    _list_foods(database)
     min_count = _label_names(database, settings, lexicon)
     _judge_recipes(database, settings, min_count)
     queries = {
-        KEPT: "SELECT recipe_id, part, ingredients FROM judged WHERE reason IS NULL",
-        REJECTS: "SELECT recipe_id, 'filters' AS stage, reason, detail FROM judged WHERE reason IS NOT NULL",
+        KEPT: "SELECT revision, ingredients FROM judged WHERE reason IS NULL",
+        REJECTS: """
+            SELECT recipe_id, 'filters' AS stage, reason, detail
+            FROM judged JOIN accepted USING (revision) WHERE reason IS NOT NULL
+        """,
         NAMES: NAME_COUNTS,
+        LABELS: "SELECT phrase, rank, name, label FROM phrase_names LEFT JOIN labelled USING (name)",
         VOCABULARY: """
             SELECT name, recipes, coalesce(
                 id,
                 (SELECT coalesce(max(id), -1) FROM carry)
                     + row_number() OVER (PARTITION BY id IS NULL ORDER BY recipes DESC, name)
             ) AS id
-            FROM (
-                SELECT name, count(*) AS recipes
-                FROM (SELECT unnest(ingredients) AS name FROM judged WHERE reason IS NULL) GROUP BY name
-            ) LEFT JOIN (SELECT key AS name, id FROM carry WHERE kind = 'name') USING (name)
-        """,
-        INGREDIENT_LINES: """
-            SELECT recipe_id, position, coalesce(slot, 0) AS slot, line, name, label AS vocabulary_name,
-                amount, amount_max, unit, note, coalesce(alternatives, []) AS alternatives
-            FROM listed SEMI JOIN (FROM judged WHERE reason IS NULL) USING (recipe_id)
-            LEFT JOIN line_names USING (line) LEFT JOIN labels USING (name)
+            FROM used LEFT JOIN (SELECT key AS name, id FROM carry WHERE kind = 'name') USING (name)
         """,
         MERGES: f"""
             SELECT 'filters' AS stage, name AS from_name, label AS to_name,
                 'in fewer than {min_count:d} recipes, so it counts as its ancestor' AS evidence, lines
-            FROM labels JOIN ({NAME_COUNTS}) USING (name) WHERE name != label
+            FROM labelled JOIN ({NAME_COUNTS}) USING (name) WHERE name != label
         """,
     }
     tables = {table: database.sql(query).order(", ".join(table.key)) for table, query in queries.items()}
-    facts = {"min_count": min_count, "recipes": len(tables[KEPT]), "names": len(tables[VOCABULARY])}
+    kept = database.table("judged").filter("reason IS NULL")
+    facts = {"min_count": min_count, "recipes": len(kept), "names": len(database.table("used"))}
     return Result({**tables}, facts)
 
 
-def _name_lines(database: Database) -> None:
-    """Define `listed`, the lines of each recipe, and `line_names`, the foods of each distinct line."""
-    database.execute("""
-        CREATE VIEW listed AS
-        SELECT recipe_id, generate_subscripts(lines, 1) - 1 AS position, unnest(lines) AS line FROM accepted;
+def _list_foods(database: Database) -> None:
+    """Define `phrase_names`, and `foods`: the names of each recipe, each with its first place."""
+    database.execute(f"""
+        CREATE TABLE phrase_names AS
+        SELECT phrase, row_number() OVER (PARTITION BY phrase ORDER BY min(position)) - 1 AS rank, name,
+            dense_rank() OVER (ORDER BY name)::INTEGER AS number
+        FROM naming GROUP BY phrase, name;
 
-        CREATE TABLE line_names AS
-        SELECT line, row_number() OVER (PARTITION BY line ORDER BY mention, position) - 1 AS slot,
-            name, amount, amount_max, unit, note, alternatives
-        FROM (
-            SELECT *, slot AS mention FROM mentions JOIN naming USING (phrase)
-            QUALIFY row_number() OVER (PARTITION BY line, name ORDER BY slot, position) = 1
-        );
+        CREATE TABLE numbered AS SELECT DISTINCT name, number FROM phrase_names;
 
         CREATE TABLE foods AS
-        SELECT recipe_id, name, min({'position': position, 'slot': slot}) AS place
-        FROM listed JOIN line_names USING (line) GROUP BY ALL;
+        SELECT revision, number, min({PLACE}) AS place FROM listed JOIN phrase_names USING (phrase) GROUP BY ALL;
     """)
 
 
 def _label_names(database: Database, settings: FilterSettings, lexicon: Lexicon | None) -> int:
-    """Define `labels`, and return the count below which a name is rare."""
-    counts = dict(database.sql("SELECT name, count(*) FROM foods GROUP BY name ORDER BY name").fetchall())
+    """Define `labelled`, and return the count below which a name is rare."""
+    counted = database.sql("""
+        SELECT name, recipes FROM (SELECT number, count(*) AS recipes FROM foods GROUP BY number)
+        JOIN numbered USING (number) ORDER BY name
+    """)
+    counts = dict(counted.fetchall())
     ancestors = {name: lexicon.ancestors(name) for name in counts} if lexicon and settings.use_parents else {}
     min_count = choose_min_count(counts, ancestors, len(database.table("latest")), settings)
     labels = assign_labels(counts, ancestors, min_count)
     schema = pa.schema({"name": pa.string(), "label": pa.string()})
-    database.register("labels", pa.table([list(labels), list(labels.values())], schema=schema))
+    database.register("labelled", pa.table([list(labels), list(labels.values())], schema=schema))
     return min_count
 
 
 def _judge_recipes(database: Database, settings: FilterSettings, min_count: int) -> None:
-    """Define `judged`: each recipe's labels, and the first rule that it breaks."""
+    """Define `judged`: each recipe's labels, and the first rule that it breaks. `used` counts the labels."""
     database.execute(
         """
         CREATE TABLE judged AS
-        WITH labelled AS (
-            SELECT recipe_id, list_sort(list({'place': place, 'label': label})) AS items
+        WITH label_of AS (
+            SELECT number, name, label FROM numbered LEFT JOIN labelled USING (name)
+        ), lists AS (
+            SELECT revision, list(label) AS labels, list(place) AS places
             FROM (
-                SELECT recipe_id, label, min(place) AS place FROM foods JOIN labels USING (name) GROUP BY ALL
+                SELECT revision, label, min(place) AS place FROM foods JOIN label_of USING (number)
+                WHERE label IS NOT NULL GROUP BY ALL
             )
-            GROUP BY recipe_id
+            GROUP BY revision
         ), unlabelled AS (
-            SELECT recipe_id, list_sort(list(name)) AS rare
-            FROM foods ANTI JOIN labels USING (name) GROUP BY ALL
+            SELECT revision, list_sort(list(name)) AS rare FROM foods JOIN label_of USING (number)
+            WHERE label IS NULL AND $reject_rare GROUP BY ALL
         ), recipes AS (
-            SELECT recipe_id, part, rare, coalesce([item.label FOR item IN items], []) AS ingredients
-            FROM latest LEFT JOIN labelled USING (recipe_id) LEFT JOIN unlabelled USING (recipe_id)
-            WHERE accepted
+            SELECT revision, rare, coalesce(list_select(labels, list_grade_up(places)), []) AS ingredients
+            FROM accepted LEFT JOIN lists USING (revision) LEFT JOIN unlabelled USING (revision)
         )
-        SELECT recipe_id, part, ingredients, verdict[1] AS reason, verdict[2] AS detail FROM (
+        SELECT revision, ingredients, verdict[1] AS reason, verdict[2] AS detail FROM (
             SELECT *, CASE
-                WHEN $reject_rare AND rare IS NOT NULL THEN
+                WHEN rare IS NOT NULL THEN
                     ['rare_ingredient', format('{}: in under {} recipes', array_to_string(rare, ', '), $n)]
                 WHEN len(ingredients) < $least THEN
                     ['too_few_ingredients', format('{}, under {}', len(ingredients), $least)]
@@ -116,3 +116,7 @@ def _judge_recipes(database: Database, settings: FilterSettings, min_count: int)
             "most": settings.max_ingredients,
         },
     )
+    database.execute("""
+        CREATE TABLE used AS SELECT name, count(*) AS recipes
+        FROM (SELECT unnest(ingredients) AS name FROM judged WHERE reason IS NULL) GROUP BY name
+    """)

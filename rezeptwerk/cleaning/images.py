@@ -34,7 +34,7 @@ def attach_photos(database: Database, settings: ImageSettings) -> Result:
         SELECT recipe_id, title, position, sha256, width, height, coalesce(status, 'missing') AS status
         FROM (
             SELECT recipe_id, title, unnest(photos) AS sha256, generate_subscripts(photos, 1) - 1 AS position
-            FROM cleaned SEMI JOIN latest USING (recipe_id, part)
+            FROM cleaned SEMI JOIN latest USING (revision) WHERE len(photos) > 0
         ) LEFT JOIN checked_photos USING (sha256);
 
         CREATE VIEW usable AS FROM checked_photos SEMI JOIN attached USING (sha256) WHERE status = 'ok';

@@ -8,6 +8,8 @@ SAMPLE_CHARS = 1000
 # German in any style, clipped or dialect, reaches this share; languages without a list here do not.
 MIN_GERMAN_SHARE = 0.04
 MIN_WORDS_TO_JUDGE = 15
+# So many different German words settle it, which spares most texts the closer look.
+CONVINCING_WORDS = 10
 
 # Words that two of these languages share (in, die, was, des, den, an) are left out.
 COMMON_WORDS = {
@@ -30,7 +32,10 @@ VOCABULARIES = {language: frozenset(words.split()) for language, words in COMMON
 
 def foreign_language(text: str) -> str | None:
     """The language that the text seems to be in, or None if that is German."""
-    words = WORD.findall(text[:SAMPLE_CHARS].lower())
+    sample = text[:SAMPLE_CHARS].lower()
+    if len(VOCABULARIES["German"].intersection(sample.split())) >= CONVINCING_WORDS:
+        return None
+    words = WORD.findall(sample)
     distinct = set(words)
     # Distinct words, since a German `EL` would otherwise count as Spanish each time it is used.
     hits = {language: len(distinct & vocabulary) for language, vocabulary in VOCABULARIES.items()}

@@ -35,4 +35,4 @@ def band_hashes(texts: pa.ChunkedArray) -> pa.Array:
     for number, (factor, offset) in enumerate(permutations):
         least = np.minimum.reduceat(hashes * (factor | 1) + offset, starts)
         bands[:, number // ROWS] = bands[:, number // ROWS] * np.uint64(0x9E3779B97F4A7C15) + least
-    return pa.FixedSizeListArray.from_arrays(bands.ravel(), BANDS)
+    return pa.FixedSizeListArray.from_arrays((bands ^ bands >> 32).astype(np.uint32).ravel(), BANDS)

@@ -76,8 +76,12 @@ def tag(phrases: Iterable[str], tagger: "Language") -> Iterator[TaggedPhrase]:
 
 def list_unknown_phrases(database: Database, settings: NounSettings) -> Result:
     phrases = database.sql(
-        "SELECT phrase, min(part) AS part FROM mentions WHERE NOT known AND ? GROUP BY phrase",
-        params=[settings.enabled],
+        """
+        SELECT phrase, min(part) AS part FROM mentions
+        WHERE NOT known AND ? AND contains(phrase, ?) GROUP BY phrase
+        """,
+        # Guarded, a single word stays as it is.
+        params=[settings.enabled, " " if settings.guarded else ""],
     )
     return Result({UNKNOWN_PHRASES: phrases})
 
@@ -126,9 +130,8 @@ def _reference_nouns(database: Database, tagged: Mapping[str, TaggedPhrase], siz
     """The nouns that most often are a trusted line's only one."""
     phrases = database.sql("""
         SELECT phrase, count(*)
-        FROM (SELECT unnest(lines) AS line FROM trusted) JOIN mentions USING (line)
-        ANTI JOIN phrase_compounds USING (phrase)
-        GROUP BY phrase
+        FROM mentions SEMI JOIN trusted USING (revision) ANTI JOIN phrase_compounds USING (phrase)
+        WHERE phrase IS NOT NULL GROUP BY phrase
     """).fetchall()
     counts: Counter[str] = Counter()
     for phrase, lines in phrases:

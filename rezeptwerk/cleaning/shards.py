@@ -21,13 +21,18 @@ def assign_shards(database: Database, settings: ShardSettings) -> Result:
         ), usable AS (
             SELECT recipe_id, list_sort(list({'position': position, 'sha256': sha256})) AS items
             FROM images WHERE status = 'ok' GROUP BY recipe_id
+        ), chosen AS (
+            SELECT revision, split, [item.sha256 FOR item IN items] AS photos
+            FROM placed JOIN usable USING (recipe_id)
+        ), foods AS (
+            SELECT revision, list_sort(list({'position': position, 'slot': slot, 'phrase': phrase})) AS items
+            FROM mentions SEMI JOIN chosen USING (revision) WHERE phrase IS NOT NULL GROUP BY revision
         )
         SELECT
             format('{}-{:06}-{:02}.tar', split, part, ('0x' || md5(recipe_id)[:8])::BIGINT % buckets) AS file,
-            split, recipe_id, source, title, ingredients, instructions,
-            [item.sha256 FOR item IN items] AS photos
-        FROM recipes JOIN usable USING (recipe_id)
-        JOIN (SELECT recipe_id, part FROM kept) USING (recipe_id) JOIN buckets USING (part)
+            split, recipe_id, source, title, [item.phrase FOR item IN items] AS foods, instructions,
+            chosen.photos
+        FROM chosen JOIN foods USING (revision) JOIN cleaned USING (revision) JOIN buckets USING (part)
         """,
         [settings.recipes],
     )
@@ -42,12 +47,12 @@ def pack_samples(
     store_shard: Callable[[bytes], str],
 ) -> Result:
     rows = samples.to_pylist()
-    content = pack_shard(
+    members = (
         Sample(
             row["recipe_id"],
             row["source"],
             row["title"],
-            row["ingredients"],
+            row["foods"],
             row["instructions"],
             [prepare(read_photo(sha256), settings) for sha256 in row["photos"]],
         )
@@ -58,6 +63,6 @@ def pack_samples(
         "split": rows[0]["split"],
         "recipes": len(rows),
         "photos": sum(len(row["photos"]) for row in rows),
-        "sha256": store_shard(content),
+        "sha256": store_shard(pack_shard(members, labelled=False)),
     }
     return Result({SHARDS: SHARDS.from_rows([shard])})

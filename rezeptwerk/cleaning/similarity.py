@@ -15,29 +15,35 @@ MIN_TEXT_WITH_EQUAL_FOODS = 0.25
 
 
 def define_pairs(database: Database, settings: DuplicateSettings) -> None:
-    """Define `pairs` over the table `nodes` (id, recipe_id, part), `a` < `b`, with their similarities."""
+    """Define `pairs` over the table `nodes` (id, recipe_id, revision), `a` < `b`, with their similarities."""
     database.execute(f"""
         {SHINGLES_MACRO}
         CREATE MACRO jaccard(a, b) AS
             coalesce(len(list_intersect(a, b)) / nullif(len(list_distinct(a || b)), 0), 0);
 
-        CREATE VIEW node_texts AS
-        SELECT id, lines, instructions FROM nodes JOIN cleaned USING (recipe_id, part);
+        CREATE VIEW node_texts AS SELECT id, instructions FROM nodes JOIN cleaned USING (revision);
 
         CREATE TABLE node_foods AS
-        SELECT id, list_sort(list(DISTINCT hash(coalesce(name, phrase)))) AS foods
-        FROM (SELECT id, unnest(lines) AS line FROM node_texts) JOIN mentions USING (line)
-        LEFT JOIN naming USING (phrase) GROUP BY id;
+        SELECT id, list_sort(list_distinct(list(hash(coalesce(name, phrase))))) AS foods
+        FROM nodes JOIN mentions USING (revision) LEFT JOIN naming USING (phrase)
+        WHERE phrase IS NOT NULL GROUP BY id;
 
         CREATE VIEW node_pictures AS
         SELECT id, picture FROM nodes JOIN images USING (recipe_id) WHERE status = 'ok';
 
-        CREATE VIEW buckets AS
-        SELECT id, unnest(bands) AS bucket FROM nodes JOIN signatures USING (recipe_id, part)
+        CREATE VIEW node_bands AS
+        SELECT id, unnest(bands) AS bucket, generate_subscripts(bands, 1) AS band
+        FROM nodes JOIN signatures USING (revision);
+
+        CREATE VIEW all_buckets AS
+        SELECT id, hash(band, bucket) AS bucket FROM node_bands
         UNION ALL
         SELECT id, hash(foods) FROM node_foods WHERE len(foods) >= {MIN_TELLING_FOODS}
         UNION ALL
         SELECT id, hash(picture) FROM node_pictures;
+
+        CREATE TABLE buckets AS FROM all_buckets
+        SEMI JOIN (SELECT bucket FROM all_buckets GROUP BY ALL HAVING count(*) > 1) USING (bucket);
 
         CREATE TABLE crowds AS FROM buckets
         SEMI JOIN (SELECT bucket FROM buckets GROUP BY ALL HAVING count(*) > {NEIGHBOURS}) USING (bucket);

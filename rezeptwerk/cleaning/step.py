@@ -23,10 +23,10 @@ class Result:
 
 
 def view_accepted(database: Database) -> None:
-    """Define `accepted`: the latest revisions that no stage has rejected so far."""
+    """Define `accepted`, the latest revisions that no stage has rejected so far, and `listed`, their foods."""
     database.execute("""
-        CREATE VIEW accepted AS
-        FROM cleaned SEMI JOIN (FROM latest WHERE accepted) USING (recipe_id, part)
+        CREATE VIEW accepted AS SELECT revision, recipe_id, source FROM latest WHERE accepted;
+        CREATE VIEW listed AS FROM mentions SEMI JOIN accepted USING (revision) WHERE phrase IS NOT NULL;
     """)
 
 

@@ -17,7 +17,7 @@ SMILEY = re.compile(
 )
 TIMES_SIGN = re.compile(r"(?<=\d) ?[*×] ?(?=\d)")
 # Everything but letters, digits, white space and the punctuation that recipes need.
-UNUSUAL = re.compile(r"""[^\w \n.,;:!?()/%°'"+&=<>€-]|[_º]""")
+UNUSUAL = re.compile(r"""[^a-zA-Zäöüß0-9 \n.,;:!?()/%°'"+&=<>€-](?<![^\W_º])""")
 PLAIN_FORMS = {
     **dict.fromkeys("„“”‟«»″", '"'),
     **dict.fromkeys("‚‘’‹›´`′", "'"),
@@ -33,9 +33,16 @@ PLAIN_FORMS = {
 
 def clean_text(text: str) -> str:
     """Clean text with single spaces, keeping the line breaks between steps."""
-    text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = LINE_BREAK_TAG.sub("\n", unicodedata.normalize("NFC", text))
-    text = SMILEY.sub(" ", URL.sub(" ", text))
+    # Looking for a sign is many times faster than running the pattern that needs it.
+    if "&" in text:
+        text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = unicodedata.normalize("NFC", text)
+    if "<" in text:
+        text = LINE_BREAK_TAG.sub("\n", text)
+    if "://" in text or "www." in text:
+        text = URL.sub(" ", text)
+    if ":" in text or ";" in text or "^" in text or "*" in text:
+        text = SMILEY.sub(" ", text)
     if "*" in text or "×" in text:
         text = TIMES_SIGN.sub(" x ", text)
     text = UNUSUAL.sub(lambda symbol: PLAIN_FORMS.get(symbol[0], " "), text)

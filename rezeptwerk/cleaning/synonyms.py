@@ -1,21 +1,33 @@
 """The synonyms stage: merges names whose FastText vectors are alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from rezeptwerk.cleaning.embeddings import learn_vectors
+from rezeptwerk.cleaning.embeddings import embed, learn_words
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.merging import Match, Name, merge_names, read_names
 from rezeptwerk.cleaning.step import Database, Result, view_accepted
+from rezeptwerk.schemas.intermediate import WORD_VECTORS
 from rezeptwerk.schemas.settings.data import SynonymSettings
 
 MIN_SWAPS = 2
+# FastText gives all rare words much the same vector, so their neighbours are many and tell little.
+MAX_CANDIDATES = 10
+NAMES_AT_ONCE = 256
 
-Witnesses = Mapping[tuple[str, str], str]
+Witnesses = Mapping[str, Mapping[str, str]]
+"""The evidence, by name and target."""
+
+
+class Usage(NamedTuple):
+    listed: int
+    together: int
+    swaps: int
 
 
 class SynonymMatcher:
@@ -32,45 +44,59 @@ class SynonymMatcher:
         self._targets.append(target)
 
     def matches(self, name: Name) -> Iterator[Match]:
+        if self.witnesses is not None and name.text not in self.witnesses:
+            return
         cosines = self._target_vectors[: len(self._targets)] @ self._vectors[name]
         for index in np.flatnonzero(cosines >= self._min_cosine):
             target, evidence = self._targets[int(index)].text, f"cosine {cosines[index]:.3f}"
             if self.witnesses is None:
                 yield Match(target, evidence)
-            elif witness := self.witnesses.get((name.text, target)):
+            elif witness := self.witnesses[name.text].get(target):
                 yield Match(target, f"{evidence}; {witness}")
 
 
-def merge_synonyms(database: Database, settings: SynonymSettings, lexicon: Lexicon | None) -> Result:
+def learn_vectors(database: Database, settings: SynonymSettings) -> Result:
     if not settings.enabled:
+        return Result({WORD_VECTORS: WORD_VECTORS.from_rows([])})
+    view_accepted(database)
+    phrases = [phrase for (phrase,) in database.sql("SELECT phrase FROM phrases").fetchall()]
+    vectors = learn_words(database, phrases, settings)
+    rows = WORD_VECTORS.from_rows({"word": word, "vector": vector} for word, vector in vectors.items())
+    if not vectors:
+        return Result({WORD_VECTORS: rows}, {"skipped": "too little text to learn vectors from"})
+    # Another BLAS kernel rounds differently, which can change a few merges and so the version's id.
+    kernels = {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
+    return Result({WORD_VECTORS: rows}, {"blas_kernel": ", ".join(sorted(kernels)) or "not OpenBLAS"})
+
+
+def merge_synonyms(database: Database, settings: SynonymSettings, lexicon: Lexicon | None) -> Result:
+    words = dict(database.sql("SELECT word, vector FROM word_vectors").fetchall())
+    if not words:
         return merge_names(database, "synonyms", None, lexicon)
     view_accepted(database)
     names = read_names(database)
+    vectors = embed([name.text for name in names], words)
+    matcher = SynonymMatcher(names, vectors, settings.min_cosine)
+    # Threads would add up in an order of their own.
     with threadpool_limits(1):
-        vectors = learn_vectors(database, [name.text for name in names], settings)
-        if vectors is None:
-            result = merge_names(database, "synonyms", None, lexicon)
-            return Result(result.tables, {**result.facts, "skipped": "too little text to learn vectors from"})
-        matcher = SynonymMatcher(names, vectors, settings.min_cosine)
         if settings.guarded:
             matcher.witnesses = find_witnesses(database, _alike_pairs(names, vectors, settings.min_cosine))
-        result = merge_names(database, "synonyms", matcher, lexicon)
-    # Another BLAS kernel rounds differently, which can change a few merges and so the version's id.
-    kernels = sorted(
-        {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
-    )
-    return Result(result.tables, {**result.facts, "blas_kernel": ", ".join(kernels) or "not OpenBLAS"})
+        return merge_names(database, "synonyms", matcher, lexicon)
 
 
 def _alike_pairs(
     names: Sequence[Name], vectors: NDArray[np.float32], min_cosine: float
 ) -> list[tuple[str, str]]:
-    return [
-        (name.text, names[index].text)
-        for row, name in enumerate(names)
-        if not name.known and name.lines >= MIN_SWAPS
-        for index in np.flatnonzero(vectors[:row] @ vectors[row] >= min_cosine)
-    ]
+    """Each unknown name that is listed often enough to have a witness, with the closest ones before it."""
+    rows = [row for row, name in enumerate(names) if not name.known and name.lines >= MIN_SWAPS]
+    pairs = []
+    for start in range(0, len(rows), NAMES_AT_ONCE):
+        block = rows[start : start + NAMES_AT_ONCE]
+        for row, cosines in zip(block, vectors[block] @ vectors[: block[-1]].T, strict=True):
+            alike = np.flatnonzero(cosines[:row] >= min_cosine)
+            closest = alike[np.argsort(-cosines[alike], kind="stable")[:MAX_CANDIDATES]]
+            pairs += [(names[row].text, names[index].text) for index in closest]
+    return pairs
 
 
 def find_witnesses(database: Database, pairs: Sequence[tuple[str, str]]) -> Witnesses:
@@ -79,39 +105,38 @@ def find_witnesses(database: Database, pairs: Sequence[tuple[str, str]]) -> Witn
     Vectors cannot tell synonyms from neighbours on the shelf. Synonyms are listed together less often
     than chance would have it, and each is at times listed where the instructions use the other.
     """
-    schema = pa.schema({"name": pa.string(), "target": pa.string()})
-    database.register("pairs", pa.table([[a for a, _ in pairs], [b for _, b in pairs]], schema=schema))
-    rows = database.execute(
-        """
-        WITH listings AS (
-            SELECT DISTINCT recipe_id, name
-            FROM (SELECT recipe_id, unnest(lines) AS line FROM accepted)
-            JOIN mentions USING (line) JOIN naming USING (phrase)
-            WHERE name IN (SELECT name FROM pairs UNION SELECT target FROM pairs)
-        ), directed AS (
-            SELECT name, target AS other FROM pairs UNION SELECT target, name FROM pairs
-        ), usage AS (
-            SELECT directed.name, other, count(*) AS listed, count(both_listed.name) AS together,
-                count(*) FILTER (
-                    both_listed.name IS NULL
-                    AND contains(text, ' ' || lower(other))
-                    AND NOT contains(text, ' ' || lower(directed.name))
-                ) AS swaps
-            FROM directed JOIN listings USING (name)
-            JOIN (SELECT recipe_id, ' ' || replace(lower(instructions), chr(10), ' ') AS text FROM accepted)
-                USING (recipe_id)
-            LEFT JOIN listings both_listed
-                ON both_listed.recipe_id = listings.recipe_id AND both_listed.name = other
-            GROUP BY ALL
+    # The rare name goes first: its few recipes rule out nearly all pairs.
+    there = _swaps(database, pairs)
+    back = _swaps(database, [(target, name) for name, target in there])
+    recipes = len(database.table("accepted"))
+    witnesses: dict[str, dict[str, str]] = {}
+    for (name, target), own in there.items():
+        if (other := back.get((target, name))) and own.together * recipes < own.listed * other.listed:
+            witnesses.setdefault(name, {})[target] = (
+                f"each is listed where the instructions use the other ({own.swaps} and {other.swaps} times)"
+            )
+    return witnesses
+
+
+def _swaps(database: Database, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Usage]:
+    """The pairs whose first name is listed, often enough, where the instructions use only the second."""
+    if not pairs:
+        return {}
+    database.register("pairs", pa.table({"name": [a for a, _ in pairs], "other": [b for _, b in pairs]}))
+    rows = database.sql(f"""
+        WITH own AS (
+            SELECT DISTINCT revision, name FROM listed JOIN naming USING (phrase) SEMI JOIN pairs USING (name)
+        ), beside AS (
+            SELECT DISTINCT revision, name AS other, true AS is_listed
+            FROM mentions SEMI JOIN own USING (revision) JOIN naming USING (phrase)
+        ), texts AS (
+            SELECT revision, ' ' || replace(lower(instructions), chr(10), ' ') AS text
+            FROM (FROM cleaned SEMI JOIN own USING (revision))
         )
-        SELECT a.name, a.other, a.swaps, b.swaps
-        FROM usage a JOIN usage b ON a.name = b.other AND a.other = b.name
-        WHERE least(a.swaps, b.swaps) >= ?
-            AND a.together * (SELECT count(*) FROM latest WHERE accepted) < a.listed * b.listed
-        """,
-        [MIN_SWAPS],
-    ).fetchall()
-    return {
-        (name, target): f"each is listed where the instructions use the other ({there} and {back} times)"
-        for name, target, there, back in rows
-    }
+        SELECT name, other, count(*), count(is_listed), count(*) FILTER (
+            is_listed IS NULL AND contains(text, ' ' || lower(other)) AND NOT contains(text, ' ' || lower(name))
+        ) AS swaps
+        FROM own JOIN texts USING (revision) JOIN pairs USING (name) LEFT JOIN beside USING (revision, other)
+        GROUP BY ALL HAVING swaps >= {MIN_SWAPS}
+    """).fetchall()
+    return {(name, other): Usage(*counts) for name, other, *counts in rows}

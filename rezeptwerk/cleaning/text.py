@@ -1,33 +1,33 @@
 """The text stage: cleans titles and instructions, and rejects recipes whose text is of no use."""
 
-from typing import Any
-
 import pyarrow as pa
 
 from rezeptwerk.cleaning.language import foreign_language
 from rezeptwerk.cleaning.step import Database, Result
 from rezeptwerk.cleaning.symbols import clean_line, clean_text
-from rezeptwerk.schemas.intermediate import CLEANED, LATEST
+from rezeptwerk.schemas.intermediate import CLEANED, LATEST, ROW_BITS
 from rezeptwerk.schemas.settings.data import TextSettings
 from rezeptwerk.schemas.tables import REJECTS
 
 
 def clean_revisions(revisions: pa.Table, settings: TextSettings) -> Result:
-    return Result({CLEANED: CLEANED.from_rows(_clean(row, settings) for row in revisions.to_pylist())})
-
-
-def _clean(row: dict[str, Any], settings: TextSettings) -> dict[str, Any]:
-    instructions = clean_text(row["instructions"])
-    reason, detail = _objection(instructions, row["retired"], settings) or (None, None)
-    return {
-        **row,
-        "title": clean_line(row["title"]),
-        "lines": row["ingredients"],
+    titles, texts, retired, parts, photos = (
+        revisions[name].to_pylist() for name in ("title", "instructions", "retired", "part", "photos")
+    )
+    instructions = list(map(clean_text, texts))
+    objections = [_objection(*row, settings) for row in zip(instructions, retired, strict=True)]
+    columns = dict(zip(revisions.column_names, revisions.columns, strict=True)) | {
+        "revision": [(part << ROW_BITS) + row for row, part in enumerate(parts)],
+        "title": list(map(clean_line, titles)),
+        "lines": revisions["ingredients"],
         "instructions": instructions,
-        "photos": [photo["sha256"] for photo in row["photos"]],
-        "reason": reason,
-        "detail": detail,
+        "photos": [[photo["sha256"] for photo in own] for own in photos],
+        "reason": [objection and objection[0] for objection in objections],
+        "detail": [objection and objection[1] for objection in objections],
     }
+    return Result(
+        {CLEANED: pa.table([columns[name] for name in CLEANED.schema.names], schema=CLEANED.schema)}
+    )
 
 
 def _objection(instructions: str, is_retired: bool, settings: TextSettings) -> tuple[str, str] | None:
@@ -45,12 +45,12 @@ def _objection(instructions: str, is_retired: bool, settings: TextSettings) -> t
 def select_latest(database: Database) -> Result:
     database.execute("""
         CREATE TABLE newest AS
-        SELECT recipe_id, part, source, reason, detail FROM cleaned
-        QUALIFY part = max(part) OVER (PARTITION BY recipe_id)
+        SELECT recipe_id, revision, source, reason, detail FROM cleaned
+        WHERE revision IN (SELECT max(revision) FROM cleaned GROUP BY recipe_id)
         ORDER BY recipe_id
     """)
     newest = database.table("newest")
-    latest = newest.select("recipe_id, part, source, reason IS NULL AS accepted")
+    latest = newest.select("recipe_id, revision, source, reason IS NULL AS accepted")
     rejects = newest.filter("reason IS NOT NULL").select("recipe_id, 'text' AS stage, reason, detail")
     return Result(
         {LATEST: latest, REJECTS: rejects}, {"raw": len(newest), "recipes": len(newest) - len(rejects)}

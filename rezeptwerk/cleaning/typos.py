@@ -22,6 +22,8 @@ class TypoMatcher:
         self._targets_by_length: dict[int, list[Name]] = defaultdict(list)
 
     def add(self, target: Name) -> None:
+        if self._settings.guarded and target.lines < self._settings.min_ratio:
+            return  # too rare for any name to be its typo
         spelling = target.text.lower()
         self._spellings_by_length[len(spelling)].append(spelling)
         self._targets_by_length[len(spelling)].append(target)

@@ -1,5 +1,7 @@
 """The tables that stages hand to each other. They live in the cache only."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 
 from rezeptwerk.schemas.table import Column, Table
@@ -27,9 +29,10 @@ from rezeptwerk.schemas.tables import (
 
 # Work on distinct values is partitioned by where each was first seen, so a new batch only adds partitions.
 FIRST_PART = Column("part", COUNT, "The first raw file that holds it.")
-LINE = Column("line", TEXT, "An ingredient line as written.")
 PHOTO = Column("sha256", TEXT, "A photo's name in the store.")
-CHANGES = pa.list_(pa.struct([("from_name", TEXT), ("to_name", TEXT), ("evidence", TEXT)]))
+# Steps join by this number, which is several times faster than by the recipe's id. No version holds it.
+REVISION = Column("revision", COUNT, "The part, shifted left by `ROW_BITS`, plus the row in it.")
+ROW_BITS = 24
 
 REVISIONS = Table("revisions", "Every revision of every recipe.", RAW_RECIPES.columns, RAW_RECIPES.key)
 
@@ -37,6 +40,7 @@ CLEANED = Table(
     "cleaned",
     "Every revision, with clean text and the text stage's verdict.",
     (
+        REVISION,
         *IDENTITY,
         PART,
         Column("lines", TEXTS, "The ingredient lines as written."),
@@ -52,27 +56,26 @@ CLEANED = Table(
 LATEST = Table(
     "latest",
     "Which revision of each recipe counts.",
-    (RECIPE_ID, PART, SOURCE, Column("accepted", FLAG, "No stage has rejected it so far.")),
+    (RECIPE_ID, REVISION, SOURCE, Column("accepted", FLAG, "No stage has rejected it so far.")),
     key=("recipe_id",),
-)
-
-DISTINCT_LINES = Table(
-    "distinct_lines", "Each ingredient line once.", (LINE, FIRST_PART), key=("line",), partition_by="part"
 )
 
 MENTIONS = Table(
     "mentions",
-    "The foods in each distinct line.",
+    "The foods in each line of each revision that passes the text stage. A line without food has one row.",
     (
-        LINE,
-        FIRST_PART,
+        REVISION,
+        PART,
+        Column("position", COUNT, "The line's place in the recipe."),
+        Column("line", TEXT, "The line as written."),
         Column("slot", COUNT, "The food's place in the line."),
-        PHRASE,
+        Column("slots", COUNT, "How many foods the line has."),
+        replace(PHRASE, nullable=True),
         KNOWN,
         *QUANTITY,
-        Column("changes", CHANGES, "How the lexicon changed the name."),
+        Column("changes", TEXT, "How the lexicon changed the name: JSON triples of from, to and why."),
     ),
-    key=("line", "slot"),
+    key=("revision", "position", "slot"),
 )
 
 PHRASE_COMPOUNDS = Table(
@@ -106,6 +109,16 @@ NAMING = Table(
     key=("phrase", "position"),
 )
 
+WORD_VECTORS = Table(
+    "word_vectors",
+    "FastText's vector for each word of the phrases.",
+    (
+        Column("word", TEXT, "In lower case."),
+        Column("vector", pa.binary(), "A unit vector of 16-bit floats."),
+    ),
+    key=("word",),
+)
+
 DISTINCT_PHOTOS = Table(
     "distinct_photos", "Each photo once.", (PHOTO, FIRST_PART), key=("sha256",), partition_by="part"
 )
@@ -125,7 +138,7 @@ CHECKED_PHOTOS = Table(
 SIGNATURES = Table(
     "signatures",
     "The MinHash of every revision that passes the text stage.",
-    (RECIPE_ID, PART, Column("bands", pa.list_(pa.uint64()), "One number a band.")),
+    (RECIPE_ID, REVISION, Column("bands", pa.list_(pa.uint32()), "One number a band.")),
     key=("recipe_id",),
 )
 
@@ -136,7 +149,23 @@ GROUPS = Table(
     key=("recipe_id",),
 )
 
-KEPT = Table("kept", "The recipes that pass the filters.", (RECIPE_ID, PART, INGREDIENTS), key=("recipe_id",))
+LABELS = Table(
+    "labels",
+    "The final names of each phrase, each once, and what they count as.",
+    (
+        PHRASE,
+        Column("rank", COUNT, "The name's place in the phrase, from 0."),
+        Column("name", TEXT, "The exact food."),
+        Column("label", TEXT, "Its name in the vocabulary.", nullable=True),
+    ),
+    key=("phrase", "rank"),
+)
+
+KEPT = Table("kept", "The recipes that pass the filters.", (REVISION, INGREDIENTS), key=("revision",))
+
+PLACED = Table(
+    "placed", "The split of each kept recipe.", (RECIPE_ID, REVISION, SPLIT, GROUP_ID), key=("recipe_id",)
+)
 
 SAMPLES = Table(
     "samples",
@@ -147,7 +176,7 @@ SAMPLES = Table(
         RECIPE_ID,
         SOURCE,
         Column("title", TEXT, "The recipe's name."),
-        INGREDIENTS,
+        Column("foods", TEXTS, "Its phrases, in order."),
         INSTRUCTIONS,
         Column("photos", TEXTS, "Checksums of its usable photos."),
     ),

@@ -1,8 +1,11 @@
 """The shard folder: all that the model sees of a version.
 
 index.json        the version's id, and a `Shard` for each tar file
-vocabulary.json   the labels in the order of their ids, and the other names of each
+vocabulary.json   the labels in the order of their ids, the other names of each, and each food's labels
 *.tar             WebDataset; a sample is KEY.json, KEY.0.jpg, KEY.1.jpg and so on
+
+A version's samples hold `foods`, the names as parsed. Labels move with every week's counts, and each move
+would store a whole shard of photos anew. An export's samples hold the labels, as `ingredients`.
 """
 
 import hashlib
@@ -10,9 +13,10 @@ import io
 import json
 import tarfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.files import read_document, write_document
@@ -41,7 +45,7 @@ class Shard:
     sha256: str
 
 
-def pack_shard(samples: Iterable[Sample]) -> bytes:
+def pack_shard(samples: Iterable[Sample], *, labelled: bool = True) -> bytes:
     """A tar file whose bytes depend on the samples alone."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w", format=tarfile.USTAR_FORMAT) as tar:
@@ -49,6 +53,8 @@ def pack_shard(samples: Iterable[Sample]) -> bytes:
             # WebDataset cuts a key at its first dot, and recipe ids may hold anything.
             key = hashlib.sha256(sample.recipe_id.encode()).hexdigest()[:24]
             text = {name: value for name, value in vars(sample).items() if name != "photos"}
+            if not labelled:
+                text["foods"] = text.pop("ingredients")
             members = {"json": json.dumps(text, ensure_ascii=False).encode()}
             members |= {f"{number}.jpg": photo for number, photo in enumerate(sample.photos)}
             for suffix, content in members.items():
@@ -65,6 +71,8 @@ class ShardFolder:
     shards: Sequence[Shard]
     vocabulary: Sequence[str]
     aliases: Mapping[str, Sequence[str]]
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What each food counts as. One that is missing has no label."""
 
     @classmethod
     def open(cls, path: Path) -> "ShardFolder":
@@ -73,12 +81,14 @@ class ShardFolder:
         index = read_document(path / "index.json", format_version=SHARD_FORMAT)
         labels = read_document(path / "vocabulary.json", format_version=SHARD_FORMAT)
         shards = [Shard(**shard) for shard in index["shards"]]
-        return cls(path, index["version"], shards, labels["names"], labels["aliases"])
+        return cls(
+            path, index["version"], shards, labels["names"], labels["aliases"], labels.get("labels", {})
+        )
 
     def write_index(self) -> None:
         index = {"version": self.version, "shards": [asdict(shard) for shard in self.shards]}
         write_document(self.path / "index.json", index, format_version=SHARD_FORMAT)
-        labels = {"names": self.vocabulary, "aliases": self.aliases}
+        labels = {"names": self.vocabulary, "aliases": self.aliases, "labels": self.labels}
         write_document(self.path / "vocabulary.json", labels, format_version=SHARD_FORMAT)
 
     def of_split(self, split: str) -> list[Shard]:
@@ -97,4 +107,10 @@ class ShardFolder:
             for _, group in groupby(tar, key=lambda member: member.name.partition(".")[0]):
                 members = list(group)
                 text, *photos = (content[m.offset_data : m.offset_data + m.size] for m in members)
-                yield Sample(**json.loads(text), photos=photos), [m.offset_data for m in members[1:]]
+                yield self._sample(json.loads(text), photos), [m.offset_data for m in members[1:]]
+
+    def _sample(self, text: dict[str, Any], photos: list[bytes]) -> Sample:
+        if "foods" in text:
+            labels = (label for food in text.pop("foods") for label in self.labels.get(food, ()))
+            text["ingredients"] = list(dict.fromkeys(labels))
+        return Sample(**text, photos=photos)

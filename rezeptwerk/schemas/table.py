@@ -69,10 +69,26 @@ class Table:
 
     def write(self, path: Path, chunks: Iterable[pa.Table]) -> int:
         """Check the rows, write them as Parquet and return how many there are."""
+        count, is_ascending, last_key = 0, True, self.schema.empty_table().select(self.key)
         with pq.ParquetWriter(path, self.schema, compression="zstd") as writer:
-            for chunk in chunks:
-                writer.write_table(self.conform(chunk), row_group_size=ROWS_PER_GROUP)
-        keys = pq.ParquetFile(path).read(columns=list(self.key))
-        if keys.group_by(list(self.key)).aggregate([]).num_rows < keys.num_rows:
-            raise SchemaError(f"Table {self.name}: two rows share their {', '.join(self.key)}.")
-        return int(keys.num_rows)
+            for chunk in map(self.conform, chunks):
+                writer.write_table(chunk, row_group_size=ROWS_PER_GROUP)
+                count += chunk.num_rows
+                keys = pa.concat_tables([last_key, chunk.select(self.key)])
+                is_ascending, last_key = is_ascending and _ascends(keys), keys[-1:]
+        # Ascending keys are unique, so a sorted table is checked without holding its keys.
+        if not is_ascending:
+            keys = pq.ParquetFile(path).read(columns=list(self.key))
+            if keys.group_by(list(self.key)).aggregate([]).num_rows < count:
+                raise SchemaError(f"Table {self.name}: two rows share their {', '.join(self.key)}.")
+        return count
+
+
+def _ascends(keys: pa.Table) -> bool:
+    if keys.num_rows < 2:
+        return True
+    rises = False
+    for column in reversed(keys.columns):
+        before, after = column[:-1], column[1:]
+        rises = pc.or_(pc.less(before, after), pc.and_(pc.equal(before, after), rises))
+    return bool(pc.all(rises, skip_nulls=False).as_py())

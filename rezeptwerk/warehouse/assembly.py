@@ -1,6 +1,5 @@
 """Names a version by its content, and writes its folder."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -8,74 +7,90 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_folder, file_sha256, json_sha256, timestamp, write_document
-from rezeptwerk.schemas.intermediate import SHARDS
+from rezeptwerk.schemas.files import file_sha256, json_sha256, scratch_path, timestamp, write_document
+from rezeptwerk.schemas.intermediate import LABELS, SHARDS
 from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import CARRY, VERSION_TABLES
-from rezeptwerk.warehouse.engine import Database, chunks, connect, read_files
+from rezeptwerk.schemas.tables import CARRY, MERGES, VERSION_TABLES, VOCABULARY
+from rezeptwerk.warehouse.cache import Rows
+from rezeptwerk.warehouse.engine import Database, ahead, chunks, connect, read_files
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.row_digest import RowDigest
 from rezeptwerk.warehouse.versions import VERSION_FORMAT, Version, VersionStore
 
 ID_LENGTH = 12
+CHOICES = ("settings", "overrides")
 
 TableFiles = Mapping[Table, Sequence[Path]]
 
 
-def content_id(home: Home, files: TableFiles, choices: Mapping[str, Any]) -> str:
-    """A hash of the rows and of the user's choices. Files, their order and their bytes play no part."""
-    digests = {}
-    with connect(home.scratch) as database:
-        for table in VERSION_TABLES:
-            read_files(database, table, files[table]).create_view("content")
-            digest = hashlib.sha256()
-            for chunk in chunks(database.sql("SELECT sha256(to_json(content)) FROM content ORDER BY ALL")):
-                digest.update("".join(chunk.column(0).to_pylist()).encode())
-            digests[table.name] = digest.hexdigest()
-    return json_sha256({"rows": digests, **choices})[:ID_LENGTH]
-
-
 def assemble(
-    home: Home, version_id: str, files: TableFiles, overrides: str, provenance: Mapping[str, Any]
+    home: Home, joined: Mapping[Table, Rows], files: TableFiles, overrides: str, provenance: Mapping[str, Any]
 ) -> Version:
-    """Write the version, unless it exists."""
-    version = Version(VersionStore(home).folder / version_id)
-    if version.path.exists():
-        return version
-    with atomic_folder(version.path) as scratch, connect(home.scratch) as database:
-        draft = Version(scratch)
-        counts = {}
-        for table in VERSION_TABLES:
-            rows = read_files(database, table, files[table])
-            rows.create_view(table.name)
-            counts[table.name] = table.write(
-                draft.table_file(table), chunks(rows.order(", ".join(table.key)))
-            )
-        shard_rows = read_files(database, SHARDS, files[SHARDS]).order("file").fetchall()
-        shards = _write_shards(home, database, draft.shards, version_id, [Shard(*row) for row in shard_rows])
+    """Write a version of the `joined` tables, which are sorted, and of the files. One that exists stays.
+
+    The id is a hash of the rows and of the user's choices. Files, their order and their bytes play no part.
+    """
+    folder = VersionStore(home).folder
+    draft = Version(scratch_path(folder / "draft"))
+    draft.path.mkdir()
+    try:
+        with connect(home.scratch) as database:
+            counts, digests = {}, {}
+            for table in VERSION_TABLES:
+                if (rows := joined.get(table)) is None:
+                    rows = read_files(database, table, files[table]).order(", ".join(table.key))
+                counts[table.name], digests[table.name] = _write_table(draft, table, rows)
+            choices = {key: provenance[key] for key in CHOICES}
+            version = Version(folder / json_sha256({"rows": digests, **choices})[:ID_LENGTH])
+            shards = _write_shards(home, database, files, draft.shards, version.id)
         if overrides:
             draft.overrides_file.write_text(overrides, encoding="utf-8")
         for carry in files[CARRY]:
             shutil.copyfile(carry, draft.carry_file)
-        checksums = {f"shards/{shard.file}": shard.sha256 for shard in shards.shards}
-        for path in scratch.rglob("*.*"):
-            if (name := path.relative_to(scratch).as_posix()) not in checksums:
-                checksums[name] = file_sha256(path)
         manifest = {
-            "id": version_id,
+            "id": version.id,
             "created": timestamp(),
             "sample": home.is_sample,
             **provenance,
             "counts": counts,
-            "checksums": dict(sorted(checksums.items())),
+            "checksums": _checksums(draft, shards),
         }
         write_document(draft.manifest_file, manifest, format_version=VERSION_FORMAT)
+        try:
+            draft.path.rename(version.path)
+        except OSError:
+            if not version.path.is_dir():
+                raise
+    finally:
+        shutil.rmtree(draft.path, ignore_errors=True)
     return version
 
 
+def _write_table(draft: Version, table: Table, rows: Rows) -> tuple[int, str]:
+    digest = RowDigest()
+    checked = (digest.add(table.conform(chunk)) for chunk in chunks(rows))
+    return table.write(draft.table_file(table), ahead(checked)), digest.hexdigest()
+
+
+def _checksums(draft: Version, shards: Sequence[Shard]) -> dict[str, str]:
+    checksums = {f"shards/{shard.file}": shard.sha256 for shard in shards}
+    for path in draft.path.rglob("*.*"):
+        if (name := path.relative_to(draft.path).as_posix()) not in checksums:
+            checksums[name] = file_sha256(path)
+    return dict(sorted(checksums.items()))
+
+
 def _write_shards(
-    home: Home, database: Database, folder: Path, version_id: str, shards: list[Shard]
-) -> ShardFolder:
+    home: Home, database: Database, files: TableFiles, folder: Path, version_id: str
+) -> list[Shard]:
+    for table in (VOCABULARY, MERGES, LABELS, SHARDS):
+        read_files(database, table, files[table]).create_view(table.name)
+    shards = [Shard(*row) for row in database.sql("FROM shards ORDER BY file").fetchall()]
+    labels = database.sql("""
+        SELECT phrase, list(label ORDER BY rank) FROM labels SEMI JOIN vocabulary ON label = vocabulary.name
+        GROUP BY phrase ORDER BY phrase
+    """).fetchall()
     names = database.sql("SELECT name FROM vocabulary ORDER BY id").fetchall()
     # Other words for a label: what the stages merged into it, leaving out whole phrases with their notes.
     aliases = database.sql("""
@@ -89,11 +104,11 @@ def _write_shards(
         )
         SELECT name, list_sort(list(alias)) FROM reached WHERE alias != name GROUP BY name ORDER BY name
     """).fetchall()
-    result = ShardFolder(folder, version_id, shards, [name for (name,) in names], dict(aliases))
-    result.write_index()
+    vocabulary = [name for (name,) in names]
+    ShardFolder(folder, version_id, shards, vocabulary, dict(aliases), dict(labels)).write_index()
     for shard in shards:
         _share(home.shards.path(shard.sha256), folder / shard.file)
-    return result
+    return shards
 
 
 def _share(stored: Path, target: Path) -> None:

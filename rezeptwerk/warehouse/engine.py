@@ -1,18 +1,44 @@
 """DuckDB as an engine over Parquet files. There is no database file, so nobody waits for its lock."""
 
+import os
 import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
+from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.table import ROWS_PER_GROUP, Table
 
 Database = duckdb.DuckDBPyConnection
+
+GB_PER_CORE = 0.8
+# With less, a thread cannot hold the blocks that a sort or a join needs at once.
+MIN_GB_PER_THREAD = 0.5
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _default_memory_gb() -> float:
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
+    return min(GB_PER_CORE * max(available_cores(), 2), installed / 2)
+
+
+_memory_gb: float | None = None
+
+
+def limit_memory(gigabytes: float | None) -> None:
+    """For all later connections of this process. None is the default."""
+    global _memory_gb
+    _memory_gb = gigabytes
 
 
 @contextmanager
@@ -20,12 +46,22 @@ def connect(scratch: Path | None = None) -> Iterator[Database]:
     """A database in memory that spills into a folder of its own below `scratch`."""
     spill = (scratch or Path(tempfile.gettempdir())) / f"rezeptwerk-{uuid.uuid4().hex}"
     spill.parent.mkdir(parents=True, exist_ok=True)
+    gigabytes = _memory_gb or _default_memory_gb()
+    config: dict[str, Any] = {
+        "temp_directory": str(spill),
+        "autoinstall_known_extensions": False,
+        "memory_limit": f"{gigabytes * 1000:.0f}MB",
+        "threads": max(1, min(available_cores(), int(gigabytes / MIN_GB_PER_THREAD))),
+    }
     try:
-        with duckdb.connect(
-            config={"temp_directory": str(spill), "autoinstall_known_extensions": False}
-        ) as database:
+        with duckdb.connect(config=config) as database:
             database.execute("SET enable_progress_bar = false")
             yield database
+    except duckdb.OutOfMemoryException as error:
+        raise RezeptwerkError(
+            f"DuckDB needs more than its {gigabytes:.1f} GB of memory, or more room in {spill.parent}. "
+            "Finished work is kept: raise build.memory_gb or free the disk, and run the command again."
+        ) from error
     finally:
         shutil.rmtree(spill, ignore_errors=True)
 
@@ -55,3 +91,12 @@ def chunks(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
     """The rows of a query, without holding them all."""
     for batch in relation.to_arrow_reader(ROWS_PER_GROUP):
         yield pa.Table.from_batches([batch])
+
+
+def ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Makes the next chunk on another thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, tables, None)
+        while (table := coming.result()) is not None:
+            coming = thread.submit(next, tables, None)
+            yield table

@@ -91,7 +91,7 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
     traces = [
         (CLEANED, "recipe_id", ids),
         (SIGNATURES, "recipe_id", ids),
-        (MENTIONS, "line", {line for row in takedown.revisions for line in row["ingredients"]}),
+        (MENTIONS, "part", {part.number for part in takedown.parts}),
         (CHECKED_PHOTOS, "sha256", takedown.photos),
         (SHARDS, "sha256", {shard.name for shard in shards}),
     ]

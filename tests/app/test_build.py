@@ -15,6 +15,11 @@ from rezeptwerk.warehouse.versions import VersionStore
 from tests.sample_support import land_sample
 from tests.support import build, column, land, picture, recipe, rows, stored_photo
 
+OTHER_STEPS = (
+    "Den Ofen vorheizen und ein Blech fetten. Aus den Zutaten einen glatten Teig kneten, dünn ausrollen "
+    "und in zwölf Minuten goldgelb backen."
+)
+
 
 @pytest.fixture(scope="module", params=["default", "thesis"])
 def built(request, tmp_path_factory):
@@ -65,7 +70,9 @@ def test_the_shards_hold_the_kept_recipes_with_a_photo_and_open_in_webdataset(bu
             "pil"
         ):
             assert min(sample["0.jpg"].size) >= 190
-            found[sample["json"]["recipe_id"]] = (shard.split, sample["json"]["ingredients"])
+            labels = [label for food in sample["json"]["foods"] for label in folder.labels.get(food, ())]
+            found[sample["json"]["recipe_id"]] = (shard.split, list(dict.fromkeys(labels)))
+        assert all(found[sample.recipe_id][1] == sample.ingredients for sample in folder.read(shard))
     expected = rows(
         *built,
         """SELECT recipe_id, split, ingredients FROM recipes
@@ -117,6 +124,22 @@ def test_a_new_batch_leaves_the_old_partitions_and_shards_alone(home, jobs):
     assert [jobs.count(name) for name in ("text.clean_revisions", "images.check_photos")] == [1, 1]
     assert jobs.count("shards.pack_samples") == 1
     assert all(path.samefile(second.shards / path.name) for path in first.shards.glob("*.tar"))
+
+
+def test_a_label_that_moves_leaves_the_shards_alone(home, jobs):
+    land(home, [recipe("1", ["Dinkelmehl", "Salz", "Butter"], photos=(stored_photo(home, picture()),))])
+    land(home, [recipe("2", ["Mehl", "Salz", "Butter"], instructions=OTHER_STEPS)])
+    versions = [build(home, f"filters.min_count={count}") for count in (1, 2)]
+    folders = [ShardFolder.open(version.shards) for version in versions]
+    first_labels = [sample.ingredients[0] for folder in folders for sample in folder.read(*folder.shards)]
+    assert first_labels == ["Dinkelmehl", "Mehl"]
+    assert jobs.count("shards.pack_samples") == 1
+
+
+def test_a_step_that_starts_early_runs_once(home, jobs):
+    land(home, [recipe()])
+    build(home, "build.workers=2")
+    assert jobs.count("synonyms.learn_vectors") == 1
 
 
 def test_a_setting_reruns_its_stage_and_what_follows(home, jobs):

@@ -93,5 +93,5 @@ def test_guarded_synonyms_need_the_vector_and_the_witness():
         "Pastinaken": "Möhren",
     }
     guarded = SynonymMatcher(ranked(counts), vectors, 0.9)
-    guarded.witnesses = {("Karotten", "Möhren"): "seen", ("Wasser", "Möhren"): "seen"}
+    guarded.witnesses = {"Karotten": {"Möhren": "seen"}, "Wasser": {"Möhren": "seen"}}
     assert merged(guarded, counts) == {"Karotten": "Möhren"}

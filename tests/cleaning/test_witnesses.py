@@ -13,17 +13,17 @@ SWAPS = [(["Gelbling"], "Die Karotten schälen."), (["Karotte"], "Erst waschen.\
 
 def witnesses(recipes):
     names = pa.array(sorted({name for lines, _ in recipes for name in lines}))
-    rows = [{"recipe_id": str(n), "lines": r[0], "instructions": r[1]} for n, r in enumerate(recipes)]
+    texts = [{"revision": number, "instructions": text} for number, (_, text) in enumerate(recipes)]
+    foods = [{"revision": n, "phrase": name} for n, (lines, _) in enumerate(recipes) for name in lines]
     with duckdb.connect() as database:
-        database.register("accepted", pa.Table.from_pylist(rows))
-        database.register("latest", pa.table({"accepted": [True] * len(rows)}))
-        database.register("mentions", pa.table({"line": names, "phrase": names}))
+        for name, rows in {"accepted": texts, "cleaned": texts, "listed": foods, "mentions": foods}.items():
+            database.register(name, pa.Table.from_pylist(rows))
         database.register("naming", pa.table({"phrase": names, "name": names}))
         return find_witnesses(database, [PAIR])
 
 
 def test_names_that_cooks_swap_both_ways_have_a_witness():
-    evidence = witnesses(SWAPS * 2 + OTHERS)[PAIR]
+    evidence = witnesses(SWAPS * 2 + OTHERS)["Gelbling"]["Karotte"]
     assert evidence == "each is listed where the instructions use the other (2 and 2 times)"
 
 

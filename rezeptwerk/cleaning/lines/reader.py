@@ -64,7 +64,7 @@ class LineReader:
         self._clauses = ClauseReader(self._phrases)
         self._narrower = Narrower(lexicon)
         self._adjectives = Adjectives(lexicon)
-        self._foods = lru_cache(maxsize=1 << 15)(self._read_foods)
+        self._foods = lru_cache(maxsize=1 << 16)(self._read_foods)
 
     def read(self, line: str) -> list[Mention]:
         """The foods of a line, in its order. A heading, a tool or an advert has none."""

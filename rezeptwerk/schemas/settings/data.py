@@ -37,6 +37,8 @@ class CompoundSettings(NamingSection):
     """The sources to learn from."""
     min_recipes: NonNegativeInt = 1000
     """With fewer recipes from those sources, all recipes are used."""
+    max_recipes: PositiveInt = 100_000
+    """Of more recipes, this many are chosen by a hash of their ids."""
 
 
 class NounSettings(NamingSection):

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
 
 from rezeptwerk.schemas.settings.section import Section
 
@@ -10,6 +10,9 @@ from rezeptwerk.schemas.settings.section import Section
 class BuildSettings(Section):
     workers: PositiveInt | None = None
     """Processes for the work on partitions. Unset, one for each core."""
+    memory_gb: float | None = Field(None, ge=0.5)
+    """What DuckDB may hold before it spills to the home's `scratch`. Unset, 0.8 for each core, and at most
+    half the machine's memory. The build's own process and each worker need up to 0.6 more."""
     dask_scheduler: Annotated[str, StringConstraints(pattern=r"^((tcp|tls)://)?[^/\s]+:\d+$")] | None = None
     """A Dask scheduler, such as `tcp://10.0.0.5:8786`, whose workers then do the work on partitions. They
     need the home at the same path."""
