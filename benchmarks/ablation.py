@@ -1,11 +1,10 @@
 """Score both profiles, and `default` with each of its parts switched off, on the real corpus.
 
-python benchmarks/ablation.py ../shared
+python -m benchmarks.ablation ../shared
 """
 
 import argparse
 import gzip
-import json
 import os
 import resource
 import subprocess
@@ -15,13 +14,14 @@ from pathlib import Path
 
 import duckdb
 
+from benchmarks.cleaning import SCORES, scores
+from benchmarks.measuring import rezeptwerk
 from rezeptwerk.app.building import Build
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.tables import INGREDIENT_LINES, RECIPES, REJECTS, VOCABULARY
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions import Version
 
-SCORES = ("common", "tail", "swiss", "same", "different")
 STAGES = ("compounds", "nouns", "stems", "typos", "synonyms")
 VARIANTS = {
     **{f"without `{stage}`": f"{stage}.enabled=false" for stage in STAGES},
@@ -29,10 +29,6 @@ VARIANTS = {
     "without the lexicon": "parse.lexicon=false",
     "`thesis`": "profile=thesis",
 }
-
-
-def rezeptwerk(home: Path, *arguments: str | Path) -> list[str | Path]:
-    return [sys.executable, "-P", "-m", "rezeptwerk", "--home", home, *arguments]
 
 
 def split_corpus(shared: Path, folder: Path) -> tuple[list[Path], list[Path]]:
@@ -53,12 +49,6 @@ def build(home: Path, *assignments: str) -> Version:
     """Unpublished and past the gate, which would block some variants for how far they differ."""
     print("Building", *assignments, file=sys.stderr)
     return Build.prepare(Home.open(home), load_settings(None, os.environ, assignments), fresh=True).complete()
-
-
-def scores(shared: Path, home: Path, *arguments: str) -> list[str]:
-    command = [sys.executable, shared / "tools/score.py", "--", *rezeptwerk(home, "normalize", *arguments)]
-    result = json.loads(subprocess.check_output(command))
-    return [f"{result[key]:.1f}" for key in SCORES]
 
 
 def one_row(sql: str, *files: Path) -> tuple:
@@ -97,9 +87,9 @@ def print_table(shared: Path, home: Path, default: Version) -> None:
     def print_version(title: str, version: Version) -> None:
         sizes = count(version.table_file(RECIPES)), count(version.table_file(VOCABULARY))
         numbers = (f"{number:,}" for number in (*sizes, compare_lines(default, version)[1]))
-        print_row(title, *scores(shared, home, "--version", version.id), *numbers)
+        print_row(title, *scores(shared, rezeptwerk(home, "normalize", "--version", version.id)), *numbers)
 
-    print_row("no version", *scores(shared, home / "none"), "", "", "")
+    print_row("no version", *scores(shared, rezeptwerk(home / "none", "normalize")), "", "", "")
     print_version("`default`", default)
     for title, assignment in VARIANTS.items():
         print_version(title, build(home, assignment))

@@ -1,6 +1,6 @@
 """Measure duplicates, splits and the growth of a home on real recipes, through the command line.
 
-python benchmarks/duplicates.py ../shared/data [--keep DIR] [--set K=V]
+python -m benchmarks.duplicates ../shared/data [--keep DIR] [--set K=V]
 """
 
 import argparse
@@ -19,10 +19,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-Recipe = dict[str, Any]
+from benchmarks.growing import SENTENCE_END, Recipe
 
 PLANTED = 1000
-SENTENCE_END = re.compile(r"(?<=[a-zäöüß]{3}[.!])\s+")
 
 
 @dataclass(frozen=True)
@@ -148,9 +147,8 @@ def measure_growth(bench: Bench, recipes: list[Recipe]) -> None:
     bench.add("first", recipes[:cut])
     before = bench.size()
     bench.add("second", recipes[cut:])
-    print(
-        f"1% more of {cut:,} recipes with photos: {before / 1e6:.0f} MB grow by {bench.size() / before - 1:.1%}"
-    )
+    growth = bench.size() / before - 1
+    print(f"1% more of {cut:,} recipes with photos: {before / 1e6:.0f} MB grow by {growth:.1%}")
 
 
 def main() -> None:

@@ -1,4 +1,5 @@
 import io
+import logging
 import os
 import shutil
 import sys
@@ -53,7 +54,9 @@ def cli(home, capfd, monkeypatch):
         code = main(["--home", str(home.root), *map(str, arguments)])
         return Outcome(code, *capfd.readouterr())
 
-    return run
+    yield run
+    # Its handler would go on writing to this test's captured stderr.
+    logging.getLogger("rezeptwerk").handlers.clear()
 
 
 @pytest.fixture(scope="module")

@@ -58,7 +58,8 @@ def _list_foods(database: Database) -> None:
         CREATE TABLE numbered AS SELECT DISTINCT name, number FROM phrase_names;
 
         CREATE TABLE foods AS
-        SELECT revision, number, min({PLACE}) AS place FROM listed JOIN phrase_names USING (phrase) GROUP BY ALL;
+        SELECT revision, number, min({PLACE}) AS place
+        FROM listed JOIN phrase_names USING (phrase) GROUP BY ALL;
     """)
 
 

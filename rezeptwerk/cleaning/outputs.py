@@ -23,7 +23,8 @@ def join_outputs(database: Database) -> Result:
     """)
     recipes = database.sql(f"""
         SELECT {", ".join(RECIPES.schema.names)}
-        FROM cleaned JOIN (SELECT * EXCLUDE (recipe_id) FROM ranked JOIN kept USING (revision)) USING (revision)
+        FROM cleaned
+        JOIN (SELECT * EXCLUDE (recipe_id) FROM ranked JOIN kept USING (revision)) USING (revision)
         ORDER BY place
     """)
     lines = database.sql("""

@@ -134,7 +134,8 @@ def _swaps(database: Database, pairs: Sequence[tuple[str, str]]) -> dict[tuple[s
             FROM (FROM cleaned SEMI JOIN own USING (revision))
         )
         SELECT name, other, count(*), count(is_listed), count(*) FILTER (
-            is_listed IS NULL AND contains(text, ' ' || lower(other)) AND NOT contains(text, ' ' || lower(name))
+            is_listed IS NULL AND contains(text, ' ' || lower(other))
+            AND NOT contains(text, ' ' || lower(name))
         ) AS swaps
         FROM own JOIN texts USING (revision) JOIN pairs USING (name) LEFT JOIN beside USING (revision, other)
         GROUP BY ALL HAVING swaps >= {MIN_SWAPS}

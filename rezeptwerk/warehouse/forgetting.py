@@ -5,7 +5,7 @@ and a repeat finds in those rows all that is left to do.
 """
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import pyarrow as pa
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import timestamp, write_document
 from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS, CLEANED, MENTIONS, SHARDS, SIGNATURES
+from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.cache import StageCache, read_entry
 from rezeptwerk.warehouse.crawl_upkeep import forget_pages, photos_in_use
 from rezeptwerk.warehouse.engine import connect
@@ -88,7 +89,7 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
     shards = [shard for shard in home.shards.files() if holds(shard, ids)]
     photos = {checksum for shard in shards for checksum in photo_checksums(shard, ids)}
     # The costly steps map over partitions, and one column tells whether the recipes had a part in them.
-    traces = [
+    traces: list[tuple[Table, str, Set[object]]] = [
         (CLEANED, "recipe_id", ids),
         (SIGNATURES, "recipe_id", ids),
         (MENTIONS, "part", {part.number for part in takedown.parts}),

@@ -2,7 +2,7 @@
 
 from tests.support import STEPS, build, column, land, recipe, rows
 
-QUICK = ("duplicates.enabled=false", "synonyms.enabled=false", "nouns.enabled=false")
+QUICK = ("duplicates.enabled=false", "checks.leakage=warn", "synonyms.enabled=false", "nouns.enabled=false")
 FRENCH = (
     "Faire revenir les oignons dans le beurre, puis ajouter le bouillon et laisser mijoter pendant une heure "
     "avec les herbes."

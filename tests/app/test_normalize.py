@@ -10,7 +10,13 @@ import pytest
 import rezeptwerk
 from tests.support import build, column, land, recipe
 
-QUICK = ("duplicates.enabled=false", "synonyms.enabled=false", "nouns.enabled=false", "filters.min_count=1")
+QUICK = (
+    "duplicates.enabled=false",
+    "checks.leakage=warn",
+    "synonyms.enabled=false",
+    "nouns.enabled=false",
+    "filters.min_count=1",
+)
 
 
 def answers(outcome):

@@ -1,6 +1,11 @@
+from contextlib import nullcontext
+from dataclasses import replace
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rezeptwerk.schemas.table import Column, SchemaError, Table
 
@@ -32,3 +37,15 @@ def test_a_file_carries_its_schema_and_format(tmp_path):
 def test_rows_that_do_not_fit_are_refused(tmp_path, columns, message):
     with pytest.raises(SchemaError, match=message):
         PETS.write(tmp_path / "pets", [pa.table(columns)])
+
+
+@given(
+    st.lists(st.lists(st.tuples(st.integers(0, 3), st.sampled_from(["cat", "dog"])), max_size=3), max_size=3)
+)
+def test_a_key_is_unique_across_chunks_sorted_or_not(tmp_path_factory, chunks):
+    table, keys = replace(PETS, key=("id", "kind")), [key for chunk in chunks for key in chunk]
+    path = tmp_path_factory.getbasetemp() / "pets"
+    for ordered in (chunks, [[key] for key in sorted(keys)]):
+        rows = [table.from_rows({"id": number, "kind": kind} for number, kind in chunk) for chunk in ordered]
+        with pytest.raises(SchemaError) if len(set(keys)) < len(keys) else nullcontext():
+            assert table.write(path, rows) == len(keys)
