@@ -81,7 +81,7 @@ class PhotoFolder:
         for base, spelling in product((self.base, *self.roots[1:]), spellings):
             # A NUL in the name, or links in a circle.
             with suppress(ValueError, RuntimeError):
-                path = (base / spelling).resolve()
+                path = Path(base, spelling).resolve()
                 if any(path.is_relative_to(root.resolve()) for root in self.roots):
                     if path.is_file():
                         return path
