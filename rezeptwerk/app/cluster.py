@@ -70,7 +70,7 @@ class Cluster:
 
         workerless = 0
         while not future.done():
-            with suppress(TimeoutError):
+            with client.as_current(), suppress(TimeoutError):
                 wait(future, timeout=POLL_SECONDS)
                 return
             if client.status != "running":

@@ -30,7 +30,7 @@ class RawDataTrigger(BaseEventTrigger):
     """Fires once for raw data that no build has taken, when it has rested for one interval."""
 
     def __init__(self, home: str, seconds: float) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.home = home
         self.seconds = seconds
 

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import psutil
 
-PATIENCE_SECONDS = 3600
+PATIENCE_SECONDS = 900
 
 
 def wait_for(find, what):
