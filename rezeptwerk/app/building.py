@@ -26,6 +26,7 @@ from rezeptwerk.warehouse import assembly
 from rezeptwerk.warehouse.cache import StoredFile
 from rezeptwerk.warehouse.carry import pin_carry
 from rezeptwerk.warehouse.engine import limit_memory
+from rezeptwerk.warehouse.handover import Handover
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import Part, RawStore
 from rezeptwerk.warehouse.versions import Version, VersionStore
@@ -100,6 +101,7 @@ class Build:
     def complete(self) -> Version:
         """Run all stages and store the version."""
         runner = self.run_stages()
+        Handover(self.resources.home).clear()
         [job] = runner.jobs(OUTPUTS, *OUTPUTS.steps)
         provenance = {**self.provenance(), "stages": runner.facts}
         checksums = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]

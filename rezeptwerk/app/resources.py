@@ -10,6 +10,7 @@ from rezeptwerk.app.fingerprints import word_lists_checksum
 from rezeptwerk.app.overrides import OverridesFile
 from rezeptwerk.app.stages import Stage
 from rezeptwerk.schemas.settings.data import DataSettings
+from rezeptwerk.warehouse.handover import Handover
 from rezeptwerk.warehouse.home import Home
 
 _load_lexicon = cache(OverridesFile.lexicon)
@@ -28,6 +29,8 @@ class Resources:
         match need:
             case "settings":
                 return getattr(self.settings, stage.name)
+            case "shard_settings":
+                return self.settings.shards
             case "lexicon":
                 return _load_lexicon(self.overrides) if self.settings.parse.lexicon else None
             case "tagger":
@@ -35,13 +38,17 @@ class Resources:
                 return spacy_model.load_tagger(self.spacy_folder)
             case "read_photo":
                 return self.home.photos.read
+            case "leave_photo":
+                return Handover(self.home).leave
+            case "take_photo":
+                return Handover(self.home).take
             case "store_shard":
                 return self.home.shards.put
         raise LookupError(need)
 
     def fingerprint(self, need: str, stage: Stage) -> Any:
         match need:
-            case "settings":
+            case "settings" | "shard_settings":
                 return self.load(need, stage).model_dump(mode="json")
             case "lexicon":
                 return [

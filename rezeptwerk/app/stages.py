@@ -101,7 +101,12 @@ STAGES = (
         "images",
         (
             Step("list_photos", (CLEANED,)),
-            Step("check_photos", (DISTINCT_PHOTOS,), ("settings", "read_photo"), maps=True),
+            Step(
+                "check_photos",
+                (DISTINCT_PHOTOS,),
+                ("settings", "shard_settings", "read_photo", "leave_photo"),
+                maps=True,
+            ),
             Step("attach_photos", (CLEANED, LATEST, CHECKED_PHOTOS), ("settings",)),
         ),
         ("pillow", "imagehash"),
@@ -118,8 +123,10 @@ STAGES = (
     Stage(
         "shards",
         (
-            Step("assign_shards", (CLEANED, MENTIONS, PLACED, IMAGES), ("settings",)),
-            Step("pack_samples", (SAMPLES,), ("settings", "read_photo", "store_shard"), maps=True),
+            Step("assign_shards", (CLEANED, MENTIONS, PLACED, IMAGES, CHECKED_PHOTOS), ("settings",)),
+            Step(
+                "pack_samples", (SAMPLES,), ("settings", "read_photo", "take_photo", "store_shard"), maps=True
+            ),
         ),
         ("pillow",),
     ),

@@ -8,7 +8,7 @@ from rezeptwerk.cleaning.photos import judge
 from rezeptwerk.cleaning.pictures import find_pictures
 from rezeptwerk.cleaning.step import Database, Result
 from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS, DISTINCT_PHOTOS
-from rezeptwerk.schemas.settings.data import ImageSettings
+from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 from rezeptwerk.schemas.tables import IMAGES
 
 
@@ -20,12 +20,22 @@ def list_photos(database: Database) -> Result:
     return Result({DISTINCT_PHOTOS: photos})
 
 
-def check_photos(photos: pa.Table, settings: ImageSettings, read_photo: Callable[[str], bytes]) -> Result:
-    rows = (
-        {"sha256": sha256, **vars(judge(read_photo(sha256), settings))}
-        for sha256 in photos["sha256"].to_pylist()
-    )
-    return Result({CHECKED_PHOTOS: CHECKED_PHOTOS.from_rows(rows)})
+def check_photos(
+    photos: pa.Table,
+    settings: ImageSettings,
+    shard_settings: ShardSettings,
+    read_photo: Callable[[str], bytes],
+    leave_photo: Callable[[bytes], str],
+) -> Result:
+    def checked(sha256: str) -> dict[str, object]:
+        verdict = judge(read_photo(sha256), settings, shard_settings)
+        return {
+            **vars(verdict),
+            "sha256": sha256,
+            "prepared": verdict.prepared and leave_photo(verdict.prepared),
+        }
+
+    return Result({CHECKED_PHOTOS: CHECKED_PHOTOS.from_rows(map(checked, photos["sha256"].to_pylist()))})
 
 
 def attach_photos(database: Database, settings: ImageSettings) -> Result:

@@ -13,7 +13,8 @@ from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 # Pillow knows many more formats, and hands some of them to other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")
 SIDEWAYS_ORIENTATIONS = frozenset({5, 6, 7, 8})
-HASHED_SIDE = 128
+# The most that a JPEG can hold.
+MAX_SIDE = 65_500
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,11 @@ class Verdict:
     height: int | None = None
     pattern: bytes | None = field(default=None, compare=False)
     tint: list[int] | None = field(default=None, compare=False)
+    prepared: bytes | None = field(default=None, compare=False)
+    """What `prepare` would give. Decoding is most of a photo's cost, so it is done once for both."""
 
 
-def judge(content: bytes, settings: ImageSettings) -> Verdict:
+def judge(content: bytes, settings: ImageSettings, shards: ShardSettings) -> Verdict:
     """A photo is `ok` only if it decodes to its end."""
     try:
         with warnings.catch_warnings(action="ignore"), _open(content) as photo:
@@ -33,7 +36,7 @@ def judge(content: bytes, settings: ImageSettings) -> Verdict:
                 return Verdict("too_large", *photo.size)
             stored_size = photo.size
             is_sideways = photo.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS_ORIENTATIONS
-            picture = _decode(photo, HASHED_SIDE)
+            picture = _scaled(photo, shards.photo_side)
     except Image.DecompressionBombError:
         return Verdict("too_large")
     except Exception:  # Pillow's decoders raise nearly any type on a damaged file.
@@ -42,17 +45,26 @@ def judge(content: bytes, settings: ImageSettings) -> Verdict:
     if min(width, height) < settings.min_side:
         return Verdict("too_small", width, height)
     pattern = np.packbits(imagehash.phash(picture, hash_size=16).hash).tobytes()
-    return Verdict("ok", width, height, pattern, [round(level) for level in ImageStat.Stat(picture).mean])
+    tint = [round(level) for level in ImageStat.Stat(picture).mean]
+    return Verdict("ok", width, height, pattern, tint, _jpeg(picture, shards))
 
 
 def prepare(content: bytes, settings: ShardSettings) -> bytes:
     """An upright RGB JPEG without metadata, scaled down but never up."""
     with warnings.catch_warnings(action="ignore"), _open(content) as photo:
-        picture = _decode(photo, settings.photo_side)
-    scale = settings.photo_side / min(picture.size)
-    if scale < 1:
-        size = round(picture.width * scale), round(picture.height * scale)
-        picture = picture.resize(size, Image.Resampling.LANCZOS)
+        return _jpeg(_scaled(photo, settings.photo_side), settings)
+
+
+def _scaled(photo: Image.Image, side: int) -> Image.Image:
+    picture = _decode(photo, side)
+    scale = min(side / min(picture.size), MAX_SIDE / max(picture.size))
+    if scale >= 1:
+        return picture
+    width, height = (max(1, round(length * scale)) for length in picture.size)
+    return picture.resize((width, height), Image.Resampling.HAMMING)
+
+
+def _jpeg(picture: Image.Image, settings: ShardSettings) -> bytes:
     picture.info.clear()
     jpeg = io.BytesIO()
     picture.save(jpeg, "JPEG", quality=settings.jpeg_quality)
@@ -72,4 +84,4 @@ def _decode(photo: Image.Image, least_side: int) -> Image.Image:
         picture = picture.convert("I").point(lambda level: level / 256)
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -1,7 +1,6 @@
 """Finds the photo files that show the same picture, at whatever size or compression."""
 
 import pyarrow as pa
-from scipy.cluster.hierarchy import DisjointSet
 
 from rezeptwerk.cleaning.buckets import candidate_pairs
 from rezeptwerk.cleaning.step import Database
@@ -15,6 +14,9 @@ MAX_TINT_DIFFERENCE = 6
 
 def find_pictures(database: Database) -> pa.Table:
     """For each photo in the view `usable`, the least checksum among the files of its picture."""
+    # Here, so that the workers that only check photos are spared a second of imports.
+    from scipy.cluster.hierarchy import DisjointSet
+
     database.execute(f"""
         CREATE TABLE hashed AS
         SELECT row_number() OVER (ORDER BY tint, sha256)::INTEGER AS id, sha256, pattern, tint FROM usable;

@@ -19,10 +19,13 @@ def assign_shards(database: Database, settings: ShardSettings) -> Result:
         WITH buckets AS (
             SELECT part, ceil(count(*) / ?)::BIGINT AS buckets FROM cleaned GROUP BY part
         ), usable AS (
-            SELECT recipe_id, list_sort(list({'position': position, 'sha256': sha256})) AS items
-            FROM images WHERE status = 'ok' GROUP BY recipe_id
+            SELECT recipe_id,
+                list_sort(list({'position': position, 'sha256': sha256, 'prepared': prepared})) AS items
+            FROM images JOIN (SELECT sha256, prepared FROM checked_photos) USING (sha256)
+            WHERE status = 'ok' GROUP BY recipe_id
         ), chosen AS (
-            SELECT revision, split, [item.sha256 FOR item IN items] AS photos
+            SELECT revision, split, [item.sha256 FOR item IN items] AS photos,
+                [item.prepared FOR item IN items] AS prepared
             FROM placed JOIN usable USING (recipe_id)
         ), foods AS (
             SELECT revision, list_sort(list({'position': position, 'slot': slot, 'phrase': phrase})) AS items
@@ -31,7 +34,7 @@ def assign_shards(database: Database, settings: ShardSettings) -> Result:
         SELECT
             format('{}-{:06}-{:02}.tar', split, part, ('0x' || md5(recipe_id)[:8])::BIGINT % buckets) AS file,
             split, recipe_id, source, title, [item.phrase FOR item IN items] AS foods, instructions,
-            chosen.photos
+            chosen.photos, prepared
         FROM chosen JOIN foods USING (revision) JOIN cleaned USING (revision) JOIN buckets USING (part)
         """,
         [settings.recipes],
@@ -44,6 +47,7 @@ def pack_samples(
     samples: pa.Table,
     settings: ShardSettings,
     read_photo: Callable[[str], bytes],
+    take_photo: Callable[[str], bytes | None],
     store_shard: Callable[[bytes], str],
 ) -> Result:
     rows = samples.to_pylist()
@@ -54,7 +58,10 @@ def pack_samples(
             row["title"],
             row["foods"],
             row["instructions"],
-            [prepare(read_photo(sha256), settings) for sha256 in row["photos"]],
+            [
+                take_photo(prepared) or prepare(read_photo(stored), settings)
+                for stored, prepared in zip(row["photos"], row["prepared"], strict=True)
+            ],
         )
         for row in rows
     )

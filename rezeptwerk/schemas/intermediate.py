@@ -131,6 +131,7 @@ CHECKED_PHOTOS = Table(
         *PHOTO_FACTS,
         Column("pattern", pa.binary(), "A perceptual hash of 256 bits.", nullable=True),
         Column("tint", pa.list_(COUNT), "Its mean red, green and blue.", nullable=True),
+        Column("prepared", TEXT, "The checksum that it has in a shard.", nullable=True),
     ),
     key=("sha256",),
 )
@@ -179,6 +180,7 @@ SAMPLES = Table(
         Column("foods", TEXTS, "Its phrases, in order."),
         INSTRUCTIONS,
         Column("photos", TEXTS, "Checksums of its usable photos."),
+        Column("prepared", TEXTS, "The checksums that these have in the shard."),
     ),
     key=("recipe_id",),
     partition_by="file",

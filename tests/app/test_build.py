@@ -136,6 +136,19 @@ def test_a_label_that_moves_leaves_the_shards_alone(home, jobs):
     assert jobs.count("shards.pack_samples") == 1
 
 
+def test_a_photo_that_is_lost_between_two_stages_gives_the_same_shard(home, cli, tmp_path):
+    shards = []
+    for own, is_lost in ((home, False), (Home(tmp_path / "other"), True)):
+        land(own, [recipe("1", photos=(stored_photo(own, picture((1200, 900))),))])
+        assert cli("build", "--until", "images", "--workers", 1, home=own).code == 0
+        [waiting] = (path for path in own.scratch.rglob("*") if path.is_file())
+        if is_lost:
+            waiting.write_bytes(b"torn")
+        shards.append(build(own).shard_checksums)
+        assert not any(own.scratch.iterdir())
+    assert shards[0] == shards[1] != []
+
+
 def test_a_step_that_starts_early_runs_once(home, jobs):
     land(home, [recipe()])
     build(home, "build.workers=2")

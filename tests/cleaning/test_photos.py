@@ -35,7 +35,7 @@ def sideways():
     ids=["least", "banner", "huge", "sideways", "cut off", "page", "empty"],
 )
 def test_verdicts(content, verdict):
-    assert judge(content, ImageSettings(max_pixels=1_000_000)) == verdict
+    assert judge(content, ImageSettings(max_pixels=1_000_000), ShardSettings()) == verdict
 
 
 def test_a_prepared_photo_is_upright_small_and_without_metadata():
@@ -71,5 +71,5 @@ def test_every_kind_of_photo_becomes_rgb(options, color):
 def test_a_damaged_photo_is_either_refused_or_usable(image_format, place, byte):
     content = bytearray(picture((200, 200), image_format))
     content[place % len(content)] = byte
-    if judge(bytes(content), ImageSettings()).status == "ok":
+    if judge(bytes(content), ImageSettings(), ShardSettings()).status == "ok":
         assert prepared(bytes(content)).mode == "RGB"

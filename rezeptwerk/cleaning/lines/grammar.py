@@ -187,7 +187,11 @@ class Walk:
         """Whether a comma separates ingredients, rather than a food from its description."""
         first, food = self._item.first, clause.phrase.food
         assert food
-        if first.key in VAGUE or clause.phrase.noun in PARTS or self._ends_in_or():
+        if clause.phrase.noun in PARTS or self._ends_in_or():
+            return False
+        if "salz" in (first.key, food.key) and not self._narrower.as_variant(first, clause):
+            return first.name != "Gewürz"  # salt describes no other food, and none describes it
+        if first.key in VAGUE:
             return False
         foods = [other for other in self._clauses if other.link in (Link.NONE, Link.AND) and _is_plain(other)]
         if len(foods) > 2 and (first.key not in FLAVOURED or food.category != "fruit"):

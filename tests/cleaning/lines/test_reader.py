@@ -74,6 +74,8 @@ RULES = {
     "several foods": {
         "Salz und Pfeffer, weißer": "Salz; weißer Pfeffer",
         "Salz, Pfeffer, Paprika": "Salz; Pfeffer; Paprikapulver",
+        "Kräuter nach Belieben, Salz & Pfeffer": "Kräuter; Salz; Pfeffer",
+        "Salz, Butter": "Salz; Butter",
         "Fett für die Form und Mehl zum Bestäuben": "Fett; Mehl",
         "1 Prise Zimt, 1 Stück Orangenschale": "Zimt; Orangenschale",
     },
