@@ -51,6 +51,8 @@ class Verdict:
     findings: list[Finding]
     tallies: Tallies
     """What the next version is measured against."""
+    signs: list[list[str | int]] | None = None
+    """Id, part and a few garbled characters of each revision in mojibake. None if there are very many."""
 
     def having(self, status: Status) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == status]

@@ -3,6 +3,7 @@
 Each share is measured on a source's totals and on its new batches, where one bad week does not vanish.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
@@ -10,16 +11,20 @@ from dataclasses import astuple, dataclass
 from rezeptwerk.warehouse.checks.shares import Cohort, Comparison, Limit, Share, conclude, worst_first
 from rezeptwerk.warehouse.checks.subject import ROWS_SHOWN, Result, Subject, records
 from rezeptwerk.warehouse.engine import Database
+from rezeptwerk.warehouse.raw import RawStore
 from rezeptwerk.warehouse.verdicts import Tallies
 
 FIRST_VERSION = Result("There is no published version to compare with.", measured=False)
 # A few such rows are no accident, but one bad record must not stop a week.
 MIN_DAMAGED = 3
+MAX_REMEMBERED = 10_000
 
 # UTF-8 read as a Windows, Mac or DOS code page; the replacement character; one code page read as another.
 GARBLED = (
     r"[ÂÃĂГ][\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|\x{fffd}|√[§∂ºü]|├"
-    r"|[a-zA-Z](?:\?{1,2}|[‰¸ˆ¶¤ŠŸ§³õ÷])[a-z]"
+    r"|[a-zA-Z][‰¸ˆ¶¤ŠŸ§³õ÷][a-z]"
+    # An umlaut that became a question mark, but not the query of a URL.
+    r"|[a-zA-Z]\?{1,2}[a-z]+(?:[ ,.;:!()?\n]|$)"
 )
 
 Cells = dict[tuple[str, int | None], Share]
@@ -105,29 +110,53 @@ FAULTS = (
 
 def define_judged(database: Database, subject: Subject) -> None:
     """Define `judged`: each raw recipe that its source still offers, with a column for each fault."""
+    _define_signs(database, subject)
     database.execute(
         """
         CREATE TABLE judged AS
         WITH unknown AS (
             SELECT recipe_id, count(*) AS foods, count(*) FILTER (known IS NOT TRUE) AS strange
             FROM ingredient_lines LEFT JOIN names USING (name) GROUP BY recipe_id
-        ), raw AS (
-            SELECT recipe_id, source, batch, part, len(ingredients) AS lines, garbled AS mended,
-                regexp_extract(concat_ws(' ', title, ingredients::TEXT, instructions), $garbled) AS sign
-            FROM raw_recipes WHERE NOT retired
         )
         SELECT recipe_id, source, batch, CASE WHEN part IN $new::BIGINT[] THEN batch END AS new_batch,
-            CASE WHEN sign != '' THEN 'holds ' || sign WHEN mended THEN 'mended on arrival' ELSE '' END
+            CASE WHEN sign != '' THEN 'holds ' || sign WHEN garbled THEN 'mended on arrival' ELSE '' END
                 AS garbled_text,
             CASE WHEN lines = 0 THEN 'no lines' WHEN reason = 'too_few_ingredients' THEN reason ELSE '' END
                 AS empty_ingredients,
             CASE WHEN stage IS DISTINCT FROM 'duplicates' THEN coalesce(reason, '') END AS reject_rate,
             CASE WHEN strange * 3 > foods THEN strange || ' of ' || foods WHEN foods > 0 THEN '' END
                 AS unknown_names
-        FROM raw LEFT JOIN rejects USING (recipe_id) LEFT JOIN unknown USING (recipe_id)
+        FROM raw_recipes LEFT JOIN signs USING (recipe_id, part)
+        LEFT JOIN rejects USING (recipe_id) LEFT JOIN unknown USING (recipe_id) WHERE NOT retired
         """,
-        {"garbled": GARBLED, "new": [part.number for part in subject.new_parts]},
+        {"new": [part.number for part in subject.new_parts]},
     )
+
+
+def _define_signs(database: Database, subject: Subject) -> None:
+    """Define `signs`, the mojibake in each revision. The last verdict knows that of the parts that it saw."""
+    verdict = subject.baseline.verdict if subject.baseline and subject.continues_baseline else None
+    known = verdict.signs if verdict else None
+    unread = subject.parts if known is None else subject.new_parts
+    RawStore(subject.home).revisions(database, unread).create_view("unread")
+    database.execute(
+        """
+        CREATE TABLE signs AS
+        SELECT recipe_id, part, regexp_extract(text, $garbled) AS sign FROM (
+            SELECT recipe_id, part,
+                concat_ws(' ', title, array_to_string(ingredients, ' '), instructions) AS text
+            FROM unread
+        ) WHERE regexp_matches(text, $garbled)
+        UNION ALL
+        SELECT known[1], known[2]::BIGINT, known[3] FROM unnest(from_json($known, '[["VARCHAR"]]')) t (known)
+        """,
+        {"garbled": GARBLED, "known": json.dumps(known or [])},
+    )
+
+
+def signs_to_remember(database: Database) -> list[list[str | int]] | None:
+    rows = database.sql(f"FROM signs ORDER BY ALL LIMIT {MAX_REMEMBERED + 1}").fetchall()
+    return [*map(list, rows)] if len(rows) <= MAX_REMEMBERED else None
 
 
 def cohorts(cells: Cells) -> dict[Cohort, dict[str, Share]]:

@@ -12,9 +12,10 @@ LABELS = "(SELECT recipe_id, unnest(ingredients) AS name FROM recipes)"
 
 BROKEN_REFERENCES = {
     "ingredient lines of a recipe that is not kept": """
-        SELECT DISTINCT recipe_id FROM ingredient_lines ANTI JOIN recipes USING (recipe_id)""",
+        FROM (SELECT DISTINCT recipe_id FROM ingredient_lines) ANTI JOIN recipes USING (recipe_id)""",
     "a kept recipe without ingredient lines": """
-        SELECT recipe_id FROM recipes ANTI JOIN ingredient_lines USING (recipe_id)""",
+        SELECT recipe_id FROM recipes
+        ANTI JOIN (SELECT DISTINCT recipe_id FROM ingredient_lines) USING (recipe_id)""",
     "a label of a line that is not in the vocabulary": """
         SELECT DISTINCT vocabulary_name FROM ingredient_lines
         ANTI JOIN vocabulary ON vocabulary.name = vocabulary_name WHERE vocabulary_name IS NOT NULL""",
@@ -54,7 +55,9 @@ def check_constraints(database: Database, subject: Subject) -> Result:
     queries = []
     for table in VERSION_TABLES:
         key = ", ".join(table.key)
-        problems = {"a repeated key": f"GROUP BY {key} HAVING count(*) > 1"}
+        # Counting checksums takes a fraction of the time and memory of grouping by the key itself.
+        repeated = f"SELECT hash({key}) FROM {table.name} GROUP BY ALL HAVING count(*) > 1"
+        problems = {"a repeated key": f"WHERE hash({key}) IN ({repeated}) GROUP BY {key} HAVING count(*) > 1"}
         for column in table.columns:
             if column.allowed:
                 problems[f"an unknown {column.name}"] = f"WHERE {column.name} NOT IN {column.allowed}"

@@ -8,7 +8,7 @@ from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.schemas.settings.checks import Action
 from rezeptwerk.schemas.tables import RAW_RECIPES
-from rezeptwerk.warehouse.checks.drift import FAULTS, define_judged, tally
+from rezeptwerk.warehouse.checks.drift import FAULTS, define_judged, signs_to_remember, tally
 from rezeptwerk.warehouse.checks.integrity import (
     check_accounting,
     check_constraints,
@@ -46,10 +46,12 @@ def judge(subject: Subject, key: str) -> Verdict:
     try:
         with connect(subject.home.scratch) as database:
             view_version(database, subject.version)
-            RawStore(subject.home).latest(database, subject.parts).create_view(RAW_RECIPES.name)
+            latest = RawStore(subject.home).latest(database, subject.parts)
+            outline = "recipe_id, source, batch, part, retired, garbled, len(ingredients) AS lines"
+            latest.select(outline).create(RAW_RECIPES.name)
             define_judged(database, subject)
             findings = [_find(name, database, subject) for name in CHECKS]
-            tallies = tally(database)
+            tallies, signs = tally(database), signs_to_remember(database)
     except (duckdb.IOException, duckdb.InvalidInputException) as error:
         raise RezeptwerkError(
             f"Version {subject.version.id} cannot be checked: {error}. Run `rezeptwerk verify`."
@@ -64,6 +66,7 @@ def judge(subject: Subject, key: str) -> Verdict:
         settings=subject.settings.model_dump(),
         findings=findings,
         tallies=tallies,
+        signs=signs,
     )
 
 

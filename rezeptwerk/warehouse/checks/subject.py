@@ -32,7 +32,7 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Subject:
-    """A version, and what it is judged against. A check also gets its tables and `raw_recipes` as views."""
+    """A version, and what it is judged against. A check gets its tables, and `raw_recipes` in outline."""
 
     home: Home
     version: Version
@@ -60,6 +60,14 @@ class Subject:
         if set(self.baseline.parts.values()) - {part.batch for part in self.parts}:
             return "a published batch is left out"
         return None
+
+    @property
+    def continues_baseline(self) -> bool:
+        """Only new parts have come, so what the checks found in the older recipes still holds."""
+        if self.baseline is None or self.baseline.version.is_withdrawn or self.deliberate_change:
+            return False
+        is_same_code = self.baseline.version.manifest["software"] == self.version.manifest["software"]
+        return is_same_code and self.baseline.parts.keys() <= {part.number for part in self.parts}
 
 
 @dataclass(frozen=True)

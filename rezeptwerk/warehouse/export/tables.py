@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -57,7 +58,7 @@ def write_tables(kind: str, database: Database, version: Version, folder: Path) 
     return subsets
 
 
-def progress(total: int, unit: str) -> "tqdm[None]":
+def progress(total: int, unit: str) -> "tqdm[Any]":
     return tqdm(desc="export", total=total, unit=f" {unit}", delay=2, leave=False)
 
 
@@ -97,7 +98,7 @@ def _write_csv(table: Table, rows: Rows, read: Reader, path: Path) -> None:
         elif pa.types.is_string(field.type):
             text = field.name
         else:
-            return field.name
+            return str(field.name)
         for place in FORMULA_PLACES:
             text = rf"regexp_replace({text}, '{place}', '\1''\2', 'g')"
         return f"{text} AS {field.name}"

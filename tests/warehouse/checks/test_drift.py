@@ -8,7 +8,7 @@ import pytest
 from rezeptwerk.warehouse.checks.drift import FAULTS, GARBLED
 from rezeptwerk.warehouse.verdicts import VerdictStore
 from tests.quality_support import failures, findings, garble, published_recipes, week
-from tests.support import land
+from tests.support import build, land
 
 ENGLISH = (
     "Stir the onions into the butter and cook until soft, then add the stock and simmer for about an hour. "
@@ -76,7 +76,7 @@ def test_mojibake_blocks_in_a_new_source_and_under_changed_settings(home, publis
     ],
 )
 def test_each_wrong_encoding_is_recognised(written, read):
-    text = "Crème fraîche, ½ Käse (à 200 g) bei 180 °C „schön“ rühren. Fertig? Ja!"
+    text = "Crème fraîche, ½ Käse (à 200 g) bei 180 °C „schön“ rühren. Fertig? Ja! a.de/r.php?id=1"
     query = "SELECT regexp_matches(?, ?)"
     assert (
         duckdb.connect()
@@ -123,3 +123,11 @@ def test_stricter_settings_only_warn(home, published):
     found = failures(findings(home, "text.min_chars=450"))
     assert found["lost_recipes"] == found["reject_rate"] == "warned"
     assert "blocked" not in found.values()
+
+
+def test_mojibake_that_was_published_still_counts_without_being_read_again(home, published):
+    land(home, map(garble, week(2)))
+    build(home)
+    land(home, week(12)[2:])
+    tallies = VerdictStore(home).read(build(home).id).tallies["garbled_text"]
+    assert sum(affected for affected, _ in tallies.values()) == 2

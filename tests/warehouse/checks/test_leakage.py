@@ -2,8 +2,10 @@ from dataclasses import replace
 
 from rezeptwerk.app.sample.pictures import draw
 from rezeptwerk.app.sample.recipes import sample_recipes
+from rezeptwerk.warehouse.versions import VersionStore
+from tests.app.upkeep.support import dish
 from tests.quality_support import failures, findings, published_recipes, week
-from tests.support import land, stored_photo
+from tests.support import land, rows, stored_photo
 
 # So that the stage neither groups the copies nor lists them as similar.
 BLIND = ("duplicates.enabled=false", "duplicates.min_text_similarity=1", "duplicates.min_food_similarity=1")
@@ -49,3 +51,23 @@ def test_testing_on_what_was_trained_on_blocks_unless_the_user_starts_afresh(hom
     assert failures(found) == {"moved_splits": "blocked"}
     assert {row["was"] for row in found["moved_splits"].rows} == {"train"}
     assert failures(findings(home, "split.seed=2", fresh=True)) == {"moved_splits": "warned"}
+
+
+def test_a_week_is_compared_with_the_older_recipes_although_those_are_not_compared_again(home):
+    distinct = [dish(f"dish-{number}") for number in range(24)]
+    distinct = [replace(each, instructions=f"{each.instructions}. Dazu passt Brot.") for each in distinct]
+    land(home, distinct)
+    assert findings(home, *BLIND)["leakage"].status == "passed"
+    copies = [
+        replace(each, source_id=f"copy-{each.source_id}", instructions=f"{each.instructions} Guten Appetit!")
+        for each in distinct
+    ]
+    land(home, copies)
+    finding = findings(home, *BLIND)["leakage"]
+    version = VersionStore(home).all()[-1]
+    trains = dict(rows(home, version, "SELECT source_id, split = 'train' FROM recipes"))
+    apart = {
+        each.source_id for each in distinct if trains[each.source_id] != trains[f"copy-{each.source_id}"]
+    }
+    assert {row["recipe_id"].removeprefix("test:").removeprefix("copy-") for row in finding.rows} == apart
+    assert {"copy" in row["recipe_id"] for row in finding.rows} == {True, False}
