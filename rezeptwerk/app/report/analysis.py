@@ -14,11 +14,22 @@ TEXTS_SAMPLED = 2000
 LISTS_SAMPLED = 20_000
 # A frequent itemset is made of frequent items, so the search stays among these many.
 ITEMSET_NAMES = 25
-LENGTH_BIN, LENGTH_CAP = 100, 6000
-INGREDIENTS_CAP, PHOTOS_CAP = 50, 30
+LENGTH_BIN, LENGTH_CAP = 100, 4900
+INGREDIENTS_CAP, PHOTOS_CAP = 39, 29
 THRESHOLDS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 
 Points = list[list[float]]
+
+
+def define_arrived(database: Database, version: Version) -> None:
+    """Define `arrived` in one pass over `raw_recipes`. It keeps the instructions of a sample."""
+    raw = sum(version.manifest["counts"][table] for table in ("recipes", "rejects"))
+    database.execute(f"""
+        CREATE TABLE arrived AS
+        SELECT recipe_id, source, title, length(instructions) AS characters,
+            CASE WHEN {_sampled(TEXTS_SAMPLED, raw)} THEN instructions END AS text
+        FROM raw_recipes
+    """)
 
 
 def analyse(database: Database, version: Version) -> dict[str, Any]:
@@ -63,11 +74,11 @@ def _instructions(database: Database) -> dict[str, Any]:
     )
     total = sum(count for _, count in histogram)
     shorter = accumulate((count for _, count in histogram), initial=0)
-    database.execute(rf"""
+    database.execute(r"""
         CREATE TABLE texts AS
-        SELECT regexp_extract_all(instructions, '\pL+') AS words,
-            len(regexp_extract_all(instructions, '[.!?]\s+\p{{Lu}}|\n')) + 1 AS sentences
-        FROM recipes SEMI JOIN ({_sample(TEXTS_SAMPLED)}) USING (recipe_id)
+        SELECT regexp_extract_all(text, '\pL+') AS words,
+            len(regexp_extract_all(text, '[.!?]\s+\p{Lu}|\n')) + 1 AS sentences
+        FROM arrived WHERE text IS NOT NULL AND recipe_id NOT IN (SELECT recipe_id FROM rejects)
     """)
     [means] = records(
         database,
@@ -176,7 +187,7 @@ def _itemsets(database: Database) -> dict[str, Any]:
     database.execute(f"""
         CREATE TABLE lists AS
         SELECT row_number() OVER () AS list, ingredients FROM recipes
-        SEMI JOIN ({_sample(LISTS_SAMPLED)}) USING (recipe_id);
+        WHERE {_sampled(LISTS_SAMPLED, len(database.table("photo_counts")))};
 
         CREATE TABLE items AS
         FROM (SELECT list, unnest(ingredients) AS name FROM lists)
@@ -229,8 +240,9 @@ def _photos(database: Database) -> dict[str, Any]:
     }
 
 
-def _sample(size: int) -> str:
-    return f"SELECT recipe_id FROM photo_counts ORDER BY md5(recipe_id) LIMIT {size}"
+def _sampled(size: int, among: int) -> str:
+    """SQL that holds for about this many recipes."""
+    return f"hash(recipe_id) % {max(among, 1)} < {size}"
 
 
 def _statistics(database: Database, values: str) -> dict[str, Any] | None:

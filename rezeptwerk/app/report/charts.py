@@ -1,7 +1,7 @@
 """The geometry of the report's plots. The templates draw them as SVG, which costs milliseconds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, log10, sqrt
 from typing import Any
 
@@ -14,12 +14,14 @@ Point = Sequence[float]
 
 @dataclass(frozen=True)
 class Axis:
-    """Maps values to pixels. The first and last tick are its ends."""
+    """Maps values to pixels. It ends at its last tick."""
 
     ticks: list[float]
     start: float
     end: float
     scale: str
+    margin: float = 0
+    """How far a linear axis begins below zero."""
 
     @classmethod
     def reaching(cls, highest: float, start: float, end: float, scale: str) -> "Axis":
@@ -36,9 +38,10 @@ class Axis:
         return cls(ticks, start, end, scale)
 
     def __call__(self, value: float) -> float:
-        share = (
-            log10(max(value, 1)) / log10(self.ticks[-1]) if self.scale == "log" else value / self.ticks[-1]
-        )
+        if self.scale == "log":
+            share = log10(max(value, 1)) / log10(self.ticks[-1])
+        else:
+            share = (value + self.margin) / (self.ticks[-1] + self.margin)
         return round(self.start + min(max(share, 0), 1) * (self.end - self.start), 1)
 
     def label(self, value: float) -> str:
@@ -51,10 +54,12 @@ class Plot:
     y: Axis
 
     @classmethod
-    def around(cls, points: Sequence[Point], x_scale: str, y_scale: str, room: float = 0) -> "Plot":
+    def around(
+        cls, points: Sequence[Point], x_scale: str, y_scale: str, room: float = 0, margin: float = 0
+    ) -> "Plot":
         """`room` is the least that the x axis reaches."""
         return cls(
-            Axis.reaching(max(room, *(x for x, _ in points)), LEFT, RIGHT, x_scale),
+            replace(Axis.reaching(max(room, *(x for x, _ in points)), LEFT, RIGHT, x_scale), margin=margin),
             Axis.reaching(max(y for _, y in points), BOTTOM, TOP, y_scale),
         )
 

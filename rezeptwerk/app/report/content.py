@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from rezeptwerk.app.report.analysis import analyse
+from rezeptwerk.app.report.analysis import analyse, define_arrived
 from rezeptwerk.app.review import doubtful_merges, unknown_names
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.tables import RAW_RECIPES
@@ -27,10 +27,7 @@ def gather(home: Home, version: Version, verdict: Verdict) -> dict[str, Any]:
         view_version(database, version)
         parts = [part for part in raw.all_parts() if str(part.number) in verdict.parts]
         raw.latest(database, parts).create_view(RAW_RECIPES.name)
-        database.execute("""
-            CREATE TABLE arrived AS
-            SELECT recipe_id, source, title, length(instructions) AS characters FROM raw_recipes
-        """)
+        define_arrived(database, version)
         rejects = _rejects(database, version)
         return {
             "version": version.id,

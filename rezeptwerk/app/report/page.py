@@ -46,4 +46,6 @@ def _cell(value: object) -> str:
 
 def _percent(part: float, whole: float = 1) -> str:
     share = part / whole if whole else 0
-    return f"{share:.2%}" if 0 < share < 0.001 else f"{share:.1%}"
+    if 0 < share < 0.0001:
+        return "under 0.01%"
+    return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"
