@@ -55,9 +55,7 @@ def main() -> None:
     tokens = round(
         sum(len(model.text.encode(f"{r.title} {r.instructions}")) + 2 for r in recipes) / len(recipes)
     )
-    print(
-        f"The mean recipe has {names} ingredients and {tokens} tokens, of a vocabulary of {len(model.text):,}."
-    )
+    print(f"The mean recipe has {names} ingredients and {tokens} tokens, from {len(model.text):,}.")
 
     seconds: dict[bool, list[float]] = {True: [], False: []}
     for example in examples[: arguments.rounds]:

@@ -29,9 +29,15 @@ def decode_ingredients(network: RecipeNetwork, image: Image, config: DecodingCon
 
 
 def above_threshold(probabilities: Tensor, threshold: Tensor | float, limit: int) -> Tensor:
-    """The lists of the names that reach the threshold, likeliest first. None is empty."""
+    """The lists of the names that reach the threshold, likeliest first. None is empty.
+
+    The threshold is a share of the best F1 that the photo's chances promise, since a guess costs less in
+    a list that is unsure anyway. For exact chances the best share would be a half.
+    """
     chances, names = probabilities.topk(min(limit, probabilities.shape[1]))
-    is_weak = chances < threshold
+    sizes = torch.arange(1, chances.shape[1] + 1, device=chances.device)
+    expected_f1 = 2 * chances.cumsum(1) / (sizes + probabilities.sum(1, keepdim=True))
+    is_weak = chances < threshold * expected_f1.amax(1, keepdim=True)
     is_weak[:, 0] = False
     ids = (names + FIRST_NAME).masked_fill(is_weak, PAD)
     return torch.cat([torch.full_like(ids[:, :1], START), ids], dim=1)

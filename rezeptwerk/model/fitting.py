@@ -17,7 +17,7 @@ from rezeptwerk.model.vocabulary import END, FIRST_NAME, START
 
 CALIBRATION_PHOTOS = 512
 BATCH = 64
-THRESHOLDS = [percent / 100 for percent in range(5, 81)]
+THRESHOLDS = [percent / 100 for percent in range(20, 81)]
 
 
 def read_features(

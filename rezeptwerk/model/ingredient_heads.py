@@ -55,7 +55,7 @@ class IngredientDetector(nn.Module):
         self.region_count = vectors - 1
         self.whole = _Perceptron(config, 2 * length, config.detector_width, size - FIRST_NAME)
         self.regions = _Perceptron(config, length, config.detector_width // 4, size - FIRST_NAME)
-        self.register_buffer("threshold", torch.tensor(0.25))
+        self.register_buffer("threshold", torch.tensor(0.5))
 
     @torch.no_grad()
     def calibrate(self, shares: Tensor) -> None:

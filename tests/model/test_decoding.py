@@ -146,9 +146,12 @@ def test_a_list_goes_on_while_all_names_together_outweigh_its_end(features):
     assert (ids >= FIRST_NAME).sum(1).tolist() == [4] * len(features)
 
 
-def test_the_detector_lists_the_likeliest_names_first_and_never_none():
-    chances = torch.tensor([[0.3, 0.9, 0.1, 0.5], [0.1, 0, 0.2, 0], [0.5, 0.6, 0.7, 0.8]])
-    assert unpadded(above_threshold(chances, 0.4, limit=3)) == [[START, 4, 6], [START, 5], [START, 6, 5, 4]]
+def test_the_detector_lists_the_likeliest_names_and_asks_less_of_an_unsure_photo():
+    # The best expected F1 is 0.87, 0.45 and 0.75, so a chance of 0.2 is enough only in the second list.
+    chances = torch.tensor([[0.2, 0.9, 0, 0.8], [0.1, 0.2, 0.3, 0.4], [0.5, 0.6, 0.7, 0.8]])
+    lists = [[START, 4, 6], [START, 6, 5, 4], [START, 6, 5, 4]]
+    assert unpadded(above_threshold(chances, 0.4, limit=3)) == lists
+    assert unpadded(above_threshold(chances, 9, limit=3)) == [row[:2] for row in lists]
 
 
 def test_text_has_one_title_and_no_repeated_run(features):
