@@ -4,7 +4,9 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,7 +15,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_folder, file_sha256, is_intact, read_document, write_document
+from rezeptwerk.schemas.files import (
+    atomic_file,
+    atomic_folder,
+    file_sha256,
+    is_intact,
+    read_document,
+    write_document,
+)
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.engine import chunks
 from rezeptwerk.warehouse.home import Home
@@ -74,6 +83,8 @@ class StageCache:
                     path = scratch / f"{table.name}-{number}.parquet"
                     table.write(path, [partition] if isinstance(partition, pa.Table) else chunks(partition))
                     checksums[table.name][path.name] = file_sha256(path)
+            if any(table.partition_by for table in tables):
+                _share_with_last_entry(scratch, checksums)
             write_document(
                 scratch / "entry.json", {"tables": checksums, "facts": facts}, format_version=CACHE_FORMAT
             )
@@ -113,6 +124,17 @@ def read_entry(folder: Path) -> Entry:
         for table, checksums in entry["tables"].items()
     }
     return Entry(files, entry["facts"])
+
+
+def _share_with_last_entry(scratch: Path, checksums: Mapping[str, Mapping[str, str]]) -> None:
+    """Most partitions are the same as in the step's last run, and are then stored once, by a hard link."""
+    with suppress(OSError, RezeptwerkError, ValueError, KeyError):
+        last = read_entry(max(scratch.parent.glob("[!.]*"), key=lambda folder: folder.stat().st_mtime))
+        twins = {file.sha256: file.path for files in last.files.values() for file in files}
+        for name, sha256 in chain.from_iterable(files.items() for files in checksums.values()):
+            if sha256 in twins and file_sha256(twins[sha256]) == sha256:
+                with atomic_file(scratch / name, sync=False) as link:
+                    link.hardlink_to(twins[sha256])
 
 
 def _partitions(table: Table, rows: Rows) -> Iterator[Rows]:

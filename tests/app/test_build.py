@@ -124,6 +124,8 @@ def test_a_new_batch_leaves_the_old_partitions_and_shards_alone(home, jobs):
     assert [jobs.count(name) for name in ("text.clean_revisions", "images.check_photos")] == [1, 1]
     assert jobs.count("shards.pack_samples") == 1
     assert all(path.samefile(second.shards / path.name) for path in first.shards.glob("*.tar"))
+    samples = {path.stat().st_ino for path in home.root.glob("cache/stages/*/*/samples-*.parquet")}
+    assert len(samples) == len(second.shard_checksums)
 
 
 def test_a_label_that_moves_leaves_the_shards_alone(home, jobs):
