@@ -49,7 +49,8 @@ class Trial:
             self.portal.put(path, _page(recipe) if number % every == 0 else "<h1>Unser neues Layout</h1>")
             self.portal.listed[path] = "2026-01-01"
         self.portal.publish()
-        self.run("crawl", "kochbar", "--base-url", self.portal.url)
+        # The crawl has a limit of its own, and would give up before the gate saw the week.
+        self.run("--set=crawl.max_no_recipe_share=1", "crawl", "kochbar", "--base-url", self.portal.url)
 
     def retract_last(self) -> None:
         self.run("retract", str(len(json.loads(self.run("batches", "--format", "json").stdout))))

@@ -38,7 +38,7 @@ def build_version(
     home: Home, settings: Settings, *, snapshot: int | None = None, fresh: bool = False, publish: bool = True
 ) -> Version:
     """Run whatever the cache lacks, store the version, and take it through the gate. Raises `Blocked`."""
-    with home.using("versions"):
+    with home.building(settings.profile):
         build = Build.prepare(home, settings, snapshot, fresh=fresh)
         version = build.complete()
         pass_gate(home, version, build.parts, settings.checks, fresh=fresh)

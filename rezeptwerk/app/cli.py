@@ -1,5 +1,6 @@
 """The `rezeptwerk` command: its global options, and how errors become exit codes."""
 
+import errno
 import logging
 import os
 import sys
@@ -73,8 +74,17 @@ def main(arguments: list[str] | None = None) -> int:
     except RezeptwerkError as error:
         return _fail(str(error), error.exit_code)
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+        return _fail(_describe(error), 1)
     return exit_code if isinstance(exit_code, int) else 0
+
+
+def _describe(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return (
+            f"Cannot write {error.filename or 'a file'}: {os.strerror(error.errno)}. Finished work is kept. "
+            "Make room, as `rezeptwerk gc` does in the home, and run the command again."
+        )
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)
 
 
 def _log_to_stderr() -> None:

@@ -43,12 +43,13 @@ def pass_gate(
 def publish_version(home: Home, version: Version, settings: CheckSettings, reason: str | None) -> None:
     """Make a stored version `latest`. A reason overrides the checks that block it, and is recorded."""
     store = VerdictStore(home)
-    verdict = _check_stored(home, version, settings)
-    if reason and store.state(version.id) == "blocked" and not _is_empty(verdict):
-        store.override(verdict, reason)
-    ensure_report(home, version, verdict)
-    _require_fit(store, version, verdict)
-    VersionStore(home).publish(version)
+    with home.building(version.settings.profile):
+        verdict = _check_stored(home, version, settings)
+        if reason and store.state(version.id) == "blocked" and not _is_empty(verdict):
+            store.override(verdict, reason)
+        ensure_report(home, version, verdict)
+        _require_fit(store, version, verdict)
+        VersionStore(home).publish(version)
 
 
 def report_on(home: Home, version: Version, settings: CheckSettings) -> Path:

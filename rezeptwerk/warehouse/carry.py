@@ -7,27 +7,21 @@ from rezeptwerk.schemas.tables import CARRY, RECIPES, VOCABULARY
 from rezeptwerk.warehouse.content import ContentStore
 from rezeptwerk.warehouse.engine import chunks, connect, read_files
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.versions import Version
-
-
-def _carry_file(home: Home, profile: str) -> Path:
-    return home.root / "latest" / f"{profile}.carry.parquet"
+from rezeptwerk.warehouse.versions import Version, VersionStore
 
 
 def pin_carry(home: Home, profile: str) -> Path | None:
     """The profile's carry, as a copy that no later publication changes."""
-    path = _carry_file(home, profile)
-    if not path.exists():
-        return None
     copies = ContentStore(home.root / "cache" / "carries")
-    return copies.path(copies.put(path.read_bytes()))
+    with home.lock("publish"):
+        path = VersionStore(home).sound_carry(profile)
+        return path and copies.path(copies.put(path.read_bytes()))
 
 
-def extend_carry(home: Home, version: Version) -> None:
+def extend_carry(home: Home, version: Version, earlier: Path | None, target: Path) -> None:
     """Lay the version over the carry. What it lacks is remembered, since a recipe or a name may come back."""
-    path = _carry_file(home, version.settings.profile)
-    with connect(home.scratch) as database, atomic_file(path) as scratch:
-        read_files(database, CARRY, [path] if path.exists() else []).create_view("earlier")
+    with connect(home.scratch) as database, atomic_file(target) as scratch:
+        read_files(database, CARRY, [earlier] if earlier else []).create_view("earlier")
         for table in (RECIPES, VOCABULARY):
             read_files(database, table, [version.table_file(table)]).create_view(table.name)
         rows = database.sql("""

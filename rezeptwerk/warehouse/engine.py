@@ -62,6 +62,13 @@ def connect(scratch: Path | None = None) -> Iterator[Database]:
             f"DuckDB needs more than its {gigabytes:.1f} GB of memory, or more room in {spill.parent}. "
             "Finished work is kept: raise build.memory_gb or free the disk, and run the command again."
         ) from error
+    except duckdb.Error as error:
+        # Damage inside a Parquet file comes as the base class, and names no file.
+        if type(error) in (duckdb.Error, duckdb.IOException) or ".parquet'" in str(error):
+            raise RezeptwerkError(
+                f"A file is damaged, or the disk is full ({error}). `rezeptwerk verify` finds damaged files."
+            ) from error
+        raise
     finally:
         shutil.rmtree(spill, ignore_errors=True)
 

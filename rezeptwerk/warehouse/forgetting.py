@@ -14,6 +14,7 @@ import pyarrow as pa
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import timestamp, write_document
 from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS, CLEANED, MENTIONS, SHARDS, SIGNATURES
+from rezeptwerk.schemas.shards import SPLITS
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.cache import StageCache, read_entry
 from rezeptwerk.warehouse.crawl_upkeep import forget_pages, photos_in_use
@@ -22,6 +23,7 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.litter import delete, litter
 from rezeptwerk.warehouse.lookup import Row
 from rezeptwerk.warehouse.raw import RawStore
+from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.set_aside import SetAsideStore
 from rezeptwerk.warehouse.shard_contents import feature_files, holds, photo_checksums
 from rezeptwerk.warehouse.takedown import Takedown, plan_takedown
@@ -42,7 +44,7 @@ def forget(home: Home, recipe_ids: Collection[str]) -> Takedown:
         stones = _write_tombstones(home, takedown)
         for version in takedown.versions:
             _withdraw(version)
-        for path in [*litter(home), *home.reports.glob("*/report.*")]:
+        for path in [*litter(home), *home.reports.glob("*/report.*"), *_of_runs(home, takedown)]:
             delete(path)
         _purge_cache_and_shards(home, takedown)
         SetAsideStore(home).remove(lambda line: _is_row_of(line, takedown.revisions))
@@ -71,6 +73,12 @@ def _write_tombstones(home: Home, takedown: Takedown) -> list[Tombstone]:
         stones.append(replace(stone, finished=False))
         tombstones.write(stones[-1])
     return stones
+
+
+def _of_runs(home: Home, takedown: Takedown) -> list[Path]:
+    """A run's reports quote recipes, and an unfinished run cannot go on without its version."""
+    reports = [run.report(split) for run in takedown.runs for split in SPLITS]
+    return [*reports, *(path for each in takedown.versions for path in RunStore(home).unfinished_on(each.id))]
 
 
 def _withdraw(version: Version) -> None:

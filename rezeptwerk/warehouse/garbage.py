@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.files import is_intact
 from rezeptwerk.schemas.intermediate import SHARDS
 from rezeptwerk.warehouse.cache import StageCache, read_entry
 from rezeptwerk.warehouse.crawl_upkeep import photos_in_use
@@ -82,6 +83,8 @@ def _kept_versions(home: Home, keep: int) -> dict[str, list[str]]:
     for version in versions:
         if version.is_withdrawn:
             reasons[version.id].append("withdrawn")
+        for folder in RunStore(home).unfinished_on(version.id):
+            reasons[version.id].append(f"unfinished run {folder.name}")
     return {version.id: reasons[version.id] for version in versions if version.id in reasons}
 
 
@@ -112,7 +115,7 @@ def _warm_cache(home: Home, grace_hours: float) -> tuple[set[Path], set[Path]]:
     cache = StageCache(home)
     records = {cache.record_of(past[-1].id) for past in VersionStore(home).histories().values()}
     last = cache.records()[-1:]
-    if not last or not all(record.exists() for record in records):
+    if not last or not all(record.exists() and is_intact(record) for record in (*records, *last)):
         return {*records, *last}, set(cache.folders())
     records.update(last)
     remembered = {folder for record in records for folder in cache.remembered(record)}

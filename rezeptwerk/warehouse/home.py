@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -119,6 +119,12 @@ class Home:
             yield
         finally:
             lock.release()
+
+    @contextmanager
+    def building(self, profile: str) -> Iterator[None]:
+        """One build or publication of a profile at a time, since each starts from what the last published."""
+        with self.using("versions"), self.lock(f"build-{profile}") if self.exists else nullcontext():
+            yield
 
     @contextmanager
     def using(self, area: Area) -> Iterator[None]:

@@ -59,6 +59,9 @@ class RunStore:
         # A shard folder from elsewhere may call its version anything.
         return self.home.runs / f".training-{quote(version, safe='')[:64]}-{key}"
 
+    def unfinished_on(self, version_id: str) -> list[Path]:
+        return sorted(self.home.runs.glob(self.unfinished(version_id, "*").name))
+
     def finish(self, folder: Path) -> Run:
         """Give a trained run its id."""
         return Run(folder.rename(self.home.runs / secrets.token_hex(6)))

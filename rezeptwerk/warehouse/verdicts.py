@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rezeptwerk.schemas.errors import GateError
-from rezeptwerk.schemas.files import read_document, timestamp, write_document
+from rezeptwerk.schemas.files import is_intact, read_document, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions import Version
 
@@ -81,7 +81,9 @@ class VerdictStore:
         return self.folder_of(version_id) / "report.html"
 
     def read(self, version_id: str) -> Verdict | None:
-        if content := self._read(version_id, "verdict.json"):
+        """A damaged one counts as none, so that the version is checked again."""
+        path = self.folder_of(version_id) / "verdict.json"
+        if path.exists() and is_intact(path) and (content := self._read(version_id, path.name)):
             return Verdict(**{**content, "findings": [Finding(**each) for each in content["findings"]]})
         return None
 

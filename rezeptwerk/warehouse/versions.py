@@ -74,7 +74,11 @@ class Version:
     def read(self, table: "Table") -> "pa.Table":
         import pyarrow.parquet as pq
 
-        return pq.ParquetFile(self.table_file(table)).read()
+        path = self.table_file(table)
+        try:
+            return pq.ParquetFile(path).read()
+        except (OSError, ValueError) as error:
+            raise RezeptwerkError(f"{path} cannot be read ({error}). Run `rezeptwerk verify`.") from error
 
 
 class VersionStore:
@@ -111,25 +115,52 @@ class VersionStore:
         return {profile: past[-1] for profile, past in self.histories().items() if not past[-1].is_withdrawn}
 
     def carry_file(self, profile: str) -> Path:
-        return self.latest_folder / f"{profile}.carry.parquet"
+        """The carry that the pointer names. After a kill in `publish` it may still have its interim name."""
+        interim, settled = self._carry_names(profile)
+        return (
+            interim if interim.exists() and file_sha256(interim) == self._carry_checksum(profile) else settled
+        )
+
+    def sound_carry(self, profile: str) -> Path | None:
+        """None before the first publication. Call it under the `publish` lock."""
+        if (checksum := self._carry_checksum(profile)) is None:
+            return None
+        path = self.carry_file(profile)
+        if not path.is_file() or file_sha256(path) != checksum:
+            raise RezeptwerkError(
+                f"{path} is missing or damaged, and it holds the published splits. Restore it from a backup, "
+                f"or delete {path.with_name(f'{profile}.json')} to split anew."
+            )
+        return path
+
+    def _carry_names(self, profile: str) -> tuple[Path, Path]:
+        name = f"{profile}.carry.parquet"
+        return self.latest_folder / f".{name}", self.latest_folder / name
+
+    def _carry_checksum(self, profile: str) -> str | None:
+        path = self.latest_folder / f"{profile}.json"
+        return read_document(path, format_version=VERSION_FORMAT)["carry"] if path.exists() else None
 
     def publish(self, version: Version) -> None:
+        """Writing the pointer is the one step that publishes, so a kill leaves the old state or the new."""
         from rezeptwerk.warehouse.carry import extend_carry
 
         profile = version.settings.profile
+        interim, settled = self._carry_names(profile)
         with self.home.lock("publish"):
+            if self.carry_file(profile) == interim:
+                interim.replace(settled)
             history = self.histories().get(profile, [])
             if history[-1:] != [version]:
-                extend_carry(self.home, version)
-                earlier = [other.id for other in history if other != version]
-                carry = file_sha256(self.carry_file(profile))
+                extend_carry(self.home, version, self.sound_carry(profile), interim)
                 pointer = {
                     "version": version.id,
                     "published": timestamp(),
-                    "earlier": earlier,
-                    "carry": carry,
+                    "earlier": [other.id for other in history if other != version],
+                    "carry": file_sha256(interim),
                 }
                 write_document(self.latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT)
+                interim.replace(settled)
 
     def tags(self) -> dict[str, Version]:
         if not self.tags_file.exists():

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-import duckdb
-
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.schemas.settings.checks import Action
 from rezeptwerk.schemas.tables import RAW_RECIPES
@@ -43,19 +40,14 @@ CHECKS: dict[str, Check] = {
 
 
 def judge(subject: Subject, key: str) -> Verdict:
-    try:
-        with connect(subject.home.scratch) as database:
-            view_version(database, subject.version)
-            latest = RawStore(subject.home).latest(database, subject.parts)
-            outline = "recipe_id, source, batch, part, retired, garbled, len(ingredients) AS lines"
-            latest.select(outline).create(RAW_RECIPES.name)
-            define_judged(database, subject)
-            findings = [_find(name, database, subject) for name in CHECKS]
-            tallies, signs = tally(database), signs_to_remember(database)
-    except (duckdb.IOException, duckdb.InvalidInputException) as error:
-        raise RezeptwerkError(
-            f"Version {subject.version.id} cannot be checked: {error}. Run `rezeptwerk verify`."
-        ) from error
+    with connect(subject.home.scratch) as database:
+        view_version(database, subject.version)
+        latest = RawStore(subject.home).latest(database, subject.parts)
+        outline = "recipe_id, source, batch, part, retired, garbled, len(ingredients) AS lines"
+        latest.select(outline).create(RAW_RECIPES.name)
+        define_judged(database, subject)
+        findings = [_find(name, database, subject) for name in CHECKS]
+        tallies, signs = tally(database), signs_to_remember(database)
     return Verdict(
         version=subject.version.id,
         key=key,

@@ -9,6 +9,7 @@ from rezeptwerk.schemas.tables import RECIPES, VOCABULARY
 from rezeptwerk.warehouse import forgetting
 from rezeptwerk.warehouse.cache import StageCache
 from rezeptwerk.warehouse.export_records import ExportRecord, record_export
+from rezeptwerk.warehouse.runs import Run, RunStore
 from rezeptwerk.warehouse.set_aside import SetAside, SetAsideStore
 from rezeptwerk.warehouse.versions import Version
 from tests.app.upkeep.support import (
@@ -188,3 +189,18 @@ def test_a_crawled_recipe_leaves_the_archive_and_is_not_fetched_again(cli, home,
     archive.write_bytes(archive.read_bytes()[:100])
     outcome = cli("verify")
     assert (outcome.code, archive.name in outcome.out) == (1, True)
+
+
+def test_reports_and_unfinished_runs_on_a_withdrawn_version_go(cli, home, versions):
+    run = Run(fake_run(home, versions[1]))
+    run.report("test").write_text(SECRET["title"])
+    unfinished = [RunStore(home).unfinished(version.id, "key") for version in versions[:2]]
+    for folder in unfinished:
+        folder.mkdir()
+    assert cli("forget", "test:secret", "--yes").code == 0
+    assert [path.exists() for path in (run.path, run.report("test"), *unfinished)] == [
+        True,
+        False,
+        True,
+        False,
+    ]

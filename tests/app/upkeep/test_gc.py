@@ -9,6 +9,7 @@ from rezeptwerk.app import runner
 from rezeptwerk.app.building import Build
 from rezeptwerk.warehouse.cache import StageCache
 from rezeptwerk.warehouse.raw import RawStore
+from rezeptwerk.warehouse.runs import RunStore
 from tests.app.upkeep.support import contents, dish, fake_features, fake_run, photo, publish
 from tests.support import land
 
@@ -137,3 +138,9 @@ def test_it_does_not_touch_a_folder_that_is_no_home(cli, home):
     (home.root / "scratch" / "mine").mkdir(parents=True)
     assert cli(*ALL).code == 2
     assert [path.name for path in home.root.rglob("*")] == ["scratch", "mine"]
+
+
+def test_a_version_stays_for_a_training_that_can_be_resumed(cli, home, versions):
+    RunStore(home).unfinished(versions[0].id, "key").mkdir(parents=True)
+    assert "kept: unfinished run" in cli(*ALL).out
+    assert left(versions) == [True, False, True]
