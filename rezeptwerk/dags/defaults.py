@@ -40,12 +40,19 @@ def dag_arguments() -> dict[str, Any]:
 
 
 def profile_param() -> Param:
-    return _choice(list(PROFILES), "Profile", "How the build cleans. Empty: the setting `profile`.")
+    return _choice(list(PROFILES), "Profile", "How the build cleans.", "profile")
 
 
 def preset_param() -> Param:
-    return _choice(list(PRESETS), "Preset", "The model to train. Empty: the setting `train.preset`.")
+    return _choice(list(PRESETS), "Preset", "The model to train.", "train.preset")
 
 
-def _choice(values: list[str], title: str, text: str) -> Param:
-    return Param(None, type=["null", "string"], enum=[None, *values], title=title, description_md=text)
+def _choice(values: list[str], title: str, text: str, setting: str) -> Param:
+    return Param(
+        None,
+        type=["null", "string"],
+        enum=[None, *values],
+        values_display={"null": f"As the setting {setting} says", **{value: value for value in values}},
+        title=title,
+        description=text,
+    )
