@@ -132,4 +132,4 @@ def conclude(comparisons: Sequence[Comparison], affected: str, rows: list[dict[s
             worst.describe(affected), True, excused=bool(worst.excuse), rows=rows, comparisons=shown
         )
     measured = counted(sum(each.measured for each in ranked), "comparison")
-    return Result(f"No drift in {measured}. {worst.describe(affected)}", comparisons=shown)
+    return Result(f"No drift in {measured}. Largest move: {worst.describe(affected)}", comparisons=shown)
