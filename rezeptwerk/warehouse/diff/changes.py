@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rezeptwerk.warehouse.diff import causes, rows
+from rezeptwerk.warehouse.diff import causes, inputs, rows
 from rezeptwerk.warehouse.diff.causes import Candidates, Suspects
 from rezeptwerk.warehouse.diff.rows import Row
 from rezeptwerk.warehouse.engine import connect
@@ -38,7 +38,9 @@ def changes(home: Home, old: Version, new: Version) -> Iterator[Change]:
         rows.load(database, RawStore(home), old, new)
         revised, carry_breaks = len(database.table("revised")), rows.carry_breaks(database)
         suspects = Suspects(old.manifest, new.manifest, revised=revised, carry_breaks=carry_breaks)
-        for row in rows.recipes(database):
+        choices = (inputs.settings, inputs.overrides, inputs.code)
+        only_data_differs = not any(differences(old.manifest, new.manifest) for differences in choices)
+        for row in rows.recipes(database, only_data_differs=only_data_differs):
             yield _edit(row, suspects) if row["was_kept"] and row["is_kept"] else _fate(row, suspects)
         for row in rows.labels(database):
             yield _label(row, suspects)

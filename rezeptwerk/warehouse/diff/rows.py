@@ -11,6 +11,12 @@ from rezeptwerk.warehouse.versions import Version
 
 Row = dict[str, Any]
 
+# All that other recipes can change. The rest follows from a recipe's own row, the settings and the code.
+MOVABLE = {
+    RECIPES: ["ingredients", "split", "group_id"],
+    INGREDIENT_LINES: ["position", "name", "vocabulary_name"],
+}
+
 
 def load(database: Database, raw: RawStore, old: Version, new: Version) -> None:
     """Define each table as `old_…` and `new_…`, and `revised`: the recipes whose raw rows differ."""
@@ -77,11 +83,11 @@ def _pairs(column: str) -> str:
     """
 
 
-def _define_touched(database: Database, table: Table) -> None:
-    """Define `touched_…`: the recipes in both versions whose rows in this table differ."""
+def _define_touched(database: Database, table: Table, columns: list[str]) -> None:
+    """Define `touched_…`: the recipes in both versions that are revised, or differ in these columns."""
     # A sum, since the order of the rows must not matter.
     sums = [
-        f"""SELECT recipe_id, sum(hash(hash({", ".join(table.schema.names[1:])}))) AS checksum
+        f"""SELECT recipe_id, sum(hash(hash({", ".join(columns)}))) AS checksum
         FROM {side}_{table.name} GROUP BY recipe_id"""
         for side in ("old", "new")
     ]
@@ -89,29 +95,41 @@ def _define_touched(database: Database, table: Table) -> None:
         CREATE TABLE touched_{table.name} AS
         SELECT recipe_id FROM ({sums[0]}) a FULL JOIN ({sums[1]}) b USING (recipe_id)
         WHERE a.checksum IS DISTINCT FROM b.checksum AND recipe_id IN (SELECT recipe_id FROM both_kept)
+        UNION FROM revised_kept
     """)
 
 
-def recipes(database: Database) -> Iterator[Row]:
-    """A row for each raw recipe that fares differently, or is kept in both versions and differs."""
-    quantities = _differing([column.name for column in QUANTITY])
-    columns = RECIPES.schema.names[1:]
-    # Checksums stand in for the texts, so that the join need not hold a whole version in memory.
+def _row_changes(columns: list[str], condition: str) -> str:
+    """Checksums stand in for the texts, so that the join need not hold a whole version in memory."""
     outline = ", ".join(
         name if name in ("split", "group_id") else f"hash({name}) AS {name}" for name in columns
     )
-    differs = " OR ".join(f"a.{name} != b.{name}" for name in columns)
-    database.execute(f"""
-        CREATE TABLE both_kept AS SELECT recipe_id FROM old_recipes SEMI JOIN new_recipes USING (recipe_id);
-
-        CREATE TABLE row_changes AS
+    return f"""
         SELECT recipe_id, {_differing(columns)} AS columns,
             [a.split, b.split] AS splits, [a.group_id, b.group_id] AS groups
-        FROM (SELECT recipe_id, {outline} FROM old_recipes) a
-        JOIN (SELECT recipe_id, {outline} FROM new_recipes) b USING (recipe_id) WHERE {differs}
+        FROM (SELECT recipe_id, {outline} FROM old_recipes WHERE {condition}) a
+        JOIN (SELECT recipe_id, {outline} FROM new_recipes WHERE {condition}) b USING (recipe_id)
+        WHERE {" OR ".join(f"a.{name} != b.{name}" for name in columns)}
+    """
+
+
+def recipes(database: Database, *, only_data_differs: bool) -> Iterator[Row]:
+    """A row for each raw recipe that fares differently, or is kept in both versions and differs."""
+    quantities = _differing([column.name for column in QUANTITY])
+
+    def compared(table: Table) -> list[str]:
+        return MOVABLE[table] if only_data_differs and table in MOVABLE else table.schema.names[1:]
+
+    database.execute(f"""
+        CREATE TABLE both_kept AS SELECT recipe_id FROM old_recipes SEMI JOIN new_recipes USING (recipe_id);
+        CREATE TABLE revised_kept AS FROM both_kept SEMI JOIN revised USING (recipe_id);
+        CREATE TABLE row_changes AS {_row_changes(compared(RECIPES), "recipe_id NOT IN (FROM revised_kept)")}
     """)
+    if len(database.table("revised_kept")):
+        in_full = _row_changes(RECIPES.schema.names[1:], "recipe_id IN (FROM revised_kept)")
+        database.execute(f"INSERT INTO row_changes {in_full}")
     for table in (INGREDIENT_LINES, IMAGES):
-        _define_touched(database, table)
+        _define_touched(database, table, compared(table))
     database.execute(f"""
         CREATE TABLE line_changes AS
         SELECT recipe_id, {_pairs("name")} AS names, {_pairs("vocabulary_name")} AS labels,
