@@ -8,6 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from rezeptwerk.schemas.files import file_sha256, is_intact, read_document
+from rezeptwerk.schemas.shards import SPLITS
 from rezeptwerk.warehouse.cache import StageCache, damaged_files
 from rezeptwerk.warehouse.content import NAME, ContentStore
 from rezeptwerk.warehouse.crawl_upkeep import damage_in_crawls
@@ -15,6 +16,7 @@ from rezeptwerk.warehouse.engine import connect
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.litter import finished_files
 from rezeptwerk.warehouse.raw import RawStore
+from rezeptwerk.warehouse.runs import Run
 from rezeptwerk.warehouse.tombstones import Tombstones
 from rezeptwerk.warehouse.versions import Version, VersionStore
 
@@ -125,6 +127,10 @@ class Audit:
                 for path in run.glob("*.json"):
                     if path.name not in record["checksums"]:
                         self._document(path)
+                # Logs and reports have no checksum, since nothing is computed from them.
+                self.seen.update(
+                    finished_files(run / "logs"), filter(Path.exists, map(Run(run).report, SPLITS))
+                )
                 self._folder(run, record["checksums"])
         for path in self._home.runs.glob("*.json"):
             self._document(path)

@@ -97,6 +97,9 @@ def fake_run(home, version):
     run = home.runs / "0123456789ab"
     run.mkdir(parents=True)
     (run / "network.safetensors").write_bytes(b"weights")
+    (run / "logs").mkdir()
+    (run / "logs" / "events.out.tfevents.1").touch()
+    (run / "report-validation.html").touch()
     checksums = {"network.safetensors": file_sha256(run / "network.safetensors")}
     record = {"created": timestamp(), "version": version.id, "checksums": checksums}
     write_document(run / "run.json", record, format_version=1)
