@@ -5,8 +5,10 @@ python benchmarks/decoding_cache.py HOME/versions/ID/shards
 
 import argparse
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -14,16 +16,15 @@ from untrained_model import untrained
 
 from rezeptwerk.model.presets import PRESETS
 from rezeptwerk.model.recipe_model import RecipeModel
-from rezeptwerk.model.recipes import Example
 from rezeptwerk.model.transformer import Cache
 from rezeptwerk.model.vocabulary import END, START
 
 
 @torch.no_grad()
-def decode(model: RecipeModel, example: Example, names: int, tokens: int, *, cached: bool) -> list[int]:
-    """From the photo to the last token. An untrained network does not know when to stop, so it is told."""
+def decode(model: RecipeModel, features: Tensor, names: int, tokens: int, *, cached: bool) -> list[int]:
+    """Ingredients, then text. An untrained network does not know when to stop, so it is told."""
     network = model.network
-    image = network.image(model.backbone.encode([example.photos[0].read()]))
+    image = network.image(features)
 
     def extended(ids: Tensor, logits: Tensor) -> Tensor:
         logits[..., : END + 1] = -torch.inf
@@ -43,13 +44,18 @@ def decode(model: RecipeModel, example: Example, names: int, tokens: int, *, cac
     return [*listed[0].tolist(), *text[0].tolist()]
 
 
+def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    started = time.process_time()
+    return work(*arguments, **options), time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shards", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     model, examples = untrained(arguments.shards, PRESETS["thesis-b"], torch.device("cpu"))
-    model.trainable().eval()
+    model.prepare_to_decode()
     recipes = [example.recipe for example in examples]
     names = round(sum(len(recipe.ingredients) for recipe in recipes) / len(recipes))
     tokens = round(
@@ -57,17 +63,17 @@ def main() -> None:
     )
     print(f"The mean recipe has {names} ingredients and {tokens} tokens, from {len(model.text):,}.")
 
-    seconds: dict[bool, list[float]] = {True: [], False: []}
+    rounds = []
     for example in examples[: arguments.rounds]:
-        written = []
-        for cached, times in seconds.items():
-            started = time.process_time()
-            written.append(decode(model, example, names, tokens, cached=cached))
-            times.append(time.process_time() - started)
-        if written[0] != written[1]:
+        features, encoding = timed(model.backbone.encode, [example.photos[0].read()])
+        written, ours = timed(decode, model, features, names, tokens, cached=True)
+        expected, peer = timed(decode, model, features, names, tokens, cached=False)
+        if written != expected:
             raise SystemExit("The two ways wrote different tokens.")
-    ours, peer = map(median, seconds.values())
+        rounds.append((encoding, ours, peer))
+    encoding, ours, peer = map(median, zip(*rounds, strict=True))
     print(f"CPU seconds: {ours:.2f} with the cache, {peer:.2f} without: {peer / ours:.1f}x (target 5x)")
+    print(f"With {encoding:.2f} for the backbone on both sides: {(peer + encoding) / (ours + encoding):.1f}x")
 
 
 if __name__ == "__main__":

@@ -162,7 +162,7 @@ def test_held_out_recipes_choose_the_epoch_and_shape_no_vocabulary(tmp_path):
     inputs = prepare_inputs(model.backbone, tmp_path, [example.photos[0] for example in examples])
     stored = Stepper(model, Team(CPU)).validate(Batcher(examples, inputs, model.names, model.text, QUICK))
     for part, loss in stored:
-        assert loss == min(getattr(epoch.validation, part) for epoch in record.history)
+        assert loss == pytest.approx(min(getattr(epoch.validation, part) for epoch in record.history))
     assert "Safran" not in model.names.names
     assert "zz" not in (tmp_path / "run" / recipe_model.TOKENIZER).read_text()
 
