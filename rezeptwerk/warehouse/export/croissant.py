@@ -17,7 +17,8 @@ PARQUET = "application/x-parquet"
 DATA_TYPES = {pa.string(): "sc:Text", pa.int64(): "sc:Integer", pa.float64(): "sc:Float"}
 TERMS = (
     "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset jsonPath key "
-    "md5 parentField path recordSet references regex repeated replace separator source subField transform"
+    "md5 parentField path recordSet references regex repeated replace separator source subField transform "
+    "equivalentProperty samplingRate"
 )
 CONTEXT = {
     "@language": "en",
