@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rezeptwerk.cleaning.grouping import Grouping, Link, Member, group_recipes
-from rezeptwerk.cleaning.minhash import band_hashes
+from rezeptwerk.cleaning.minhash import sign
 from rezeptwerk.cleaning.similarity import close_gaps, define_pairs
 from rezeptwerk.cleaning.step import Database, Result
 from rezeptwerk.schemas.intermediate import GROUPS, LATEST, SIGNATURES
@@ -16,8 +16,8 @@ from rezeptwerk.schemas.tables import DUPLICATES, REJECTS, SIMILAR_PAIRS
 
 def sign_texts(cleaned: pa.Table) -> Result:
     usable = cleaned.filter(pc.is_null(cleaned["reason"]))
-    rows = usable.select(["recipe_id", "revision"])
-    rows = rows.append_column("bands", band_hashes(usable["instructions"]))
+    columns = [usable["recipe_id"], usable["revision"], *sign(usable["instructions"])]
+    rows = pa.table(columns, names=SIGNATURES.schema.names)
     return Result({SIGNATURES: rows})
 
 

@@ -5,45 +5,44 @@ from collections.abc import Collection
 import pyarrow as pa
 
 from rezeptwerk.cleaning.buckets import NEIGHBOURS, candidate_pairs
-from rezeptwerk.cleaning.minhash import SHINGLES_MACRO
+from rezeptwerk.cleaning.minhash import ESTIMATE_MACRO, SHINGLES_MACRO, shared_bands
 from rezeptwerk.cleaning.step import Database
 from rezeptwerk.schemas.settings.data import DuplicateSettings
 
 # One changed sentence can be half of a short text. Then a long, equal list of foods is the evidence.
 MIN_TELLING_FOODS = 3
 MIN_TEXT_WITH_EQUAL_FOODS = 0.25
+# A stock sentence makes many candidates. Those estimated this far below the threshold are not read.
+ESTIMATE_MARGIN = 0.25
 
 
 def define_pairs(database: Database, settings: DuplicateSettings) -> None:
     """Define `pairs` over the table `nodes` (id, recipe_id, revision), `a` < `b`, with their similarities."""
+    signed = database.sql("SELECT id, bands FROM nodes JOIN signatures USING (revision)").to_arrow_table()
+    database.register("text_buckets", shared_bands(signed["id"].to_numpy(), signed["bands"]))
+    del signed
     database.execute(f"""
         {SHINGLES_MACRO}
-        CREATE MACRO jaccard(a, b) AS
-            coalesce(len(list_intersect(a, b)) / nullif(len(list_distinct(a || b)), 0), 0);
+        {ESTIMATE_MACRO}
+        CREATE MACRO jaccard(shared, a, b) AS coalesce(shared / nullif(len(a) + len(b) - shared, 0), 0);
 
-        CREATE VIEW node_texts AS SELECT id, instructions FROM nodes JOIN cleaned USING (revision);
+        CREATE TABLE traits AS
+        WITH foods AS (
+            SELECT revision, list_sort(list_distinct(list(hash(coalesce(name, phrase))))) AS foods
+            FROM mentions LEFT JOIN naming USING (phrase) WHERE phrase IS NOT NULL GROUP BY revision
+        ), pictures AS (
+            SELECT recipe_id, list(hash(picture)) AS shown FROM images WHERE status = 'ok' GROUP BY recipe_id
+        )
+        SELECT id, revision, sketch, coalesce(foods, []) AS foods, coalesce(shown, []) AS shown
+        FROM nodes JOIN (SELECT revision, sketch FROM signatures) USING (revision)
+        LEFT JOIN foods USING (revision) LEFT JOIN pictures USING (recipe_id);
 
-        CREATE TABLE node_foods AS
-        SELECT id, list_sort(list_distinct(list(hash(coalesce(name, phrase))))) AS foods
-        FROM nodes JOIN mentions USING (revision) LEFT JOIN naming USING (phrase)
-        WHERE phrase IS NOT NULL GROUP BY id;
-
-        CREATE VIEW node_pictures AS
-        SELECT id, picture FROM nodes JOIN images USING (recipe_id) WHERE status = 'ok';
-
-        CREATE VIEW node_bands AS
-        SELECT id, unnest(bands) AS bucket, generate_subscripts(bands, 1) AS band
-        FROM nodes JOIN signatures USING (revision);
-
-        CREATE VIEW all_buckets AS
-        SELECT id, hash(band, bucket) AS bucket FROM node_bands
+        CREATE VIEW buckets AS
+        FROM text_buckets
         UNION ALL
-        SELECT id, hash(foods) FROM node_foods WHERE len(foods) >= {MIN_TELLING_FOODS}
+        SELECT id, hash(foods) FROM traits WHERE len(foods) >= {MIN_TELLING_FOODS}
         UNION ALL
-        SELECT id, hash(picture) FROM node_pictures;
-
-        CREATE TABLE buckets AS FROM all_buckets
-        SEMI JOIN (SELECT bucket FROM all_buckets GROUP BY ALL HAVING count(*) > 1) USING (bucket);
+        SELECT id, unnest(shown) FROM traits;
 
         CREATE TABLE crowds AS FROM buckets
         SEMI JOIN (SELECT bucket FROM buckets GROUP BY ALL HAVING count(*) > {NEIGHBOURS}) USING (bucket);
@@ -69,24 +68,30 @@ def close_gaps(database: Database, dropped: Collection[str], settings: Duplicate
 
 def _compare(database: Database, members: str, settings: DuplicateSettings) -> int:
     database.execute(f"""
-        CREATE OR REPLACE TABLE candidates AS FROM ({candidate_pairs(members)}) EXCEPT FROM compared;
+        CREATE OR REPLACE TABLE candidates AS
+        SELECT a, b FROM ({candidate_pairs(members)})
+        JOIN traits one ON one.id = a JOIN traits other ON other.id = b
+        WHERE estimate(one.sketch, other.sketch) >= {settings.min_text_similarity - ESTIMATE_MARGIN:f}
+            OR one.foods = other.foods OR list_has_any(one.shown, other.shown)
+        EXCEPT FROM compared;
         INSERT INTO compared FROM candidates;
 
         CREATE OR REPLACE TABLE features AS
-        SELECT id, shingles(tokens) AS shingled, coalesce(foods, []) AS foods, coalesce(shown, []) AS shown
-        FROM (
-            SELECT id, words(instructions) AS tokens FROM node_texts
-            WHERE id IN (SELECT a FROM candidates UNION SELECT b FROM candidates)
-        )
-        LEFT JOIN node_foods USING (id)
-        LEFT JOIN (SELECT id, list(picture) AS shown FROM node_pictures GROUP BY id) USING (id);
+        SELECT id, shingles(tokens) AS shingled, foods, shown FROM (
+            SELECT id, words(instructions) AS tokens, foods, shown FROM cleaned
+            JOIN (FROM traits WHERE id IN (SELECT a FROM candidates UNION SELECT b FROM candidates))
+                USING (revision)
+        );
     """)
     inserted = database.execute(
         f"""
         INSERT INTO pairs
         SELECT a, b, round(text, 3), round(food, 3), shares_photo, is_copy FROM (
             SELECT a, b, list_has_any(one.shown, other.shown) AS shares_photo,
-                jaccard(one.shingled, other.shingled) AS text, jaccard(one.foods, other.foods) AS food,
+                len(list_intersect(one.shingled, other.shingled)) AS same_shingles,
+                len(list_intersect(one.foods, other.foods)) AS same_foods,
+                jaccard(same_shingles, one.shingled, other.shingled) AS text,
+                jaccard(same_foods, one.foods, other.foods) AS food,
                 (text >= $text AND food >= $food) OR (
                     food = 1 AND len(one.foods) >= {MIN_TELLING_FOODS} AND text >= {MIN_TEXT_WITH_EQUAL_FOODS}
                 ) AS is_copy

@@ -1,5 +1,6 @@
 """The synonyms stage: merges names whose FastText vectors are alike."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -19,13 +20,13 @@ MIN_SWAPS = 2
 # FastText gives all rare words much the same vector, so their neighbours are many and tell little.
 MAX_CANDIDATES = 10
 NAMES_AT_ONCE = 256
+SPECIAL = re.compile(r"\W")
 
 Witnesses = Mapping[str, Mapping[str, str]]
 """The evidence, by name and target."""
 
 
 class Usage(NamedTuple):
-    listed: int
     together: int
     swaps: int
 
@@ -106,38 +107,55 @@ def find_witnesses(database: Database, pairs: Sequence[tuple[str, str]]) -> Witn
     than chance would have it, and each is at times listed where the instructions use the other.
     """
     # The rare name goes first: its few recipes rule out nearly all pairs.
-    there = _swaps(database, pairs)
-    back = _swaps(database, [(target, name) for name, target in there])
+    there = _usage(database, pairs, "cleaned")
+    if not there:
+        return {}
+    # The other name may be in every second recipe, so only the texts that have a rare one are read.
+    database.execute(
+        """
+        CREATE TABLE telling AS
+        SELECT revision, instructions FROM cleaned WHERE regexp_matches(instructions, ?, 'i')
+        """,
+        ["|".join(sorted({SPECIAL.sub(".", name) for name, _ in there}))],
+    )
+    back = _usage(database, [(target, name) for name, target in there], "telling")
+    lines = dict(database.sql("SELECT name, sum(lines) FROM naming GROUP BY name").fetchall())
     recipes = len(database.table("accepted"))
     witnesses: dict[str, dict[str, str]] = {}
     for (name, target), own in there.items():
-        if (other := back.get((target, name))) and own.together * recipes < own.listed * other.listed:
+        if (other := back.get((target, name))) and own.together * recipes < lines[name] * lines[target]:
             witnesses.setdefault(name, {})[target] = (
                 f"each is listed where the instructions use the other ({own.swaps} and {other.swaps} times)"
             )
     return witnesses
 
 
-def _swaps(database: Database, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Usage]:
-    """The pairs whose first name is listed, often enough, where the instructions use only the second."""
+def _usage(database: Database, pairs: Sequence[tuple[str, str]], texts: str) -> dict[tuple[str, str], Usage]:
+    """The pairs whose first name is listed, often enough, where the `texts` use only the second."""
     if not pairs:
         return {}
     database.register("pairs", pa.table({"name": [a for a, _ in pairs], "other": [b for _, b in pairs]}))
+    database.execute(f"""
+        CREATE OR REPLACE TABLE own AS
+        SELECT DISTINCT revision, name
+        FROM listed JOIN (FROM naming SEMI JOIN pairs USING (name)) USING (phrase)
+        SEMI JOIN {texts} USING (revision);
+
+        CREATE OR REPLACE TABLE beside AS
+        SELECT DISTINCT revision, name AS other, true AS is_listed
+        FROM mentions SEMI JOIN own USING (revision) JOIN naming USING (phrase);
+
+        CREATE OR REPLACE TABLE own_texts AS
+        SELECT revision, ' ' || replace(lower(instructions), chr(10), ' ') AS text
+        FROM {texts} SEMI JOIN own USING (revision);
+    """)
     rows = database.sql(f"""
-        WITH own AS (
-            SELECT DISTINCT revision, name FROM listed JOIN naming USING (phrase) SEMI JOIN pairs USING (name)
-        ), beside AS (
-            SELECT DISTINCT revision, name AS other, true AS is_listed
-            FROM mentions SEMI JOIN own USING (revision) JOIN naming USING (phrase)
-        ), texts AS (
-            SELECT revision, ' ' || replace(lower(instructions), chr(10), ' ') AS text
-            FROM (FROM cleaned SEMI JOIN own USING (revision))
-        )
-        SELECT name, other, count(*), count(is_listed), count(*) FILTER (
+        SELECT name, other, count(is_listed), count(*) FILTER (
             is_listed IS NULL AND contains(text, ' ' || lower(other))
             AND NOT contains(text, ' ' || lower(name))
         ) AS swaps
-        FROM own JOIN texts USING (revision) JOIN pairs USING (name) LEFT JOIN beside USING (revision, other)
+        FROM own JOIN own_texts USING (revision) JOIN pairs USING (name)
+        LEFT JOIN beside USING (revision, other)
         GROUP BY ALL HAVING swaps >= {MIN_SWAPS}
     """).fetchall()
     return {(name, other): Usage(*counts) for name, other, *counts in rows}

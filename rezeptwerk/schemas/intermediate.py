@@ -139,7 +139,12 @@ CHECKED_PHOTOS = Table(
 SIGNATURES = Table(
     "signatures",
     "The MinHash of every revision that passes the text stage.",
-    (RECIPE_ID, REVISION, Column("bands", pa.list_(pa.uint32()), "One number a band.")),
+    (
+        RECIPE_ID,
+        REVISION,
+        Column("bands", pa.list_(pa.uint32()), "One number a band."),
+        Column("sketch", pa.list_(pa.uint64()), "One bit of each of its hashes."),
+    ),
     key=("recipe_id",),
 )
 

@@ -18,8 +18,8 @@ def assert_one_line_error(outcome, pattern, code=2):
 
 def test_help_loads_no_heavy_library():
     script = "import sys; from rezeptwerk.app.cli import main; main(['--help']); print(*sys.modules)"
-    output = subprocess.check_output([sys.executable, "-P", "-c", script], text=True).split()
-    assert set(rezeptwerk.commands) <= set(output)
+    *usage, modules = subprocess.check_output([sys.executable, "-P", "-c", script], text=True).splitlines()
+    assert set(rezeptwerk.commands) <= set(" ".join(usage).split())
     heavy = {
         "airflow",
         "duckdb",
@@ -33,7 +33,7 @@ def test_help_loads_no_heavy_library():
         "spacy",
         "torch",
     }
-    assert heavy.isdisjoint(output)
+    assert heavy.isdisjoint(modules.split())
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,8 @@ def witnesses(recipes):
     with duckdb.connect() as database:
         for name, rows in {"accepted": texts, "cleaned": texts, "listed": foods, "mentions": foods}.items():
             database.register(name, pa.Table.from_pylist(rows))
-        database.register("naming", pa.table({"phrase": names, "name": names}))
+        lines = [sum(food["phrase"] == name for food in foods) for name in names.to_pylist()]
+        database.register("naming", pa.table({"phrase": names, "name": names, "lines": lines}))
         return find_witnesses(database, [PAIR])
 
 
