@@ -125,7 +125,7 @@ def test_a_run_resumes_exactly_from_any_checkpoint(tmp_path, monkeypatch, traine
     shards = write_shards(tmp_path / "shards", train=samples("train", 2), validation=samples("validation", 1))
     preset = vary(
         epochs(2 if trained else 4, batch_tokens=64),
-        backbone={"trained": trained, "image_size": 32, "grid": 1},
+        backbone={"trained": trained},
     )
     unbroken = run_training(shards, tmp_path / "unbroken", preset)
     write, written = Checkpoint.write, []
