@@ -71,7 +71,8 @@ class Build:
             return build
         # With nothing new, the carry that the latest version left would lead to it again, but slowly.
         latest = VersionStore(home).latest().get(settings.profile)
-        if latest and all(latest.manifest[key] == value for key, value in build.provenance().items()):
+        manifest = latest.manifest if latest and latest.manifest_file.exists() else {}
+        if latest and all(manifest.get(key) == value for key, value in build.provenance().items()):
             return replace(build, carry=_carry_of(latest))
         return replace(build, carry=pin_carry(home, settings.profile))
 
@@ -110,6 +111,8 @@ class Build:
         named = runner.cache.get("id", key)
         version = named and Version(VersionStore(self.resources.home).folder / named.facts["id"])
         if not version or not version.path.exists():
+            if assembly.discard_damaged_shards(self.resources.home, runner.files[SHARDS.name]):
+                runner = self.run_stages()
             version = self._assemble(runner, job, provenance)
             runner.cache.put("id", key, {}, {"id": version.id})
         runner.cache.remember(version.id)
@@ -142,7 +145,7 @@ class Build:
                 "python": platform.python_version(),
                 "machine": platform.machine(),
                 "libraries": library_versions(*(name for stage in STAGES for name in stage.libraries)),
-                "code": {stage.name: code_checksum(stage.module) for stage in STAGES},
+                "code": {stage.name: code_checksum(stage.module) for stage in (*STAGES, OUTPUTS)},
             },
             "models": {
                 "spacy": spacy_model.model_name(self.resources.spacy_folder),

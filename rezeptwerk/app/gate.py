@@ -72,7 +72,8 @@ def _verdict(
     """The stored verdict stands while nothing changes that it depends on, or once the version is `latest`."""
     store, profile = VerdictStore(home), version.settings.profile
     # Also a withdrawn version still tells what is usual, by its verdict.
-    latest = next(reversed(VersionStore(home).histories().get(profile, [])), None)
+    history = VersionStore(home).histories().get(profile, [])
+    latest = next((past for past in reversed(history) if past.manifest_file.exists()), None)
     stored = store.read(version.id)
     if stored and latest == version:
         return stored

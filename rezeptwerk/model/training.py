@@ -100,7 +100,7 @@ def _train(
         )
         record.write(folder)
         kept = ", ".join(f"{number} for the {part}" for part, number in record.best_epochs.items())
-        log.info("Of %d epochs, the best on validation were kept: %s", len(record.history), kept)
+        log.info("Kept the best epoch on validation, of %d: %s", len(record.history), kept)
 
 
 def _new_model(

@@ -1,10 +1,14 @@
 """Names a version by its content, and writes its folder."""
 
+import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import pyarrow.parquet as pq
+from tqdm import tqdm
 
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import file_sha256, json_sha256, scratch_path, timestamp, write_document
@@ -12,9 +16,10 @@ from rezeptwerk.schemas.intermediate import LABELS, SHARDS
 from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import CARRY, MERGES, VERSION_TABLES, VOCABULARY
-from rezeptwerk.warehouse.cache import Rows
+from rezeptwerk.warehouse.cache import Rows, StoredFile
 from rezeptwerk.warehouse.engine import Database, ahead, chunks, connect, read_files
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.litter import delete
 from rezeptwerk.warehouse.row_digest import RowDigest
 from rezeptwerk.warehouse.versions import VERSION_FORMAT, Version, VersionStore
 
@@ -22,6 +27,8 @@ ID_LENGTH = 12
 CHOICES = ("settings", "overrides")
 
 TableFiles = Mapping[Table, Sequence[Path]]
+
+log = logging.getLogger(__name__)
 
 
 def assemble(
@@ -65,6 +72,18 @@ def assemble(
     finally:
         shutil.rmtree(draft.path, ignore_errors=True)
     return version
+
+
+def discard_damaged_shards(home: Home, listings: Sequence[StoredFile]) -> int:
+    """Drop the cache entries whose shard has changed or gone since, so that the stage packs it again."""
+    discarded = 0
+    for listing in tqdm(listings, "Checking shards", leave=False, unit="shard", disable=None):
+        [sha256] = pq.ParquetFile(listing.path).read(["sha256"])[0].to_pylist()
+        if not (stored := home.shards.path(sha256)).is_file() or file_sha256(stored) != sha256:
+            log.warning("The shard %s is missing or damaged; packing it again", stored)
+            delete(listing.path.parent)
+            discarded += 1
+    return discarded
 
 
 def _write_table(draft: Version, table: Table, rows: Rows) -> tuple[int, str]:

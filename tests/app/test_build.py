@@ -1,6 +1,7 @@
 import ast
 import json
 import logging
+import shutil
 
 import pytest
 import webdataset
@@ -206,6 +207,16 @@ def test_a_damaged_cache_is_mended(home, caplog):
     assert build(home) == version
     assert "damaged" in caplog.text
     assert len(rows(home, version, "FROM recipes")) == 1
+
+
+def test_a_damaged_shard_is_packed_again_and_a_deleted_latest_is_built_again(home, cli):
+    land(home, [recipe(photos=(stored_photo(home, picture()),))])
+    version = build(home)
+    next(version.shards.glob("*.tar")).write_bytes(b"junk")
+    assert cli("verify").code == 1
+    shutil.rmtree(version.path)
+    assert build(home) == version
+    assert cli("verify").code == 0
 
 
 def test_a_build_that_keeps_nothing_exits_3_and_moves_no_latest(home, cli):

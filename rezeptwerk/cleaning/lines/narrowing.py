@@ -155,14 +155,14 @@ class Narrower:
         entry = self._compose(modifier, food.key)
         for suffix in _KIND_SUFFIXES if not entry and modifier.endswith(_KIND_SUFFIXES) else ():
             entry = entry or self._compose(modifier.removesuffix(suffix), food.key)
-        return food.to(entry, "compound", f"the same parts: {modifier} + {food.key}") if entry else None
+        return food.to(entry, "narrower", f"the same parts: {modifier} + {food.key}") if entry else None
 
     def _by_part(self, food: Match, part: str) -> Match | None:
         """The listed compound with a part behind: "Zitrone, Saft davon", "Lammfleisch, Keule"."""
         if part not in PARTS:
             return None
         entry = self._compose(food.key, part) or self._compose(food.key.removesuffix("fleisch"), part)
-        return food.to(entry, "compound", f"the same parts: {food.key} + {part}") if entry else None
+        return food.to(entry, "narrower", f"the same parts: {food.key} + {part}") if entry else None
 
     def _by_flavour(self, food: Match, other: Match) -> Match | None:
         """An unlisted compound of two known words: "Sirup (Yuzu)", "Leber vom Reh"."""

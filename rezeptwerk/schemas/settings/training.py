@@ -26,7 +26,7 @@ class TrainSettings(Section):
     title_decoder: bool | None = None
     """Write the title with a decoder of its own, after the instructions. No preset does."""
     shuffle_ingredients: bool | None = None
-    """Train on lists in random order. Unset, the thesis's presets keep the recipe's order and ours shuffle."""
+    """Train on lists in random order. Unset, our presets do, and the thesis's keep the recipe's order."""
     pretrained: bool = True
     """False starts the backbone from random weights, for trials where its own cannot be had."""
     overrides: dict[str, Any] = {}

@@ -76,7 +76,7 @@ class Suspects:
 
 def _stages_of(key: str, stages: set[str]) -> set[str]:
     """The first stages that a piece of software acts on. The manifest does not say which uses a library."""
-    if key.startswith("code."):
+    if key.startswith("code.") and key != "code.outputs":
         return {key.removeprefix("code.")}
     return {"models.lexicon": {"parse"}, "models.spacy": {"nouns"}, "rezeptwerk": set()}.get(key, stages)
 

@@ -58,7 +58,7 @@ class Destination:
         ):
             return True
         held = "another or a changed export" if index else "other files"
-        raise InputError(f"{self.folder} holds {held}. Delete it, or choose a new or empty folder.")
+        raise InputError(f"{self.folder} holds {held}. Choose a new or empty folder.")
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

@@ -145,6 +145,6 @@ def test_the_note_keeps_what_the_name_leaves_out():
 
 def test_each_decision_is_a_step_with_its_evidence():
     (mention,) = read("2 Limonen, Saft davon")
-    assert [step.rule for step in mention.steps] == ["quantity", "inflection", "alias", "compound", "alias"]
+    assert [step.rule for step in mention.steps] == ["quantity", "inflection", "alias", "narrower", "alias"]
     assert mention.steps[-1].after == "Limettensaft"
     assert all(step.evidence for step in mention.steps)
