@@ -79,3 +79,8 @@ def page(browser):
         tab.on("pageerror", lambda error: errors.append(error))
         yield tab
     assert errors == []
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that a parallel run does not end on one of them."""
+    items.sort(key=lambda item: item.path.name not in ("test_scheduler.py", "test_demo.py"))

@@ -1,0 +1,68 @@
+"""Run the benchmarks of speed, memory and faults one after another. It takes about an hour on two cores.
+
+python -m benchmarks ../shared [--img2dataset PROGRAM] [--only NAME]...
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measuring import Command, measure, rezeptwerk
+
+NAMES = (
+    "cleaning",
+    "scale",
+    "extraction",
+    "crawl_speed",
+    "photos",
+    "decoding_cache",
+    "training_tokens",
+    "faults",
+)
+FOLDER = Path(__file__).parent
+
+
+def small_shards(shared: Path, home: Path) -> Path:
+    measure(rezeptwerk(home, "import", shared / "data/photos/eigenmann/recipes.jsonl"))
+    return home / "versions" / measure(rezeptwerk(home, "build")).output / "shards"
+
+
+def command(name: str, shared: Path, img2dataset: Path, home: Path) -> Command:
+    module: Command = [sys.executable, "-m", f"benchmarks.{name}"]
+    match name:
+        case "cleaning" | "scale":
+            return [*module, shared]
+        case "extraction":
+            return [*module, shared / "data"]
+        case "crawl_speed":
+            return [*module, "--pages", "1000", "--rounds", "2", "--saved-pages", shared / "data/pages"]
+        case "photos":
+            return [*module, shared, img2dataset]
+        case "decoding_cache" | "training_tokens":
+            return [sys.executable, FOLDER / f"{name}.py", small_shards(shared, home)]
+    return module
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__.splitlines()[0])
+    parser.add_argument("shared", type=Path, help="the folder with the real data and the baseline")
+    parser.add_argument("--img2dataset", type=Path, help="the peer of `photos`, which is skipped without it")
+    parser.add_argument("--only", action="append", choices=NAMES)
+    arguments = parser.parse_args()
+    failed = []
+    with tempfile.TemporaryDirectory() as home:
+        for name in arguments.only or NAMES:
+            print(f"\n## {name}", flush=True)
+            if name == "photos" and not arguments.img2dataset:
+                print("Skipped: give --img2dataset.")
+            elif subprocess.call(
+                command(name, arguments.shared.resolve(), arguments.img2dataset, Path(home))
+            ):
+                failed.append(name)
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
