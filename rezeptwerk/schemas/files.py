@@ -41,13 +41,18 @@ def atomic_folder(target: Path) -> Iterator[Path]:
     scratch.mkdir()
     try:
         yield scratch
-        try:
-            scratch.rename(target)
-        except OSError:
-            if not target.is_dir():
-                raise
+        settle_folder(scratch, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def settle_folder(scratch: Path, target: Path) -> None:
+    """Give a finished folder its name, unless a folder has that name already."""
+    try:
+        scratch.rename(target)
+    except OSError:
+        if not target.is_dir():
+            raise
 
 
 def file_sha256(path: Path) -> str:

@@ -11,7 +11,14 @@ import pyarrow.parquet as pq
 from tqdm import tqdm
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256, json_sha256, scratch_path, timestamp, write_document
+from rezeptwerk.schemas.files import (
+    file_sha256,
+    json_sha256,
+    scratch_path,
+    settle_folder,
+    timestamp,
+    write_document,
+)
 from rezeptwerk.schemas.intermediate import LABELS, SHARDS
 from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
@@ -64,11 +71,7 @@ def assemble(
             "checksums": _checksums(draft, shards),
         }
         write_document(draft.manifest_file, manifest, format_version=VERSION_FORMAT)
-        try:
-            draft.path.rename(version.path)
-        except OSError:
-            if not version.path.is_dir():
-                raise
+        settle_folder(draft.path, version.path)
     finally:
         shutil.rmtree(draft.path, ignore_errors=True)
     return version
