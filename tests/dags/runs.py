@@ -1,6 +1,8 @@
 """Starts and follows DAG runs through the REST API."""
 
 import time
+from http import HTTPStatus
+from urllib.error import HTTPError
 from urllib.parse import quote
 
 import psutil
@@ -8,8 +10,8 @@ import psutil
 PATIENCE_SECONDS = 900
 
 
-def wait_for(find, what):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_for(find, what, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
     while not (found := find()):
         if time.monotonic() > deadline:
             raise TimeoutError(what)
@@ -53,7 +55,16 @@ def states(api, run):
 
 def events(api, asset):
     """The `extra` of each event, oldest first."""
-    found = api.call("GET", "assets/events?order_by=timestamp")["asset_events"]
+
+    def ask():
+        try:
+            return api.call("GET", "assets/events?order_by=timestamp")
+        except HTTPError as error:
+            # Airflow 3.3 cannot list an event while the run that it started is queued (apache/airflow#71360).
+            if error.code != HTTPStatus.INTERNAL_SERVER_ERROR:
+                raise
+
+    found = wait_for(ask, "the asset events", seconds=120)["asset_events"]
     return [event["extra"] for event in found if event["name"] == asset]
 
 
