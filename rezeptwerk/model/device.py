@@ -16,6 +16,8 @@ def choose_device(name: DeviceName) -> torch.device:
 
 def autocast(device: torch.device) -> torch.autocast:
     """bf16 on a GPU that has it, else fp32."""
+    # cuDNN's attention builds a kernel for each new shape, and nearly every batch and token has one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
 

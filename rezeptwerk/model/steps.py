@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,8 @@ from rezeptwerk.model.schedules import make_optimizer, set_rates
 from rezeptwerk.model.team import Team
 
 DETECTOR = "network.ingredients."
+# That analysis is meant for fixed shapes, and fails an assertion on ours.
+COMPILER: dict[str, Any] = {"triton.coalesce_tiling_analysis": False}
 
 
 class Stepper:
@@ -27,7 +30,9 @@ class Stepper:
         self._team = team
         self._workers = workers
         self._pieces = max(preset.schedule.pieces, team.size)
-        self._forward = torch.compile(self._predict, dynamic=True) if compiled else self._predict
+        self._forward = (
+            torch.compile(self._predict, dynamic=True, options=COMPILER) if compiled else self._predict
+        )
         self._weights = torch.tensor([preset.loss.ingredients, preset.loss.instructions], device=model.device)
         self.trainable = model.trainable().train()
         self.optimizer = make_optimizer(self.trainable, preset.schedule)

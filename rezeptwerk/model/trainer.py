@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from torch import Tensor
+from torch._dynamo.exc import TorchDynamoException
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
@@ -63,6 +64,11 @@ class Trainer:
                 bar.set_postfix_str(
                     f"epoch {len(history)}/{epochs}, validation loss {loss:.3f}", refresh=False
                 )
+        except TorchDynamoException as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise RezeptwerkError(
+                f"PyTorch cannot compile the network ({cause}). Repeat it with train.compile=false."
+            ) from error
         finally:
             bar.close()
             if self._logs:

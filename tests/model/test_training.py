@@ -7,7 +7,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from rezeptwerk.model import recipe_model
+from rezeptwerk.model import recipe_model, trainer
 from rezeptwerk.model.batches import Batcher
 from rezeptwerk.model.checkpoint import CHECKPOINT, Checkpoint
 from rezeptwerk.model.config import Search
@@ -171,6 +171,21 @@ def test_training_that_diverges_stores_no_run(shards, tmp_path):
     with pytest.raises(RezeptwerkError, match="diverged in epoch 1"):
         run_training(shards, tmp_path, epochs(2, instruction_rate=1e30), checkpoint_seconds=0)
     assert [path.name for path in tmp_path.iterdir()] == ["logs"]
+
+
+def test_a_compiler_that_fails_gives_advice(shards, tmp_path, monkeypatch):
+    def failing(*_):
+        raise AssertionError("no tiling")
+
+    def compiled(*arguments, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr(torch, "compile", lambda function, **_: real(function, backend=failing))
+            return Stepper(*arguments, **options | {"compiled": True})
+
+    real = torch.compile
+    monkeypatch.setattr(trainer, "Stepper", compiled)
+    with pytest.raises(RezeptwerkError, match=r"cannot compile .*train\.compile=false"):
+        run_training(shards, tmp_path, epochs(1))
 
 
 def test_a_damaged_or_newer_run_is_refused(run, tmp_path):
