@@ -15,6 +15,9 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")
 SIDEWAYS_ORIENTATIONS = frozenset({5, 6, 7, 8})
 # The most that a JPEG can hold.
 MAX_SIDE = 65_500
+HASH_SIDE = 16
+# What the perceptual hash would scale a picture to, more slowly.
+THUMBNAIL = (4 * HASH_SIDE, 4 * HASH_SIDE)
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,9 @@ def judge(content: bytes, settings: ImageSettings, shards: ShardSettings) -> Ver
     width, height = reversed(stored_size) if is_sideways else stored_size
     if min(width, height) < settings.min_side:
         return Verdict("too_small", width, height)
-    pattern = np.packbits(imagehash.phash(picture, hash_size=16).hash).tobytes()
-    tint = [round(level) for level in ImageStat.Stat(picture).mean]
+    thumbnail = picture.resize(THUMBNAIL, Image.Resampling.BOX).convert("RGB")
+    pattern = np.packbits(imagehash.phash(thumbnail, HASH_SIDE).hash).tobytes()
+    tint = [round(level) for level in ImageStat.Stat(thumbnail).mean]
     return Verdict("ok", width, height, pattern, tint, _jpeg(picture, shards))
 
 
@@ -77,11 +81,13 @@ def _open(content: bytes) -> Image.Image:
 
 def _decode(photo: Image.Image, least_side: int) -> Image.Image:
     """The first frame, upright, on white. A JPEG decodes much faster at a fraction of its size."""
-    photo.draft("RGB", (least_side, least_side))
-    picture = ImageOps.exif_transpose(photo)
+    # A JFIF file is stored as YCbCr, like the result, so its colours need not be converted there and back.
+    photo.draft("YCbCr" if "jfif" in photo.info else "RGB", (least_side, least_side))
+    ImageOps.exif_transpose(photo, in_place=True)
+    picture = photo
     if picture.mode.startswith("I"):
         # Converting 16-bit grey would clip it to white.
         picture = picture.convert("I").point(lambda level: level / 256)
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture if picture.mode == "RGB" else picture.convert("RGB")
+    return picture if picture.mode in ("RGB", "YCbCr") else picture.convert("RGB")

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-from contextlib import suppress
 
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.warehouse.content import ContentStore
@@ -14,10 +13,11 @@ class Handover:
         self._store = ContentStore(home.scratch / "photos")
 
     def leave(self, content: bytes) -> str:
-        # Another build may be clearing the folder.
-        with suppress(FileNotFoundError):
-            self._store.put(content)
-        return hashlib.sha256(content).hexdigest()
+        try:
+            return self._store.put(content)
+        except FileNotFoundError:
+            # Another build is clearing the folder.
+            return hashlib.sha256(content).hexdigest()
 
     def take(self, sha256: str) -> bytes | None:
         try:

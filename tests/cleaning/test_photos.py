@@ -55,13 +55,15 @@ def test_photos_are_never_scaled_up():
         ({"mode": "CMYK", "color": (0, 255, 255, 0)}, (255, 0, 0)),
         ({"mode": "RGBA", "color": (0, 0, 0, 0), "image_format": "PNG"}, (255, 255, 255)),
         ({"mode": "I;16", "color": 32768, "image_format": "PNG"}, (128, 128, 128)),
+        ({"keep_rgb": True}, (255, 0, 0)),
+        ({"mode": "L", "color": 90}, (90, 90, 90)),
         ({"image_format": "WEBP"}, (255, 0, 0)),
         (
             {"image_format": "GIF", "save_all": True, "append_images": [Image.new("RGB", (300, 200))]},
             (255, 0, 0),
         ),
     ],
-    ids=["cmyk", "alpha", "16 bit", "webp", "animation"],
+    ids=["cmyk", "alpha", "16 bit", "jpeg in rgb", "grey", "webp", "animation"],
 )
 def test_every_kind_of_photo_becomes_rgb(options, color):
     assert prepared(picture(**options)).getpixel((9, 9)) == pytest.approx(color, abs=4)
