@@ -6,6 +6,7 @@ from rezeptwerk.schemas.intermediate import (
     CHECKED_PHOTOS,
     CLEANED,
     DISTINCT_PHOTOS,
+    FOODS,
     GROUPS,
     KEPT,
     LABELS,
@@ -54,7 +55,7 @@ class Stage:
         return f"rezeptwerk.cleaning.{self.name}"
 
 
-RECIPE_LINES = (CLEANED, LATEST, MENTIONS)
+RECIPE_LINES = (CLEANED, LATEST, MENTIONS, FOODS)
 GUARDED = ("settings", "lexicon")
 
 STAGES = (
@@ -66,6 +67,7 @@ STAGES = (
         "parse",
         (
             Step("read_lines", (CLEANED,), ("lexicon",), maps=True),
+            Step("list_foods", (MENTIONS,), maps=True),
             Step("count_phrases", (LATEST, MENTIONS)),
         ),
         ("rapidfuzz",),
@@ -118,12 +120,12 @@ STAGES = (
             Step("resolve_duplicates", (*RECIPE_LINES, NAMING, SIGNATURES, IMAGES, CARRY), ("settings",)),
         ),
     ),
-    Stage("filters", (Step("filter_recipes", (LATEST, MENTIONS, NAMING, CARRY), GUARDED),)),
+    Stage("filters", (Step("filter_recipes", (LATEST, MENTIONS, FOODS, NAMING, CARRY), GUARDED),)),
     Stage("split", (Step("split_recipes", (KEPT, LATEST, GROUPS, CARRY), ("settings",)),)),
     Stage(
         "shards",
         (
-            Step("assign_shards", (CLEANED, MENTIONS, PLACED, IMAGES, CHECKED_PHOTOS), ("settings",)),
+            Step("assign_shards", (CLEANED, FOODS, PLACED, IMAGES, CHECKED_PHOTOS), ("settings",)),
             Step(
                 "pack_samples", (SAMPLES,), ("settings", "read_photo", "take_photo", "store_shard"), maps=True
             ),

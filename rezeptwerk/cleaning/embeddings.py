@@ -68,20 +68,20 @@ def _words(text: str) -> list[str]:
 
 
 def _sample_sentences(database: Database, settings: SynonymSettings) -> Database:
-    """One sentence a recipe, so that an ingredient's context is its neighbours in the list."""
+    """One sentence a recipe, so that an ingredient's context is its neighbours in the list.
+
+    Only unknown names can be merged, and a random sample would hold few of them, so their recipes go first.
+    """
     return database.execute(
         """
         WITH chosen AS (
-            SELECT *, row_number() OVER (ORDER BY draw, recipe_id) AS place FROM (
-                SELECT revision, recipe_id, md5($seed || ':' || recipe_id) AS draw FROM accepted
-                ORDER BY draw, recipe_id LIMIT $lists
+            SELECT *, row_number() OVER (ORDER BY all_known, draw, recipe_id) AS place FROM (
+                SELECT revision, recipe_id, all_known, md5($seed || ':' || recipe_id) AS draw
+                FROM accepted JOIN foods USING (revision) ORDER BY all_known, draw, recipe_id LIMIT $lists
             )
-        ), lists AS (
-            SELECT revision, list_sort(list({'position': position, 'slot': slot, 'phrase': phrase})) AS items
-            FROM mentions SEMI JOIN chosen USING (revision) WHERE phrase IS NOT NULL GROUP BY ALL
         )
-        SELECT concat_ws(' ', array_to_string([item.phrase FOR item IN items], ' '), instructions)
-        FROM lists JOIN chosen USING (revision) LEFT JOIN (
+        SELECT concat_ws(' ', array_to_string(phrases, ' '), instructions)
+        FROM foods JOIN chosen USING (revision) LEFT JOIN (
             SELECT revision, instructions FROM cleaned
             SEMI JOIN (FROM chosen WHERE place <= $texts) USING (revision)
         ) USING (revision)

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from rezeptwerk.cleaning.food_lists import name_foods
 from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.merging import NAME_COUNTS
 from rezeptwerk.cleaning.step import Database, Result, view_accepted
@@ -10,13 +11,14 @@ from rezeptwerk.schemas.intermediate import KEPT, LABELS
 from rezeptwerk.schemas.settings.data import FilterSettings
 from rezeptwerk.schemas.tables import MERGES, NAMES, REJECTS, VOCABULARY
 
-# A food's place in its recipe as one integer, which sorts much faster than a tuple. Lines are short.
-PLACE = "(position * 1000 + slot) * 1000 + rank"
-
 
 def filter_recipes(database: Database, settings: FilterSettings, lexicon: Lexicon | None) -> Result:
     view_accepted(database)
-    _list_foods(database)
+    database.execute("""
+        CREATE TABLE phrase_names AS
+        SELECT phrase, row_number() OVER (PARTITION BY phrase ORDER BY min(position)) - 1 AS rank, name
+        FROM naming GROUP BY phrase, name
+    """)
     min_count = _label_names(database, settings, lexicon)
     _judge_recipes(database, settings, min_count)
     queries = {
@@ -47,27 +49,13 @@ def filter_recipes(database: Database, settings: FilterSettings, lexicon: Lexico
     return Result({**tables}, facts)
 
 
-def _list_foods(database: Database) -> None:
-    """Define `phrase_names`, and `foods`: the names of each recipe, each with its first place."""
-    database.execute(f"""
-        CREATE TABLE phrase_names AS
-        SELECT phrase, row_number() OVER (PARTITION BY phrase ORDER BY min(position)) - 1 AS rank, name,
-            dense_rank() OVER (ORDER BY name)::INTEGER AS number
-        FROM naming GROUP BY phrase, name;
-
-        CREATE TABLE numbered AS SELECT DISTINCT name, number FROM phrase_names;
-
-        CREATE TABLE foods AS
-        SELECT revision, number, min({PLACE}) AS place
-        FROM listed JOIN phrase_names USING (phrase) GROUP BY ALL;
-    """)
-
-
 def _label_names(database: Database, settings: FilterSettings, lexicon: Lexicon | None) -> int:
     """Define `labelled`, and return the count below which a name is rare."""
+    database.register("exact", name_foods(database, "FROM phrase_names"))
     counted = database.sql("""
-        SELECT name, recipes FROM (SELECT number, count(*) AS recipes FROM foods GROUP BY number)
-        JOIN numbered USING (number) ORDER BY name
+        SELECT name, count(*)
+        FROM (SELECT unnest(names) AS name FROM exact SEMI JOIN accepted USING (revision))
+        GROUP BY name ORDER BY name
     """)
     counts = dict(counted.fetchall())
     ancestors = {name: lexicon.ancestors(name) for name in counts} if lexicon and settings.use_parents else {}
@@ -80,24 +68,18 @@ def _label_names(database: Database, settings: FilterSettings, lexicon: Lexicon 
 
 def _judge_recipes(database: Database, settings: FilterSettings, min_count: int) -> None:
     """Define `judged`: each recipe's labels, and the first rule that it breaks. `used` counts the labels."""
+    labels = "SELECT phrase, rank, label AS name FROM phrase_names JOIN labelled USING (name)"
+    database.register("lists", name_foods(database, labels))
     database.execute(
         """
         CREATE TABLE judged AS
-        WITH label_of AS (
-            SELECT number, name, label FROM numbered LEFT JOIN labelled USING (name)
-        ), lists AS (
-            SELECT revision, list(label) AS labels, list(place) AS places
-            FROM (
-                SELECT revision, label, min(place) AS place FROM foods JOIN label_of USING (number)
-                WHERE label IS NOT NULL GROUP BY ALL
-            )
-            GROUP BY revision
-        ), unlabelled AS (
-            SELECT revision, list_sort(list(name)) AS rare FROM foods JOIN label_of USING (number)
-            WHERE label IS NULL AND $reject_rare GROUP BY ALL
+        WITH unlabelled AS (
+            SELECT revision, list_sort(list(name)) AS rare
+            FROM (SELECT revision, unnest(names) AS name FROM exact WHERE $reject_rare)
+            ANTI JOIN labelled USING (name) GROUP BY revision
         ), recipes AS (
-            SELECT revision, rare, coalesce(list_select(labels, list_grade_up(places)), []) AS ingredients
-            FROM accepted LEFT JOIN lists USING (revision) LEFT JOIN unlabelled USING (revision)
+            SELECT revision, rare, coalesce(names, []) AS ingredients
+            FROM lists RIGHT JOIN accepted USING (revision) LEFT JOIN unlabelled USING (revision)
         )
         SELECT revision, ingredients, verdict[1] AS reason, verdict[2] AS detail FROM (
             SELECT *, CASE

@@ -13,7 +13,7 @@ from rezeptwerk.cleaning.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.lines.reader import Mention
 from rezeptwerk.cleaning.reading import reader_for
 from rezeptwerk.cleaning.step import Database, Result, view_accepted
-from rezeptwerk.schemas.intermediate import MENTIONS
+from rezeptwerk.schemas.intermediate import FOODS, MENTIONS
 from rezeptwerk.schemas.tables import MERGES, PHRASES
 
 # The reader's rules that put one name in place of another; the rest only take words away.
@@ -67,6 +67,13 @@ def _columns(mention: Mention) -> Reading:
     ]
     quantity = mention.amount, mention.amount_max, mention.unit, mention.note, mention.alternatives
     return mention.name, mention.known, *quantity, json.dumps(changes) if changes else "[]"
+
+
+def list_foods(mentions: pa.Table) -> Result:
+    named = mentions.select(["revision", "phrase", "known"]).filter(pc.is_valid(mentions["phrase"]))
+    # Without threads, each list keeps the order of the rows.
+    lists = named.group_by("revision", use_threads=False).aggregate([("phrase", "list"), ("known", "all")])
+    return Result({FOODS: lists.rename_columns({"phrase_list": "phrases", "known_all": "all_known"})})
 
 
 def count_phrases(database: Database) -> Result:

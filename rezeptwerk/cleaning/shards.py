@@ -27,14 +27,10 @@ def assign_shards(database: Database, settings: ShardSettings) -> Result:
             SELECT revision, split, [item.sha256 FOR item IN items] AS photos,
                 [item.prepared FOR item IN items] AS prepared
             FROM placed JOIN usable USING (recipe_id)
-        ), foods AS (
-            SELECT revision, list_sort(list({'position': position, 'slot': slot, 'phrase': phrase})) AS items
-            FROM mentions SEMI JOIN chosen USING (revision) WHERE phrase IS NOT NULL GROUP BY revision
         )
         SELECT
             format('{}-{:06}-{:02}.tar', split, part, ('0x' || md5(recipe_id)[:8])::BIGINT % buckets) AS file,
-            split, recipe_id, source, title, [item.phrase FOR item IN items] AS foods, instructions,
-            chosen.photos, prepared
+            split, recipe_id, source, title, phrases AS foods, instructions, chosen.photos, prepared
         FROM chosen JOIN foods USING (revision) JOIN cleaned USING (revision) JOIN buckets USING (part)
         """,
         [settings.recipes],

@@ -136,10 +136,12 @@ def _usage(database: Database, pairs: Sequence[tuple[str, str]], texts: str) -> 
         return {}
     database.register("pairs", pa.table({"name": [a for a, _ in pairs], "other": [b for _, b in pairs]}))
     database.execute(f"""
+        CREATE OR REPLACE TABLE wanted AS SELECT phrase, name FROM naming SEMI JOIN pairs USING (name);
+        CREATE OR REPLACE TABLE found_in AS SELECT revision, name FROM mentions JOIN wanted USING (phrase);
+
         CREATE OR REPLACE TABLE own AS
-        SELECT DISTINCT revision, name
-        FROM listed JOIN (FROM naming SEMI JOIN pairs USING (name)) USING (phrase)
-        SEMI JOIN {texts} USING (revision);
+        SELECT DISTINCT * FROM found_in
+        SEMI JOIN accepted USING (revision) SEMI JOIN {texts} USING (revision);
 
         CREATE OR REPLACE TABLE beside AS
         SELECT DISTINCT revision, name AS other, true AS is_listed

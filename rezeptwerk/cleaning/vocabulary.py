@@ -19,11 +19,14 @@ def choose_min_count(
     scaled = max(1, round(raw_recipes * THESIS_MIN_COUNT / THESIS_RECIPES))
     if (limit := settings.max_vocabulary) is None:
         return scaled
-    candidates = range(scaled, scaled + sum(counts.values()) + 1)
-    fitting = bisect_left(
-        candidates, True, key=lambda count: len(_frequent(counts, ancestors, count)) <= limit
-    )
-    return candidates[fitting]
+
+    def fits(count: int) -> bool:
+        return len(_frequent(counts, ancestors, count)) <= limit
+
+    enough = scaled
+    while not fits(enough):
+        enough *= 2
+    return scaled + bisect_left(range(scaled, enough), True, key=fits)
 
 
 def assign_labels(counts: Mapping[str, int], ancestors: Ancestors, min_count: int) -> dict[str, str]:

@@ -78,6 +78,17 @@ MENTIONS = Table(
     key=("revision", "position", "slot"),
 )
 
+FOODS = Table(
+    "foods",
+    "The mentions of each revision that has any, as one list.",
+    (
+        REVISION,
+        Column("phrases", TEXTS, "In the recipe's order."),
+        Column("all_known", FLAG, "The lexicon or the overrides have them all."),
+    ),
+    key=("revision",),
+)
+
 PHRASE_COMPOUNDS = Table(
     "phrase_compounds",
     "The phrases that are cut down to a compound.",

@@ -70,7 +70,9 @@ class Table:
     def write(self, path: Path, chunks: Iterable[pa.Table]) -> int:
         """Check the rows, write them as Parquet and return how many there are."""
         count, is_ascending, last_key = 0, True, self.schema.empty_table().select(self.key)
-        with pq.ParquetWriter(path, self.schema, compression="zstd") as writer:
+        # The least and greatest text of a row group lets no query skip it, and is slow to find.
+        ranged = [c.name for c in self.columns if c.name in self.key or pa.types.is_primitive(c.type)]
+        with pq.ParquetWriter(path, self.schema, compression="zstd", write_statistics=ranged) as writer:
             for chunk in map(self.conform, chunks):
                 writer.write_table(chunk, row_group_size=ROWS_PER_GROUP)
                 count += chunk.num_rows

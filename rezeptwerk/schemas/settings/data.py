@@ -37,7 +37,7 @@ class CompoundSettings(NamingSection):
     """The sources to learn from."""
     min_recipes: NonNegativeInt = 1000
     """With fewer recipes from those sources, all recipes are used."""
-    max_recipes: PositiveInt = 100_000
+    max_recipes: PositiveInt = 30_000
     """Of more recipes, this many are chosen by a hash of their ids."""
 
 
@@ -66,10 +66,10 @@ class TypoSettings(NamingSection):
 class SynonymSettings(NamingSection):
     min_cosine: float = Field(0.9, gt=0, le=1)
     """The least similarity of two names' FastText vectors."""
-    max_lists: PositiveInt = 100_000
-    """FastText learns from the ingredient lists of at most this many recipes."""
-    max_texts: NonNegativeInt = 7000
-    """It also learns from the instructions of at most this many of them."""
+    max_lists: PositiveInt = 30_000
+    """FastText learns from at most this many ingredient lists, first those with unknown names."""
+    max_texts: NonNegativeInt = 2500
+    """It also learns from the instructions of at most this many of those recipes."""
     seed: NonNegativeInt = 1
     """Chooses those recipes, and seeds FastText."""
 
@@ -157,7 +157,10 @@ PROFILES: dict[str, dict[str, Any]] = {
     "thesis": {
         "text": {"language": "any"},
         "parse": {"lexicon": False},
-        **{stage: {"guarded": False} for stage in ("compounds", "nouns", "stems", "typos", "synonyms")},
+        **{stage: {"guarded": False} for stage in ("nouns", "stems", "typos")},
+        # Without the lexicon these two decide most names, so they learn from more.
+        "compounds": {"guarded": False, "max_recipes": 100_000},
+        "synonyms": {"guarded": False, "max_lists": 100_000, "max_texts": 7000},
         "images": {"max_per_recipe": None, "placeholder_titles": None},
         "duplicates": {"enabled": False},
         "split": {"carry": False},
