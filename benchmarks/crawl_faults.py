@@ -17,6 +17,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.loopback_portal import Answer, LoopbackPortal, page_path, photo_path, redirect, serve_portal
+from benchmarks.measuring import rezeptwerk
 from rezeptwerk.warehouse.engine import connect
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import RawStore
@@ -132,7 +133,7 @@ def _inject_faults(portal: LoopbackPortal, pages: int) -> int:
 
 def _crawl(portal: LoopbackPortal, home: Home, timeout: float, kill_at: int | None = None) -> bool:
     """Run the command, and kill its processes once the log is this long. Returns whether it was killed."""
-    command = [sys.executable, "-P", "-m", "rezeptwerk", "--home", str(home.root), "crawl", "kochbar"]
+    command = rezeptwerk(home.root, "crawl", "kochbar")
     options = ["--base-url", portal.url, "--set", f"crawl.timeout={timeout}"]
     with subprocess.Popen([*command, *options], stdout=sys.__stderr__, start_new_session=True) as process:
         try:

@@ -20,6 +20,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.growing import SENTENCE_END, Recipe
+from benchmarks.measuring import rezeptwerk
 
 PLANTED = 1000
 
@@ -31,8 +32,8 @@ class Bench:
 
     def run(self, *arguments: str) -> str:
         options = [f"--set={assignment}" for assignment in self.assignments]
-        command = [sys.executable, "-P", "-m", "rezeptwerk", "--home", str(self.folder / "home"), *options]
-        done = subprocess.run([*command, *arguments], stdout=subprocess.PIPE, encoding="utf-8", check=False)
+        command = rezeptwerk(self.folder / "home", *options, *arguments)
+        done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=False)
         # The gate may well object to a week that is nothing but copies.
         if done.returncode not in (0, 3):
             sys.exit(done.returncode)

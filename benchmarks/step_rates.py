@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks.measuring import rezeptwerk
 from rezeptwerk.app import runner
 from rezeptwerk.app.building import build_version
 from rezeptwerk.app.tables import format_table
@@ -23,8 +24,6 @@ from rezeptwerk.warehouse.cache import Entry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.verdicts import Blocked
 from rezeptwerk.warehouse.versions import Version
-
-REZEPTWERK = [sys.executable, "-P", "-m", "rezeptwerk"]
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class TimedBuild:
 
 
 def imported(files: list[Path], root: Path) -> Home:
-    subprocess.run([*REZEPTWERK, "--home", root, "import", *files], check=True, stdout=sys.stderr)
+    subprocess.run(rezeptwerk(root, "import", *files), check=True, stdout=sys.stderr)
     return Home.open(root)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import imagehash
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageStat
+from PIL import ExifTags, Image, ImageOps
 
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 
@@ -49,7 +49,7 @@ def judge(content: bytes, settings: ImageSettings, shards: ShardSettings) -> Ver
         return Verdict("too_small", width, height)
     thumbnail = picture.resize(THUMBNAIL, Image.Resampling.BOX).convert("RGB")
     pattern = np.packbits(imagehash.phash(thumbnail, HASH_SIDE).hash).tobytes()
-    tint = [round(level) for level in ImageStat.Stat(thumbnail).mean]
+    tint = list(thumbnail.reduce(THUMBNAIL).tobytes())
     return Verdict("ok", width, height, pattern, tint, _jpeg(picture, shards))
 
 
@@ -65,7 +65,12 @@ def _scaled(photo: Image.Image, side: int) -> Image.Image:
     if scale >= 1:
         return picture
     width, height = (max(1, round(length * scale)) for length in picture.size)
-    return picture.resize((width, height), Image.Resampling.HAMMING)
+    if picture.mode != "YCbCr":
+        return picture.resize((width, height), Image.Resampling.HAMMING)
+    # A JPEG keeps colour at half the resolution, so only the brightness is worth a filter.
+    _, *colours = picture.resize((width, height), Image.Resampling.NEAREST).split()
+    brightness = picture.getchannel("Y").resize((width, height), Image.Resampling.HAMMING)
+    return Image.merge("YCbCr", [brightness, *colours])
 
 
 def _jpeg(picture: Image.Image, settings: ShardSettings) -> bytes:
@@ -79,12 +84,11 @@ def _open(content: bytes) -> Image.Image:
     return Image.open(io.BytesIO(content), formats=FORMATS)
 
 
-def _decode(photo: Image.Image, least_side: int) -> Image.Image:
+def _decode(picture: Image.Image, least_side: int) -> Image.Image:
     """The first frame, upright, on white. A JPEG decodes much faster at a fraction of its size."""
     # A JFIF file is stored as YCbCr, like the result, so its colours need not be converted there and back.
-    photo.draft("YCbCr" if "jfif" in photo.info else "RGB", (least_side, least_side))
-    ImageOps.exif_transpose(photo, in_place=True)
-    picture = photo
+    picture.draft("YCbCr" if "jfif" in picture.info else "RGB", (least_side, least_side))
+    ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith("I"):
         # Converting 16-bit grey would clip it to white.
         picture = picture.convert("I").point(lambda level: level / 256)

@@ -3,7 +3,7 @@ import io
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageChops, ImageStat
 
 from rezeptwerk.cleaning.photos import Verdict, judge, prepare
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
@@ -43,6 +43,17 @@ def test_a_prepared_photo_is_upright_small_and_without_metadata():
     assert photo.size == (256, 384)
     assert not photo.getexif()
     assert "comment" not in photo.info
+
+
+def test_a_jpeg_and_a_png_of_one_picture_come_out_alike():
+    bands = [Image.linear_gradient("L"), Image.radial_gradient("L"), Image.linear_gradient("L").rotate(90)]
+    original, verdicts = Image.merge("RGB", bands).resize((700, 500)), []
+    for image_format in ("JPEG", "PNG"):
+        original.save(file := io.BytesIO(), image_format)
+        verdicts.append(judge(file.getvalue(), ImageSettings(), ShardSettings()))
+    assert verdicts[0].tint == pytest.approx(verdicts[1].tint, abs=2)
+    difference = ImageChops.difference(*(Image.open(io.BytesIO(verdict.prepared)) for verdict in verdicts))
+    assert max(ImageStat.Stat(difference).mean) < 2
 
 
 def test_photos_are_never_scaled_up():
