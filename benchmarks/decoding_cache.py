@@ -55,7 +55,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     model, examples = untrained(arguments.shards, PRESETS["thesis-b"], torch.device("cpu"))
-    model.prepare_to_decode()
+    model.trainable().eval()
     recipes = [example.recipe for example in examples]
     names = round(sum(len(recipe.ingredients) for recipe in recipes) / len(recipes))
     tokens = round(

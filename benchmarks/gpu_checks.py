@@ -70,7 +70,7 @@ def check_training(model: RecipeModel, batcher: Batcher, steps: int, *, compiled
 
 
 def check_decoding(model: RecipeModel, batcher: Batcher) -> bool:
-    model.prepare_to_decode()
+    model.trainable().eval()
     with torch.no_grad():
         features = model.features(batcher.batch([0], "", augment=False).photos)
     (draft,) = write_recipes(model, features, Search(2, rerank=True))

@@ -46,15 +46,8 @@ class RecipeModel:
         model = cls.untrained(preset, backbone, names, text)
         for name, module in model._own_modules().items():
             module.load_state_dict(load_file(run / name))
-        model.prepare_to_decode()
+        model.trainable().eval()
         return model
-
-    def prepare_to_decode(self) -> None:
-        self.trainable().eval()
-        for module in self.network.modules():
-            if isinstance(module, nn.Linear):
-                # Stored by column, a matrix is multiplied faster with a single token's vector.
-                module.weight.data = module.weight.data.T.contiguous().T
 
     def save(self, run: Path) -> list[Path]:
         modules = {BACKBONE: self.backbone.network, **self._own_modules()}

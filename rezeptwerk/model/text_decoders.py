@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rezeptwerk.model.config import NetworkConfig
-from rezeptwerk.model.transformer import Cache, Decoder, Memory
+from rezeptwerk.model.transformer import Cache, Decoder, Linear, Memory
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class TextDecoder(nn.Module):
         self.embedding = nn.Embedding(size, config.width)
         nn.init.normal_(self.embedding.weight, std=0.5 / self.scale)
         self.dropout = nn.Dropout(config.dropout)
-        self.head = None if config.tied_embeddings else nn.Linear(config.width, size)
+        self.head = None if config.tied_embeddings else Linear(config.width, size)
 
     def logits(self, states: Tensor) -> Tensor:
         logits: Tensor = states @ self.embedding.weight.T if self.head is None else self.head(states)

@@ -1,5 +1,6 @@
 """A Transformer decoder. PyTorch's own has no key-value cache, and attends to one memory only."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rezeptwerk.model.config import NetworkConfig
+
+MAX_SLICES = 4
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,25 @@ class Cache:
             self.recurrent = (self.recurrent[0][:, parents], self.recurrent[1][:, parents])
 
 
+class Linear(nn.Linear):
+    """On a CPU one token's product takes one thread. As a batch of the matrix's slices, it takes several."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if self.training or not input.is_cpu or input.shape[:-1] != (1, 1):
+            return functional.linear(input, self.weight, self.bias)
+        slices = math.gcd(self.out_features, MAX_SLICES)
+        weights = self.weight.view(slices, -1, self.in_features).mT
+        output = torch.baddbmm(self.bias.view(slices, 1, -1), input.expand(slices, 1, -1), weights)
+        return output.view(1, 1, -1)
+
+
 class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.query = nn.Linear(width, width)
-        self.key_value = nn.Linear(width, 2 * width)
-        self.output = nn.Linear(width, width)
+        self.query = Linear(width, width)
+        self.key_value = Linear(width, 2 * width)
+        self.output = Linear(width, width)
 
     def to_earlier(self, states: Tensor, cache: Cache | None) -> Tensor:
         keys_values = self._keys_values(states)
@@ -115,9 +130,9 @@ class Layer(nn.Module):
         self.self_attention = Attention(config.width, config.heads)
         self.memory_attention = nn.ModuleList(Attention(config.width, config.heads) for _ in numbers)
         self.feed_forward = nn.Sequential(
-            nn.Linear(config.width, config.feed_forward),
+            Linear(config.width, config.feed_forward),
             nn.ReLU(),
-            nn.Linear(config.feed_forward, config.width),
+            Linear(config.feed_forward, config.width),
         )
         self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(2 + len(self.stages)))
         self.dropout = nn.Dropout(config.dropout)
