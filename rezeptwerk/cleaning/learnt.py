@@ -40,11 +40,11 @@ class LearntNames:
             frozenset(read(REFERENCE_NOUNS)["noun"].to_pylist()), settings.nouns, lexicon
         )
         self._names = {r["name"]: Name(r["name"], r["known"], r["lines"]) for r in read(NAMES).to_pylist()}
-        self._merges = {
-            (row["stage"], row["from_name"]): Match(row["to_name"], row["evidence"])
-            for row in read(MERGES).to_pylist()
-            if row["stage"] in MERGING_STAGES
-        }
+        merges = [row for row in read(MERGES).to_pylist() if row["stage"] in MERGING_STAGES]
+        self._merges = {(r["stage"], r["from_name"]): Match(r["to_name"], r["evidence"]) for r in merges}
+        self._merged_away = [
+            (r["stage"], Name(r["from_name"], known=False, lines=r["lines"])) for r in merges
+        ]
         self.names_in = cache(self._names_in)
 
     def is_known(self, name: str) -> bool:
@@ -79,8 +79,11 @@ class LearntNames:
             matchers["stems"] = StemMatcher(self._settings.stems)
         if self._settings.typos.enabled:
             matchers["typos"] = TypoMatcher(self._settings.typos)
-        for name in sorted(self._names.values(), key=lambda name: name.rank):
-            for matcher in matchers.values():
+        for stage, matcher in matchers.items():
+            # A name that a later stage merged away was still there to be matched, and leads on from there.
+            later = MERGING_STAGES[MERGING_STAGES.index(stage) + 1 :]
+            names = [*self._names.values(), *(name for by, name in self._merged_away if by in later)]
+            for name in sorted(names, key=lambda name: name.rank):
                 matcher.add(name)
         return matchers
 
