@@ -55,7 +55,7 @@ class Stage:
         return f"rezeptwerk.cleaning.{self.name}"
 
 
-RECIPE_LINES = (CLEANED, LATEST, MENTIONS, FOODS)
+RECIPE_LINES = (CLEANED, LATEST, MENTIONS)
 GUARDED = ("settings", "lexicon")
 
 STAGES = (
@@ -94,7 +94,7 @@ STAGES = (
     Stage(
         "synonyms",
         (
-            Step("learn_vectors", (*RECIPE_LINES, PHRASES), ("settings",), starts_after="parse"),
+            Step("learn_vectors", (CLEANED, LATEST, FOODS, PHRASES), ("settings",), starts_after="parse"),
             Step("merge_synonyms", (*RECIPE_LINES, NAMING, WORD_VECTORS), GUARDED),
         ),
         ("gensim", "numpy", "scipy"),
@@ -117,10 +117,12 @@ STAGES = (
         "duplicates",
         (
             Step("sign_texts", (CLEANED,), maps=True),
-            Step("resolve_duplicates", (*RECIPE_LINES, NAMING, SIGNATURES, IMAGES, CARRY), ("settings",)),
+            Step(
+                "resolve_duplicates", (*RECIPE_LINES, FOODS, NAMING, SIGNATURES, IMAGES, CARRY), ("settings",)
+            ),
         ),
     ),
-    Stage("filters", (Step("filter_recipes", (LATEST, MENTIONS, FOODS, NAMING, CARRY), GUARDED),)),
+    Stage("filters", (Step("filter_recipes", (LATEST, FOODS, NAMING, CARRY), GUARDED),)),
     Stage("split", (Step("split_recipes", (KEPT, LATEST, GROUPS, CARRY), ("settings",)),)),
     Stage(
         "shards",

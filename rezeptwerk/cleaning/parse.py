@@ -79,7 +79,8 @@ def list_foods(mentions: pa.Table) -> Result:
 def count_phrases(database: Database) -> Result:
     view_accepted(database)
     database.execute("""
-        CREATE TABLE counted AS SELECT phrase, known, changes, count(*) AS lines FROM listed GROUP BY ALL
+        CREATE TABLE counted AS SELECT phrase, known, changes, count(*) AS lines
+        FROM mentions SEMI JOIN accepted USING (revision) WHERE phrase IS NOT NULL GROUP BY ALL
     """)
     phrases = database.sql("""
         SELECT phrase, bool_or(known) AS known, sum(lines)::BIGINT AS lines

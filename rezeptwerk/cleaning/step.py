@@ -23,11 +23,8 @@ class Result:
 
 
 def view_accepted(database: Database) -> None:
-    """Define `accepted`, the latest revisions that no stage has rejected yet, and `listed`, their foods."""
-    database.execute("""
-        CREATE VIEW accepted AS SELECT revision, recipe_id, source FROM latest WHERE accepted;
-        CREATE VIEW listed AS FROM mentions SEMI JOIN accepted USING (revision) WHERE phrase IS NOT NULL;
-    """)
+    """Define `accepted`: the latest revisions that no stage has rejected yet."""
+    database.execute("CREATE VIEW accepted AS SELECT revision, recipe_id, source FROM latest WHERE accepted")
 
 
 def view_trusted(database: Database, sources: tuple[str, ...], min_recipes: int) -> str:

@@ -16,7 +16,7 @@ def witnesses(recipes):
     texts = [{"revision": number, "instructions": text} for number, (_, text) in enumerate(recipes)]
     foods = [{"revision": n, "phrase": name} for n, (lines, _) in enumerate(recipes) for name in lines]
     with duckdb.connect() as database:
-        for name, rows in {"accepted": texts, "cleaned": texts, "listed": foods, "mentions": foods}.items():
+        for name, rows in {"accepted": texts, "cleaned": texts, "mentions": foods}.items():
             database.register(name, pa.Table.from_pylist(rows))
         lines = [sum(food["phrase"] == name for food in foods) for name in names.to_pylist()]
         database.register("naming", pa.table({"phrase": names, "name": names, "lines": lines}))
