@@ -1,0 +1,71 @@
+"""What a user stored with any release opens, whole, in this one. `make.py` packs the homes."""
+
+import json
+import tarfile
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from tests.support import land, picture, recipe
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def answers(request, tmp_path):
+    """Unpacks the `home`, and gives what its own release said about it."""
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return json.loads((tmp_path / "answers.json").read_text())
+
+
+def ask(cli, *question):
+    outcome = cli(*question, "--format=json")
+    assert outcome.code == 0, outcome.err
+    return json.loads(outcome.out)
+
+
+def known_part(answer, earlier):
+    """A later release may add keys."""
+    if isinstance(answer, dict) and isinstance(earlier, dict):
+        return {key: known_part(answer[key], value) for key, value in earlier.items() if key in answer}
+    if isinstance(answer, list) and isinstance(earlier, list) and len(answer) == len(earlier):
+        return list(map(known_part, answer, earlier))
+    return answer
+
+
+def test_this_release_has_a_home():
+    assert f"{version('rezeptwerk')}.tar.xz" in [path.name for path in ARCHIVES]
+
+
+def test_it_is_intact_and_gives_the_same_answers(cli, answers):
+    verified = cli("verify")
+    assert verified.code == 0, verified.out
+    for question, earlier in answers:
+        assert known_part(ask(cli, *question), earlier) == earlier, question
+
+
+def test_its_versions_compare_and_export(cli, answers, tmp_path):
+    assert [row["key"] for row in ask(cli, "diff", "paper")["recipes"]["changed"]] == ["own:Mus"]
+    assert cli("export", tmp_path / "out", "--version=paper", "--format=webdataset").code == 0
+    assert list((tmp_path / "out").rglob("*.tar"))
+
+
+def test_its_run_predicts(cli, answers, tmp_path):
+    (tmp_path / "dish.jpg").write_bytes(picture())
+    predicted = ask(cli, "predict", tmp_path / "dish.jpg")["ingredients"]
+    assert predicted
+    assert set(predicted) <= {row["name"] for row in ask(cli, "sql", "FROM vocabulary")}
+
+
+def test_the_next_week_keeps_its_splits_overrides_and_takedown(cli, home, answers):
+    splits = "SELECT recipe_id, split FROM recipes WHERE source != 'test' ORDER BY recipe_id"
+    before = ask(cli, "sql", splits)
+    land(home, [recipe("new", ["2 Karotten", "Salz"]), recipe("Geheimsuppe", source="own")])
+    # Another seed would move recipes, were it not for the carry.
+    built = cli("build", "--set", "split.seed=99")
+    assert built.code == 0, built.err
+    assert ask(cli, "sql", splits) == before
+    [new] = ask(cli, "sql", "SELECT ingredients FROM recipes WHERE source = 'test'")
+    assert new["ingredients"] == ["Möhre", "Salz"]
