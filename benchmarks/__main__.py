@@ -1,4 +1,4 @@
-"""Run the benchmarks of speed, memory and faults one after another. It takes about an hour on two cores.
+"""Run the benchmarks of speed, memory and faults one after another. It takes 40 minutes on two cores.
 
 python -m benchmarks ../shared [--img2dataset PROGRAM] [--only NAME]...
 """
