@@ -1,0 +1,93 @@
+"""Fuzz the line parser, the extractor or the importer with atheris, which `pip install atheris` adds.
+
+python -m benchmarks.fuzz ../shared lines|pages|files [--seconds N]
+
+It goes on after a fault, and prints each kind once, with its input. An input that takes 10 seconds ends it.
+"""
+
+import argparse
+import gzip
+import json
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["rezeptwerk"]):
+    from rezeptwerk import normalize
+    from rezeptwerk.cleaning import reading  # noqa: F401  `normalize` would import it too late.
+    from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
+    from rezeptwerk.crawlers.importing.importer import Options, open_import
+    from rezeptwerk.schemas.errors import InputError
+
+ROW = {"id": 1, "title": "Mus", "ingredients": ["2 Äpfel", {"name": "Zimt", "amount": 1}], "servings": "4"}
+CSV = 'Titel;Zutaten;Zubereitung;Bild\nMus;"2 Äpfel\n1 TL Zimt";Kochen.;a.jpg\n'
+
+
+def read_line(data: bytes, folder: Path) -> None:
+    json.dumps(normalize([data.decode(errors="replace")], explain=True), allow_nan=False)
+
+
+def read_page(data: bytes, folder: Path) -> None:
+    try:
+        extract_recipe(data, "https://example.org/rezept")
+    except NoRecipeError as error:
+        # The extractor turns its own faults into this error, so that a crawl goes on.
+        if error.cause.startswith("reading it failed"):
+            raise error.__cause__ from None
+
+
+def read_file(data: bytes, folder: Path) -> None:
+    (path := folder / "recipes.txt").write_bytes(data)
+    with suppress(InputError), open_import([path], Options()) as job:
+        job.preview(str.encode)
+
+
+def seeds(target: str, shared: Path) -> list[bytes]:
+    pages = [path.read_bytes() for path in sorted(shared.glob("data/cases/*.html"))]
+    if target == "lines":
+        return [row.split(b"\t")[1] for row in (shared / "data/gold/lines.tsv").read_bytes().splitlines()]
+    texts = [f"{json.dumps(ROW)}\n" * 2, json.dumps({"recipes": [ROW]}, indent=1), CSV]
+    files = [text.encode(encoding) for text in texts for encoding in ("utf-8", "cp1252", "utf-16")]
+    return pages if target == "pages" else [*files, gzip.compress(files[0]), *pages[:3]]
+
+
+def reporting(read: Callable[[bytes, Path], None], folder: Path) -> Callable[[bytes], None]:
+    seen = set()
+
+    def attempt(data: bytes) -> None:
+        try:
+            read(data, folder)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if "rezeptwerk" in Path(frame.filename).parts] or frames
+            if (place := f"{Path(own[-1].filename).name}:{own[-1].lineno}") not in seen:
+                seen.add(place)
+                print(f"FAULT at {place}: {error!r} for {data!r}", flush=True)
+
+    return attempt
+
+
+def main() -> None:
+    targets = {"lines": read_line, "pages": read_page, "files": read_file}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("shared", type=Path, help="the folder with the lines and pages to start from")
+    parser.add_argument("target", choices=targets)
+    parser.add_argument("--seconds", type=int, default=180)
+    arguments = parser.parse_args()
+    # libFuzzer ends the process itself, so the folder stays.
+    (corpus := Path(tempfile.mkdtemp(prefix="fuzz-")) / "corpus").mkdir()
+    for number, seed in enumerate(seeds(arguments.target, arguments.shared)):
+        (corpus / str(number)).write_bytes(seed)
+    options = [f"-max_total_time={arguments.seconds}", "-timeout=10", f"-artifact_prefix={corpus.parent}/"]
+    attempt = reporting(targets[arguments.target], corpus.parent)
+    atheris.Setup([sys.argv[0], *options, "-seed=1", str(corpus)], attempt)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
