@@ -13,11 +13,10 @@ def join_outputs(database: Database) -> Result:
         SELECT * FROM ranked JOIN mentions USING (revision) LEFT JOIN labels USING (phrase);
 
         -- Of a line with several foods, two may have been merged, or one lost. Few lines need that care.
-        CREATE TABLE several AS FROM mentions WHERE slots > 1;
         CREATE TABLE renumbered AS
         SELECT * REPLACE (row_number() OVER (PARTITION BY place, position ORDER BY slot, rank) - 1 AS rank)
         FROM (
-            FROM ranked JOIN several USING (revision) LEFT JOIN labels USING (phrase)
+            FROM named WHERE slots > 1
             QUALIFY row_number() OVER (PARTITION BY place, position, name ORDER BY slot, rank) = 1
                 AND (name IS NOT NULL OR count(name) OVER (PARTITION BY place, position) = 0)
         );
