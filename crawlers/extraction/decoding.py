@@ -42,6 +42,8 @@ def decode(content: bytes, encoding: str) -> str:
 
 def with_sharp_s(text: str) -> str:
     """In Windows-1252, `ß“` happens to be valid UTF-8, for a letter that no recipe has."""
+    if b"\xdf" not in text.encode(errors="replace"):  # many times faster than the pattern
+        return text
     return _SHARP_S_AND_MARK.sub(lambda found: found[0].encode().decode("cp1252", "replace"), text)
 
 

@@ -4,7 +4,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -188,9 +188,9 @@ class RawStore:
         with self.home.shared_lock("landing"):
             staging.mkdir(parents=True)
             try:
-                batch = BatchWriter(self, staging, kind, origins)
-                yield batch
-                batch.commit()
-                batch.delete_forgotten_photos()
+                with closing(BatchWriter(self, staging, kind, origins)) as batch:
+                    yield batch
+                    batch.commit()
+                    batch.delete_forgotten_photos()
             finally:
                 shutil.rmtree(staging, ignore_errors=True)

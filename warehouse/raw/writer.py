@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from rezeptwerk.warehouse.raw.batches import retracted_among
 from rezeptwerk.warehouse.raw.deliveries import REPEATS, define_deliveries, is_delivered_already
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, fingerprints, name_mark
-from rezeptwerk.warehouse.storage.database import Database, chunks, connect, read_files, records
+from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files, records
 
 if TYPE_CHECKING:
     from rezeptwerk.warehouse.raw.store import RawStore
@@ -41,6 +42,12 @@ class BatchWriter:
         self._rows: dict[str, dict[str, Any]] = {}
         self._staged: list[Path] = []
         self._repeats: list[Path] = []
+        # Compressing a staged file needs no Python, so it runs beside the reading of the next rows.
+        self._stager = ThreadPoolExecutor(1)
+        self._staging_last: Future[int] | None = None
+
+    def close(self) -> None:
+        self._stager.shutdown()
 
     def store_photo(self, content: bytes) -> str:
         """Its checksum. A forgotten photo is not written."""
@@ -65,7 +72,7 @@ class BatchWriter:
             if photo["sha256"] in self.known_forgotten.photos:
                 photo |= {"sha256": None, "error": FORGOTTEN_PHOTO}
         # Hashing only what is set keeps old hashes valid when a column is added.
-        content = {name: value for name, value in row.items() if value not in (None, [], "")}
+        content = {name: value for name, value in row.items() if value or value == 0}
         if row["photos"]:
             # Portals change a photo's URL now and then, and that makes no new revision.
             content["photos"] = [photo["sha256"] or photo for photo in row["photos"]]
@@ -76,6 +83,7 @@ class BatchWriter:
     def commit(self) -> None:
         """Durably store what was added, leaving out what equals its recipe's latest revision."""
         self._stage()
+        self._finish_staging()
         if not self._staged:
             return
         home = self._store.home
@@ -96,8 +104,9 @@ class BatchWriter:
                 FROM staged SEMI JOIN (FROM offered WHERE equal_part IS NULL) USING (recipe_id, part)
                 ORDER BY recipe_id
             """)
-            for rows in changed.to_arrow_reader(ROWS_PER_PART):
-                self._append(pa.Table.from_batches([rows]))
+            batches = changed.to_arrow_reader(ROWS_PER_PART)
+            for rows in ahead(pa.Table.from_batches([batch]) for batch in batches):
+                self._append(rows)
             if self.number or self._is_a_delivery_of_its_own(database):
                 self._store_repeats()
         while self._staged:
@@ -179,10 +188,16 @@ class BatchWriter:
         # While rows are staged, `part` tells the order in which they came.
         order = len(self._staged)
         path = self._staging / f"{order}.parquet"
-        rows = ({**row, "batch": 0, "part": order} for row in self._rows.values())
-        RAW_RECIPES.write(path, [RAW_RECIPES.from_rows(rows)])
+        rows = RAW_RECIPES.from_rows({**row, "batch": 0, "part": order} for row in self._rows.values())
+        self._finish_staging()
+        self._staging_last = self._stager.submit(RAW_RECIPES.write, path, [rows])
         self._staged.append(path)
         self._rows.clear()
+
+    def _finish_staging(self) -> None:
+        """Raises what the last write raised."""
+        if self._staging_last:
+            self._staging_last.result()
 
     def _take_number(self) -> int:
         if self.number is None:
@@ -201,11 +216,20 @@ class BatchWriter:
 def _storable(value: Any) -> Any:
     """Equal values get one form. Half a surrogate pair, which JSON allows, has none in UTF-8."""
     if isinstance(value, str):
-        return LONE_SURROGATE.sub("\ufffd", value)
+        return _encodable(value)
     if isinstance(value, dict):
-        return {name: _storable(item) for name, item in value.items()}
+        return {name: None if item is None else _storable(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_storable(item) for item in value]
+        return [_encodable(item) if isinstance(item, str) else _storable(item) for item in value]
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)
     return value
+
+
+def _encodable(text: str) -> str:
+    # Trying is ten times as fast as searching.
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return LONE_SURROGATE.sub("\ufffd", text)
+    return text

@@ -51,11 +51,11 @@ def under_headings(
 ) -> Iterator[GroupedLine]:
     """A line that is a heading becomes the group of those below it."""
     heading = None
-    for line, group in rows:
-        if heads(line):
-            heading = group_name(line)
+    for row in rows:
+        if heads(row.line):
+            heading = group_name(row.line)
         else:
-            yield GroupedLine(line, group or heading)
+            yield row if row.group or row.group == heading else GroupedLine(row.line, heading)
 
 
 def read_ingredients(graph: Graph, value: object) -> list[GroupedLine]:

@@ -1,5 +1,6 @@
 """One import: the recipes of its files land as one batch, or are only printed."""
 
+import gc
 import hashlib
 import json
 from collections import Counter, deque
@@ -32,6 +33,8 @@ from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.writer import BatchWriter
 
 EXAMPLES_SHOWN = 10
+# Rows are millions of small objects without cycles, which Python by default searches every 700.
+ALLOCATIONS_PER_COLLECTION = 100_000
 CLASH = "another row has the same id"
 
 
@@ -73,6 +76,7 @@ def open_import(paths: Sequence[Path], options: Options) -> Iterator["Import"]:
         raise InputError("--source is empty. Give a name, or leave the option out.")
     if options.encoding is not None:
         check_encoding(options.encoding)
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     with (
         TemporaryFile("w+", encoding="ascii") as bad_rows,
         TemporaryFile() as held_rows,

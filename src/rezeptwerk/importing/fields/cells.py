@@ -34,6 +34,7 @@ _NO_VALUE = {
 # Terminal colours, and what Excel leaves of a carriage return.
 _RESIDUE = re.compile(r"\x1b\[[0-9;]*m|_x000D_")
 _SIGNS_OF_MESS = ("  ", "<", "&", "_x000D_", "Â", "Ã", "â€")
+_PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _QUOTED_ITEMS = re.compile(rf"(?:\[|c\(|\{{)\s*+(?:(?:{_QUOTED}|NA)[\s,]*+)++[\])}}]", re.DOTALL)
 _POSTGRES_ITEM = re.compile(r'"((?:[^"\\]|\\.)*+)"|([^,"]+)')
@@ -110,9 +111,13 @@ def _is_item(key: object, value: object) -> bool:
 
 
 def _is_tidy(text: str) -> bool:
-    if not text.isprintable() or any(map(text.__contains__, _SIGNS_OF_MESS)):
+    if any(map(text.__contains__, _SIGNS_OF_MESS)):
         return False
-    return unicodedata.is_normalized("NFC", text)
+    # Without its ASCII, a German text is a few letters, and these are quick to look up.
+    rest = (
+        text.encode(errors="surrogatepass").translate(None, _PRINTABLE_ASCII).decode(errors="surrogatepass")
+    )
+    return rest.isprintable() and unicodedata.is_normalized("NFC", text)
 
 
 def _literal(text: str) -> object:

@@ -69,7 +69,13 @@ def check_complete(recipe: ExtractedRecipe) -> ExtractedRecipe:
 
 
 def _is_garbled(values: object) -> bool | None:
-    return bool(count_mojibake(json.dumps(values, ensure_ascii=False, skipkeys=True, default=str))) or None
+    return bool(count_mojibake(_spelled_out(values))) or None
+
+
+def _spelled_out(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join([item if isinstance(item, str) else _spelled_out(item) for item in value])
+    return json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
 
 
 def _nested_names(values: Mapping[str, object]) -> Iterator[str]:
@@ -175,8 +181,9 @@ class _RowReader:
 
     def _find_photo_column(self) -> None:
         for column, value in self.values.items():
-            is_other_picture = names_a_person(column) or _NO_DISH.search(column)
-            if column not in self._column_of.values() and not is_other_picture and names_photos(value):
+            if column in self._column_of.values() or names_a_person(column) or _NO_DISH.search(column):
+                continue
+            if names_photos(value):
                 self._column_of["images"], self._fields["images"] = column, value
                 return
 
@@ -191,7 +198,7 @@ class _RowReader:
         reached = {path.partition(".")[0] for path in paths}
         unused: dict[str, object] = {}
         for column, value in self._row.values.items():
-            if isinstance(value, Mapping) and column not in paths and not names_a_person(column):
+            if column not in paths and isinstance(value, Mapping) and not names_a_person(column):
                 unused |= {f"{column}.{key}": item for key, item in value.items()}
             elif column not in reached:
                 unused[column] = value

@@ -53,7 +53,7 @@ class PhotoFolder:
     _lists: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def photos_in(self, cell: object) -> tuple[ImportedPhoto, ...]:
-        return tuple(self._photos(unpack(cell)))
+        return () if cell is None else tuple(self._photos(unpack(cell)))
 
     def saved_photos(self, recipe: ExtractedRecipe, folders: Sequence[str] = ()) -> tuple[ImportedPhoto, ...]:
         """A page names its photos by URL. Copies may lie where a mirror or a browser would put them."""
