@@ -251,6 +251,17 @@ SIGNATURES = Table(
     key=("recipe_id",),
 )
 
+TEXT_SIMILARITIES = Table(
+    "text_similarities",
+    "Every pair of texts that was compared in full.",
+    (
+        REVISION,
+        replace(REVISION, name="other_revision"),
+        Column("similarity", pa.float64(), "The Jaccard similarity of their word 3-grams."),
+    ),
+    key=("revision", "other_revision"),
+)
+
 GROUPS = Table(
     "groups",
     "The recipes that stay although they are like another.",
@@ -281,6 +292,23 @@ KEPT = Table("kept", "The recipes that pass the filters.", (REVISION, INGREDIENT
 
 PLACED = Table(
     "placed", "The split of each kept recipe.", (RECIPE_ID, REVISION, SPLIT, GROUP_ID), key=("recipe_id",)
+)
+
+ROW_SOURCES = Table(
+    "row_sources",
+    "What each kept recipe's rows in a version were made from.",
+    (RECIPE_ID, REVISION, Column("checksum", pa.uint64(), "Of its split, group, names and labels.")),
+    key=("recipe_id",),
+)
+
+CHANGES = Table(
+    "changes",
+    "The recipes whose rows are not taken from the last build.",
+    (
+        RECIPE_ID,
+        Column("kind", TEXT, "Why not.", allowed=("new", "revised", "removed", "relabelled", "audited")),
+    ),
+    key=("recipe_id",),
 )
 
 SAMPLES = Table(

@@ -59,6 +59,11 @@ class Step:
     """It runs once for each file of its one input."""
     starts_after: str | None = None
     """The stage that settles its inputs. A long step on one thread then runs beside the stages between."""
+    reuses: tuple[Table, ...] = ()
+    """Outputs that a reduce gets back from its last run, as the views `last_NAME`.
+
+    They are empty unless that run had the same settings and code, and no partition that is now gone.
+    """
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,20 @@
 """Joins what the stages decided to the recipes' text. These tables go into a version, not the cache."""
 
+from rezeptwerk.cleaning.dataset.changes import define_changes
 from rezeptwerk.cleaning.ingredients.diets.recipes import define_diets, list_lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.step import Database, StepResult
+from rezeptwerk.schemas.intermediate import CHANGES, ROW_SOURCES
 from rezeptwerk.schemas.tables import EDITS, FOODS, INGREDIENT_LINES, RECIPES
 
 
 def join_outputs(database: Database, lexicon: Lexicon | None) -> StepResult:
-    """Each in the order of its key."""
+    """The rows of the change set's recipes, each table in the order of its key."""
+    counts = define_changes(database)
     database.execute("""
-        CREATE TABLE ranked AS SELECT *, row_number() OVER (ORDER BY recipe_id) AS place FROM placed;
+        CREATE TABLE ranked AS
+        SELECT *, row_number() OVER (ORDER BY recipe_id) AS place
+        FROM placed SEMI JOIN changes USING (recipe_id);
 
         CREATE VIEW named AS
         SELECT * FROM ranked JOIN mentions USING (revision) LEFT JOIN labels USING (phrase);
@@ -50,4 +55,7 @@ def join_outputs(database: Database, lexicon: Lexicon | None) -> StepResult:
         ORDER BY place, position
     """)
     listed = database.from_arrow(foods).order("name")
-    return StepResult({RECIPES: recipes, INGREDIENT_LINES: lines, FOODS: listed, EDITS: edits})
+    of_changes = {table: database.table(table.name).order("recipe_id") for table in (CHANGES, ROW_SOURCES)}
+    return StepResult(
+        {RECIPES: recipes, INGREDIENT_LINES: lines, FOODS: listed, EDITS: edits, **of_changes}, counts
+    )

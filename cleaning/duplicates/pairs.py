@@ -55,6 +55,7 @@ def define_pairs(database: Database, settings: DuplicateSettings) -> None:
         SEMI JOIN (SELECT bucket FROM buckets GROUP BY ALL HAVING count(*) > {NEIGHBOURS}) USING (bucket);
 
         CREATE TABLE compared (a INTEGER, b INTEGER);
+        CREATE TABLE text_similarities (revision BIGINT, other_revision BIGINT, similarity DOUBLE);
         CREATE TABLE pairs (
             a INTEGER, b INTEGER, text_similarity DOUBLE, food_similarity DOUBLE,
             shares_photo BOOL, is_copy BOOL
@@ -84,30 +85,48 @@ def _compare(database: Database, members: str, settings: DuplicateSettings) -> i
         EXCEPT FROM compared;
         INSERT INTO compared FROM candidates;
 
-        -- Each of these as a table: in one query, DuckDB works on half-empty vectors and repeats expressions.
-        CREATE OR REPLACE TABLE texts AS
-        SELECT id, instructions, foods, shown FROM cleaned
-        JOIN (FROM traits WHERE id IN (SELECT a FROM candidates UNION SELECT b FROM candidates))
-            USING (revision);
-
-        CREATE OR REPLACE TABLE features AS
-        SELECT id, list_distinct(shingles(tokens)) AS shingled, foods, shown
-        FROM (SELECT *, words(instructions) AS tokens FROM texts);
-
-        CREATE OR REPLACE TABLE measured AS
-        SELECT a, b, list_has_any(one.shown, other.shown) AS shares_photo, len(one.foods) AS foods,
-            jaccard(one.shingled, other.shingled) AS text, jaccard(one.foods, other.foods) AS food
-        FROM candidates JOIN features one ON one.id = a JOIN features other ON other.id = b;
+        CREATE OR REPLACE TABLE suspects AS
+        SELECT a, b, one.revision, other.revision AS other_revision, len(one.foods) AS foods,
+            list_has_any(one.shown, other.shown) AS shares_photo, jaccard(one.foods, other.foods) AS food
+        FROM candidates JOIN traits one ON one.id = a JOIN traits other ON other.id = b;
     """)
+    _measure_texts(database)
     inserted = database.execute(
         f"""
         INSERT INTO pairs
         SELECT a, b, round(text, 3), round(food, 3), shares_photo, (text >= $text AND food >= $food) OR (
             food = 1 AND foods >= {MIN_TELLING_FOODS} AND text >= {MIN_TEXT_WITH_EQUAL_FOODS}
         ) AS is_copy
-        FROM measured
+        FROM suspects JOIN (SELECT *, similarity AS text FROM text_similarities)
+            USING (revision, other_revision)
         WHERE is_copy OR shares_photo OR text >= $text
         """,
         {"text": settings.min_text_similarity, "food": settings.min_food_similarity},
     )
     return int(inserted.fetchall()[0][0])
+
+
+def _measure_texts(database: Database) -> None:
+    """Add the `suspects` to `text_similarities`. Only pairs that the last build has not measured are read."""
+    database.execute("""
+        INSERT INTO text_similarities
+        FROM last_text_similarities SEMI JOIN suspects USING (revision, other_revision);
+
+        CREATE OR REPLACE TABLE unmeasured AS
+        SELECT revision, other_revision FROM suspects
+        ANTI JOIN text_similarities USING (revision, other_revision);
+
+        -- Each of these as a table: in one query, DuckDB works on half-empty vectors and repeats expressions.
+        CREATE OR REPLACE TABLE texts AS
+        SELECT revision, instructions FROM cleaned
+        WHERE revision IN (SELECT unnest([revision, other_revision]) FROM unmeasured);
+
+        CREATE OR REPLACE TABLE features AS
+        SELECT revision, list_distinct(shingles(tokens)) AS shingled
+        FROM (SELECT revision, words(instructions) AS tokens FROM texts);
+
+        INSERT INTO text_similarities
+        SELECT unmeasured.*, jaccard(one.shingled, other.shingled)
+        FROM unmeasured JOIN features one USING (revision)
+        JOIN features other ON other.revision = other_revision;
+    """)

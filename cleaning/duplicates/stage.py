@@ -21,6 +21,7 @@ from rezeptwerk.schemas.intermediate import (
     RETRACTED_HASHES,
     RETRACTED_PHOTOS,
     SIGNATURES,
+    TEXT_SIMILARITIES,
 )
 from rezeptwerk.schemas.settings.data import DuplicateSettings, ImageSettings, ShardSettings
 from rezeptwerk.schemas.tables import DUPLICATES, REJECTS, SIMILAR_PAIRS
@@ -99,6 +100,7 @@ def resolve_duplicates(database: Database, settings: DuplicateSettings) -> StepR
         {
             LATEST: latest,
             SIMILAR_PAIRS: pairs,
+            TEXT_SIMILARITIES: database.sql("FROM text_similarities ORDER BY ALL"),
             INHERITED: database.sql("SELECT recipe_id, split FROM inherited ORDER BY recipe_id"),
             GROUPS: GROUPS.from_rows(groups),
             DUPLICATES: DUPLICATES.from_rows(duplicates),

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate, repeat
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import VAGUE
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
-from rezeptwerk.schemas.named_lines import has_word_of, share_named
+from rezeptwerk.schemas.named_lines import has_word_of
 
 MIN_LINES = 3
 MIN_STRANGE_FOODS = 3
@@ -25,7 +26,8 @@ _SERVING = re.compile(
 
 def misfits(lines: Sequence[str], text: str, lexicon: Lexicon) -> bool:
     """Both ways, since `Alles mischen` names no line and yet fits: the text must cook with other foods."""
-    if len(lines) < MIN_LINES or (share_named(lines, text.lower()) or 0) > MAX_SHARE_IN_COMMON:
+    named = accumulate(map(has_word_of, lines, repeat(text.lower())), initial=0)
+    if len(lines) < MIN_LINES or any(count / len(lines) > MAX_SHARE_IN_COMMON for count in named):
         return False
     listed = " ".join(lines).lower()
     nouns = set(_NOUN.findall(_SERVING.split(text[:OPENING_CHARS], maxsplit=1)[0]))

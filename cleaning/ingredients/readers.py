@@ -16,8 +16,7 @@ from rezeptwerk.schemas.normalized import Region
 INNER_MEASURE = re.compile(
     r"(?<![\w.,/-])[\d½¼¾][\d.,/-]{0,12} ?(?:k?g|gr|[mcd]?l|cm|[et]l)\b\.?", re.IGNORECASE
 )
-# Half of a partition's distinct lines were in an earlier one, and a worker remembers the common ones.
-REMEMBERED_LINES = 1 << 16
+REMEMBERED_LINES = 1 << 14
 REGIONS: dict[str, Region] = {region: region for region in get_args(Region)}
 _TOP_LEVEL_DOMAIN = re.compile(r"\w+://[^/?#]*\.(\w+)(?::[0-9]+)?(?:[/?#]|$)")
 
@@ -46,6 +45,10 @@ class RecipeReader:
 
     def __init__(self, lexicon: Lexicon | None) -> None:
         self._parser = cache(lambda region: lru_cache(REMEMBERED_LINES)(reader_for(lexicon, region).parse))
+
+    def parse(self, line: str, region: Region) -> ParsedLine:
+        """Without its context."""
+        return self._parser(region)(line)
 
     def read(self, lines: Iterable[str], region: Region = "de") -> list[ParsedLine]:
         return in_context(map(self._parser(region), lines))

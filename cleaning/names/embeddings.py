@@ -46,9 +46,13 @@ def learn_words(database: Database, phrases: Iterable[str], settings: SynonymSet
             max_n=5,
             bucket=200_000,
         )
-    # A word of one letter has no n-gram to be known by.
-    wanted = sorted({word for phrase in phrases for word in _words(phrase) if len(word) > 1})
+    wanted = sorted(words_of(phrases))
     return {word: model.wv.get_vector(word, norm=True).astype(np.float16).tobytes() for word in wanted}
+
+
+def words_of(phrases: Iterable[str]) -> set[str]:
+    """Those that get a vector. A word of one letter has no n-gram to be known by."""
+    return {word for phrase in phrases for word in _words(phrase) if len(word) > 1}
 
 
 def embed(names: Sequence[str], words: Mapping[str, bytes]) -> NDArray[np.float32]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.names.embeddings import embed, learn_words
+from rezeptwerk.cleaning.names.embeddings import embed, learn_words, words_of
 from rezeptwerk.cleaning.names.merging import MergeTarget, Name, merge_names, read_names
 from rezeptwerk.cleaning.names.witness import ANY_WORDS, Witness
 from rezeptwerk.cleaning.step import Database, StepResult, view_accepted
@@ -80,6 +80,10 @@ def learn_vectors(database: Database, settings: SynonymSettings) -> StepResult:
     view_accepted(database)
     if settings.guarded:
         unknown = database.sql(f"FROM phrases WHERE NOT known AND lines >= {MIN_LINES_FOR_VECTOR}")
+        # Guarded, the vectors only suggest, so the last ones do until they lack a word that is asked for.
+        learnt = {word for (word,) in database.sql("SELECT word FROM last_word_vectors").fetchall()}
+        if learnt and learnt >= words_of(phrase for phrase, *_ in unknown.fetchall()):
+            return StepResult({WORD_VECTORS: database.table("last_word_vectors")}, {"vectors": "reused"})
         [(lines,)] = unknown.aggregate("coalesce(sum(lines), 0)").fetchall()
         settings = settings.model_copy(update={"max_lists": min(settings.max_lists, LISTS_PER_LINE * lines)})
     phrases = [phrase for (phrase,) in database.sql("SELECT phrase FROM phrases").fetchall()]

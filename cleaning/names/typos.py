@@ -1,7 +1,8 @@
 """The typos stage: merges names that are one or two edits apart."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -9,7 +10,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
-from rezeptwerk.cleaning.names.merging import MergeTarget, Name, merge_names, spellings
+from rezeptwerk.cleaning.names.merging import MergeTarget, Name, merge_names, read_names, spellings
 from rezeptwerk.cleaning.step import Database, StepResult
 from rezeptwerk.schemas.settings.data import TypoSettings
 
@@ -17,6 +18,7 @@ from rezeptwerk.schemas.settings.data import TypoSettings
 MIN_GUARDED_WORD = 7
 # The parser has mended most single slips, and the guards make a second one safe in words longer than this.
 GUARDED_TWO_EDITS_OVER = 9
+NAMES_AT_ONCE = 1000
 
 
 class _Spelling(NamedTuple):
@@ -39,14 +41,34 @@ class TypoMatcher:
         if self._lexicon:
             self._two_edits_over = min(settings.two_edits_over, GUARDED_TWO_EDITS_OVER)
         self._texts_by_length: dict[int, list[str]] = defaultdict(list)
-        self._targets_by_length: dict[int, list[Name]] = defaultdict(list)
+        self._targets: dict[str, list[Name]] = defaultdict(list)
+        self._near: dict[str, list[str]] = {}
+
+    def search_ahead(self, names: Sequence[Name]) -> None:
+        """Find the spellings near each unknown name. For all at once, that is many times faster."""
+        targets = sorted({spelling for name in names for spelling in self._spellings(name)})
+        unknown = {name.text.lower() for name in names if not name.known}
+        for length, group in groupby(sorted(unknown, key=len), key=len):
+            reach, written = self._allowed_edits(length), list(group)
+            choices = [target for target in targets if abs(len(target) - length) <= reach]
+            for start in range(0, len(written), NAMES_AT_ONCE):
+                chosen = written[start : start + NAMES_AT_ONCE]
+                edits = process.cdist(
+                    chosen, choices, scorer=OSA.distance, score_cutoff=reach, dtype="uint8", workers=-1
+                )
+                for text, is_near in zip(chosen, edits <= reach, strict=True):
+                    self._near[text] = [choices[index] for index in is_near.nonzero()[0]]
+
+    def _spellings(self, target: Name) -> list[str]:
+        if self._settings.guarded and target.lines < self._settings.min_ratio:
+            return []  # too rare for any name to be its typo
+        return [spelling.lower() for spelling in spellings(target, self._lexicon)]
 
     def add(self, target: Name) -> None:
-        if self._settings.guarded and target.lines < self._settings.min_ratio:
-            return  # too rare for any name to be its typo
-        for spelling in map(str.lower, spellings(target, self._lexicon)):
-            self._texts_by_length[len(spelling)].append(spelling)
-            self._targets_by_length[len(spelling)].append(target)
+        for spelling in self._spellings(target):
+            if spelling not in self._targets:
+                self._texts_by_length[len(spelling)].append(spelling)
+            self._targets[spelling].append(target)
 
     def matches(self, name: Name) -> Iterator[MergeTarget]:
         found = sorted(self._neighbours(name.text.lower()), key=lambda found: found[0].target.rank)
@@ -64,16 +86,15 @@ class TypoMatcher:
 
     def _neighbours(self, written: str) -> Iterator[tuple[_Spelling, int]]:
         reach = self._allowed_edits(len(written))
-        for length in range(len(written) - reach, len(written) + reach + 1):
-            found = process.extract(
-                written,
-                self._texts_by_length[length],
-                scorer=OSA.distance if self._lexicon else Levenshtein.distance,
-                score_cutoff=min(reach, self._allowed_edits(length)),
-                limit=None,
-            )
-            targets = self._targets_by_length[length]
-            yield from ((_Spelling(text, targets[index]), edits) for text, edits, index in found)
+        lengths = range(len(written) - reach, len(written) + reach + 1)
+        near = self._near.get(written)
+        scorer = OSA.distance if self._lexicon else Levenshtein.distance
+        for choices in [self._texts_by_length[length] for length in lengths] if near is None else [near]:
+            for text, edits, _ in process.extract(
+                written, choices, scorer=scorer, score_cutoff=reach, limit=None
+            ):
+                if edits <= self._allowed_edits(len(text)):
+                    yield from ((_Spelling(text, target), edits) for target in self._targets.get(text, ()))
 
     def _allowed_edits(self, length: int) -> int:
         return 2 if length > self._two_edits_over else int(length > self._settings.one_edit_over)
@@ -98,4 +119,6 @@ def _is_slip(written: str, meant: str) -> bool:
 def merge_typos(database: Database, settings: TypoSettings, lexicon: Lexicon | None) -> StepResult:
     corrected = database.sql("SELECT name, product FROM usage WHERE together = 0 AND 2 * forward >= listed")
     matcher = TypoMatcher(settings, lexicon, set(corrected.fetchall())) if settings.enabled else None
+    if matcher:
+        matcher.search_ahead(read_names(database))
     return merge_names(database, "typos", matcher, lexicon)

@@ -2,16 +2,22 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rezeptwerk.cleaning.names.merging import MergeTarget
 from rezeptwerk.cleaning.step import Database
+from rezeptwerk.schemas.intermediate import USAGE
 
 # Synonyms do share a list at times, as one for the dough and one for the tin.
 MAX_SHARE_TOGETHER = 0.05
 MIN_FORWARD = 2
 MIN_LEAD = 2
+NO_USAGES = USAGE.schema.empty_table()
 
 
 class Bar(NamedTuple):
@@ -64,25 +70,48 @@ class Usage(NamedTuple):
 
 
 class Witness:
-    def __init__(self, usages: Iterable[Usage] = ()) -> None:
-        self._by_name: dict[str, dict[str, Usage]] = defaultdict(dict)
-        for usage in sorted(usages, key=lambda usage: (-usage.excess, -usage.forward, usage.product)):
-            self._by_name[usage.name][usage.product] = usage
+    """A large corpus has millions of usages, so those of a name become objects only when it is asked for."""
+
+    def __init__(self, rows: pa.Table = NO_USAGES) -> None:
+        """The `rows` are sorted by name, and then as `usages` gives them."""
+        self._rows = rows.select(Usage._fields)
+        counts = rows["name"].value_counts().to_pylist()
+        starts = accumulate((count["counts"] for count in counts), initial=0)
+        self._spans = {
+            each["values"]: (start, each["counts"]) for each, start in zip(counts, starts, strict=False)
+        }
+        self._by_name: dict[str, dict[str, Usage]] = {}
+        self._swapped: dict[str, list[str]] = defaultdict(list)
+        for usage in _usages(self._rows.filter(pc.field("backward") >= SIMILAR_WORDS.backward)):
+            if usage.clears(SIMILAR_WORDS):
+                self._swapped[usage.name].append(usage.product)
 
     @classmethod
     def read(cls, database: Database) -> Self:
         """Most rows are one product in one recipe's text, which only tells of a typo."""
-        telling = database.sql(f"FROM usage WHERE backward > 0 OR forward >= {MIN_FORWARD} OR together > 1")
-        return cls(map(Usage._make, telling.select(", ".join(Usage._fields)).fetchall()))
+        telling = database.sql(f"""
+            FROM usage WHERE backward > 0 OR forward >= {MIN_FORWARD} OR together > 1
+            ORDER BY name, backward - chance * unlisted DESC, forward DESC, product
+        """)
+        return cls(telling.to_arrow_table())
 
     def usages(self, name: str) -> dict[str, Usage]:
         """By product, first those that cooks most often list where they write the name."""
+        if name in self._spans and name not in self._by_name:
+            rows = self._rows.slice(*self._spans[name])
+            self._by_name[name] = {usage.product: usage for usage in _usages(rows)}
         return self._by_name.get(name, {})
 
     def judge(self, name: str, fits: Callable[[str], bool], bar: Bar, reason: str) -> Iterator[MergeTarget]:
         """The best of the products that fit. One way alone is no proof: a cook calls Dinkelmehl "Mehl"."""
+        if not any(map(fits, self._swapped.get(name, ()))):
+            return  # none clears even the lowest bar
         rivals = [usage for usage in self.usages(name).values() if usage.is_exclusive and fits(usage.product)]
         for best in rivals[:1]:
             leads = all(best.excess >= MIN_LEAD * other.excess for other in rivals[1:])
             if best.clears(bar):
                 yield best.target(reason, is_sure=leads and best.forward >= MIN_FORWARD)
+
+
+def _usages(rows: pa.Table) -> Iterator[Usage]:
+    return map(Usage, *(column.to_pylist() for column in rows.columns))

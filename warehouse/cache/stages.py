@@ -44,6 +44,16 @@ class StoredFile:
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What a later run of a step must still have, to reuse this one's output."""
+
+    setup: str
+    """The checksum of its settings, resources and code."""
+    partitions: list[str]
+    """The checksums of those inputs that map steps made."""
+
+
+@dataclass(frozen=True)
 class CacheEntry:
     files: dict[str, list[StoredFile]]
     """By the name of their table."""
@@ -77,7 +87,24 @@ class StageCache:
         discard_entry(folder)
         return None
 
-    def put(self, step: str, key: str, tables: Mapping[Table, Rows], facts: Mapping[str, Any]) -> CacheEntry:
+    def last(self, step: str, basis: Basis) -> CacheEntry | None:
+        """The step's latest intact output of the same setup, since which partitions have only been added."""
+        for folder in sorted((self._root / step).glob("[!.]*/"), key=os.path.getmtime, reverse=True):
+            with suppress(RezeptwerkError, OSError, KeyError, TypeError):
+                earlier = Basis(**read_document(folder / "entry.json", format_version=CACHE_FORMAT)["basis"])
+                is_continued = earlier.setup == basis.setup and {*earlier.partitions} <= {*basis.partitions}
+                if is_continued and not damaged_files(folder):
+                    return read_entry(folder)
+        return None
+
+    def put(
+        self,
+        step: str,
+        key: str,
+        tables: Mapping[Table, Rows],
+        facts: Mapping[str, Any],
+        basis: Basis | None = None,
+    ) -> CacheEntry:
         folder = self._root / step / key
         with atomic_folder(folder) as scratch:
             checksums: dict[str, dict[str, str]] = {table.name: {} for table in tables}
@@ -90,9 +117,8 @@ class StageCache:
                     checksums[table.name][path.name] = file_sha256(path)
             if any(table.partition_by for table in tables):
                 _share_with_last_entry(scratch, checksums)
-            write_document(
-                scratch / "entry.json", {"tables": checksums, "facts": facts}, format_version=CACHE_FORMAT
-            )
+            entry = {"tables": checksums, "facts": facts, "basis": basis and vars(basis)}
+            write_document(scratch / "entry.json", entry, format_version=CACHE_FORMAT)
             if folder.is_dir() and not _is_entry(folder):
                 fill_folder(scratch, folder, "entry.json")
         return read_entry(folder)

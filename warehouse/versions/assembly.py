@@ -3,10 +3,11 @@
 import logging
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rezeptwerk.schemas.errors import RezeptwerkError
@@ -23,14 +24,15 @@ from rezeptwerk.schemas.intermediate import LABELS, SHARDS
 from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import CARRY, MERGES, VERSION_TABLES, VOCABULARY
+from rezeptwerk.schemas.tables import CARRY, IMAGES, MERGES, RECIPES, VERSION_TABLES, VOCABULARY
 from rezeptwerk.warehouse.cache.stages import Rows, StoredFile, discard_entry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files
 from rezeptwerk.warehouse.versions.identity import version_id
+from rezeptwerk.warehouse.versions.merging import MERGED_TABLES, ChangeSet
 from rezeptwerk.warehouse.versions.row_digest import RowDigest
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, VersionStore
-from rezeptwerk.warehouse.versions.texts import write_texts
+from rezeptwerk.warehouse.versions.texts import list_texts, write_texts
 
 TableFiles = Mapping[Table, Sequence[Path]]
 
@@ -38,19 +40,28 @@ log = logging.getLogger(__name__)
 
 
 def assemble(
-    home: Home, joined: Mapping[Table, Rows], files: TableFiles, overrides: str, provenance: Mapping[str, Any]
+    home: Home,
+    joined: Mapping[Table, Rows],
+    files: TableFiles,
+    overrides: str,
+    provenance: Mapping[str, Any],
+    changes: ChangeSet | None = None,
 ) -> Version:
-    """Write a version of the `joined` tables, which are sorted, and of the files. One that exists stays."""
+    """Write a version of the `joined` tables, which are sorted, and of the files. One that exists stays.
+
+    With `changes`, only their recipes were joined.
+    """
     folder = VersionStore(home).folder
     draft = Version(scratch_path(folder / "draft"))
     draft.path.mkdir()
     try:
         with connect(home.scratch) as database:
-            counts, digests = {}, {}
-            for table in VERSION_TABLES:
+            counts, digests = dict.fromkeys((table.name for table in VERSION_TABLES), 0), {}
+            # The shards of texts are written with `recipes`, and depend on `images`.
+            for table in sorted(VERSION_TABLES, key=lambda table: table != IMAGES):
                 if (rows := joined.get(table)) is None:
                     rows = read_files(database, table, files[table]).order(", ".join(table.key))
-                counts[table.name], digests[table.name] = _write_table(draft, table, rows)
+                counts[table.name], digests[table.name] = _write_table(draft, table, rows, changes)
             version = Version(folder / version_id(digests, provenance["settings"], provenance["overrides"]))
             shards = _write_shards(home, database, files, draft, version)
         if overrides:
@@ -90,9 +101,15 @@ def discard_damaged_shards(home: Home, listings: Sequence[StoredFile]) -> int:
     return discarded
 
 
-def _write_table(draft: Version, table: Table, rows: Rows) -> tuple[int, RowDigest]:
-    digest = RowDigest()
-    checked = (digest.add(table.conform(chunk)) for chunk in chunks(rows))
+def _write_table(
+    draft: Version, table: Table, rows: Rows, changes: ChangeSet | None
+) -> tuple[int, RowDigest]:
+    digest, read = RowDigest(), chunks(rows)
+    if changes and table in MERGED_TABLES:
+        read = changes.merge(table, read)
+    checked: Iterator[pa.Table] = (digest.add(table.conform(chunk)) for chunk in ahead(read))
+    if table == RECIPES:
+        checked = write_texts(draft, checked)
     return table.write(draft.table_file(table), ahead(checked)), digest
 
 
@@ -128,7 +145,7 @@ def _write_shards(
         SELECT name, list_sort(list(alias)) FROM reached WHERE alias != name GROUP BY name ORDER BY name
     """).fetchall()
     vocabulary = [name for (name,) in names]
-    texts = write_texts(draft)
+    texts = list_texts(draft)
     ShardFolder(
         draft.shards, version.id, shards, vocabulary, dict(aliases), dict(labels), texts
     ).write_index()

@@ -11,10 +11,8 @@ _OPEN_END = re.compile(rf"(?:^|[ ,;(]+)(?:(?:{_OR}[ ,]*)+|(und))[ :.,…]*$", re
 _OPEN_START = re.compile(r"[^\w(]*(?:oder|od\.|bzw\.?|ersatzweise|alternativ)[ :,]+", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True)
 class ParsedLine:
-    """Compared by identity, so that the many lines that are one cached object are cheap to tell apart."""
-
     mentions: tuple[Mention, ...]
     heading: str | None = None
     """Read alone, a line has one only if it is one."""

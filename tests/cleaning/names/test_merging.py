@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -100,3 +102,16 @@ def test_guarded_a_vector_only_suggests():
     guarded = GuardedSynonymMatcher(SynonymMatcher(names, vectors, 0.9), Witness(), None)
     [target] = find_merges(names, guarded, None).values()
     assert (target.name, target.is_sure) == ("Möhren", False)
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_searching_ahead_finds_the_same_typos(guarded):
+    chance = random.Random(3)
+    words = {"".join(chance.choices("abA", k=chance.randrange(4, 13))) for _ in range(500)}
+    names = [Name(word, chance.random() < 0.1, chance.choice([1, 2, 30, 900])) for word in sorted(words)]
+    names.sort(key=lambda name: name.rank)
+    plain, ahead = (TypoMatcher(TypoSettings(guarded=guarded)) for _ in range(2))
+    ahead.search_ahead(names)
+    found = find_merges(names, plain, None)
+    assert len(found) > 20
+    assert find_merges(names, ahead, None) == found

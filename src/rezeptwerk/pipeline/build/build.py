@@ -1,9 +1,7 @@
 """A build: from a snapshot of the raw store, through the stages, to a version."""
 
 import json
-import logging
 import platform
-import time
 from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -14,16 +12,17 @@ from rezeptwerk.pipeline.build import publishing, spacy_model
 from rezeptwerk.pipeline.build.fingerprints import code_checksum, library_versions, word_lists_checksum
 from rezeptwerk.pipeline.build.gate import pass_gate
 from rezeptwerk.pipeline.build.resources import Resources
-from rezeptwerk.pipeline.build.runner import Job, Runner, computed
+from rezeptwerk.pipeline.build.runner import Runner
+from rezeptwerk.pipeline.build.storing import store_version, stored_version
 from rezeptwerk.pipeline.build.workers import open_workers
 from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import file_sha256, json_sha256
-from rezeptwerk.schemas.intermediate import LABELS, REVISIONS, SHARDS, SIGNATURES
+from rezeptwerk.schemas.files import file_sha256
+from rezeptwerk.schemas.intermediate import REVISIONS, SHARDS, SIGNATURES
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.running import BuildSettings
 from rezeptwerk.schemas.stages import OUTPUTS, STAGES
-from rezeptwerk.schemas.tables import CARRY, VERSION_TABLES
+from rezeptwerk.schemas.tables import CARRY
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.cache.stages import StoredFile
 from rezeptwerk.warehouse.home import Home
@@ -31,8 +30,6 @@ from rezeptwerk.warehouse.raw.store import Part, RawStore
 from rezeptwerk.warehouse.storage.database import limit_memory
 from rezeptwerk.warehouse.versions import assembly
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
-
-log = logging.getLogger(__name__)
 
 
 def build_version(
@@ -57,6 +54,8 @@ class Build:
     resources: Resources
     running: BuildSettings
     carry: Path | None = None
+    may_reuse: bool = True
+    """Whether steps get their last output. If not, they compute all in full."""
 
     @classmethod
     def prepare(
@@ -88,7 +87,7 @@ class Build:
         """The build that made a version: its raw files, settings, overrides and carry."""
         parts = RawStore(home).parts_of(version.manifest)
         resources = _resources(home, version.settings, OverridesFile.read(version.overrides_file), settings)
-        return cls(parts, resources, settings.build, _carry_of(version))
+        return cls(parts, resources, settings.build, _carry_of(version), may_reuse=False)
 
     def run_stages(self, until: str | None = None) -> Runner:
         limit_memory(self.running.memory_gb)
@@ -99,7 +98,7 @@ class Build:
             CARRY.name: [StoredFile(self.carry, file_sha256(self.carry))] if self.carry else [],
         }
         with open_workers(self.running) as workers:
-            runner = Runner(inputs, self.resources, workers)
+            runner = Runner(inputs, self.resources, workers, may_reuse=self.may_reuse)
             end = [stage.name for stage in STAGES].index(until) + 1 if until else None
             runner.run(STAGES[:end], overlap=self.running.workers != 1)
         return runner
@@ -108,32 +107,12 @@ class Build:
         """Store the version, from a runner that has run all stages."""
         runner = runner or self.run_stages()
         PreparedPhotos(self.resources.home).clear()
-        [job] = runner.jobs(OUTPUTS, *OUTPUTS.steps)
-        provenance = {**self.provenance(), "stages": runner.facts}
-        checksums = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]
-        choices = [provenance["settings"], provenance["overrides"]]
-        key = json_sha256([job.key, checksums, choices, code_checksum(assembly.__name__)])[:32]
-        named = runner.cache.get("id", key)
-        version = named and Version(VersionStore(self.resources.home).folder / named.facts["id"])
-        if not version or not version.path.exists() or version.is_withdrawn:
-            if assembly.discard_damaged_shards(self.resources.home, runner.files[SHARDS.name]):
+        home, provenance = self.resources.home, {**self.provenance(), "stages": runner.facts}
+        if not (version := stored_version(runner, provenance)):
+            if assembly.discard_damaged_shards(home, runner.files[SHARDS.name]):
                 runner = self.run_stages()
-            version = self._assemble(runner, job, provenance)
-            runner.cache.put("id", key, {}, {"id": version.id})
+            version = store_version(runner, provenance)
         runner.cache.remember(version.id)
-        return version
-
-    def _assemble(self, runner: Runner, job: Job, provenance: dict[str, Any]) -> Version:
-        started = time.monotonic()
-        files = {
-            table: [file.path for file in runner.files[table.name]]
-            for table in (*VERSION_TABLES, LABELS, SHARDS, CARRY)
-        }
-        with computed(job) as joined:
-            version = assembly.assemble(
-                self.resources.home, joined.tables, files, self.resources.overrides.text, provenance
-            )
-        log.info("%-10s %6.1f s  %s", "version", time.monotonic() - started, version.path)
         return version
 
     def provenance(self) -> dict[str, Any]:

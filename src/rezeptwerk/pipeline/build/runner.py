@@ -20,7 +20,7 @@ from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.stage import Stage, Step
 from rezeptwerk.schemas.stages import ACCUMULATED
-from rezeptwerk.warehouse.cache.stages import CacheEntry, StageCache, StoredFile
+from rezeptwerk.warehouse.cache.stages import Basis, CacheEntry, StageCache, StoredFile
 from rezeptwerk.warehouse.storage.database import connect, read_files
 
 if TYPE_CHECKING:
@@ -40,6 +40,9 @@ class Job:
     step: Step
     inputs: Mapping[str, list[StoredFile]]
     resources: Resources
+    partitioned: frozenset[str] = frozenset()
+    """The tables that map steps made."""
+    may_reuse: bool = True
 
     @property
     def name(self) -> str:
@@ -47,13 +50,29 @@ class Job:
 
     @property
     def key(self) -> str:
+        inputs = {table: [file.sha256 for file in files] for table, files in self.inputs.items()}
+        # What must be computed in full is not taken from a run that reused its last output.
+        return json_sha256([self._setup, inputs, bool(self.step.reuses) and self.may_reuse])[:32]
+
+    @property
+    def basis(self) -> Basis | None:
+        files = (file for table, files in self.inputs.items() if table in self.partitioned for file in files)
+        return Basis(self._setup, sorted({file.sha256 for file in files})) if self.step.reuses else None
+
+    def last_output(self, name: str) -> CacheEntry | None:
+        """Among the cache's entries of this name."""
+        return (
+            StageCache(self.resources.home).last(name, self.basis) if self.basis and self.may_reuse else None
+        )
+
+    @property
+    def _setup(self) -> str:
         parts = {
-            "inputs": {table: [file.sha256 for file in files] for table, files in self.inputs.items()},
             "needs": {need: self.resources.fingerprint(need, self.stage) for need in self.step.needs},
             "code": code_checksum(self.stage.module),
             "libraries": library_versions(*self.stage.libraries),
         }
-        return json_sha256(parts)[:32]
+        return json_sha256(parts)
 
 
 def execute(keyed_job: tuple[str, Job]) -> CacheEntry:
@@ -66,12 +85,12 @@ def execute(keyed_job: tuple[str, Job]) -> CacheEntry:
             f"The worker on {socket.gethostname()} {problem}. Every worker needs the home at the same path, "
             "and the same installation as the build."
         )
-    with computed(job) as result:
-        return StageCache(home).put(job.name, key, result.tables, result.facts)
+    with computed(job, job.last_output(job.name)) as result:
+        return StageCache(home).put(job.name, key, result.tables, result.facts, job.basis)
 
 
 @contextmanager
-def computed(job: Job) -> Iterator["StepResult"]:
+def computed(job: Job, last: CacheEntry | None) -> Iterator["StepResult"]:
     """The step's result. A reduce's tables are queries, which can be read until the block ends."""
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     function = getattr(import_module(job.stage.module), job.step.function)
@@ -84,6 +103,9 @@ def computed(job: Job) -> Iterator["StepResult"]:
         for table in job.step.inputs:
             paths = [file.path for file in job.inputs[table.name]]
             read_files(database, table, paths).create_view(table.name)
+        for table in job.step.reuses:
+            paths = [file.path for file in last.files[table.name]] if last else []
+            read_files(database, table, paths).create_view(f"last_{table.name}")
         yield function(database, **arguments)
 
 
@@ -98,11 +120,20 @@ def format_facts(facts: Mapping[str, Any]) -> str:
 class Runner:
     """Carries the files of each table from stage to stage."""
 
-    def __init__(self, inputs: Mapping[str, list[StoredFile]], resources: Resources, workers: Pool) -> None:
+    def __init__(
+        self,
+        inputs: Mapping[str, list[StoredFile]],
+        resources: Resources,
+        workers: Pool,
+        *,
+        may_reuse: bool = True,
+    ) -> None:
         self.files: dict[str, list[StoredFile]] = defaultdict(list, inputs)
         self.facts: dict[str, dict[str, Any]] = {}
         self._resources = resources
         self._workers = workers
+        self._may_reuse = may_reuse
+        self._partitioned: set[str] = set()
         self.cache = StageCache(resources.home)
         self._early: dict[Step, threading.Thread] = {}
 
@@ -148,12 +179,14 @@ class Runner:
             progress = show_progress(label, done, total=len(waiting), unit="parts")
             entries.update(zip(waiting, progress, strict=True))
         self._collect(stage, [entries[key] for key in jobs])
+        if step.maps:
+            self._partitioned.update(table for entry in entries.values() for table in entry.files)
         return len(waiting)
 
     def jobs(self, stage: Stage, step: Step) -> list[Job]:
         inputs = {table.name: self.files[table.name] for table in step.inputs}
         if not step.maps:
-            return [Job(stage, step, inputs, self._resources)]
+            return [Job(stage, step, inputs, self._resources, frozenset(self._partitioned), self._may_reuse)]
         [(table, partitions)] = inputs.items()
         return [Job(stage, step, {table: [partition]}, self._resources) for partition in partitions]
 

@@ -1,5 +1,6 @@
 """Who does the work on partitions: a process pool, or a Dask cluster. Both start only when needed."""
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -17,6 +18,9 @@ from rezeptwerk.warehouse.storage.capacity import available_cores
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+
+# After so many, workers hold much memory, and starting new ones costs little beside the work.
+MANY_JOBS = 100
 
 
 class Pool(Protocol):
@@ -53,15 +57,20 @@ class Workers:
                 "A worker process died, perhaps for lack of memory. Finished work is kept: "
                 "build again, with fewer --workers."
             ) from error
+        if len(jobs) >= MANY_JOBS:
+            self.close()
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+        self._pool = None
 
 
 def _serve_parent() -> None:
     # Ctrl-C reaches the workers too. They end at once and leave the message to the parent.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Python would take a second to free the parser's caches, object by object.
+    atexit.register(os._exit, 0)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -1,0 +1,79 @@
+"""Parsed lines as rows of `mentions`. A worker remembers them from one partition to the next."""
+
+import json
+from collections.abc import Sequence
+from functools import cache, lru_cache, partial
+from sys import intern
+from typing import Any
+
+import pyarrow as pa
+
+from rezeptwerk.cleaning.ingredients.amounts import is_implausible
+from rezeptwerk.cleaning.ingredients.diets.claims import Claim, read_claim
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine
+from rezeptwerk.cleaning.ingredients.lines.mention import Mention
+from rezeptwerk.cleaning.ingredients.readers import RecipeReader
+from rezeptwerk.schemas.intermediate import MENTIONS
+from rezeptwerk.schemas.normalized import Region
+
+# The reader's rules that put one name in place of another; the rest only take words away.
+MERGING_RULES = frozenset({"inflection", "alias", "typo", "compound", "override"})
+# About 250 MB. In the thesis's number of recipes, a worker then parses hardly a line twice.
+REMEMBERED_READINGS = 1 << 19
+
+Readings = tuple[tuple[Any, ...], ...]
+"""For each food of a line, the columns of `mentions` that depend on the parsed line alone."""
+READING = pa.struct(list(MENTIONS.schema)[MENTIONS.schema.get_field_index("slot") :])
+NO_FOOD = Mention("", False, None, None, None, None, (), ())
+
+
+class LineMemory:
+    """A line's readings take a fraction of the room of the parsed line, with its reasons."""
+
+    def __init__(self, lexicon: Lexicon | None) -> None:
+        self._lexicon, self._reader = lexicon, RecipeReader(lexicon)
+        self._alone = cache(lambda region: lru_cache(REMEMBERED_READINGS)(partial(self._read_alone, region)))
+
+    def read(
+        self, lines: Sequence[str], headings: Sequence[str | None], region: Region
+    ) -> tuple[list[Readings], Sequence[str | None]]:
+        """The readings of a recipe's lines, and their headings: those among the lines, else the given."""
+        if all(found := list(map(self._alone(region), lines))):
+            return found, headings
+        parsed = self._reader.read(lines, region)
+        above = [line.heading or given for line, given in zip(parsed, headings, strict=True)]
+        return list(map(self._readings, parsed)), above
+
+    def _read_alone(self, region: Region, text: str) -> Readings:
+        """Empty for a line that bears on its neighbours."""
+        line = self._reader.parse(text, region)
+        return () if line.heading or line.starts_with_or or line.ends_with_or else self._readings(line)
+
+    def _readings(self, line: ParsedLine) -> Readings:
+        foods = enumerate(line.mentions or [NO_FOOD])
+        return tuple([(slot, len(line.mentions), *_columns(food, self._lexicon)) for slot, food in foods])
+
+
+line_memory = lru_cache(maxsize=1)(LineMemory)
+
+
+def _columns(mention: Mention, lexicon: Lexicon | None) -> tuple[Any, ...]:
+    changes = [
+        (step.before, step.after, f"{step.rule}: {step.evidence}")
+        for step in mention.steps
+        if step.rule in MERGING_RULES and step.before != step.after
+    ]
+    note = mention.note and intern(mention.note)
+    quantity = mention.amount, mention.amount_max, mention.unit, note, mention.alternatives
+    judged = (
+        (mention.optional, is_implausible(mention, lexicon), *read_claim(mention, lexicon))
+        if lexicon
+        else (None, False, *Claim())
+    )
+    return mention.name or None, mention.known, *quantity, *judged, _as_json(*changes)
+
+
+@lru_cache(maxsize=1 << 14)
+def _as_json(*changes: tuple[str, str, str]) -> str:
+    return json.dumps(changes)
