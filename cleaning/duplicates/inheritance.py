@@ -25,18 +25,19 @@ def inherit_splits(database: Database, settings: DuplicateSettings) -> dict[str,
     database.execute("""
         CREATE TABLE inherited AS
         WITH tied AS (
-            SELECT recipe_id, list(DISTINCT split) AS splits, bool_or(is_exact) AS is_exact
+            SELECT recipe_id, min(split) AS tied_split, min(split) != max(split) AS has_several,
+                bool_or(split = 'train') AS trains, bool_or(is_exact) AS is_exact
             FROM ties GROUP BY recipe_id
         )
         SELECT recipe_id,
             CASE
-                WHEN splits IS NULL THEN own_split
+                WHEN tied_split IS NULL THEN own_split
                 -- Only exact evidence, such as renumbered rows leave, takes an id out of training.
-                WHEN 'train' IN splits OR own_split = 'train' AND NOT is_exact THEN 'train'
-                ELSE list_min(splits)
+                WHEN trains OR own_split = 'train' AND NOT is_exact THEN 'train'
+                ELSE tied_split
             END AS split,
-            len(splits) > 1 AND (split != 'train' OR own_split IS DISTINCT FROM 'train') AS is_bridge
-        FROM nodes LEFT JOIN tied USING (recipe_id) WHERE own_split IS NOT NULL OR splits IS NOT NULL
+            has_several AND (split != 'train' OR own_split IS DISTINCT FROM 'train') AS is_bridge
+        FROM nodes LEFT JOIN tied USING (recipe_id) WHERE own_split IS NOT NULL OR tied_split IS NOT NULL
     """)
     bridges = database.sql("""
         SELECT recipe_id, split, min(tie) FROM ties

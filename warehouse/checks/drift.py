@@ -178,10 +178,16 @@ def _define_signs(database: Database, checked: CheckInput) -> None:
                 concat_ws(' ', title, array_to_string(ingredients, ' '), instructions) AS text
             FROM unread
         ) WHERE regexp_matches(text, $garbled)
-        UNION ALL
+        """,
+        {"garbled": GARBLED},
+    )
+    # As a union with this, the search above would run on one thread.
+    database.execute(
+        """
+        INSERT INTO signs
         SELECT known[1], known[2]::BIGINT, known[3] FROM unnest(from_json($known, '[["VARCHAR"]]')) t (known)
         """,
-        {"garbled": GARBLED, "known": json.dumps(known or [])},
+        {"known": json.dumps(known or [])},
     )
 
 

@@ -1,6 +1,7 @@
 """Checksums of all in the code that can change a result: not its docstrings, comments or layout."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -54,7 +55,7 @@ def _source(module: str) -> Source:
     tree = ast.parse(source_file(module).read_bytes())
     modules: set[str] = set()
     declared: dict[str, object] = {}
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
         elif isinstance(node, ast.Import):
@@ -66,6 +67,14 @@ def _source(module: str) -> Source:
             modules |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
     ours = (name for name in modules if name.startswith("rezeptwerk.") and source_file(name).is_file())
     return Source(json_sha256(ast.dump(tree)), frozenset(ours), declared)
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, which would spend most of its time in expressions."""
+    yield node
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

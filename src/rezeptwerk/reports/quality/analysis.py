@@ -188,13 +188,16 @@ NAMES_AS_WRITTEN = f"""
 
 
 def _frequencies(database: Database, uses: str) -> dict[str, Any]:
-    ranked = database.sql(f"{uses} ORDER BY uses DESC, name").fetchall()
-    shares = _cumulative_shares([count for _, count in ranked])
+    ranked = database.sql(
+        f"SELECT name, uses::BIGINT AS uses FROM ({uses}) ORDER BY uses DESC, name"
+    ).to_arrow_table()
+    counts = ranked["uses"].to_numpy().tolist()
+    shares = _cumulative_shares(counts)
     ranks = sorted({min(round(1.15**step), len(shares)) for step in range(110)}) if shares else []
     return {
         "distinct": len(ranked),
-        "uses": sum(count for _, count in ranked),
-        "top": [{"name": name, "uses": count} for name, count in ranked[:CLOUD_WORDS]],
+        "uses": sum(counts),
+        "top": ranked[:CLOUD_WORDS].to_pylist(),
         "cumulative_share": [[rank, round(shares[rank - 1], 4)] for rank in ranks],
         "names_for_90_percent": next((rank for rank, share in enumerate(shares, 1) if share >= 0.9), 0),
     }
