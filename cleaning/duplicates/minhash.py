@@ -69,7 +69,8 @@ def shared_bands(ids: NDArray[Any], bands: pa.ChunkedArray) -> pa.Table:
         ordered = np.sort(matrix[:, band].astype(np.uint64) << 32 | ids.astype(np.uint64))
         values = ordered >> 32
         repeats = np.flatnonzero(values[1:] == values[:-1])
-        shared = np.union1d(repeats, repeats + 1)
+        shared = np.zeros(len(values), bool)
+        shared[repeats] = shared[repeats + 1] = True
         found.append(
             pa.table({"id": ordered[shared].astype(np.int32), "bucket": values[shared] | band << 32})
         )
