@@ -12,11 +12,11 @@ from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import file_sha256, is_intact
 from rezeptwerk.schemas.table import ROWS_PER_GROUP, Table
 from rezeptwerk.schemas.tables import EDITS, INGREDIENT_LINES, RECIPES
-from rezeptwerk.warehouse.versions.sorted_rows import among, count_through
+from rezeptwerk.warehouse.versions.sorted_rows import among, merge_sorted
 from rezeptwerk.warehouse.versions.store import Version
 
 MERGED_TABLES = (RECIPES, INGREDIENT_LINES, EDITS)
-# With the new rows, a chunk still fits into one row group.
+# With a week's new rows, a chunk still fits into one row group.
 EARLIER_ROWS_PER_CHUNK = ROWS_PER_GROUP * 9 // 10
 
 
@@ -52,34 +52,17 @@ class ChangeSet:
 
     def merge(self, table: Table, joined: Iterator[pa.Table]) -> Iterator[pa.Table]:
         """The whole table, given the rows that the change set's recipes have now."""
-        waiting = table.schema.empty_table()
-        before, after = [waiting], [waiting]
         file = pq.ParquetFile(self.earlier.table_file(table), pre_buffer=False)
-        for batch in file.iter_batches(EARLIER_ROWS_PER_CHUNK, use_threads=False):
-            earlier = table.conform(pa.Table.from_batches([batch]))
-            last_id = earlier["recipe_id"][-1].as_py()
-            while (due := count_through(waiting["recipe_id"], last_id)) == len(waiting):
-                if (more := next(joined, None)) is None:
-                    break
-                waiting = pa.concat_tables([waiting, table.conform(more)])
-                after.append(self._audited_in(waiting[due:]))
-            before.append(self._audited_in(earlier))
-            yield self._interleave(earlier, waiting[:due])
-            waiting = waiting[due:]
-        yield waiting
-        for more in map(table.conform, joined):
-            after.append(self._audited_in(more))
-            yield more
+        batches = file.iter_batches(EARLIER_ROWS_PER_CHUNK, use_threads=False)
+        before, after = [table.schema.empty_table()], [table.schema.empty_table()]
+        earlier = self._audit((table.conform(pa.Table.from_batches([batch])) for batch in batches), before)
+        staying = (rows.filter(pc.invert(among(rows["recipe_id"], self.recipe_ids))) for rows in earlier)
+        yield from merge_sorted(staying, self._audit(map(table.conform, joined), after))
         if not pa.concat_tables(before).equals(pa.concat_tables(after)):
             raise AuditError(f"Unchanged recipes have other {table.name} than in version {self.earlier.id}.")
 
-    def _audited_in(self, rows: pa.Table) -> pa.Table:
-        return rows.filter(among(rows["recipe_id"], self.audited))
-
-    def _interleave(self, earlier: pa.Table, joined: pa.Table) -> pa.Table:
-        """A recipe's rows all come from one side, and the sort is stable."""
-        is_stale = among(earlier["recipe_id"], self.recipe_ids)
-        is_dropped = pa.chunked_array([*is_stale.chunks, pa.repeat(False, len(joined))])
-        rows = pa.concat_tables([earlier, joined])
-        order = pc.sort_indices(rows["recipe_id"].combine_chunks())
-        return rows.take(order.filter(pc.invert(is_dropped.combine_chunks().take(order))))
+    def _audit(self, chunks: Iterator[pa.Table], found: list[pa.Table]) -> Iterator[pa.Table]:
+        """Passes the chunks on, and notes their rows of the audited recipes."""
+        for rows in chunks:
+            found.append(rows.filter(among(rows["recipe_id"], self.audited)))
+            yield rows

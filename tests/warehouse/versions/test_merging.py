@@ -28,7 +28,9 @@ def merged(folder, before, after, changed, audited=(), rows_per_chunk=2):
         earlier, pa.array(sorted(changed), pa.string()), pa.array(sorted(audited), pa.string())
     )
     chunks = (joined[start : start + rows_per_chunk] for start in range(0, len(joined), rows_per_chunk))
-    return pa.concat_tables(changes.merge(EDITS, chunks))
+    found = list(changes.merge(EDITS, chunks))
+    assert all(len(rows) <= merging.EARLIER_ROWS_PER_CHUNK + rows_per_chunk for rows in found)
+    return pa.concat_tables([edits({}), *found])
 
 
 @pytest.mark.parametrize("seed", range(60))
