@@ -47,6 +47,11 @@ class Guess:
     """Ranks the merges there, multiplied by the lines that each changed."""
     rule: str = ""
     """How the merge's evidence starts. Empty for all merges of the stage."""
+    unless: tuple[str, ...] = ()
+    """How it ends if a word list has settled the merge, which is then no guess."""
+
+    def covers(self, evidence: str) -> bool:
+        return self.rule in ("", evidence.partition(":")[0]) and not evidence.endswith(self.unless)
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,10 @@ STAGES = (
         ),
         affects=Aspect.AMOUNTS | Aspect.PHRASES,
         libraries=("rapidfuzz",),
-        guesses=(Guess(16, "typo"), Guess(4, "compound")),
+        guesses=(
+            Guess(16, "typo"),
+            Guess(4, "compound", unless=("changes no product", "is a form of the product")),
+        ),
     ),
     Stage(
         "compounds",

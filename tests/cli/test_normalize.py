@@ -151,6 +151,13 @@ def test_the_review_changes_nothing_until_a_line_is_uncommented(cli, home, versi
     assert names(results) == [["Zuchini"], ["Quarzolni"], ["Likör"]]
 
 
+def test_the_review_leaves_out_merges_that_a_word_list_settles(cli, home):
+    land(home, [recipe(None, ["2 Bio-Zitronen", "4 Salbeiblätter", "1 Zuchini"])])
+    merged = column(home, build(home, *QUICK), "SELECT from_name FROM merges")
+    assert {"Bio-Zitronen", "Salbeiblätter", "Zuchini"} <= set(merged)
+    assert [name for name in merged if name in cli("review").out] == ["Zuchini"]
+
+
 def test_a_review_needs_a_version(cli):
     outcome = cli("review")
     assert outcome.code == 2

@@ -30,9 +30,7 @@ class DoubtfulMerge:
     def doubt(self) -> int:
         """0 for what is no guess, such as an alias or an inflection."""
         guesses = (guess for stage in STAGES if stage.name == self.stage for guess in stage.guesses)
-        return next(
-            (guess.doubt for guess in guesses if guess.rule in ("", self.evidence.partition(":")[0])), 0
-        )
+        return next((guess.doubt for guess in guesses if guess.covers(self.evidence)), 0)
 
 
 def unknown_names(version: Version, limit: int) -> list[UnknownName]:
