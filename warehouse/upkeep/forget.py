@@ -18,6 +18,7 @@ from rezeptwerk.schemas.intermediate import (
     CLEANED,
     MENTIONS,
     PHOTO_CONTENT,
+    REVISION_EDITS,
     SHARDS,
     SIGNATURES,
 )
@@ -141,7 +142,8 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
     def is_clean(folder: Path) -> bool:
         try:
             entry = read_entry(folder)
-            return entry.files.keys() <= {table.name for table, *_ in traces} and all(
+            # An entry's edits are those of its cleaned recipes.
+            return entry.files.keys() <= {REVISION_EDITS.name, *(table.name for table, *_ in traces)} and all(
                 values.isdisjoint(entry.values(table, column)) for table, column, values in traces
             )
         except (RezeptwerkError, OSError, ValueError, KeyError):

@@ -85,7 +85,8 @@ def test_no_byte_of_it_is_left_and_all_else_goes_on(cli, home, versions):
     assert not any(path.exists() for path in features["test:secret"])
     assert features["test:plain"][0].exists()
     assert "Anderes" in SetAsideStore(home).path.read_text()
-    assert any("check_photos" in str(folder) for folder in StageCache(home).folders())
+    spared = {folder.parent.name for folder in StageCache(home).folders()}
+    assert {"images.check_photos", "text.clean_revisions"} <= spared
     assert cli("verify").code == 0
     assert answer(cli("why", SECRET["title"], "--format", "json"))["status"] == "forgotten"
     states = [row["state"] for row in answer(cli("versions", "--format", "json"))]
