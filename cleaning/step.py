@@ -2,6 +2,7 @@
 
 A *map* takes one partition as an Arrow table. A *reduce* takes a database with its input tables as views.
 Both also take their stage's settings and whatever they need, by keyword, and return a `StepResult`.
+A reduce that `reuses` an output also has its last one as a view, which may be empty.
 """
 
 from dataclasses import dataclass, field

@@ -28,7 +28,7 @@ READING = pa.struct(list(MENTIONS.schema)[MENTIONS.schema.get_field_index("slot"
 NO_FOOD = Mention("", False, None, None, None, None, (), ())
 
 
-class LineMemory:
+class ReadingCache:
     """A line's readings take a fraction of the room of the parsed line, with its reasons."""
 
     def __init__(self, lexicon: Lexicon | None) -> None:
@@ -55,7 +55,7 @@ class LineMemory:
         return tuple([(slot, len(line.mentions), *_columns(food, self._lexicon)) for slot, food in foods])
 
 
-line_memory = lru_cache(maxsize=1)(LineMemory)
+reading_cache = lru_cache(maxsize=1)(ReadingCache)
 
 
 def _columns(mention: Mention, lexicon: Lexicon | None) -> tuple[Any, ...]:

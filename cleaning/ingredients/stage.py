@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from rezeptwerk.cleaning.ingredients.fit import misfits
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.readers import region_of
-from rezeptwerk.cleaning.ingredients.readings import READING, Readings, line_memory
+from rezeptwerk.cleaning.ingredients.readings import READING, Readings, reading_cache
 from rezeptwerk.cleaning.step import Database, StepResult, view_accepted
 from rezeptwerk.schemas.intermediate import FOODS, MENTIONS, MISFITS
 from rezeptwerk.schemas.settings.data import ParseSettings
@@ -17,12 +17,12 @@ def read_lines(cleaned: pa.Table, settings: ParseSettings, lexicon: Lexicon | No
     """Reads each distinct line once, and spreads the readings over the rows."""
     read = ["source", "url", "lines", "headings"]
     usable = cleaned.select([*read, "revision", "part", "positions"]).filter(pc.is_null(cleaned["reason"]))
-    memory = line_memory(lexicon)
+    cache = reading_cache(lexicon)
     numbers: dict[Readings, int] = {}
     indices: list[int] = []
     headings: list[str | None] = []
     for source, url, lines, given in zip(*(usable[name].to_pylist() for name in read), strict=True):
-        found, above = memory.read(lines, given, region_of(source, url, settings.regions))
+        found, above = cache.read(lines, given, region_of(source, url, settings.regions))
         indices += [numbers.setdefault(line, len(numbers)) for line in found]
         headings += above
     readings = pa.array(list(numbers), pa.list_(READING)).take(pa.array(indices, pa.int64()))

@@ -4,21 +4,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from rezeptwerk.crawlers.discovery.links import StatedTotal
-from rezeptwerk.crawlers.discovery.memory import Memory
+from rezeptwerk.crawlers.discovery.memory import SiteMemory
 from rezeptwerk.warehouse.crawl.coverage import Coverage, Expectation
 
 # A figure that the recipes at hand exceed by this factor was not the whole portal's.
 OUTGROWN = 1.1
 
 
-def stated_total(memory: Memory, known: int) -> StatedTotal | None:
+def stated_total(memory: SiteMemory, known: int) -> StatedTotal | None:
     """An exact figure beats a rounded one, and one on a list of all recipes beats one on a start page."""
     credible = [total for total in memory.totals.values() if total[-1] * OUTGROWN >= known and total[-1]]
     best = max(credible, default=None)
     return StatedTotal(bool(best[0]), best[-1]) if best else None
 
 
-def share_found(memory: Memory, known: int) -> float | None:
+def share_found(memory: SiteMemory, known: int) -> float | None:
     """Of the stated total. A rounded one tells that much is missing, but not that nothing is."""
     total = stated_total(memory, known)
     if total and (total.is_exact or known * OUTGROWN < total.recipes):
@@ -26,7 +26,9 @@ def share_found(memory: Memory, known: int) -> float | None:
     return None
 
 
-def expectation(memory: Memory, known: int, in_sitemaps: int | None, known_size: int | None) -> Expectation:
+def expectation(
+    memory: SiteMemory, known: int, in_sitemaps: int | None, known_size: int | None
+) -> Expectation:
     """`in_sitemaps` is None while a sitemap is unread or out of order."""
     stated = stated_total(memory, known)
     # The "1.008 Ergebnisse" of a capped listing must not pass for the portal.

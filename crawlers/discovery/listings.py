@@ -6,7 +6,7 @@ from dataclasses import replace
 from rezeptwerk.crawlers.discovery.addresses import Addresses
 from rezeptwerk.crawlers.discovery.estimate import stated_total
 from rezeptwerk.crawlers.discovery.links import Links
-from rezeptwerk.crawlers.discovery.memory import Memory, Round
+from rezeptwerk.crawlers.discovery.memory import Round, SiteMemory
 from rezeptwerk.crawlers.discovery.pager import MAX_MISSES, MAX_SHORT, Pager, Walk
 from rezeptwerk.crawlers.discovery.tactics import TACTICS, TO_THE_END
 from rezeptwerk.crawlers.portals.portal import Portal
@@ -29,7 +29,7 @@ class Listings:
         portal: Portal,
         addresses: Addresses,
         leads: Leads,
-        memory: Memory,
+        memory: SiteMemory,
         current: Round,
     ) -> None:
         self.pager = Pager(portal.paging, memory.numbering)

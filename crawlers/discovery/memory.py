@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from rezeptwerk.crawlers.discovery.pager import Numbering
-from rezeptwerk.crawlers.discovery.tactics import TACTICS, Tally
+from rezeptwerk.crawlers.discovery.tactics import TACTICS, WayTally
 from rezeptwerk.warehouse.crawl.state import CrawlState
 
 MEMORY, ROUND = "discovery", "discovery round"
 
 
 @dataclass
-class Memory:
+class SiteMemory:
     """What holds for a site from round to round."""
 
     numbering: Numbering = field(default_factory=Numbering)
@@ -34,20 +34,20 @@ class Round:
     number: int
     is_full: bool
     is_small: bool
-    tallies: dict[str, Tally] = field(default_factory=dict)
+    tallies: dict[str, WayTally] = field(default_factory=dict)
     """By tactic, or by way for those without tactics."""
     capped: str | None = None
     """A list that ended on a full page."""
     has_queued_revisits: bool = False
 
-    def tally(self, name: str) -> Tally:
-        return self.tallies.setdefault(name, Tally())
+    def tally(self, name: str) -> WayTally:
+        return self.tallies.setdefault(name, WayTally())
 
-    def of_way(self, way: str) -> Tally:
+    def of_way(self, way: str) -> WayTally:
         parts = [
             t for name, t in self.tallies.items() if (TACTICS[name].way if name in TACTICS else name) == way
         ]
-        return Tally(
+        return WayTally(
             requests=sum(part.requests for part in parts),
             shown=sum(part.shown for part in parts),
             news=sum(part.news for part in parts),
@@ -56,18 +56,20 @@ class Round:
         )
 
 
-def load_memory(state: CrawlState) -> Memory:
+def load_memory(state: CrawlState) -> SiteMemory:
     stored = state.note(MEMORY) or {"numbering": {}}
-    return Memory(**{**stored, "numbering": Numbering(**stored["numbering"])})
+    return SiteMemory(**{**stored, "numbering": Numbering(**stored["numbering"])})
 
 
 def load_round(state: CrawlState) -> Round | None:
     if not (stored := state.note(ROUND)):
         return None
-    return Round(**{**stored, "tallies": {name: Tally(**each) for name, each in stored["tallies"].items()}})
+    return Round(
+        **{**stored, "tallies": {name: WayTally(**each) for name, each in stored["tallies"].items()}}
+    )
 
 
-def save(state: CrawlState, memory: Memory, current: Round) -> None:
+def save(state: CrawlState, memory: SiteMemory, current: Round) -> None:
     state.set_note(MEMORY, {**vars(memory), "numbering": vars(memory.numbering)})
     tallies = {name: vars(tally) for name, tally in current.tallies.items() if tally.requests or tally.leads}
     state.set_note(ROUND, {**vars(current), "tallies": tallies})

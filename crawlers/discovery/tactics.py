@@ -65,7 +65,7 @@ TACTICS = {each.name: each for each in (*SWEEP, *PAST_THE_CAP, *RECENT, AS_WRITT
 
 
 @dataclass
-class Tally:
+class WayTally:
     """What a way in, or a tactic, has brought in this round."""
 
     requests: int = 0
@@ -118,7 +118,7 @@ class Situation:
 
 
 class Planner:
-    def __init__(self, portal: Portal, leads: Leads, tallies: dict[str, Tally]) -> None:
+    def __init__(self, portal: Portal, leads: Leads, tallies: dict[str, WayTally]) -> None:
         self._portal = portal
         self._leads = leads
         self._tallies = tallies
@@ -230,5 +230,5 @@ class Planner:
         transliterate = self._tally(TRANSLITERATED.name).shown > self._tally(AS_WRITTEN.name).shown
         return search_path(self._template(tactic) or "", term, transliterate=transliterate)
 
-    def _tally(self, name: str) -> Tally:
-        return self._tallies.setdefault(name, Tally())
+    def _tally(self, name: str) -> WayTally:
+        return self._tallies.setdefault(name, WayTally())

@@ -3,6 +3,7 @@
 DuckDB derives its defaults from the limits of cgroups (v1 and v2) and of Slurm, so they are read from it.
 """
 
+import gc
 import os
 from functools import cache
 
@@ -10,6 +11,7 @@ import duckdb
 
 # Of the memory that DuckDB finds, its default limit is this share.
 DUCKDB_MEMORY_SHARE = 0.8
+ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 def available_cores() -> int:
@@ -23,6 +25,11 @@ def available_memory_gb() -> float:
     # A container's limit may be higher than what its host has.
     installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     return min(memory_limit / DUCKDB_MEMORY_SHARE, installed) / 1e9
+
+
+def collect_garbage_rarely() -> None:
+    """Rows make millions of small objects without cycles, which Python by default searches every 700."""
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
 
 
 @cache

@@ -42,7 +42,7 @@ class Item:
     is_optional: bool = False
 
 
-class Walk:
+class ClauseWalk:
     """The reading of one line, from the clause that names its first food."""
 
     def __init__(self, narrower: Narrower, clauses: list[Clause], start: int, opening: Clause) -> None:

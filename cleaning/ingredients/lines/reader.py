@@ -15,7 +15,7 @@ from rezeptwerk.cleaning.ingredients.lines.adjectives import Adjectives
 from rezeptwerk.cleaning.ingredients.lines.clauses import ClauseReader
 from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine, split_links
 from rezeptwerk.cleaning.ingredients.lines.ellipsis import complete
-from rezeptwerk.cleaning.ingredients.lines.grammar import Item, Walk
+from rezeptwerk.cleaning.ingredients.lines.grammar import ClauseWalk, Item
 from rezeptwerk.cleaning.ingredients.lines.lists import with_commas
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.ingredients.lines.narrowing import Narrower
@@ -153,7 +153,7 @@ class LineReader:
         clauses = self._clauses.read(completed)
         opening = find_opening(clauses, self._phrases)
         foods: dict[str, _Food] = {}
-        for item in Walk(self._narrower, clauses, *opening).items() if opening else ():
+        for item in ClauseWalk(self._narrower, clauses, *opening).items() if opening else ():
             food = self._finish(item)
             if completed != text:
                 step = MatchStep("ellipsis", text, " ".join(completed.split()), "written out in full")

@@ -1,6 +1,5 @@
 """One import: the recipes of its files land as one batch, or are only printed."""
 
-import gc
 import hashlib
 import json
 from collections import Counter, deque
@@ -31,10 +30,9 @@ from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.set_aside import SetAside, SetAsideStore
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.writer import BatchWriter
+from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
 
 EXAMPLES_SHOWN = 10
-# Rows are millions of small objects without cycles, which Python by default searches every 700.
-ALLOCATIONS_PER_COLLECTION = 100_000
 CLASH = "another row has the same id"
 
 
@@ -76,7 +74,7 @@ def open_import(paths: Sequence[Path], options: Options) -> Iterator["Import"]:
         raise InputError("--source is empty. Give a name, or leave the option out.")
     if options.encoding is not None:
         check_encoding(options.encoding)
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    collect_garbage_rarely()
     with (
         TemporaryFile("w+", encoding="ascii") as bad_rows,
         TemporaryFile() as held_rows,

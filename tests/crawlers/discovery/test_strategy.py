@@ -8,7 +8,7 @@ import pytest
 from benchmarks.support.capped_portal import Behaviour, CappedPortal
 from benchmarks.support.simulated_crawl import SimulatedCrawl
 from rezeptwerk.crawlers.discovery.estimate import expectation
-from rezeptwerk.crawlers.discovery.memory import Memory
+from rezeptwerk.crawlers.discovery.memory import SiteMemory
 
 SIZE, NEXT_WEEK = 1200, 1212
 CAPPED = Behaviour(max_pages=4, related=0)
@@ -94,7 +94,7 @@ def test_categories_without_a_total_raise_a_doubt_only_if_they_leave_recipes_out
 
 
 def test_the_count_of_a_capped_listing_does_not_replace_the_known_size():
-    memory = Memory(totals={"/rs/s0/Rezepte.html": [True, True, 1008]})
+    memory = SiteMemory(totals={"/rs/s0/Rezepte.html": [True, True, 1008]})
 
     assert expectation(memory, 1008, None, 342_903).expected_from == "known size"
 

@@ -60,7 +60,10 @@ def build(
 @click.argument("version")
 @click.pass_obj
 def rebuild(context: Context, version: str) -> None:
-    """Build a version again from its own inputs, and print the id. It publishes nothing."""
+    """Build a version again from its own inputs, and print the id. It publishes nothing.
+
+    It joins all recipes and compares all candidate copies, so it also checks a version that a build merged.
+    """
     from rezeptwerk.pipeline.build.build import Build
 
     settings = context.settings()

@@ -1,6 +1,5 @@
 """Runs stages through the cache. A step is keyed by its inputs, its settings, its resources and its code."""
 
-import gc
 import logging
 import socket
 import threading
@@ -21,13 +20,11 @@ from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.stage import Stage, Step
 from rezeptwerk.schemas.stages import ACCUMULATED
 from rezeptwerk.warehouse.cache.stages import Basis, CacheEntry, StageCache, StoredFile
+from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
 from rezeptwerk.warehouse.storage.database import connect, read_files
 
 if TYPE_CHECKING:
     from rezeptwerk.cleaning.step import StepResult
-
-# Steps make millions of small objects without cycles, which Python by default searches every 700.
-ALLOCATIONS_PER_COLLECTION = 100_000
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +89,7 @@ def execute(keyed_job: tuple[str, Job]) -> CacheEntry:
 @contextmanager
 def computed(job: Job, last: CacheEntry | None) -> Iterator["StepResult"]:
     """The step's result. A reduce's tables are queries, which can be read until the block ends."""
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    collect_garbage_rarely()
     function = getattr(import_module(job.stage.module), job.step.function)
     arguments = {need.value: job.resources.load(need, job.stage) for need in job.step.needs}
     if job.step.maps:
