@@ -1,4 +1,4 @@
-"""Run the benchmarks of speed, memory and faults one after another. It takes 40 minutes on two cores.
+"""Run the benchmarks of speed, memory and faults one after another. It takes about an hour on two cores.
 
 python -m benchmarks ../shared [--img2dataset PROGRAM] [--only NAME]...
 """
@@ -14,6 +14,8 @@ from benchmarks.support.measuring import Command, measure, rezeptwerk
 NAMES = (
     "cleaning",
     "scale",
+    "importing",
+    "build_dag",
     "extraction",
     "crawl_speed",
     "photos",
@@ -32,7 +34,7 @@ def small_shards(shared: Path, home: Path) -> Path:
 def command(name: str, shared: Path, img2dataset: Path, home: Path) -> Command:
     module: Command = [sys.executable, "-m", f"benchmarks.{name}"]
     match name:
-        case "cleaning" | "scale":
+        case "cleaning" | "scale" | "importing" | "build_dag":
             return [*module, shared]
         case "extraction":
             return [*module, shared / "data"]

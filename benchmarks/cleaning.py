@@ -1,4 +1,4 @@
-"""Clean the real corpus beside the plain implementation of the thesis, and score all three.
+"""Clean the real corpus beside the plain implementation of the thesis, and score all three. Then add a week.
 
 python -m benchmarks.cleaning ../shared
 """
@@ -11,10 +11,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.scale import compare_week
+from benchmarks.support.growing import Grower, real_recipes
 from benchmarks.support.measuring import Command, measure, rezeptwerk
 from rezeptwerk.pipeline.build.spacy_model import model_folder
 
 CORPUS = ("data/corpus/chefkoch.jsonl.gz", "data/photos/eigenmann/recipes.jsonl")
+REAL_RECIPES = 71_962
 SCORES = ("common", "tail", "swiss", "same", "different")
 
 
@@ -41,6 +44,7 @@ def compare(shared: Path, folder: Path) -> None:
             f"{profile}: {ours}; {ratios[0]:.1f} times as fast, {ratios[1]:.1f} by CPU time; scores", end=" "
         )
         print(*scores(shared, rezeptwerk(home, "normalize")), flush=True)
+    compare_week(home, Grower(real_recipes(shared), seed=1), REAL_RECIPES, ours)
 
 
 def main() -> None:

@@ -18,7 +18,6 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.step_rates import REZEPTWERK
 from benchmarks.support.compose_services import LOOPBACK, Compose
 from benchmarks.support.dag_runs import (
     events,
@@ -30,6 +29,7 @@ from benchmarks.support.dag_runs import (
     trigger,
     wait_for,
 )
+from benchmarks.support.measuring import REZEPTWERK
 from rezeptwerk.cli.airflow.api import USER, AirflowApi
 from rezeptwerk.cli.airflow.local import sample_variables
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG, DAG_IDS, TRAIN_DAG

@@ -1,6 +1,6 @@
-"""Build the thesis's number of recipes, a tenth of it, and a week with 1% more.
+"""Build the thesis's number of recipes, then a week with 1% more, and on request a larger corpus.
 
-python -m benchmarks.scale ../shared [--size N] [--inputs DIR]
+python -m benchmarks.scale ../shared [--size N] [--larger 5000000]
 """
 
 import argparse
@@ -9,56 +9,54 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.support.growing import Grower, grown_lines, real_recipes
-from benchmarks.support.measuring import measure, rezeptwerk
+from benchmarks.support.measuring import Cost, disk_use, measure, rezeptwerk
 
 THESIS_RECIPES = 921_875
 # A grown recipe has the sentences of others, and the gate notices.
 BUILD = ("build", "--set", "checks.text_fit=warn")
 
 
-def prepare(shared: Path, folder: Path, size: int) -> None:
-    """The homes `tenth` and `full` with their recipes imported, and `week.jsonl`."""
-    grower = Grower(real_recipes(shared), seed=1)
-    stretches = {"tenth": (0, size // 10), "full": (size // 10, size), "week": (size, size + size // 100)}
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, (start, stop) in stretches.items():
-        path = folder / f"{name}.jsonl"
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(grown_lines(grower, start, stop))
-        if name == "full":
-            shutil.copytree(folder / "tenth", folder / "full")
-        if name != "week":
-            print(f"Import of {stop - start:,}: {measure(rezeptwerk(folder / name, 'import', path))}")
-            path.unlink()
+def grow(home: Path, grower: Grower, start: int, stop: int) -> None:
+    path = home.with_suffix(".jsonl")
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(grown_lines(grower, start, stop))
+    print(f"Import of {stop - start:,}: {measure(rezeptwerk(home, 'import', path))}", flush=True)
+    path.unlink()
 
 
-def compare(inputs: Path, folder: Path) -> None:
-    costs = {}
-    for name in ("tenth", "full"):
-        costs[name] = measure(rezeptwerk(shutil.copytree(inputs / name, folder / name), *BUILD))
-        print(f"{name}: {costs[name]}", flush=True)
-    home, full = folder / "full", costs["full"]
-    print(f"Ten times the recipes take {full.seconds / costs['tenth'].seconds:.1f} times as long")
-    measure(rezeptwerk(home, "import", inputs / "week.jsonl"))
-    history = shutil.copytree(home, folder / "scratch", ignore=shutil.ignore_patterns("cache"))
+def compare_week(home: Path, grower: Grower, size: int, first: Cost) -> None:
+    """The home has built `size` recipes, at the cost `first`."""
+    grow(home, grower, size, size + size // 100)
+    cold = shutil.copytree(home, home.with_name("cold"), ignore=shutil.ignore_patterns("cache"))
     week = measure(rezeptwerk(home, *BUILD))
-    print(f"1% more: {week}, which is {week.seconds / full.seconds:.1%} of the full build", flush=True)
-    again = measure(rezeptwerk(history, *BUILD))
-    verdict = "the same id" if again.output == week.output else "ANOTHER ID"
-    print(f"The same from scratch: {again}, and {verdict} ({week.output}, {again.output})")
+    print(f"1% more: {week}, which is {week.seconds / first.seconds:.1%} of the first build", flush=True)
+    again = measure(rezeptwerk(cold, *BUILD))
+    print(f"The same without the cache: {again}", flush=True)
+    assert again.output == week.output, f"The week gave {week.output}, and without the cache {again.output}"
+    shutil.rmtree(cold)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder with the real corpus")
     parser.add_argument("--size", type=int, default=THESIS_RECIPES)
-    parser.add_argument("--inputs", type=Path, help="where to keep the grown corpus for the next run")
+    parser.add_argument("--larger", type=int, metavar="N", help="also build this many recipes")
     arguments = parser.parse_args()
+    grower, size = Grower(real_recipes(arguments.shared), seed=1), arguments.size
     with tempfile.TemporaryDirectory() as temporary:
-        inputs = (arguments.inputs or Path(temporary) / "inputs") / str(arguments.size)
-        if not (inputs / "week.jsonl").exists():
-            prepare(arguments.shared, inputs, arguments.size)
-        compare(inputs, Path(temporary))
+        imported = Path(temporary) / "imported"
+        grow(imported, grower, 0, size)
+        home = shutil.copytree(imported, imported.with_name("home"))
+        first = measure(rezeptwerk(home, *BUILD))
+        print(f"{size:,} recipes: {first}", flush=True)
+        compare_week(home, grower, size, first)
+        if arguments.larger:
+            shutil.rmtree(home)
+            grow(imported, grower, size, arguments.larger)
+            larger = measure(rezeptwerk(imported, *BUILD))
+            ratio = larger.seconds / first.seconds
+            print(f"{arguments.larger:,} recipes: {larger}; {ratio:.1f} times as long")
+            print(disk_use(imported))
 
 
 if __name__ == "__main__":

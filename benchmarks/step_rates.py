@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.support.measuring import rezeptwerk
+from benchmarks.support.measuring import disk_use, rezeptwerk
 from rezeptwerk.pipeline.build import runner
 from rezeptwerk.pipeline.build.build import build_version
 from rezeptwerk.reports.terminal import format_table
@@ -40,16 +40,11 @@ class TimedBuild:
         rows = [(step, where, f"{seconds:.1f}") for (step, where), seconds in self.seconds.items()]
         for place in ("cluster", "one node"):
             rows.append(("all", place, f"{sum(s for (_, w), s in self.seconds.items() if w == place):.1f}"))
-        folders = [self.home.root / name for name in ("raw", "photos", "cache", "versions")]
-        sizes = (
-            f"{f.name} {sum(p.stat().st_size for p in f.rglob('*') if p.is_file()) / 1e6:.1f}"
-            for f in folders
-        )
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
         return (
             f"{format_table(('step', 'runs on', 'CPU seconds'), rows)}\n"
             f"{stages['text']['raw']:,} recipes, {photos:,} photos; peak memory {peak:.1f} GB\n"
-            f"MB on disk: {', '.join(sizes)}"
+            f"{disk_use(self.home.root)}"
         )
 
 

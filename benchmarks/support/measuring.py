@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 SAMPLE_SECONDS = 0.1
+REZEPTWERK = (sys.executable, "-P", "-m", "rezeptwerk")
 
 Command = list[str | Path]
 
@@ -29,7 +30,7 @@ class Cost:
 
 
 def rezeptwerk(home: Path, *arguments: str | Path) -> Command:
-    return [sys.executable, "-P", "-m", "rezeptwerk", "--home", home, *arguments]
+    return [*REZEPTWERK, "--home", home, *arguments]
 
 
 def measure(command: Command) -> Cost:
@@ -47,6 +48,14 @@ def measure(command: Command) -> Cost:
         return Cost(
             time.monotonic() - started, _children_cpu() - cpu_before, peak / 1e9, output.read().strip()
         )
+
+
+def disk_use(home: Path) -> str:
+    sizes = {
+        name: sum(path.stat().st_size for path in (home / name).rglob("*") if path.is_file())
+        for name in ("raw", "photos", "cache", "versions")
+    }
+    return "MB on disk: " + ", ".join(f"{name} {size / 1e6:,.1f}" for name, size in sizes.items())
 
 
 def _children_cpu() -> float:
