@@ -40,4 +40,4 @@ def view_trusted(database: Database, sources: tuple[str, ...], min_recipes: int)
         chosen.create_view("trusted")
         return f"{count:,} recipes of {names}"
     database.execute("CREATE VIEW trusted AS FROM accepted")
-    return f"all recipes, since only {count:,} are from {names}"
+    return f"all recipes, since {f'only {count:,}' if count else 'none'} are from {names}"

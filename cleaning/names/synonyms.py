@@ -90,8 +90,8 @@ def learn_vectors(database: Database, settings: SynonymSettings) -> StepResult:
     vectors = learn_words(database, phrases, settings)
     rows = WORD_VECTORS.from_rows({"word": word, "vector": vector} for word, vector in vectors.items())
     if not vectors:
-        lack = "few lines with a frequent unknown name" if settings.guarded else "little text"
-        return StepResult({WORD_VECTORS: rows}, {"skipped": f"too {lack} to learn vectors from"})
+        lack = "lines with a frequent unknown name" if settings.guarded else "text"
+        return StepResult({WORD_VECTORS: rows}, {"skipped": f"for lack of {lack} to learn vectors from"})
     # Another BLAS kernel rounds differently, which unguarded can change a few merges and so the id.
     kernels = {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
     return StepResult({WORD_VECTORS: rows}, {"blas_kernel": ", ".join(sorted(kernels)) or "not OpenBLAS"})

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
+from rezeptwerk.schemas.messages import counted
 from rezeptwerk.schemas.stages import STAGES
 from rezeptwerk.schemas.tables import MERGES, NAMES, SUGGESTIONS
 from rezeptwerk.warehouse.versions.store import Version
@@ -65,20 +66,20 @@ def review_text(version: Version, limit: int) -> str:
             "never_merge = [",
             *(
                 f"  # [{_quote(m.from_name)}, {_quote(m.to_name)}],"
-                f"  # {m.lines} lines; {m.stage}: {m.evidence}"
+                f"  # {counted(m.lines, 'line')}; {m.stage}: {m.evidence}"
                 for m in doubtful_merges(version, limit)
             ),
             "]",
             "",
             "# The most frequent unknown names. Uncomment one here if it is no food ...",
             "not_food = [",
-            *(f"  # {_quote(u.name)},  # {u.lines} lines" for u in unknown),
+            *(f"  # {_quote(u.name)},  # {counted(u.lines, 'line')}" for u in unknown),
             "]",
             "",
             "# ... or here, with the product that it is another word for.",
             "[merge]",
             *(
-                f"# {_quote(u.name)} = {_quote(u.suggestion or '')}  # {u.lines} lines"
+                f"# {_quote(u.name)} = {_quote(u.suggestion or '')}  # {counted(u.lines, 'line')}"
                 + (u.evidence and f"; {u.evidence}")
                 for u in unknown
             ),
