@@ -109,22 +109,23 @@ def _define_marks(database: Database) -> None:
 def _define_suspects(database: Database) -> None:
     """Define `suspects`: held-out recipes with a training recipe each, and what proves a leak, if known."""
     database.execute(f"""
+        -- DuckDB runs out of memory if one statement spills several joins on marks that repeat.
+        CREATE TABLE unchecked AS SELECT DISTINCT mark FROM marks WHERE NOT is_cleared;
+        CREATE TABLE held_marks AS
+        SELECT DISTINCT mark FROM marks SEMI JOIN unchecked USING (mark) WHERE NOT trains;
+        -- A few for each mark keep the work linear, however common a sentence is.
+        CREATE TABLE partners AS
+        SELECT mark, is_cleared, unnest(list_distinct([min(id), max(id)])) AS train
+        FROM marks SEMI JOIN held_marks USING (mark) WHERE trains GROUP BY mark, is_cleared;
+
+        CREATE TABLE pairs AS
+        SELECT id, train, sum(length)::BIGINT AS shared, bool_or(kind = 'foods') AS same_foods,
+            max(kind) FILTER (kind > 'foods'::kind) AS evidence
+        FROM marks held JOIN partners USING (mark)
+        WHERE NOT trains AND NOT (held.is_cleared AND partners.is_cleared) GROUP BY id, train;
+
         CREATE TABLE suspects AS
-        WITH in_both AS (
-            FROM marks WHERE mark IN (
-                SELECT mark FROM marks WHERE NOT trains
-                    AND mark IN (SELECT mark FROM marks WHERE NOT is_cleared)
-            )
-        ), partners AS (
-            -- A few for each mark keep the work linear, however common a sentence is.
-            SELECT mark, is_cleared, unnest(list_distinct([min(id), max(id)])) AS train
-            FROM in_both WHERE trains GROUP BY mark, is_cleared
-        ), pairs AS (
-            SELECT id, train, sum(length) AS shared, bool_or(kind = 'foods') AS same_foods,
-                max(kind) FILTER (kind > 'foods'::kind) AS evidence
-            FROM in_both held JOIN partners USING (mark)
-            WHERE NOT trains AND NOT (held.is_cleared AND partners.is_cleared) GROUP BY id, train
-        ), sizes AS (
+        WITH sizes AS (
             SELECT id, length AS size FROM marks WHERE kind = 'text'
         ), likely AS (
             SELECT pairs.id, train, evidence::TEXT AS evidence
@@ -144,5 +145,5 @@ def _define_suspects(database: Database) -> None:
         JOIN (FROM recipes WHERE split = 'train') training ON hash(training.recipe_id) = train
         GROUP BY ALL;
 
-        DROP TABLE marks;
+        DROP TABLE marks; DROP TABLE unchecked; DROP TABLE held_marks; DROP TABLE partners; DROP TABLE pairs;
     """)
