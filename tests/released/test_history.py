@@ -16,7 +16,9 @@ def test_the_history_is_filled_in_and_outlasts_gc(cli, home, answers):
     }
     for entry in entries:
         counts = [source["recipes"] for source in entry["sources"].values()]
-        if published[entry["version"]]["state"] == "withdrawn":
+        # Release 0.1.0 kept no figures that outlast a version's tables.
+        is_recorded = (home.history / f"{entry['version']}.json").exists()
+        if published[entry["version"]]["state"] == "withdrawn" and not is_recorded:
             assert set(counts) == {None}
         else:
             assert sum(counts) == entry["recipes"]
