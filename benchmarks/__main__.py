@@ -6,10 +6,9 @@ python -m benchmarks ../shared [--img2dataset PROGRAM] [--only NAME]...
 import argparse
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from benchmarks.support.measuring import Command, measure, rezeptwerk
+from benchmarks.support.measuring import Command
 
 NAMES = (
     "cleaning",
@@ -19,19 +18,11 @@ NAMES = (
     "extraction",
     "crawl_speed",
     "photos",
-    "decoding_cache",
-    "training_tokens",
     "faults",
 )
-FOLDER = Path(__file__).parent
 
 
-def small_shards(shared: Path, home: Path) -> Path:
-    measure(rezeptwerk(home, "import", shared / "data/photos/eigenmann/recipes.jsonl"))
-    return home / "versions" / measure(rezeptwerk(home, "build")).output / "shards"
-
-
-def command(name: str, shared: Path, img2dataset: Path, home: Path) -> Command:
+def command(name: str, shared: Path, img2dataset: Path) -> Command:
     module: Command = [sys.executable, "-m", f"benchmarks.{name}"]
     match name:
         case "cleaning" | "scale" | "importing" | "build_dag":
@@ -42,8 +33,6 @@ def command(name: str, shared: Path, img2dataset: Path, home: Path) -> Command:
             return [*module, "--pages", "1000", "--rounds", "2", "--saved-pages", shared / "data/pages"]
         case "photos":
             return [*module, shared, img2dataset]
-        case "decoding_cache" | "training_tokens":
-            return [sys.executable, FOLDER / f"{name}.py", small_shards(shared, home)]
     return module
 
 
@@ -54,15 +43,12 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=NAMES)
     arguments = parser.parse_args()
     failed = []
-    with tempfile.TemporaryDirectory() as home:
-        for name in arguments.only or NAMES:
-            print(f"\n## {name}", flush=True)
-            if name == "photos" and not arguments.img2dataset:
-                print("Skipped: give --img2dataset.")
-            elif subprocess.call(
-                command(name, arguments.shared.resolve(), arguments.img2dataset, Path(home))
-            ):
-                failed.append(name)
+    for name in arguments.only or NAMES:
+        print(f"\n## {name}", flush=True)
+        if name == "photos" and not arguments.img2dataset:
+            print("Skipped: give --img2dataset.")
+        elif subprocess.call(command(name, arguments.shared.resolve(), arguments.img2dataset)):
+            failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 

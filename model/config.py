@@ -12,6 +12,8 @@ from rezeptwerk.schemas.settings.training import AttentionName
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 MAX_BEAM = 8
+HEAD_WIDTH = 64
+MAX_PROMPT_TOKENS = 128
 
 
 class Weights(Section):
@@ -58,12 +60,14 @@ class NetworkConfig(Section):
     detector_width: PositiveInt = 512
     detector_dropout: Share = 0.3
 
-    instructions: Literal["transformer", "lstm"] = "transformer"
+    instructions: Literal["writer", "transformer", "lstm"] = "transformer"
+    """What writes the text: the writer, the thesis's decoder, or Show and Tell's LSTM. The values below
+    concern only the last two."""
     instruction_layers: PositiveInt
     ingredient_input: Literal["none", "states", "embeddings"] = "embeddings"
     """What the text sees of the ingredients: nothing, their decoder's states, or embedded names."""
     text_sees_photo: bool = True
-    """If not, the text follows from its title and list alone, as it does for a recipe without a photo."""
+    """If not, the text follows from its title and list alone."""
     attention: AttentionName = "concatenated"
     title_decoder: bool = False
     title_layers: PositiveInt = 1
@@ -98,7 +102,7 @@ class LossConfig(Section):
 
     ingredients: PositiveFloat = 1
     instructions: NonNegativeFloat = 1
-    """At 0 the text decoder is not run in training, which makes experiments on ingredients quick."""
+    """At 0 no text is learnt, which makes experiments on ingredients quick."""
     cross_entropy: NonNegativeFloat = 1
     soft_iou: NonNegativeFloat = 0.001
     binary_cross_entropy: NonNegativeFloat = 0
@@ -116,8 +120,10 @@ class ScheduleConfig(Section):
     """Stop after this many epochs without a better validation loss."""
     batch_tokens: PositiveInt
     """The most text tokens in a step, padding included, over all processes."""
+    batch_photos: PositiveInt = 16
+    """The photos in a step that has no text, as when the writer learns that by itself."""
     pieces: PositiveInt = 1
-    """A step is worked off in this many pieces, or in one a process if there are more processes."""
+    """Gradient accumulation: a step is worked off in this many micro-batches."""
     shuffle_ingredients: bool = True
 
     decay: Literal["cosine", "inverse_root"] = "cosine"
@@ -138,11 +144,52 @@ class ScheduleConfig(Section):
 
 
 class PretrainingConfig(Section):
-    """The text decoder first learns from the training recipes that have no photo."""
+    """The training recipes without a photo, from which the writer and the dish memory learn."""
 
     recipes: NonNegativeInt = 0
-    """The most that are used, here and for the vocabularies and the dishes. Of more, a sample is drawn."""
-    epochs: PositiveInt = 1
+    """The most that are used. Of more, a sample is drawn."""
+
+
+class WriterConfig(Section):
+    """The language model that writes the title, the lines with their amounts, and the steps."""
+
+    layers: PositiveInt
+    width: int = Field(gt=0, multiple_of=HEAD_WIDTH)
+    dropout: Share = 0
+    epochs: PositiveInt
+    step_budget: PositiveInt | None = None
+    """Large data gets only as many epochs as fit into this many steps, and at least one."""
+    sized_for: PositiveInt | None = None
+    """If set, layers, width and epochs suit this many training recipes, and are scaled to the real number."""
+    vocabulary: int = Field(default=8192, ge=300)
+    """The most BPE tokens."""
+    max_tokens: int = Field(default=896, ge=64)
+    """A longer recipe is left out of training, and a longer draft is cut off."""
+    rows: PositiveInt
+    """A step has this many rows over all processes, and each is packed with whole recipes."""
+    row_tokens: PositiveInt = 1024
+    micro_batches: PositiveInt = 1
+    """Gradient accumulation: the rows of a step are worked off in this many parts."""
+    rate: PositiveFloat = 0.02
+    """Muon's peak learning rate, for the blocks."""
+    embedding_rate: PositiveFloat = 0.003
+    weight_decay: NonNegativeFloat = 0.1
+    temperature: PositiveFloat = 0.6
+    drafts: PositiveInt = 8
+    """How many are sampled for a photo."""
+
+    def sized(self, recipes: int) -> "WriterConfig":
+        """Scale the network and the epochs: ten times the recipes take half as much again in width."""
+        if self.sized_for is None:
+            return self
+        growth = recipes / self.sized_for
+        heads = max(2, round(self.width / HEAD_WIDTH * growth**0.18))
+        changes = {
+            "width": heads * HEAD_WIDTH,
+            "layers": max(1, round(self.layers * heads * HEAD_WIDTH / self.width)),
+            "epochs": max(1, round(self.epochs * growth**-0.25)),
+        }
+        return self.model_copy(update=changes | {"sized_for": None})
 
 
 class DishConfig(Section):
@@ -153,6 +200,10 @@ class DishConfig(Section):
     tokenizer: Weights | None = None
     temperature: PositiveFloat = 0.01
     """Of the softmax over a photo's cosines with the names."""
+    titles: NonNegativeInt = 0
+    """The most training titles from which a small network learns the ingredients behind a vector."""
+    min_cosine: float = Field(default=0.07, ge=-1, le=1)
+    """A training photo with a lower cosine to its title and first foods is left out."""
 
 
 class SelfCriticalConfig(Section):
@@ -172,16 +223,6 @@ class DecodingConfig(Section):
     """The ingredient decoder stops once the list has more likely ended than not, and is always greedy."""
     no_repeat: NonNegativeInt = 4
     """No run of this many tokens is written twice, which keeps greedy text out of loops. 0 allows it."""
-    known_words: bool = False
-    """Write only words of the training recipes. `no_repeat` then counts words."""
-    title_words: NonNegativeInt = 0
-    """With `known_words`, a title has at least so many. Greedy decoding would end after the dish's name."""
-    repeat_penalty: NonNegativeFloat = 0
-    """With `known_words`, taken from a noun's log-probability for each time that it was lately written."""
-    mention_bonus: NonNegativeFloat = 0
-    """Added to the log-probability of naming a listed ingredient that the instructions still lack."""
-    end_penalty: NonNegativeFloat = 0
-    """Taken from that of ending the instructions while they lack one."""
     length_penalty: NonNegativeFloat = 0.6
     similarity_weight: NonNegativeFloat = 1
     coherence_weight: NonNegativeFloat = 1
@@ -195,6 +236,7 @@ class Preset(Section):
     loss: LossConfig = LossConfig()
     decoding: DecodingConfig = DecodingConfig()
     pretraining: PretrainingConfig = PretrainingConfig()
+    writer: WriterConfig | None = None
     dishes: DishConfig = DishConfig()
     self_critical: SelfCriticalConfig = SelfCriticalConfig()
 
@@ -202,6 +244,10 @@ class Preset(Section):
     def _require_room_for_a_text(self) -> Self:
         if self.schedule.batch_tokens < self.network.max_tokens:
             raise ValueError("batch_tokens must hold one text of max_tokens")
+        if self.writer and self.writer.row_tokens < self.writer.max_tokens + MAX_PROMPT_TOKENS:
+            raise ValueError(f"a row must hold one recipe of max_tokens and a prompt of {MAX_PROMPT_TOKENS}")
+        if self.network.instructions == "writer" and not self.writer:
+            raise ValueError("this preset has no writer")
         return self
 
     @model_validator(mode="after")
@@ -217,8 +263,10 @@ class Preset(Section):
 @dataclass(frozen=True)
 class Search:
     beam: int = 1
+    """The writer samples this many times its usual number of drafts."""
     rerank: bool = False
-    """Choose among the beam's texts by likelihood, image-text similarity and coherence together."""
+    """Choose among the beam's texts by likelihood, image-text similarity and coherence. The writer always
+    chooses among its drafts."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam <= MAX_BEAM:

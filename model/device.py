@@ -80,8 +80,8 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
 
 
-def frozen_dtype(device: torch.device) -> torch.dtype:
-    """bf16 where the hardware has it. Elsewhere it is emulated, and slower than fp32."""
+def native_dtype(device: torch.device) -> torch.dtype:
+    """Give bf16 where the hardware has it. Elsewhere it is emulated, and slower than fp32."""
     if device.type == "cuda":
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

@@ -15,6 +15,7 @@ from rezeptwerk.model.config import (
     PretrainingConfig,
     ScheduleConfig,
     Weights,
+    WriterConfig,
 )
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.training import TrainSettings
@@ -23,6 +24,11 @@ RESNET_18 = Weights(
     repository="timm/resnet18.a1_in1k",
     revision="491b427b45c94c7fb0e78b5474cc919aff584bbf",
     sha256="80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
+)
+VGG_16 = Weights(
+    repository="timm/vgg16.tv_in1k",
+    revision="b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
+    sha256="57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
 )
 DINOV2_SMALL = Weights(
     repository="facebook/dinov2-small",
@@ -57,48 +63,48 @@ def _merge(values: Any, changes: Any) -> Any:
 
 
 def _imagenet(architecture: str, grid: int = 7) -> dict[str, Any]:
-    return {"architecture": architecture, "weights": {"repository": f"timm/{architecture}"}, "grid": grid}
+    weights = Weights(repository=f"timm/{architecture}")
+    return {"architecture": architecture, "weights": weights.model_dump(), "grid": grid}
 
 
-GUIDED = DecodingConfig(known_words=True, repeat_penalty=1, mention_bonus=2.5, end_penalty=5)
-# With a dish memory the title begins with one word, and a list is there to go on from.
-GUIDED_FROM_DISH = GUIDED.model_copy(update={"title_words": 3})
+def _detector(width: int, layers: int, max_tokens: int, vocabulary: int, **values: Any) -> NetworkConfig:
+    """Configure the detector beside the writer. The sizes are those of the text decoder of the variants."""
+    return NetworkConfig(
+        **{"heads": 4, "dropout": 0, "feature_dropout": 0.3} | values,
+        ingredients="detector",
+        instructions="writer",
+        width=width,
+        feed_forward=2 * width,
+        instruction_layers=layers,
+        text_vocabulary=vocabulary,
+        max_tokens=max_tokens,
+    )
+
+
 TINY = Preset(
     backbone=BackboneConfig(architecture="resnet18", weights=RESNET_18, image_size=192, grid=3),
-    network=NetworkConfig(
-        width=96,
-        heads=4,
-        feed_forward=192,
-        dropout=0,
-        feature_dropout=0.3,
-        ingredients="detector",
-        detector_width=128,
-        instruction_layers=2,
-        text_vocabulary=1024,
-        max_tokens=192,
-    ),
+    network=_detector(96, 2, 192, 1024, detector_width=128),
     schedule=ScheduleConfig(
         epochs=14, step_budget=1000, batch_tokens=1000, pieces=2, instruction_rate=4e-3, ingredient_rate=2e-3
     ),
     loss=LossConfig(label_smoothing=0),
-    decoding=GUIDED,
+    writer=WriterConfig(
+        layers=2,
+        width=128,
+        epochs=20,
+        step_budget=600,
+        vocabulary=2048,
+        max_tokens=384,
+        rows=2,
+        row_tokens=512,
+    ),
     pretraining=PretrainingConfig(recipes=5000),
 )
 SMALL = Preset(
     backbone=BackboneConfig(
         architecture="vit_small_patch14_dinov2", weights=DINOV2_SMALL, image_size=224, grid=8
     ),
-    network=NetworkConfig(
-        width=128,
-        heads=4,
-        feed_forward=256,
-        dropout=0,
-        feature_dropout=0.3,
-        ingredients="detector",
-        instruction_layers=2,
-        text_vocabulary=2048,
-        max_tokens=320,
-    ),
+    network=_detector(128, 2, 320, 2048),
     schedule=ScheduleConfig(
         epochs=16,
         step_budget=2400,
@@ -109,63 +115,42 @@ SMALL = Preset(
         ingredient_rate=1e-3,
     ),
     loss=LossConfig(label_smoothing=0),
-    decoding=GUIDED,
+    writer=WriterConfig(
+        layers=4, width=192, epochs=8, step_budget=1500, vocabulary=4096, rows=4, micro_batches=2
+    ),
     pretraining=PretrainingConfig(recipes=25_000),
 )
 MEDIUM = Preset(
     backbone=SIGLIP2_BACKBONE,
-    network=NetworkConfig(
-        width=192,
-        heads=4,
-        feed_forward=512,
-        dropout=0,
-        feature_dropout=0.3,
-        ingredients="detector",
-        instruction_layers=3,
-        text_sees_photo=False,
-        text_vocabulary=4096,
-        max_tokens=384,
-    ),
-    schedule=ScheduleConfig(
-        epochs=8,
-        step_budget=2400,
-        patience=3,
-        batch_tokens=2400,
-        pieces=2,
-        instruction_rate=3e-3,
-        ingredient_rate=1e-3,
-    ),
+    network=_detector(192, 3, 384, 4096),
+    schedule=SMALL.schedule.model_copy(update={"epochs": 8, "instruction_rate": 3e-3}),
     loss=LossConfig(label_smoothing=0),
-    decoding=GUIDED_FROM_DISH,
-    pretraining=PretrainingConfig(recipes=50_000),
-    dishes=DishConfig(names=3000, tokenizer=SIGLIP2_TOKENIZER),
+    writer=WriterConfig(layers=6, width=384, epochs=8, step_budget=2000, rows=16, micro_batches=8),
+    pretraining=PretrainingConfig(recipes=60_000),
+    dishes=DishConfig(names=5000, titles=50_000, tokenizer=SIGLIP2_TOKENIZER),
 )
 DEFAULT = Preset(
     backbone=SIGLIP2_BACKBONE,
-    network=NetworkConfig(
-        width=512,
-        heads=8,
-        feed_forward=2048,
-        dropout=0.1,
-        feature_dropout=0.2,
-        ingredients="detector",
-        detector_width=2048,
-        instruction_layers=6,
-        text_vocabulary=16384,
-        max_tokens=1024,
-    ),
+    network=_detector(512, 6, 1024, 16384, heads=8, dropout=0.1, feature_dropout=0.2, detector_width=2048),
     schedule=ScheduleConfig(
-        epochs=30, patience=4, batch_tokens=16000, pieces=2, instruction_rate=7e-4, ingredient_rate=5e-4
+        epochs=30,
+        patience=4,
+        batch_tokens=16000,
+        batch_photos=128,
+        instruction_rate=7e-4,
+        ingredient_rate=5e-4,
     ),
-    decoding=GUIDED_FROM_DISH,
-    pretraining=PretrainingConfig(recipes=1_000_000, epochs=10),
-    dishes=DishConfig(names=10_000, tokenizer=SIGLIP2_TOKENIZER),
+    writer=WriterConfig(layers=8, width=512, dropout=0.1, epochs=8, sized_for=44_000, rows=32),
+    pretraining=PretrainingConfig(recipes=1_000_000),
+    dishes=DishConfig(names=10_000, titles=300_000, tokenizer=SIGLIP2_TOKENIZER),
 )
 
 # The peak of the thesis's equation 3.6, at a width of 512 and 4,000 warm-up steps.
 THESIS_RATE = (512 * 4000) ** -0.5
 THESIS = Preset(
-    backbone=BackboneConfig(**_imagenet("vgg16.tv_in1k"), image_size=224, trained=True),
+    backbone=BackboneConfig(
+        architecture="vgg16.tv_in1k", weights=VGG_16, image_size=224, grid=7, trained=True
+    ),
     network=NetworkConfig(
         width=512,
         heads=8,
@@ -204,7 +189,7 @@ PRESETS = {
     "show-and-tell": vary(
         SMALL,
         network={"instructions": "lstm", "instruction_layers": 1, "width": 256, "ingredient_input": "none"},
-        decoding={"mention_bonus": 0, "end_penalty": 0},
+        writer=None,
         pretraining={"recipes": 0},
     ),
     "thesis-a": vary(THESIS, network={"ingredient_input": "none"}),
@@ -233,10 +218,9 @@ def choose_preset(settings: TrainSettings) -> Preset:
     }
     if settings.epochs:
         changes["schedule"]["step_budget"] = None
+    values = _merge(_merge(PRESETS[settings.preset].model_dump(), settings.overrides), changes)
     try:
-        return Preset.model_validate(
-            _merge(_merge(PRESETS[settings.preset].model_dump(), settings.overrides), changes)
-        )
+        return _with_one_text_network(Preset.model_validate(values), settings)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join([settings.preset, *map(str, problem["loc"])])
@@ -244,3 +228,15 @@ def choose_preset(settings: TrainSettings) -> Preset:
         if problem["type"] == "extra_forbidden":
             cause = "there is no such value; the `preset` in a run's run.json lists them"
         raise InputError(f"The settings do not fit the preset ({place}): {cause}.") from error
+
+
+def _with_one_text_network(preset: Preset, settings: TrainSettings) -> Preset:
+    """Keep either the writer or the thesis's decoder, which a setting that varies it asks for."""
+    varies_decoder = settings.attention or settings.title_decoder or preset.self_critical.steps
+    if preset.network.instructions == "writer" and (varies_decoder or not preset.loss.instructions):
+        preset = vary(preset, network={"instructions": "transformer"})
+    if preset.network.instructions != "writer":
+        return vary(preset, writer=None)
+    return (
+        vary(preset, writer={"epochs": settings.epochs, "step_budget": None}) if settings.epochs else preset
+    )

@@ -1,6 +1,7 @@
 """`run.json`: what a run was trained on, how, and how it went. Reading it loads no PyTorch."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -9,7 +10,12 @@ from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import file_sha256, read_document, write_document
 from rezeptwerk.schemas.settings.training import TrainSettings
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
+# What format 1 had in its preset for a guided decoding. Such a run decodes without it.
+DROPPED_VALUES = {
+    "decoding": ("known_words", "title_words", "repeat_penalty", "mention_bonus", "end_penalty"),
+    "pretraining": ("epochs",),
+}
 
 
 class Losses(BaseModel):
@@ -41,7 +47,7 @@ class RunRecord(BaseModel):
     version: str
     """The id of the data."""
     sample: bool = False
-    """It was trained on the demo's synthetic sample. Release 0.1.0 did not record that."""
+    """It was trained on the demo's synthetic sample."""
     recipes: dict[str, int]
     """Those with a photo in `train` and `validation`, and the training recipes without one as `texts`."""
     settings: TrainSettings
@@ -55,7 +61,9 @@ class RunRecord(BaseModel):
     best_epochs: dict[str, int]
     """The epochs whose weights were kept, for `ingredients` and `instructions`."""
     history: list[Epoch]
-    pretraining: list[Epoch] = []
+    writer_history: list[Epoch] = []
+    left_out: dict[str, int] = {}
+    """How many training `photos` did not fit their recipe, and how many `texts` were too long."""
     self_critical: SelfCritique | None = None
     checksums: dict[str, str]
     """The SHA-256 of each file that predicting needs."""
@@ -65,7 +73,7 @@ class RunRecord(BaseModel):
         """The record of a run whose files are all sound."""
         path = run / "run.json"
         try:
-            record = cls.model_validate(read_document(path, format_version=RUN_FORMAT))
+            record = cls.model_validate(_upgraded(read_document(path, format_version=RUN_FORMAT)))
         except ValidationError as error:
             problem = error.errors()[0]
             cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
@@ -77,3 +85,12 @@ class RunRecord(BaseModel):
 
     def write(self, run: Path) -> None:
         write_document(run / "run.json", self.model_dump(mode="json"), format_version=RUN_FORMAT)
+
+
+def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
+    """Read format 1 too. Runs are copied between homes, so this cannot be done once for a home."""
+    if document["format"] == 1:
+        for part, keys in DROPPED_VALUES.items():
+            for key in keys:
+                document.get("preset", {}).get(part, {}).pop(key, None)
+    return document

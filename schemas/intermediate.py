@@ -311,6 +311,7 @@ CHANGES = Table(
     key=("recipe_id",),
 )
 
+LINES = pa.list_(pa.struct({"amount": pa.float64(), "unit": TEXT, "name": TEXT}))
 SAMPLES = Table(
     "samples",
     "The kept recipes that have a photo, by shard.",
@@ -322,6 +323,8 @@ SAMPLES = Table(
         Column("title", TEXT, "The recipe's name."),
         Column("foods", TEXTS, "Its phrases, in order."),
         INSTRUCTIONS,
+        Column("lines", LINES, "Its foods with their amounts."),
+        STEPS,
         Column("photos", TEXTS, "Checksums of its usable photos."),
         Column("prepared", TEXTS, "The checksums that these have in the shard."),
     ),

@@ -3,7 +3,7 @@
 index.json        the version's id, and a `Shard` for each tar file
 vocabulary.json   the labels in the order of their ids, the other names of each, and each food's labels
 *.tar             WebDataset; a sample is KEY.json, KEY.0.jpg, KEY.1.jpg and so on
-texts-*.parquet   each split's recipes without a photo, with their labels; release 0.1.0 wrote none
+texts-*.parquet   each split's recipes without a photo, with their labels, lines and steps
 
 A version's samples hold `foods`, the names as parsed. Labels move with every week's counts, and each move
 would store a whole shard of photos anew. An export's samples hold the labels, as `ingredients`.
@@ -17,14 +17,22 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.files import read_document, write_document
 
 SHARD_FORMAT = 1
 SPLITS = ("train", "validation", "test")
-TEXT_COLUMNS = ("recipe_id", "source", "title", "ingredients", "instructions")
+TEXT_COLUMNS = ("recipe_id", "source", "title", "ingredients", "instructions", "steps")
+
+
+class Line(TypedDict):
+    """One food of a recipe's ingredient list."""
+
+    amount: float | None
+    unit: str | None
+    name: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,9 @@ class Sample:
     instructions: str
     photos: list[bytes]
     """JPEGs, upright and in RGB. In a tar file there is at least one."""
+    lines: list[Line] | None = None
+    steps: list[str] | None = None
+    """Both are missing from the shards of releases 0.1.0 and 0.2.0."""
 
 
 @dataclass(frozen=True)

@@ -185,7 +185,7 @@ STAGES = (
         "shards",
         "rezeptwerk.cleaning.dataset.shards",
         (
-            Step("assign_shards", (CLEANED, FOODS, PLACED, IMAGES, CHECKED_PHOTOS), SETTINGS),
+            Step("assign_shards", (CLEANED, FOODS, MENTIONS, PLACED, IMAGES, CHECKED_PHOTOS), SETTINGS),
             Step(
                 "pack_samples",
                 (SAMPLES,),

@@ -27,11 +27,17 @@ def assign_shards(database: Database, settings: ShardSettings) -> StepResult:
             SELECT revision, split, [item.sha256 FOR item IN items] AS photos,
                 [item.prepared FOR item IN items] AS prepared
             FROM placed JOIN usable USING (recipe_id)
+        ), listed AS (
+            SELECT revision, list_sort(list(struct_pack(position, slot, amount, unit, phrase))) AS items
+            FROM mentions SEMI JOIN chosen USING (revision) WHERE phrase IS NOT NULL GROUP BY revision
         )
         SELECT
             format('{}-{:06}-{:02}.tar', split, part, ('0x' || md5(recipe_id)[:8])::BIGINT % buckets) AS file,
-            split, recipe_id, source, title, phrases AS foods, instructions, chosen.photos, prepared
-        FROM chosen JOIN foods USING (revision) JOIN cleaned USING (revision) JOIN buckets USING (part)
+            split, recipe_id, source, title, phrases AS foods, instructions,
+            [{'amount': item.amount, 'unit': item.unit, 'name': item.phrase} FOR item IN items] AS lines,
+            steps, chosen.photos, prepared
+        FROM chosen JOIN foods USING (revision) JOIN listed USING (revision) JOIN cleaned USING (revision)
+        JOIN buckets USING (part)
         """,
         [settings.recipes],
     )
@@ -58,6 +64,8 @@ def pack_samples(
                 take_prepared(prepared) or prepare(read_photo(stored), settings)
                 for stored, prepared in zip(row["photos"], row["prepared"], strict=True)
             ],
+            row["lines"],
+            row["steps"],
         )
         for row in rows
     )

@@ -1,6 +1,5 @@
 """A split's photos with their labels, for the models that users write themselves."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,8 +8,7 @@ from PIL import Image
 from torch.utils.data import Dataset
 
 from rezeptwerk.model.data.photos import centre_square
-from rezeptwerk.model.data.recipes import Photo
-from rezeptwerk.schemas.progress import show_progress
+from rezeptwerk.model.data.recipes import Photo, read_split
 from rezeptwerk.schemas.shards import ShardFolder
 
 PHOTO_SIDE = 224
@@ -38,15 +36,10 @@ class PhotoDataset(Dataset[tuple[Any, torch.Tensor]]):
         self.recipe_ids: list[str] = []
         """That of each item."""
         self._items: list[tuple[Photo, list[int]]] = []
-        for shard in show_progress(f"Reading {split}", shards.of_split(split), unit="shards"):
-            path = shards.path / shard.file
-            for sample, offsets in shards.locate(shard):
-                ids = [label_ids[name] for name in sample.ingredients]
-                for photo, offset in zip(sample.photos, offsets, strict=True):
-                    self._items.append(
-                        (Photo(hashlib.sha256(photo).hexdigest(), path, offset, len(photo)), ids)
-                    )
-                    self.recipe_ids.append(sample.recipe_id)
+        for example in read_split(shards, split, all_photos=True):
+            ids = [label_ids[name] for name in example.recipe.ingredients]
+            self._items += [(photo, ids) for photo in example.photos]
+            self.recipe_ids += [example.recipe_id] * len(example.photos)
 
     def __len__(self) -> int:
         return len(self._items)

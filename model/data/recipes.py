@@ -3,22 +3,66 @@
 import hashlib
 import io
 import random
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.progress import show_progress
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder
+
+# Reading a shard is mostly checksums, which run side by side.
+READING_THREADS = 4
+
+
+class Line(NamedTuple):
+    """One food of a recipe's list."""
+
+    amount: float | None
+    unit: str | None
+    name: str
+
+    def __str__(self) -> str:
+        amount = f"{self.amount:.2f}".rstrip("0").rstrip(".").replace(".", ",") if self.amount else None
+        return " ".join(filter(None, (amount, self.unit, self.name)))
+
+
+# Most lines recur, and a large corpus should hold each of them once.
+_shared_line = lru_cache(maxsize=2**18)(Line)
 
 
 @dataclass(frozen=True)
 class Recipe:
     title: str
     ingredients: list[str]
+    """Its labels."""
     instructions: str
+    lines: Sequence[Line] = ()
+    steps: Sequence[str] = ()
+
+    @classmethod
+    def without_amounts(cls, title: str, ingredients: list[str], instructions: str) -> "Recipe":
+        lines = [_shared_line(None, None, name) for name in ingredients]
+        return cls(
+            title, ingredients, instructions, lines, [s for s in instructions.splitlines() if s.strip()]
+        )
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Recipe":
+        labels = [sys.intern(name) for name in sample.ingredients]
+        if sample.lines is None:
+            return cls.without_amounts(sample.title, labels, sample.instructions)
+        lines = [_shared_line(line["amount"], line["unit"], line["name"]) for line in sample.lines]
+        return cls(
+            sample.title, labels, sample.instructions, lines, sample.steps or sample.instructions.splitlines()
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +73,7 @@ class Photo:
     shard: Path
     offset: int
     size: int
+    shard_sha256: str
 
     def read(self) -> Image.Image:
         with self.shard.open("rb") as file:
@@ -40,6 +85,8 @@ class Photo:
 class Example:
     recipe: Recipe
     photos: list[Photo]
+    recipe_id: str = ""
+    source: str = ""
 
 
 def split_size(shards: ShardFolder, split: str) -> int:
@@ -66,20 +113,27 @@ def read_texts(shards: ShardFolder, limit: int, seed: int) -> list[Recipe]:
     drawn = random.Random(seed).sample(range(count), min(count, limit))
     wanted = set(drawn)
     recipes = {
-        number: Recipe(sample.title, sample.ingredients, sample.instructions)
+        number: Recipe.of(sample)
         for number, sample in enumerate(shards.read_texts("train") if drawn else ())
         if number in wanted
     }
     return [recipes[number] for number in drawn]
 
 
-def read_split(shards: ShardFolder, split: str) -> list[Example]:
-    """The texts, and where the photos are. A held-out recipe is always judged by its first photo."""
-    examples = []
-    for shard in show_progress(f"Reading {split}", shards.of_split(split), unit="shards"):
-        path = shards.path / shard.file
+def read_split(shards: ShardFolder, split: str, *, all_photos: bool = False) -> list[Example]:
+    """Read the recipes that have a photo, and note where the first one is, or with `all_photos` each."""
+
+    def read(shard: Shard) -> list[Example]:
+        path, examples = shards.path / shard.file, []
         for sample, offsets in shards.locate(shard):
-            used = list(zip(sample.photos, offsets, strict=True))[: None if split == "train" else 1]
-            photos = [Photo(hashlib.sha256(photo).hexdigest(), path, at, len(photo)) for photo, at in used]
-            examples.append(Example(Recipe(sample.title, sample.ingredients, sample.instructions), photos))
-    return examples
+            used = list(zip(sample.photos, offsets, strict=True))[: None if all_photos else 1]
+            photos = [Photo(hashlib.sha256(p).hexdigest(), path, at, len(p), shard.sha256) for p, at in used]
+            examples.append(Example(Recipe.of(sample), photos, sample.recipe_id, sample.source))
+        return examples
+
+    chosen = shards.of_split(split)
+    with ThreadPoolExecutor(READING_THREADS) as threads:
+        results = show_progress(
+            f"Reading {split}", threads.map(read, chosen), total=len(chosen), unit="shards"
+        )
+        return [example for examples in results for example in examples]

@@ -3,10 +3,14 @@
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import NoReturn
 
+import numpy as np
+from scipy import sparse
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from rezeptwerk.model.data.recipes import Recipe
@@ -20,7 +24,6 @@ PAD, START, END = 0, 1, 2
 FIRST_NAME = END_OF_TITLE = 3
 SPECIAL_TOKENS = ["<pad>", "<start>", "<end>", "<end-of-title>"]
 MAX_TITLE_TOKENS = 32
-AS_BYTES = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
 
 
 def names_by_frequency(recipes: Iterable[Recipe]) -> list[str]:
@@ -49,30 +52,34 @@ class IngredientVocabulary:
         """The ids of the known names, each once."""
         return [self._ids[name] for name in dict.fromkeys(names) if name in self._ids]
 
+    def matrix(self, lists: Iterable[Iterable[str]]) -> sparse.csr_array:
+        """Give a row for each list, which is true at the ids of its known names."""
+        rows = [sorted(self.encode(names)) for names in lists]
+        ids = np.fromiter(chain.from_iterable(rows), np.int32)
+        starts = np.cumsum([0, *map(len, rows)])
+        return sparse.csr_array((np.ones(len(ids), bool), ids, starts), shape=(len(rows), len(self)))
+
     def decode(self, ids: Iterable[int]) -> list[str]:
         return [self.names[number - FIRST_NAME] for number in ids if number >= FIRST_NAME]
 
-    def resolve(self, given: Iterable[str], look_up: Callable[[str], str] = str) -> list[str]:
-        """The names that a user means: in any case, by an alias, or by what `look_up` makes of them."""
-        known = {_folded(alias): name for name, aliases in self.aliases.items() for alias in aliases}
-        known |= {_folded(name): name for name in self.names}
-        names = []
-        for text in given:
-            if not (name := known.get(_folded(text)) or known.get(_folded(look_up(text)))):
-                similar = dict.fromkeys(known[key] for key in difflib.get_close_matches(_folded(text), known))
-                advice = f"Did you mean {' or '.join(similar)}?" if similar else "Leave it out."
-                raise InputError(f"This run knows no ingredient {text!r}. {advice}")
-            names.append(name)
-        return list(dict.fromkeys(names))
+    def find(self, text: str) -> str | None:
+        """Give the name that a text spells, in any case or by an alias."""
+        return self._spellings.get(_folded(text))
+
+    def refuse(self, text: str) -> NoReturn:
+        close = difflib.get_close_matches(_folded(text), self._spellings)
+        similar = dict.fromkeys(self._spellings[key] for key in close)
+        advice = f"Did you mean {' or '.join(similar)}?" if similar else "Leave it out."
+        raise InputError(f"This run knows no ingredient {text!r}. {advice}")
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        aliases = {_folded(alias): name for name, aliases in self.aliases.items() for alias in aliases}
+        return aliases | {_folded(name): name for name in self.names}
 
 
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
-@lru_cache(maxsize=2**18)
-def _readable(piece: str) -> str:
-    return str(decoders.ByteLevel().decode([piece]))
 
 
 class TextVocabulary:
@@ -84,18 +91,19 @@ class TextVocabulary:
         tokenizer.encode_special_tokens = True
 
     @classmethod
-    def fit(cls, recipes: Iterable[Recipe], size: int) -> "TextVocabulary":
+    def fit(
+        cls, texts: Iterable[str], size: int, special: Sequence[str] = SPECIAL_TOKENS
+    ) -> "TextVocabulary":
         tokenizer = Tokenizer(models.BPE())
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
         tokenizer.decoder = decoders.ByteLevel()
         trainer = trainers.BpeTrainer(
             vocab_size=size,
             min_frequency=2,
-            special_tokens=SPECIAL_TOKENS,
+            special_tokens=list(special),
             initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
             show_progress=False,
         )
-        texts = (text for recipe in recipes for text in (recipe.title, recipe.instructions))
         tokenizer.train_from_iterator(texts, trainer)
         return cls(tokenizer)
 
@@ -113,20 +121,9 @@ class TextVocabulary:
         ids: list[int] = self._tokenizer.encode(text).ids
         return ids
 
-    def words(self, text: str) -> list[str]:
-        """The pieces that no token reaches across, each with the blank before it."""
-        pieces = self._tokenizer.pre_tokenizer.pre_tokenize_str(text)
-        return [_readable(piece) for piece, _ in pieces]
-
-    def encode_word(self, word: str) -> list[int]:
-        [(piece, _)] = AS_BYTES.pre_tokenize_str(word)
-        return [token.id for token in self._tokenizer.model.tokenize(piece)]
+    def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
 
     def decode(self, ids: Sequence[int]) -> str:
         """The text, without the special tokens."""
         return str(self._tokenizer.decode(ids))
-
-    def word_starts(self, ids: Sequence[int]) -> list[int]:
-        """The places of the tokens that begin a word. Each word keeps the white space before it."""
-        pieces = self._tokenizer.decode_batch([[number] for number in ids])
-        return [place for place, piece in enumerate(pieces) if place == 0 or piece[:1].isspace()]

@@ -8,7 +8,7 @@ from statistics import fmean
 from rezeptwerk.model.config import Search
 from rezeptwerk.model.data.recipes import Example, Recipe
 from rezeptwerk.model.evaluation.evaluate import Evaluation
-from rezeptwerk.model.evaluation.metrics import Judge, Overlap, Scores, by_ingredient, ranking_scores
+from rezeptwerk.model.evaluation.metrics import Overlap, Scores, by_ingredient, ranking_scores
 from rezeptwerk.model.evaluation.text_scores import coherence
 
 SEARCHES = [Search(2), Search(3), Search(5), Search(5, rerank=True)]
@@ -36,35 +36,37 @@ class Analysis:
 
 
 def analyse(evaluation: Evaluation, sample: int) -> Analysis:
-    count, aliases = len(evaluation.examples), evaluation.shards.aliases
+    benchmark = evaluation.benchmark
+    count, aliases = len(benchmark.examples), benchmark.shards.aliases
     drawn = random.Random(0).sample(range(count), min(sample, count))
-    examples = [evaluation.examples[index] for index in drawn]
-    judge = Judge([example.recipe for example in examples], evaluation.training, aliases)
+    examples = [benchmark.examples[index] for index in drawn]
+    scorer = benchmark.scorer_of([example.recipe for example in examples])
     greedy = [evaluation.predicted[index] for index in drawn]
-    without = evaluation.write(examples, ingredients=[[] for _ in examples])
     ceiling = {
         "predicted": greedy,
-        "true": evaluation.write(examples, ingredients=[example.recipe.ingredients for example in examples]),
-        # Its coherence asks whether the text names the predicted ingredients without having seen them.
-        "none": [
-            Recipe(blind.title, seeing.ingredients, blind.instructions)
-            for blind, seeing in zip(without, greedy, strict=True)
-        ],
+        "true": evaluation.write(examples, lists=[example.recipe.ingredients for example in examples]),
     }
-    searches = {Search(): greedy} | {search: evaluation.write(examples, search) for search in SEARCHES}
+    searches = {}
+    if not evaluation.model.writer:
+        without = evaluation.write(examples, lists=[[] for _ in examples])
+        # Its coherence asks whether the text names the predicted ingredients without having seen them.
+        ceiling["none"] = [
+            Recipe.without_amounts(blind.title, seeing.ingredients, blind.instructions)
+            for blind, seeing in zip(without, greedy, strict=True)
+        ]
+        searches = {Search(): greedy} | {search: evaluation.write(examples, search) for search in SEARCHES}
     rows = zip(
-        evaluation.examples, evaluation.predicted, ranking_scores(evaluation.tally).tolist(), strict=True
+        benchmark.examples, evaluation.predicted, ranking_scores(evaluation.statistics).tolist(), strict=True
     )
     ranked = sorted((Ranked(*row) for row in rows), key=lambda each: -each.score)
     shown = min(EXTREMES, (count + 1) // 2)
     return Analysis(
-        ingredients=by_ingredient(evaluation.predicted, evaluation.true),
-        training_counts=Counter(name for recipe in evaluation.training for name in set(recipe.ingredients)),
-        true_coherence=100
-        * fmean(coherence(r.ingredients, r.instructions, aliases) for r in evaluation.true),
+        ingredients=by_ingredient(evaluation.predicted, benchmark.true),
+        training_counts=Counter(name for recipe in benchmark.training for name in set(recipe.ingredients)),
+        true_coherence=100 * fmean(coherence(r.ingredients, r.instructions, aliases) for r in benchmark.true),
         sample=len(examples),
-        ceiling={name: judge.tally(recipes).scores() for name, recipes in ceiling.items()},
-        searches={search: judge.tally(recipes).scores() for search, recipes in searches.items()},
+        ceiling={name: scorer.measure(recipes).scores() for name, recipes in ceiling.items()},
+        searches={search: scorer.measure(recipes).scores() for search, recipes in searches.items()},
         best=ranked[:shown],
         worst=ranked[shown:][::-1][:shown],
     )

@@ -3,12 +3,16 @@
 import random
 from collections.abc import Sequence
 
+import pyarrow as pa
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import names_by_frequency
+from rezeptwerk.model.inference.detection import Detection
+from rezeptwerk.model.inference.retrieval import Retriever
+from rezeptwerk.schemas.progress import show_progress
 
 TOP_INGREDIENTS = 9
 
@@ -19,11 +23,27 @@ def frequency_baseline(training: Sequence[Recipe], count: int) -> list[Recipe]:
     candidates = [recipe for recipe in training if not set(top).isdisjoint(recipe.ingredients)]
     # Not the run's seed: all runs on a version meet the same baseline.
     drawn = random.Random(0).choices(candidates, k=count)
-    return [Recipe(recipe.title, top, recipe.instructions) for recipe in drawn]
+    return [Recipe.without_amounts(recipe.title, top, recipe.instructions) for recipe in drawn]
 
 
 def nearest_baseline(training: Sequence[Recipe], known: Tensor, asked: Tensor) -> list[Recipe]:
     """The training recipe whose photo's vector, in `known`, has the greatest cosine with each of `asked`."""
+    centre, spread = known.mean(0), known.std(0, correction=0)
+    # Standardised, so that what all dishes share does not drown the rest.
+    known, asked = ((each - centre) / (spread + 0.1 * spread.mean() + 1e-3) for each in (known, asked))
     known = functional.normalize(known)
     nearest = torch.cat([(batch @ known.T).argmax(1) for batch in asked.split(256)])
     return [training[index] for index in nearest.tolist()]
+
+
+def retrieval_baseline(training: Sequence[Recipe], detections: Sequence[Detection]) -> list[Recipe]:
+    """Give for each photo the training recipe that fits its detected ingredients and dish best."""
+    columns = {
+        "title": [each.title for each in training],
+        "ingredients": [each.ingredients for each in training],
+    }
+    retriever = Retriever(pa.table(columns))
+    found = (
+        retriever.best(each, 1) for each in show_progress("Retrieving recipes", detections, unit="photos")
+    )
+    return [training[rows[0] if rows else 0] for rows in found]

@@ -1,7 +1,8 @@
 """Scores of predicted recipes against true ones, with bootstrap intervals."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.evaluation.text_scores import Bleu, CiderD, coherence, rouge, words
+from rezeptwerk.model.inference.drafting import Checks
 
 RESAMPLES = 1000
 
@@ -47,13 +49,15 @@ class Overlap:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Statistics:
     """One system's figures, a row a recipe. Any score of any resample follows from their weighted sums."""
 
     means: dict[str, Floats]
     overlaps: Floats
     title_counts: Floats
     text_counts: Floats
+    amounts: Floats
+    """The summed error of the amounts that can be compared, and their number."""
     distinct: float
 
     def scores(self) -> Scores:
@@ -70,7 +74,9 @@ class Tally:
 
     def _shares(self, weights: Floats) -> Scores:
         pooled, text = Overlap(*(weights @ self.overlaps).tolist()), (weights @ self.text_counts).tolist()
+        error, compared = (weights @ self.amounts).tolist()
         return {
+            **({"amount_error": math.expm1(error / max(compared, 1))} if self.amounts.any() else {}),
             **{name: float(weights @ values) / len(values) for name, values in self.means.items()},
             "pooled_f1": pooled.f1,
             "pooled_iou": pooled.iou,
@@ -79,21 +85,21 @@ class Tally:
         }
 
 
-class Judge:
+class Scorer:
     """Scores any system's recipes against those of a split."""
 
     def __init__(
-        self, true: Sequence[Recipe], training: Sequence[Recipe], aliases: Mapping[str, Sequence[str]]
+        self, true: Sequence[Recipe], known: Set[int], aliases: Mapping[str, Sequence[str]], checks: Checks
     ) -> None:
-        self._true, self._aliases = true, aliases
+        """`known` has the `text_key` of each training recipe."""
+        self._true, self._known, self._aliases, self._checks = true, known, aliases, checks
         self._texts = [words(recipe.instructions) for recipe in true]
         titles = [tuple(words(recipe.title)) for recipe in true]
         self._title_bleu = Bleu(titles, titles)
         self._text_bleu = Bleu(self._texts, titles)
         self._cider = CiderD(self._texts)
-        self._training = {" ".join(words(recipe.instructions)) for recipe in training}
 
-    def tally(self, predicted: Sequence[Recipe]) -> Tally:
+    def measure(self, predicted: Sequence[Recipe]) -> Statistics:
         texts = [words(recipe.instructions) for recipe in predicted]
         pairs = list(zip(texts, self._texts, strict=True))
         overlaps = [
@@ -107,18 +113,43 @@ class Judge:
             **{f"rouge{order}": [rouge(ours, theirs, order) for ours, theirs in pairs] for order in (2, 4)},
             "cider": [self._cider.score(index, text) for index, text in enumerate(texts)],
             "coherence": [
-                coherence(each.ingredients, each.instructions, self._aliases) for each in predicted
+                coherence([line.name for line in each.lines], each.instructions, self._aliases)
+                for each in predicted
             ],
-            "copied": [" ".join(text) in self._training for text in texts],
+            "copied": [text_key(each) in self._known for each in predicted],
+            "passed": [not self._checks.problems(each.title, each.lines, each.steps) for each in predicted],
         }
         titles = [self._title_bleu.counts(index, words(each.title)) for index, each in enumerate(predicted)]
-        return Tally(
+        return Statistics(
             means={name: np.array(values, dtype=float) for name, values in means.items()},
             overlaps=np.array([(each.predicted, each.true, each.shared) for each in overlaps], dtype=float),
             title_counts=np.array(titles, dtype=float),
             text_counts=np.array([self._text_bleu.counts(*each) for each in enumerate(texts)], dtype=float),
+            amounts=np.array(
+                [self._amount_errors(*pair) for pair in zip(predicted, self._true, strict=True)]
+            ),
             distinct=len(set(map(tuple, texts))) / len(texts),
         )
+
+    def _amount_errors(self, predicted: Recipe, true: Recipe) -> tuple[float, int]:
+        """Compare the weights of the foods that both have, once both recipes are scaled to one size."""
+        ours, theirs = self._weights(predicted), self._weights(true)
+        shared = ours.keys() & theirs.keys()
+        if len(shared) < 2:
+            return 0, 0
+        scale = sum(theirs[name] for name in shared) / sum(ours[name] for name in shared)
+        return sum(abs(math.log(scale * ours[name] / theirs[name])) for name in shared), len(shared)
+
+    def _weights(self, recipe: Recipe) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for line in recipe.lines:
+            if line.amount and (grams := self._checks.grams(line)):
+                weights[line.name] = weights.get(line.name, 0) + grams
+        return weights
+
+
+def text_key(recipe: Recipe) -> int:
+    return hash(tuple(words("\n".join(recipe.steps))))
 
 
 def resamples(recipes: int) -> Iterator[Floats]:
@@ -128,9 +159,11 @@ def resamples(recipes: int) -> Iterator[Floats]:
         yield np.bincount(rng.integers(recipes, size=recipes), minlength=recipes).astype(float)
 
 
-def intervals(resampled: Mapping[str, Floats]) -> Intervals:
+def intervals(resampled: Mapping[str, Floats], digits: int = 2) -> Intervals:
     """The central 95%."""
-    return {name: np.percentile(values, [2.5, 97.5]).round(2).tolist() for name, values in resampled.items()}
+    return {
+        name: np.percentile(values, [2.5, 97.5]).round(digits).tolist() for name, values in resampled.items()
+    }
 
 
 def by_ingredient(predicted: Sequence[Recipe], true: Sequence[Recipe]) -> dict[str, Overlap]:
@@ -142,9 +175,9 @@ def by_ingredient(predicted: Sequence[Recipe], true: Sequence[Recipe]) -> dict[s
     return {name: Overlap(ours[name], theirs[name], shared[name]) for name in sorted(ours | theirs)}
 
 
-def ranking_scores(tally: Tally) -> Floats:
+def ranking_scores(statistics: Statistics) -> Floats:
     """The thesis's equation 4.1: each recipe's F1 and BLEU-1, both scaled from worst to best, added."""
-    bleu = np.array([Bleu.score(counts, 1) for counts in tally.text_counts.tolist()])
-    scaled = [(values - values.min()) / (np.ptp(values) or 1) for values in (tally.means["f1"], bleu)]
+    bleu = np.array([Bleu.score(counts, 1) for counts in statistics.text_counts.tolist()])
+    scaled = [(values - values.min()) / (np.ptp(values) or 1) for values in (statistics.means["f1"], bleu)]
     total: Floats = scaled[0] + scaled[1]
     return total

@@ -7,11 +7,7 @@ from torch import Tensor
 
 from rezeptwerk.model.config import DecodingConfig
 from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, FIRST_NAME, MAX_TITLE_TOKENS, PAD, START
-from rezeptwerk.model.data.words import WordList
 from rezeptwerk.model.inference.beam_search import Hypotheses, beam_search
-from rezeptwerk.model.inference.guidance import Guidance
-from rezeptwerk.model.inference.known_words import KnownWords
-from rezeptwerk.model.networks.dish_memory import DishMemory
 from rezeptwerk.model.networks.ingredient_heads import IngredientDecoder
 from rezeptwerk.model.networks.network import Image, RecipeNetwork, title_context
 from rezeptwerk.model.networks.text_decoders import Conditioning, TextDecoder
@@ -23,24 +19,6 @@ class Form(NamedTuple):
     """The most tokens after START."""
     has_title: bool
     """The text is a title, END_OF_TITLE and the instructions."""
-    words: KnownWords | None
-    guidance: Guidance | None = None
-
-
-def decode_ingredients(
-    network: RecipeNetwork,
-    image: Image,
-    config: DecodingConfig,
-    beam: int = 1,
-    dishes: DishMemory | None = None,
-) -> Tensor:
-    head = network.ingredients
-    if isinstance(head, IngredientDecoder):
-        return _write_list(head, image, config, 1 if config.median_end else beam)
-    chances = head.probabilities(image.features)
-    if dishes:
-        chances = chances.lerp(dishes.recall(image.whole), dishes.weight)
-    return above_threshold(chances, head.threshold, config.max_ingredients)
 
 
 def above_threshold(probabilities: Tensor, threshold: Tensor | float, limit: int) -> Tensor:
@@ -59,22 +37,15 @@ def above_threshold(probabilities: Tensor, threshold: Tensor | float, limit: int
 
 
 def decode_text(
-    network: RecipeNetwork,
-    context: Conditioning,
-    config: DecodingConfig,
-    beam: int = 1,
-    words: WordList | None = None,
-    guidance: Guidance | None = None,
+    network: RecipeNetwork, context: Conditioning, config: DecodingConfig, beam: int = 1
 ) -> Hypotheses:
-    has_title = network.title is None
-    known = KnownWords(words, config, starts_in_title=has_title) if words else None
-    form = Form(network.config.max_tokens - 1, has_title, known, guidance)
+    form = Form(network.config.max_tokens - 1, has_title=network.title is None)
     return _write_text(network.instructions, context, form, config, beam)
 
 
 def sample_text(network: RecipeNetwork, context: Conditioning) -> Tensor:
     """A text for each row, drawn from the network's own distribution."""
-    decoder, form = network.instructions, Form(network.config.max_tokens - 1, network.title is None, None)
+    decoder, form = network.instructions, Form(network.config.max_tokens - 1, network.title is None)
 
     def step(ids: Tensor, cache: Cache) -> Tensor:
         scores = decoder.logits(decoder(ids[:, -1:], context, cache))[:, 0]
@@ -87,22 +58,17 @@ def sample_text(network: RecipeNetwork, context: Conditioning) -> Tensor:
 
 
 def decode_title(
-    network: RecipeNetwork,
-    context: Conditioning,
-    text: Tensor,
-    config: DecodingConfig,
-    beam: int,
-    words: WordList | None = None,
+    network: RecipeNetwork, context: Conditioning, text: Tensor, config: DecodingConfig, beam: int
 ) -> Tensor:
     """The title decoder's title for finished instructions."""
     assert network.title is not None
     context = title_context(context, network.instructions(text, context), text)
-    known = KnownWords(words, config, starts_in_title=True) if words else None
-    form = Form(MAX_TITLE_TOKENS, has_title=False, words=known)
+    form = Form(MAX_TITLE_TOKENS, has_title=False)
     return _write_text(network.title, context, form, config, beam).ids[:, 0]
 
 
-def _write_list(decoder: IngredientDecoder, image: Image, config: DecodingConfig, beam: int) -> Tensor:
+def decode_ingredients(decoder: IngredientDecoder, image: Image, config: DecodingConfig, beam: int) -> Tensor:
+    beam = 1 if config.median_end else beam
     regions, summary = image.regions.repeat(beam), image.summary.repeat_interleave(beam, 0)
     going_on = torch.ones(len(summary), device=summary.device)
 
@@ -135,12 +101,7 @@ def _write_text(
 
     def step(ids: Tensor, cache: Cache) -> Tensor:
         scores = decoder.logits(decoder(ids[:, -1:], context, cache))[:, 0].log_softmax(1)
-        if form.words:
-            form.words.restrict(scores, ids)
-        else:
-            _bar_repeats(scores, ids, config.no_repeat)
-        if form.guidance:
-            form.guidance.steer(scores, ids, has_title=form.has_title)
+        _bar_repeats(scores, ids, config.no_repeat)
         _keep_form(scores, ids, form)
         return scores
 

@@ -1,7 +1,7 @@
 """What a photo shows, by SigLIP 2's likeness between it and some captions. Nothing is trained for it."""
 
-import hashlib
 import io
+from functools import lru_cache
 from pathlib import Path
 
 import torch
@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.networks.backbone import Backbone
-from rezeptwerk.model.networks.text_tower import CAPTION, EmbedText, lazy_tower
+from rezeptwerk.model.networks.text_tower import CAPTION, EmbedTexts, lazy_tower
 from rezeptwerk.model.networks.weights import fetch_weights
 from rezeptwerk.model.presets import SIGLIP2, SIGLIP2_BACKBONE, SIGLIP2_TOKENIZER
 from rezeptwerk.model.training.inputs import FeatureCache
@@ -35,11 +35,13 @@ SUBJECTS = {
 
 
 class PhotoReader:
-    def __init__(self, backbone: Backbone, embed: EmbedText, features: Path) -> None:
-        self._backbone, self.embed = backbone, embed
-        self._cache = FeatureCache.of(features, backbone)
+    def __init__(self, backbone: Backbone, embed: EmbedTexts, features: Path) -> None:
+        self._backbone = backbone
+        # A recipe's photos come one after another, each with its caption.
+        self._embed = lru_cache(maxsize=1)(lambda text: embed([text])[0])
+        cache = FeatureCache(features, backbone)
         self._subjects = {
-            kind: torch.stack([self._cache.text_vector(f"a photo of {each}", embed) for each in subjects])
+            kind: cache.text_vectors([f"a photo of {each}" for each in subjects], embed, "Encoding captions")
             for kind, subjects in SUBJECTS.items()
         }
 
@@ -50,14 +52,8 @@ class PhotoReader:
         return cls(backbone, lazy_tower(weights, tokenizer, device), features)
 
     def __call__(self, jpeg: bytes, recipe: str) -> dict[str, float]:
-        """The photo's cosine with a recipe's description, and with the nearest subject of each kind.
-
-        `jpeg` is as in a shard, so that training finds its features in the cache.
-        """
-        features = self._cache.remember(
-            hashlib.sha256(jpeg).hexdigest(),
-            lambda: self._backbone.encode([read_photo(io.BytesIO(jpeg), "A prepared photo")])[0].clone(),
-        )
-        photo = functional.normalize(features[0].float(), dim=0)
+        """Give the photo's cosine with a recipe's description, and with the nearest subject of each kind."""
+        [features] = self._backbone.encode([read_photo(io.BytesIO(jpeg), "A prepared photo")])
+        photo = functional.normalize(features[0].float().cpu(), dim=0)
         cosines = {kind: float((vectors @ photo).max()) for kind, vectors in self._subjects.items()}
-        return cosines | {"own": float(self.embed(CAPTION.format(recipe)) @ photo)}
+        return cosines | {"own": float(self._embed(CAPTION.format(recipe)) @ photo)}

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from rezeptwerk.model.config import BackboneConfig
 from rezeptwerk.model.data.photos import centre_square
-from rezeptwerk.model.device import autocast, frozen_dtype
+from rezeptwerk.model.device import autocast, native_dtype
 from rezeptwerk.model.networks.conversion import image_tower
 from rezeptwerk.schemas.errors import InputError
 
@@ -41,7 +41,7 @@ class Backbone(nn.Module):
             self._load(weights)
         self.register_buffer("mean", torch.tensor(self.network.pretrained_cfg["mean"]), persistent=False)
         self.register_buffer("deviation", torch.tensor(self.network.pretrained_cfg["std"]), persistent=False)
-        self._dtype = frozen_dtype(device) if config.bfloat16 and not config.trained else torch.float32
+        self._dtype = native_dtype(device) if config.bfloat16 and not config.trained else torch.float32
         self.network.to(self._dtype)
         self.requires_grad_(config.trained).eval().to(device)
 

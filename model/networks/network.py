@@ -64,6 +64,8 @@ class ImageEncoder(nn.Module):
 
 
 class RecipeNetwork(nn.Module):
+    """It predicts the ingredients and, in a preset without the writer, the text."""
+
     def __init__(self, config: NetworkConfig, features: tuple[int, int], names: int, tokens: int) -> None:
         super().__init__()
         self.config = config
@@ -73,6 +75,8 @@ class RecipeNetwork(nn.Module):
             if config.ingredients == "decoder"
             else IngredientDetector(config, features, names)
         )
+        if config.instructions == "writer":
+            return
         self.names = nn.Embedding(names, config.width) if config.ingredient_input == "embeddings" else None
         memories = 1 if config.attention == "concatenated" else 2
         self.instructions = (
@@ -83,17 +87,15 @@ class RecipeNetwork(nn.Module):
         self.title = TransformerText(config, tokens, config.title_layers, 1) if config.title_decoder else None
 
     def forward(
-        self, features: Tensor | None, ingredients: Tensor, text: Tensor | None, title: Tensor
-    ) -> tuple[Tensor | None, list[Tensor]]:
-        """Teacher forcing. Recipes without a photo have no `features`, and no ingredients are predicted.
+        self, features: Tensor, ingredients: Tensor, text: Tensor | None, title: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Run the network with teacher forcing.
 
         Gives the detector's evidence or the ingredient decoder's scores; then the scores of each token
         after the first in the text and, with a title decoder, in the title.
         """
-        image, listed = None if features is None else self.image(features), ingredients[:, :-1]
-        if image is None:
-            states, predicted = None, None
-        elif isinstance(self.ingredients, IngredientDecoder):
+        image, listed = self.image(features), ingredients[:, :-1]
+        if isinstance(self.ingredients, IngredientDecoder):
             states = self.ingredients(listed, image.regions, image.summary)
             predicted = self.ingredients.logits(states, listed)
         else:
@@ -108,13 +110,13 @@ class RecipeNetwork(nn.Module):
             logits.append(self.title.logits(self.title(title[:, :-1], context)))
         return predicted, logits
 
-    def context(self, image: Image | None, ingredients: Tensor, states: Tensor | None = None) -> Conditioning:
+    def context(self, image: Image, ingredients: Tensor, states: Tensor | None = None) -> Conditioning:
         """What the instructions are written for. The ingredients' vectors end the last memory.
 
         `ingredients` begin with START, so that even an empty list has something to attend to.
         `states` spares the ingredient decoder a second pass.
         """
-        if image is not None and self.config.text_sees_photo:
+        if self.config.text_sees_photo:
             regions, summary = image.regions, image.summary
         else:
             summary = self.image.places.new_zeros(len(ingredients), 1, self.config.width)

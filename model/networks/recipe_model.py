@@ -9,18 +9,17 @@ from torch import Tensor, nn
 
 from rezeptwerk.model.config import Preset
 from rezeptwerk.model.data.vocabulary import IngredientVocabulary, TextVocabulary
-from rezeptwerk.model.data.words import WordList
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.networks.dish_memory import DishMemory
 from rezeptwerk.model.networks.network import RecipeNetwork
 from rezeptwerk.model.networks.similarity import Similarity
+from rezeptwerk.model.writer.writer import Writer
 
 BACKBONE = "backbone.safetensors"
 NETWORK = "network.safetensors"
 SIMILARITY = "similarity.safetensors"
 NAMES = "vocabulary.json"
 TOKENIZER = "tokenizer.json"
-WORDS = "words.json"
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,7 @@ class RecipeModel:
     text: TextVocabulary
     network: RecipeNetwork
     similarity: Similarity | None
-    words: WordList | None = None
-    """What it may write, if the preset restricts that."""
+    writer: Writer | None = None
     dishes: DishMemory | None = None
 
     @classmethod
@@ -41,7 +39,7 @@ class RecipeModel:
     ) -> "RecipeModel":
         network = RecipeNetwork(preset.network, backbone.shape, len(names), len(text)).to(backbone.device)
         similarity = None
-        if preset.network.similarity_recipes:
+        if preset.network.similarity_recipes and not preset.writer:
             similarity = Similarity(len(text), backbone.shape[1]).to(backbone.device)
         return cls(preset, backbone, names, text, network, similarity)
 
@@ -53,9 +51,9 @@ class RecipeModel:
         for name, module in model._own_modules().items():
             module.load_state_dict(load_file(run / name))
         model.trainable().eval()
-        words = WordList.load(run / WORDS, text) if preset.decoding.known_words else None
+        writer = Writer.load(run, preset.writer, text, device) if preset.writer else None
         dishes = DishMemory.load(run, preset.dishes.temperature).to(device) if preset.dishes.names else None
-        return replace(model, words=words, dishes=dishes)
+        return replace(model, writer=writer, dishes=dishes)
 
     def save(self, run: Path) -> list[Path]:
         modules = {BACKBONE: self.backbone.network, **self._own_modules()}
@@ -65,22 +63,20 @@ class RecipeModel:
         self.names.save(run / NAMES)
         self.text.save(run / TOKENIZER)
         files = [run / name for name in (*modules, NAMES, TOKENIZER)]
-        if self.words:
-            self.words.save(run / WORDS)
-            files.append(run / WORDS)
-        return files + (self.dishes.save(run) if self.dishes else [])
+        return files + [file for part in (self.writer, self.dishes) if part for file in part.save(run)]
 
     @property
     def device(self) -> torch.device:
         return self.backbone.device
 
     def trainable(self) -> nn.ModuleDict:
-        """What training changes."""
+        """Give what is trained on photos."""
         backbone = {"backbone": self.backbone} if self.preset.backbone.trained else {}
         return nn.ModuleDict({"network": self.network, **backbone})
 
     def count_parameters(self) -> int:
-        return sum(parameter.numel() for parameter in self.trainable().parameters())
+        modules = [self.trainable(), *([self.writer.network] if self.writer else [])]
+        return sum(parameter.numel() for module in modules for parameter in module.parameters())
 
     def features(self, inputs: Tensor) -> Tensor:
         """From what `Inputs` read."""

@@ -1,7 +1,7 @@
 """SigLIP 2's text encoder, whose vectors lie in one space with its photos'. A run does not keep it."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -12,15 +12,15 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rezeptwerk.model.device import frozen_dtype
+from rezeptwerk.model.config import HEAD_WIDTH
+from rezeptwerk.model.device import native_dtype
 from rezeptwerk.model.networks.conversion import text_tower
 from rezeptwerk.schemas.errors import InputError
 
-HEAD_WIDTH = 64
 CAPTION = "ein foto von {}"
 
-EmbedText = Callable[[str], Tensor]
-"""The text's vector, of length 1 and on the CPU."""
+EmbedTexts = Callable[[Sequence[str]], Tensor]
+"""Gives each text's vector, of length 1 and on the CPU."""
 
 
 class TextTower(nn.Module):
@@ -41,22 +41,20 @@ class TextTower(nn.Module):
             self.final_norm = norm(width)
             self.head = nn.Linear(width, len(state["head.bias"]))
         self.load_state_dict(state, assign=True)
-        self.eval().to(device, frozen_dtype(device))
+        self.eval().to(device, native_dtype(device))
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         # It was trained on texts that are padded to its full length, and reads the last place.
         self._tokenizer.enable_padding(length=length)
         self._tokenizer.enable_truncation(length)
 
     @torch.no_grad()
-    def forward(self, text: str) -> Tensor:
-        """One at a time, since a batch can change the last bits of its members."""
-        inputs = self._tokens[self._tokenizer.encode(text.lower()).ids] + self._places
-        states = self.blocks(inputs[None].to(self.head.weight))
-        return functional.normalize(self.head(self.final_norm(states[:, -1])).float())[0].cpu()
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        ids = torch.tensor([each.ids for each in self._tokenizer.encode_batch([t.lower() for t in texts])])
+        states = self.blocks((self._tokens[ids] + self._places).to(self.head.weight))
+        return functional.normalize(self.head(self.final_norm(states[:, -1])).float()).cpu()
 
 
-def lazy_tower(weights: Path, tokenizer: Path, device: torch.device) -> EmbedText:
-    """It is loaded for the first text that is not cached."""
+def lazy_tower(weights: Path, tokenizer: Path, device: torch.device) -> EmbedTexts:
+    """Give an encoder that loads its weights when it is first called."""
     load = cache(partial(TextTower, weights, tokenizer, device))
-    # A recipe's photos come one after another, each with its caption.
-    return lru_cache(maxsize=1)(lambda text: load()(text))
+    return lambda texts: load()(texts)

@@ -4,11 +4,11 @@ An epoch's steps follow from the seed alone. So any process or worker can make i
 and training can resume at any step.
 """
 
+import math
 import random
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -34,25 +34,23 @@ LENGTH_NOISE = 0.1
 SHARD_WINDOW = 32
 
 
+class Totals(NamedTuple):
+    """What a step's losses are divided by, however its recipes are spread over micro-batches."""
+
+    recipes: float
+    ingredient_targets: float
+    text_targets: float
+
+
 class MiniBatch(NamedTuple):
     """The sequences begin with START and are padded at their end."""
 
-    photos: Tensor | None
+    photos: Tensor
     ingredients: Tensor
     text: Tensor
     title: Tensor
     """Only a title decoder has more than START here; else the title is part of the text."""
-
-    def to(self, device: torch.device) -> "MiniBatch":
-        return MiniBatch(*(each if each is None else each.to(device, non_blocking=True) for each in self))  # type: ignore[arg-type]
-
-
-class Totals(NamedTuple):
-    """What a step's losses are divided by, however its recipes are spread over pieces."""
-
-    recipes: int
-    ingredient_targets: int
-    text_targets: int
+    totals: Tensor
 
 
 def bucket(lengths: Sequence[int], tokens: int, rng: random.Random) -> list[list[int]]:
@@ -78,27 +76,27 @@ class Batcher:
     def __init__(
         self,
         examples: Sequence[Example],
-        inputs: Inputs | None,
+        inputs: Inputs,
         names: IngredientVocabulary,
         text: TextVocabulary,
         preset: Preset,
     ) -> None:
-        """Without `inputs`, the batches have no photos."""
         self._photos = [example.photos for example in examples]
         self._inputs = inputs
         self._schedule = preset.schedule
         self._ingredients = [names.encode(example.recipe.ingredients) for example in examples]
-        self._titles: list[Sequence[int]] = []
-        self._texts: list[Sequence[int]] = []
+        self.has_text = not preset.writer and preset.loss.instructions > 0
+        self._titles: list[Sequence[int]] = [[START]] * len(examples)
+        self._texts: list[Sequence[int]] = [[START]] * len(examples)
         self.cut_texts = 0
-        for example in examples:
+        for index, example in enumerate(examples if self.has_text else ()):
             title = [START, *text.encode(example.recipe.title)[:MAX_TITLE_TOKENS]]
             instructions = [*text.encode(example.recipe.instructions), END]
             is_apart = preset.network.title_decoder
             ids = [START, *instructions] if is_apart else [*title, END_OF_TITLE, *instructions]
-            self._titles.append([*title, END] if is_apart else [START])
+            self._titles[index] = [*title, END] if is_apart else [START]
             # A text that is cut loses its END too: the model should not learn to stop in mid-sentence.
-            self._texts.append(array("i", ids[: preset.network.max_tokens]))
+            self._texts[index] = array("i", ids[: preset.network.max_tokens])
             self.cut_texts += len(ids) > preset.network.max_tokens
 
     def __len__(self) -> int:
@@ -109,13 +107,14 @@ class Batcher:
         rng = random.Random(seed)
         by_shard = defaultdict(list)
         for index, photos in enumerate(self._photos):
-            by_shard[photos[0].shard if photos else None].append(index)
+            by_shard[photos[0].shard].append(index)
         shards = rng.sample(list(by_shard.values()), len(by_shard))
+        size = self._schedule.batch_tokens if self.has_text else self._schedule.batch_photos
         groups = []
         for first in range(0, len(shards), SHARD_WINDOW):
             window = [index for shard in shards[first : first + SHARD_WINDOW] for index in shard]
             lengths = [len(self._texts[index]) for index in window]
-            for group in bucket(lengths, self._schedule.batch_tokens, rng):
+            for group in bucket(lengths, size, rng):
                 groups.append([window[place] for place in group])
         return groups
 
@@ -126,35 +125,34 @@ class Batcher:
             sum(len(self._texts[index]) + len(self._titles[index]) - 2 for index in group),
         )
 
-    def batch(self, group: Sequence[int], seed: str, *, augment: bool) -> MiniBatch:
+    def batch(self, group: Sequence[int], seed: str, totals: Totals, *, augment: bool) -> MiniBatch:
         """Each recipe comes with one of its photos. Its draws do not depend on the rest of the group."""
         photos, lists = [], []
         for index in group:
             rng = random.Random(f"{seed} {index}")
-            if self._inputs:
-                photos.append(self._inputs.read(rng.choice(self._photos[index]), rng if augment else None))
+            photos.append(self._inputs.read(rng.choice(self._photos[index]), rng if augment else None))
             ids = self._ingredients[index]
             lists.append(
                 [START, *(rng.sample(ids, len(ids)) if self._schedule.shuffle_ingredients else ids), END]
             )
         texts, titles = ([ids[index] for index in group] for ids in (self._texts, self._titles))
-        return MiniBatch(torch.stack(photos) if photos else None, pad(lists), pad(texts), pad(titles))
+        divisors = torch.tensor(totals, dtype=torch.float32)
+        return MiniBatch(torch.stack(photos), pad(lists), pad(texts), pad(titles), divisors)
 
 
-@dataclass(frozen=True)
-class StepReader:
-    """Makes one process's pieces of a step. A data loader calls it, in its workers if it has any."""
+class PhotoEpoch:
+    """The steps of one epoch over recipes with photos."""
 
-    batcher: Batcher
-    seed: str
-    pieces: int
-    own: Sequence[int]
-    augment: bool
+    def __init__(self, batcher: Batcher, seed: str, *, is_validation: bool = False) -> None:
+        self._batcher, self._seed = batcher, seed
+        self._groups = batcher.groups(seed)
+        self._split_totals = batcher.totals(range(len(batcher))) if is_validation else None
+        self.recipes = [len(group) for group in self._groups]
 
-    def __call__(self, group: Sequence[int]) -> dict[int, MiniBatch]:
-        members = {piece: group[piece :: self.pieces] for piece in self.own}
-        return {
-            piece: self.batcher.batch(indices, self.seed, augment=self.augment)
-            for piece, indices in members.items()
-            if indices
-        }
+    def micro_batch(self, step: int, part: int, parts: int) -> MiniBatch:
+        group = self._groups[step]
+        totals = self._split_totals or self._batcher.totals(group)
+        if not (members := group[part::parts]):
+            # Every process must take part in each step, so this one gets a recipe that counts for nothing.
+            members, totals = group[:1], Totals(math.inf, math.inf, math.inf)
+        return self._batcher.batch(members, self._seed, totals, augment=not self._split_totals)

@@ -8,17 +8,17 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from torch import Tensor, nn
+from torch import Tensor
 
 from rezeptwerk.model.record import Epoch
+from rezeptwerk.model.training.task import Task
 from rezeptwerk.schemas.files import atomic_file
 
 CHECKPOINT = "checkpoint.safetensors"
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 
 log = logging.getLogger(__name__)
 
@@ -37,30 +37,29 @@ class Checkpoint:
     tensors: dict[str, Tensor]
 
     @classmethod
-    def capture(
-        cls,
-        progress: Progress,
-        trainable: nn.Module,
-        best: dict[str, Tensor],
-        optimizer: torch.optim.Optimizer,
-    ) -> "Checkpoint":
-        parts = {"weights": trainable.state_dict(), "best": best}
-        parts |= {f"adam {number}": state for number, state in optimizer.state_dict()["state"].items()}
+    def capture(cls, progress: Progress, task: Task, best: dict[str, Tensor]) -> "Checkpoint":
+        parts = {"weights": task.state_dict(), "best": best}
+        for number, optimizer in enumerate(task.optimizers):
+            parts |= {
+                f"{number} {weight}": state for weight, state in optimizer.state_dict()["state"].items()
+            }
         tensors = {f"{part}/{name}": value for part, state in parts.items() for name, value in state.items()}
         return cls(progress, {name: value.contiguous() for name, value in tensors.items()})
 
-    def restore(self, trainable: nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
-        """Give both their state, and return the best weights so far."""
+    def restore(self, task: Task) -> dict[str, Tensor]:
+        """Give the task's weights and optimisers their state, and return the best weights so far."""
         parts: dict[str, dict[str, Tensor]] = {}
         for key, value in self.tensors.items():
             part, _, name = key.partition("/")
             # A copy, since the file's tensors are aligned as it happens, and kernels may round by alignment.
             parts.setdefault(part, {})[name] = value.clone()
-        trainable.load_state_dict(parts.pop("weights"))
-        best = parts.pop("best", {})
-        state = {int(part.removeprefix("adam ")): moments for part, moments in parts.items()}
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-        return best
+        task.load_state_dict(parts["weights"])
+        for number, optimizer in enumerate(task.optimizers):
+            state = {
+                int(part.split()[1]): each for part, each in parts.items() if part.startswith(f"{number} ")
+            }
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        return parts.get("best", {})
 
     def write(self, folder: Path) -> None:
         notes = json.dumps({"format": CHECKPOINT_FORMAT, **self.progress.model_dump()})

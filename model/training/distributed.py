@@ -26,6 +26,7 @@ class ProcessGroup:
     size: int = 1
     local_rank: int = 0
     local_size: int = 1
+    is_distributed: bool = False
 
     @property
     def is_main(self) -> bool:
@@ -52,13 +53,11 @@ class ProcessGroup:
             for tensor in tensors:
                 distributed.broadcast(tensor, 0)
 
-    def all_reduce(self, tensors: Sequence[Tensor]) -> None:
-        """Replace each tensor by its sum over the group, in one message."""
+    def sum(self, tensor: Tensor) -> Tensor:
+        """Add up the tensors of all processes, in place."""
         if self.size > 1:
-            flat = torch.cat([tensor.flatten() for tensor in tensors])
-            distributed.all_reduce(flat)
-            for tensor, summed in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
-                tensor.copy_(summed.view_as(tensor))
+            distributed.all_reduce(tensor)
+        return tensor
 
 
 @contextmanager
@@ -75,6 +74,6 @@ def join_process_group(settings: TrainSettings) -> Iterator[ProcessGroup]:
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
     try:
-        yield ProcessGroup(device, rank, size, local_rank, local_size)
+        yield ProcessGroup(device, rank, size, local_rank, local_size, is_distributed=True)
     finally:
         distributed.destroy_process_group()

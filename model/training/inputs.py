@@ -1,14 +1,18 @@
 """What the network gets for a photo: cached features if the backbone is frozen, else pixels."""
 
+import hashlib
 import random
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load, save
+from safetensors.torch import save
 from torch import Tensor
 from torch.utils.data import DataLoader
 
@@ -16,14 +20,16 @@ from rezeptwerk.model.data.photos import centre_square, random_square
 from rezeptwerk.model.data.recipes import Photo
 from rezeptwerk.model.device import autocast, default_workers
 from rezeptwerk.model.networks.backbone import Backbone
-from rezeptwerk.model.networks.text_tower import EmbedText
+from rezeptwerk.model.networks.text_tower import EmbedTexts
+from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.files import atomic_file, json_sha256
 from rezeptwerk.schemas.progress import show_progress
 
-# Raise it whenever the same photo and backbone would give other features.
-FEATURE_FORMAT = 1
-GPU_BATCH = 64
+# Raise it whenever the same photo and backbone would give other features, or the files change.
+FEATURE_FORMAT = 2
+GPU_BATCH = 128
+TEXTS_PER_FILE = 5000
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Pixels:
     size: int
 
     def read(self, photo: Photo, rng: random.Random | None = None) -> Tensor:
-        """The central square, or with `rng` a random one."""
+        """Give the central square, or with `rng` a random one."""
         image = photo.read()
         square = centre_square(image, self.size) if rng is None else random_square(image, self.size, rng)
         return torch.from_numpy(square)
@@ -40,84 +46,121 @@ class Pixels:
         return torch.stack([self.read(photo) for photo in photos])
 
 
-@dataclass(frozen=True)
 class FeatureCache:
-    """One file a photo or dish name, named by its content. Versions, runs and processes share the cache."""
+    """The vectors of photos and texts, by their checksums. Versions, runs and processes share the cache.
 
-    folder: Path
+    A file holds the photos of one shard that no other file had, and is named after that shard, so that it can
+    be deleted with it. Files are mapped into memory, not loaded.
+    """
 
-    @classmethod
-    def of(cls, root: Path, backbone: Backbone) -> "FeatureCache":
+    def __init__(self, root: Path, backbone: Backbone) -> None:
         config = backbone.config
         weights = config.weights and config.weights.sha256
         maker = [config.architecture, weights, config.image_size, config.grid, backbone.device.type]
-        return cls(root / json_sha256([FEATURE_FORMAT, *maker])[:16])
+        self._folder = root / json_sha256([FEATURE_FORMAT, *maker])[:16]
+        # On a CPU a batch can change the last bits of its members, and a run must not depend on what was
+        # cached.
+        self._batch = 1 if backbone.device.type == "cpu" else GPU_BATCH
+        self._places: dict[bytes, tuple[Path, int]] = {}
+        self._indexed: set[Path] = set()
 
     @torch.no_grad()
-    def fill(self, photos: Sequence[Photo], backbone: Backbone) -> None:
-        """Compute the features that are missing or damaged."""
-        missing = list({photo.sha256: photo for photo in photos if not self._holds(photo.sha256)}.values())
-        # A batch can change the last bits of its members, and a run must not depend on what was cached.
-        size = 1 if backbone.device.type == "cpu" else GPU_BATCH
-        groups = [missing[first : first + size] for first in range(0, len(missing), size)]
+    def fill(self, photos: Iterable[Photo], backbone: Backbone, group: ProcessGroup) -> None:
+        """Compute the features that are missing or damaged. The processes of a host share the work."""
+        self._index()
+        missing = defaultdict(list)
+        for key, photo in {bytes.fromhex(photo.sha256): photo for photo in photos}.items():
+            if key not in self._places:
+                missing[photo.shard_sha256].append(photo)
+        group.barrier()
+        own = group.local_share(list(missing.values()))
         loader: DataLoader[Tensor] = DataLoader(
-            groups,  # type: ignore[arg-type]
+            [batch for shard in own for batch in _batched(shard, self._batch)],  # type: ignore[arg-type]
             batch_size=None,
             collate_fn=Pixels(backbone.config.image_size).stack,
-            num_workers=default_workers(backbone.device),
+            num_workers=default_workers(backbone.device) if own else 0,
         )
-        with show_progress("Encoding photos", total=len(missing), unit="photos") as bar:
-            for group, squares in zip(groups, loader, strict=True):
-                with autocast(backbone.device):
-                    batch = backbone(squares.to(backbone.device)).to("cpu", torch.float16)
-                for photo, features in zip(group, batch, strict=True):
-                    self._write(photo.sha256, features)
-                bar.update(len(group))
+        batches = iter(loader)
+        with show_progress("Encoding photos", total=sum(map(len, own)), unit="photos") as bar:
+            for shard in own:
+                features = []
+                for squares in islice(batches, len(_batched(shard, self._batch))):
+                    with autocast(backbone.device):
+                        features.append(backbone(squares.to(backbone.device)).half())
+                    bar.update(len(squares))
+                self._write(shard[0].shard_sha256, [bytes.fromhex(photo.sha256) for photo in shard], features)
+        group.barrier()
+        self._index()
 
-    def remember(self, sha256: str, encode: Callable[[], Tensor]) -> Tensor:
-        """What is cached under this checksum, encoded now if need be."""
-        if not self._holds(sha256):
-            self._write(sha256, encode().to("cpu", torch.float16))
-        return self._read(sha256)
-
-    def text_vector(self, text: str, embed: EmbedText) -> Tensor:
-        return self.remember(json_sha256(text), partial(embed, text)).float()
+    def text_vectors(self, texts: Sequence[str], embed: EmbedTexts, label: str) -> Tensor:
+        """Give each text's vector, and compute those that are missing."""
+        self._index()
+        keys = {text: hashlib.sha256(text.encode()).digest() for text in texts}
+        missing = [text for text, key in keys.items() if key not in self._places]
+        with show_progress(label, total=len(missing), unit="texts") as bar:
+            for chunk in _batched(missing, TEXTS_PER_FILE):
+                vectors = []
+                for batch in _batched(chunk, self._batch):
+                    vectors.append(embed(batch).half())
+                    bar.update(len(batch))
+                self._write("texts", [keys[text] for text in chunk], vectors)
+        self._index()
+        return torch.stack([self._read(keys[text]) for text in texts]).float()
 
     def read(self, photo: Photo, rng: random.Random | None = None) -> Tensor:
-        return self._read(photo.sha256)
+        return self._read(bytes.fromhex(photo.sha256))
 
     def stack(self, photos: Sequence[Photo]) -> Tensor:
         return torch.stack([self.read(photo) for photo in photos])
 
-    def _write(self, sha256: str, features: Tensor) -> None:
-        with atomic_file(self._path(sha256), sync=False) as scratch:
-            scratch.write_bytes(save({"features": features.contiguous()}))
+    def whole_vectors(self, photos: Sequence[Photo]) -> Tensor:
+        return torch.stack([self.read(photo)[0].float() for photo in photos])
 
-    def _read(self, sha256: str) -> Tensor:
+    def _write(self, name: str, keys: Sequence[bytes], features: list[Tensor]) -> None:
+        joined = bytearray(b"".join(keys))
+        tensors = {"keys": torch.frombuffer(joined, dtype=torch.uint8), "features": torch.cat(features).cpu()}
+        with atomic_file(
+            self._folder / f"{name}.{hashlib.sha256(joined).hexdigest()[:16]}.safetensors"
+        ) as scratch:
+            scratch.write_bytes(save(tensors))
+
+    def _index(self) -> None:
+        for path in sorted(set(self._folder.glob("*.safetensors")) - self._indexed):
+            try:
+                with safe_open(path, framework="pt") as file:
+                    keys = file.get_tensor("keys").numpy().tobytes()
+            except (FileNotFoundError, SafetensorError):
+                continue
+            self._indexed.add(path)
+            self._places |= {key: (path, row) for row, key in enumerate(_batched(keys, 32))}
+
+    def _read(self, key: bytes) -> Tensor:
         try:
-            return load(self._path(sha256).read_bytes())["features"]
-        except FileNotFoundError as error:
-            raise RezeptwerkError(
-                f"{error.filename} was deleted while in use. Repeat the command."
-            ) from error
-
-    def _holds(self, sha256: str) -> bool:
-        try:
-            with safe_open(self._path(sha256), framework="pt"):
-                return True
-        except (FileNotFoundError, SafetensorError):
-            return False
-
-    def _path(self, sha256: str) -> Path:
-        return self.folder / sha256[:2] / f"{sha256}.safetensors"
+            path, row = self._places[key]
+            return _mapped(path)[row]
+        except (KeyError, FileNotFoundError) as error:
+            raise RezeptwerkError(f"{self._folder} was emptied while in use. Repeat the command.") from error
 
 
 Inputs = Pixels | FeatureCache
 
 
-def prepare_inputs(backbone: Backbone, cache: Path, photos: Sequence[Photo]) -> Inputs:
+def prepare_inputs(
+    backbone: Backbone, cache: Path, photos: Iterable[Photo], group: ProcessGroup | None = None
+) -> Inputs:
     if backbone.config.trained:
         return Pixels(backbone.config.image_size)
-    features = FeatureCache.of(cache, backbone)
-    features.fill(photos, backbone)
+    features = FeatureCache(cache, backbone)
+    features.fill(photos, backbone, group or ProcessGroup(backbone.device))
     return features
+
+
+@lru_cache(maxsize=4096)
+def _mapped(path: Path) -> Tensor:
+    with safe_open(path, framework="pt") as file:
+        features: Tensor = file.get_tensor("features")
+    return features
+
+
+def _batched(items: Sequence[Any], size: int) -> list[Any]:
+    return [items[first : first + size] for first in range(0, len(items), size)]

@@ -1,6 +1,6 @@
 """The thesis's losses (equations 3.2 to 3.8), and the detector's.
 
-Each is a sum that is divided by the totals of the whole step, so the losses of its pieces add up.
+Each is a sum that is divided by the totals of the whole step, so the losses of its micro-batches add up.
 """
 
 from collections.abc import Sequence

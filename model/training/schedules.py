@@ -6,7 +6,7 @@ from collections import defaultdict
 import torch
 from torch import nn
 
-from rezeptwerk.model.config import ScheduleConfig
+from rezeptwerk.model.config import ScheduleConfig, WriterConfig
 
 BETA1 = 0.9
 TEXT_PARTS = ("network.instructions.", "network.title.", "network.names.")
@@ -44,7 +44,7 @@ def beta2(schedule: ScheduleConfig, step: int) -> float:
     return schedule.first_beta2 + share * (schedule.last_beta2 - schedule.first_beta2)
 
 
-def count_epochs(schedule: ScheduleConfig, steps_per_epoch: int) -> int:
+def count_epochs(schedule: ScheduleConfig | WriterConfig, steps_per_epoch: int) -> int:
     if schedule.step_budget is None:
         return schedule.epochs
-    return max(1, min(schedule.epochs, schedule.step_budget // steps_per_epoch))
+    return max(1, min(schedule.epochs, schedule.step_budget // max(steps_per_epoch, 1)))

@@ -13,7 +13,8 @@ from rezeptwerk.model.data.recipes import Example, Recipe
 from rezeptwerk.model.data.vocabulary import PAD
 from rezeptwerk.model.evaluation.text_scores import coherence, rouge, words
 from rezeptwerk.model.inference.decoding import sample_text
-from rezeptwerk.model.inference.generate import ingredient_ids, instructions_of, write_recipes
+from rezeptwerk.model.inference.detection import detect, ingredient_ids
+from rezeptwerk.model.inference.generate import decode_recipes, instructions_of
 from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.record import SelfCritique
 from rezeptwerk.model.training.calibration import read_features
@@ -79,8 +80,8 @@ def _reward(model: RecipeModel, written: Recipe, true: Recipe) -> float:
 
 
 def _validate(model: RecipeModel, inputs: Inputs, examples: Sequence[Example]) -> float:
-    return fmean(
-        _reward(model, draft.recipe, example.recipe)
-        for batch, features in read_features(model, inputs, examples)
-        for example, draft in zip(batch, write_recipes(model, features), strict=True)
-    )
+    rewards = []
+    for batch, features in read_features(model, inputs, examples):
+        written = decode_recipes(model, features, [each.ingredients for each in detect(model, features)])
+        rewards += [_reward(model, ours, true.recipe) for true, ours in zip(batch, written, strict=True)]
+    return fmean(rewards)

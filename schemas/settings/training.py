@@ -38,9 +38,9 @@ class TrainSettings(Section):
     """Where to train, evaluate and predict. `auto` takes CUDA where there is a GPU, else the CPU. If there is
     a GPU that cannot be used, it warns, and trains only `tiny`, `small` and `medium`."""
     workers: NonNegativeInt | None = None
-    """Processes that load batches for each training process. Unset: 4 on CUDA, none on a CPU."""
-    compile: bool = False
-    """Train through `torch.compile` on CUDA. A CPU ignores it."""
+    """Processes that load batches for each training process. Unset: 4 for photos on CUDA, else none."""
+    compile: bool | None = None
+    """Train through `torch.compile`, which needs a C++ compiler. Unset, the writer is compiled on CUDA."""
     checkpoint_seconds: NonNegativeFloat = 120
     """The time between checkpoints, and so the most work that an interruption loses."""
 

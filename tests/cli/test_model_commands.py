@@ -28,18 +28,52 @@ def test_evaluate_scores_a_run_on_its_own_version(cli, home, run):
         4,
     ]
     assert set(scores["model"]) == set(SCORE_NAMES)
-    assert set(scores["baselines"]["frequency"]) == set(SCORE_NAMES) - {"perplexity"}
+    assert set(scores["baselines"]["frequency"]) == set(SCORE_NAMES) - {
+        "perplexity",
+        "bits_per_byte",
+        "amount_error",
+    }
     assert RunStore(home).resolve(run).scores("validation") == {"format": 1, **scores}
 
     first_row = cli("evaluate", run, "--no-report").out.splitlines()[2].split()
     frequency = f"{scores['baselines']['frequency']['f1']:.2f}"
-    assert first_row == ["Ingredients:", "F1", "100.00", frequency, "100.00", "100.00", "to", "100.00"]
+    assert first_row == ["Ingredients:", "F1", "100.00", frequency, *["100.00"] * 3, "to", "100.00"]
 
     assert not RunStore(home).resolve(run).report("validation").exists()
 
     refused = cli("evaluate", run, "--split", "test")
     assert refused.code == 2
     assert "The test split of version aa11aa11aa11 has no recipe" in refused.err
+
+
+@pytest.mark.usefixtures("run")
+def test_another_models_predictions_are_scored_beside_the_same_baselines(cli, home, learnt, tmp_path):
+    own = json.loads(cli("evaluate", learnt[1], "--no-report", "--format", "json").out)
+    shutil.rmtree(home.runs)
+    rows = [
+        {"recipe_id": each.recipe_id, "ingredients": each.ingredients} for each in samples("validation", 1)
+    ]
+
+    def score(*lines):
+        (tmp_path / "other.jsonl").write_text("\n".join(line and json.dumps(line) for line in lines))
+        return cli(
+            "evaluate", "--predictions", tmp_path / "other.jsonl", "--version", "aa", "--format", "json"
+        )
+
+    scores = json.loads(score(*rows[1:], "", rows[0] | {"ingredients": ["Safran"]}).out)
+    assert (scores.keys(), scores["model"].keys()) == (own.keys(), own["model"].keys())
+    assert [scores["model"][key] for key in ("f1", "rouge2", "bits_per_byte")] == [75, 0, None]
+    for name in ("frequency", "nearest"):
+        assert scores["intervals"]["baselines"][name] == own["intervals"]["baselines"][name]
+
+    refusals = {
+        "1 missing: validation red 0; 1 unknown: x": score(*rows[1:], {"recipe_id": "x", "ingredients": []}),
+        "line 5: validation red 0 is predicted twice": score(*rows, rows[0]),
+        "line 1: ingredients: Input should be a valid array": score({"recipe_id": "x", "ingredients": "Ei"}),
+    }
+    for message, outcome in refusals.items():
+        assert (outcome.code, outcome.out) == (2, "")
+        assert message in outcome.err
 
 
 def test_runs_of_one_version_are_compared_as_in_the_thesis(cli, home, run):
@@ -71,8 +105,8 @@ def test_a_shard_folder_alone_suffices_to_train_and_evaluate(cli, learnt, home, 
 
 def test_a_run_folder_alone_suffices_to_predict(cli, home, run, dish, tmp_path, monkeypatch):
     recipe = json.loads(cli("predict", dish, "--run", run, "--format", "json").out)
-    assert list(recipe) == ["run", "title", "ingredients", "instructions", "similar"]
-    assert recipe["title"] == DISHES["red"].title
+    assert (recipe["title"], recipe["steps"]) == (DISHES["red"].title, DISHES["red"].steps)
+    assert (recipe["origin"], recipe["problems"]) == ("written", ["Most lines have no amount."])
 
     elsewhere = Home.open(tmp_path / "elsewhere")
     shutil.copytree(home.runs, elsewhere.runs)

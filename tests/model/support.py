@@ -3,6 +3,7 @@
 import io
 import os
 import random
+from dataclasses import replace
 from itertools import pairwise
 
 import pyarrow as pa
@@ -10,28 +11,57 @@ import pyarrow.parquet as pq
 import torch
 from PIL import Image
 
-from rezeptwerk.model.data.recipes import Recipe
+from rezeptwerk.model.data.recipes import Line, Recipe
+from rezeptwerk.model.evaluation.benchmark import Benchmark
+from rezeptwerk.model.evaluation.evaluate import Evaluation
+from rezeptwerk.model.inference.detection import detect
+from rezeptwerk.model.inference.drafting import write_recipes
 from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.networks.weights import fetch_weights
 from rezeptwerk.model.presets import PRESETS, vary
 from rezeptwerk.model.record import RunRecord
 from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.train import train
+from rezeptwerk.pipeline.training import load_checks
 from rezeptwerk.schemas.files import file_sha256, timestamp, write_document
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.settings.training import TrainSettings
 from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder, pack_shard
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, VersionStore
 
+
+def dish(title, lines, *steps):
+    lines = [Line(*line) for line in lines]
+    return Recipe(title, sorted(line.name for line in lines), "\n".join(steps), lines, list(steps))
+
+
 DISHES = {
-    "red": Recipe("Tomatensuppe", ["Salz", "Tomate", "Zwiebel"], "Tomaten würfeln, köcheln und pürieren."),
-    "green": Recipe("Blattspinat", ["Muskat", "Rahm", "Salz", "Spinat"], "Spinat dünsten.\nRahm angießen."),
-    "white": Recipe("Rührei", ["Butter", "Ei"], "Eier verquirlen und in heißer Butter stocken lassen."),
-    "blue": Recipe("Beerenquark", ["Beere", "Quark", "Zucker"], "Quark süßen und die Beeren unterheben."),
+    "red": dish(
+        "Tomatensuppe",
+        [(1, "kg", "Tomate"), (2, None, "Zwiebel"), (None, None, "Salz")],
+        "Tomaten und Zwiebeln köcheln und pürieren.",
+    ),
+    "green": dish(
+        "Blattspinat",
+        [(500, "g", "Spinat"), (1.5, "dl", "Rahm"), (None, None, "Muskat"), (None, None, "Salz")],
+        "Spinat dünsten.",
+        "Rahm angießen.",
+    ),
+    "white": dish(
+        "Rührei",
+        [(4, None, "Ei"), (1, "EL", "Butter")],
+        "Eier verquirlen und in heißer Butter stocken lassen.",
+    ),
+    "blue": dish(
+        "Beerenquark",
+        [(250, "g", "Quark"), (100, "g", "Beere"), (1, "EL", "Zucker")],
+        "Quark süßen und die Beeren unterheben.",
+    ),
 }
 QUICK_VALUES = {
     "backbone": {"image_size": 64, "grid": 2},
     "network": {
+        "instructions": "transformer",
         "width": 32,
         "heads": 2,
         "feed_forward": 64,
@@ -41,13 +71,27 @@ QUICK_VALUES = {
         "text_vocabulary": 400,
         "max_tokens": 64,
     },
-    "schedule": {"epochs": 40, "batch_tokens": 128, "instruction_rate": 1e-2, "ingredient_rate": 1e-2},
-    # The texts name only some of their ingredients.
-    "decoding": {"mention_bonus": 0, "end_penalty": 0, "repeat_penalty": 0},
+    "schedule": {
+        "epochs": 40,
+        "batch_tokens": 128,
+        "batch_photos": 8,
+        "instruction_rate": 1e-2,
+        "ingredient_rate": 1e-2,
+    },
+    "writer": {
+        "width": 64,
+        "epochs": 60,
+        "vocabulary": 400,
+        "max_tokens": 64,
+        "row_tokens": 192,
+        "micro_batches": 2,
+    },
 }
-QUICK = vary(PRESETS["tiny"], **QUICK_VALUES)
+WRITING = vary(vary(PRESETS["tiny"], **QUICK_VALUES), network={"instructions": "writer"})
+QUICK = vary(PRESETS["tiny"], **QUICK_VALUES | {"writer": None})
+"""It has the thesis's text decoder, where WRITING has the writer."""
 QUICK_SETTINGS = "train.preset = 'tiny'\n" + "".join(
-    f"train.overrides.{part}.{key} = {value}\n"
+    f"train.overrides.{part}.{key} = {value!r}\n"
     for part, values in QUICK_VALUES.items()
     for key, value in values.items()
 )
@@ -69,12 +113,17 @@ def photo(colour, seed):
     return file.getvalue()
 
 
+def fields(recipe):
+    """Give a recipe as shards hold it."""
+    return vars(recipe) | {"lines": [line._asdict() for line in recipe.lines] or None}
+
+
 def samples(split, each, photos=1):
     return [
         Sample(
             recipe_id=f"{split} {colour} {number}",
             source="toy",
-            **vars(recipe),
+            **fields(recipe),
             photos=[photo(colour, f"{split} {number} {view}") for view in range(photos)],
         )
         for colour, recipe in DISHES.items()
@@ -83,7 +132,9 @@ def samples(split, each, photos=1):
 
 
 def write_texts(path, split, recipes):
-    rows = [{"recipe_id": f"{split} {n:04}", "source": "toy", **vars(each)} for n, each in enumerate(recipes)]
+    rows = [
+        {"recipe_id": f"{split} {n:04}", "source": "toy", **fields(each)} for n, each in enumerate(recipes)
+    ]
     file = path / f"texts-{split}.parquet"
     pq.write_table(pa.Table.from_pylist(rows), file)
     return Shard(file.name, split, len(rows), 0, file_sha256(file))
@@ -123,6 +174,18 @@ def run_training(shards, folder, preset=QUICK, *, features=None, embed=None, **s
 
 def load(run):
     return RecipeModel.load(run, RunRecord.read(run).preset, CPU)
+
+
+def write_for(model, colour, *search):
+    """Give the best recipe for a new photo, with the detected ingredients in the order of DISHES."""
+    features = model.backbone.encode([Image.open(io.BytesIO(photo(colour, "new")))]).float()
+    detections = detect(model, features)
+    [[best, *_]] = write_recipes(model, features, detections, load_checks(), *search)
+    return replace(best.recipe, ingredients=sorted(detections[0].ingredients))
+
+
+def evaluate(run, shards, split):
+    return Evaluation(load(run), Benchmark(shards, split, load_checks()), features=shards.path / "features")
 
 
 def add_version(home, name, **splits):

@@ -49,6 +49,21 @@ def test_settings_that_do_not_fit_the_preset_are_refused(settings, message):
         choose_preset(TrainSettings(**settings))
 
 
+@pytest.mark.parametrize(
+    "variant",
+    [{"attention": "sequential"}, {"title_decoder": True}, {"overrides": {"self_critical": {"steps": 1}}}],
+)
+def test_a_variant_of_the_text_decoder_takes_the_writers_place(variant):
+    assert choose_preset(TrainSettings(preset="small")).writer
+    preset = choose_preset(TrainSettings(preset="small", **variant))
+    assert (preset.writer, preset.network.instructions) == (None, "transformer")
+
+
+def test_the_gpu_preset_sizes_its_writer_by_the_data():
+    sizes = [PRESETS["default"].writer.sized(recipes) for recipes in (44_000, 440_000)]
+    assert [(each.layers, each.width, each.epochs) for each in sizes] == [(8, 512, 8), (12, 768, 4)]
+
+
 def test_a_backbone_is_random_only_on_request():
     assert all(choose_preset(TrainSettings(preset=name)).backbone.weights for name in PRESETS)
     assert choose_preset(TrainSettings(pretrained=False)).backbone.weights is None

@@ -87,8 +87,33 @@ def test_both_runs_are_scored_on_the_newcomers_validation_split(cli, home, runs)
     assert f1["current"] < f1["model"] < own_scores["model"]["f1"]
 
 
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("schedule.instruction_rate=1e-5", "bits per byte, against"),
+        ("loss.instructions=0", "it has learnt no text"),
+    ],
+)
+def test_a_run_that_finds_the_ingredients_but_writes_worse_is_turned_down(cli, runs, setting, message):
+    cli("promote", runs["a1"])
+    outcome = cli(
+        "promote", cli("train", "--version", "a1", "--set", f"train.overrides.{setting}").out.strip()
+    )
+    assert outcome.code == 3
+    assert f"it writes worse than run {runs['a1']}" in outcome.err
+    assert message in outcome.err
+
+
+def test_a_run_whose_recipes_fail_the_checks_does_not_replace_one_whose_recipes_pass(cli, runs):
+    writer = cli(
+        "train", "--version", "a1", "--set", "train.overrides.network.instructions=writer"
+    ).out.strip()
+    assert cli("promote", writer).code == 0
+    assert "0% of its recipes pass the checks, against 100%" in cli("promote", runs["a1"]).err
+
+
 def test_a_run_that_only_ties_with_the_baseline_is_turned_down(cli, home, runs):
-    tie = {"model": {"f1": 30.0}, "baselines": {"frequency": {"f1": 30.0}}}
+    tie = {"model": {"f1": 30.0, "passed": 0}, "baselines": {"frequency": {"f1": 30.0}}}
     RunStore(home).resolve(runs["a1"]).store_scores("validation", tie)
     outcome = cli("promote", runs["a1"])
     assert outcome.code == 3

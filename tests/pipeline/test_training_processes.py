@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import pytest
 import torch
 from safetensors.torch import load_file
 
@@ -52,7 +53,8 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(cli, home):
     assert len(list(home.runs.iterdir())) == 2
 
 
-def test_two_processes_match_one_on_uneven_shards(cli, home):
+@pytest.mark.parametrize("text", ["transformer", "writer"])
+def test_two_processes_match_one_on_uneven_shards(cli, home, text):
     # Three shards of 1, 3 and 9 recipes, and a validation split in which the second process has no share.
     add_version(
         home,
@@ -62,6 +64,7 @@ def test_two_processes_match_one_on_uneven_shards(cli, home):
         cuts=[1, 4],
     )
     arguments = ["train", "--version", "aa11aa11aa11", "--set", "train.epochs=3", "--set", "train.device=cpu"]
+    arguments += ["--set", f"train.overrides.network.instructions={text}"]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     torchrun = [sys.executable, "-P", "-m", "torch.distributed.run", "--nproc-per-node=2"]
@@ -74,5 +77,5 @@ def test_two_processes_match_one_on_uneven_shards(cli, home):
     runs = [home.runs / output.strip() for output in (cli(*arguments).out, two.stdout)]
     alone, together = map(RunRecord.read, runs)
     assert (alone.processes, together.processes) == (1, 2)
-    assert together.history == alone.history
+    assert (together.history, together.writer_history) == (alone.history, alone.writer_history)
     torch.testing.assert_close(*(load_file(run / NETWORK) for run in runs), rtol=0, atol=1e-6)

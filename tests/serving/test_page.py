@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 from playwright.sync_api import Page, expect
 
+from rezeptwerk.pipeline.prediction import describe
 from rezeptwerk.schemas.files import write_document
 from tests.model.support import DISHES, photo
 from tests.serving.support import LIGHTS, SHADE, post, serving, upload
@@ -76,17 +77,16 @@ def visitor(request, browser, app):
 
 
 def test_a_word_can_be_reached_and_stays_lit(visitor, app):
-    page, words = visitor.page, post(app, photo("white", "new")).json()["words"]
+    page, names = visitor.page, post(app, photo("white", "new")).json()["ingredients"]
     if visitor.way == "keyboard":
         visitor.reach(page.locator("#instructions span").first)
-        for key in ("End", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        for key in ("End", "Home", *["ArrowRight"] * 6, "ArrowLeft"):
             page.keyboard.press(key)
     else:
-        visitor.reach(page.locator("#instructions span").nth(2))
+        visitor.reach(page.locator("#instructions span").nth(5))
     page.mouse.move(0, 0)
-    shares = words[2]["ingredients"]
-    assert page.evaluate(LIGHTS) == pytest.approx([0.8 * share / max(shares) for share in shares])
-    expect(page.locator("#instructions span").nth(2)).to_be_focused()
+    assert page.evaluate(LIGHTS) == [0.8 * (name == "Butter") for name in names]
+    expect(page.locator("#instructions span").nth(5)).to_be_focused()
 
 
 def test_the_middle_of_a_short_ingredient_lights_the_photo(visitor):
@@ -145,7 +145,7 @@ def test_an_added_ingredient_is_not_shown_as_found(visitor):
     visitor.sees("Butter", "Ei", "Tomate")
     visitor.reach(visitor.item("Tomate"))
     assert not any(visitor.page.evaluate(SHADE))
-    expect(visitor.page.locator("figcaption")).to_contain_text("You added Tomate")
+    expect(visitor.page.locator("figcaption")).to_contain_text("did not find Tomate")
 
 
 def test_a_run_from_the_sample_says_that_it_is_a_toy(learnt, home, page, app, cli, tmp_path):
@@ -154,7 +154,7 @@ def test_a_run_from_the_sample_says_that_it_is_a_toy(learnt, home, page, app, cl
     expect(page.locator("#notice")).to_be_hidden()
     home.create()
     [record] = shutil.copytree(learnt[0].runs, home.runs).glob("*/run.json")
-    write_document(record, json.loads(record.read_bytes()) | {"sample": True}, format_version=1)
+    write_document(record, json.loads(record.read_bytes()) | {"sample": True}, format_version=2)
     with serving(home) as toy:
         page.goto(str(toy.base_url))
         expect(page.locator("#notice")).to_contain_text("is a toy")
@@ -165,7 +165,9 @@ def test_a_run_from_the_sample_says_that_it_is_a_toy(learnt, home, page, app, cl
 def test_similar_recipes_are_text_and_only_web_addresses_are_links(page, app, monkeypatch):
     urls = {"<i>Rührei</i>": "https://portal.example/1", "Omelett": "javascript:alert(1)", "Spiegelei": None}
     found = [{"recipe_id": "a:1", "title": title, "source": "a", "url": url} for title, url in urls.items()]
-    monkeypatch.setattr("rezeptwerk.serving.routes.similar_recipes", lambda *_: found)
+    monkeypatch.setattr(
+        "rezeptwerk.serving.routes.describe", lambda answer: describe(answer) | {"similar": found}
+    )
     page.goto(str(app.base_url))
     upload(page, photo("white", "new"))
     expect(page.locator("#similar li")).to_have_text([f"{title} (a)" for title in urls])

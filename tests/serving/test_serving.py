@@ -28,9 +28,8 @@ def test_the_page_writes_a_recipe_and_lights_up_on_hover(app, page):
     assert page.evaluate(SHADE) == pytest.approx([215 * (1 - r / max(regions)) for r in regions], abs=1)
     assert any(page.evaluate(SHADE))
 
-    page.locator("#instructions span").nth(1).hover()
-    shares = answer["words"][1]["ingredients"]
-    assert page.evaluate(LIGHTS) == pytest.approx([0.8 * share / max(shares) for share in shares])
+    page.locator("#instructions span", has_text="Rahm").hover()
+    assert page.evaluate(LIGHTS) == [0.8 * (name == "Rahm") for name in answer["ingredients"]]
     assert page.evaluate(SHADE) == [0] * 4
     page.locator("h1").hover()
     assert page.evaluate(LIGHTS) == [0] * 4
@@ -130,9 +129,12 @@ def test_an_iphones_photo_is_read(app):
     assert post(app, content[:-200]).status_code == 415
 
 
-@pytest.mark.parametrize(("given", "name"), [("Topfen", "Quark"), ("Paradeiser", "Tomate"), ("2 Eier", "Ei")])
-def test_the_lexicons_names_are_taken(app, given, name):
-    assert post(app, photo("red", 0), ingredients=[given]).json()["ingredients"] == [name]
+@pytest.mark.parametrize(
+    ("given", "names"),
+    [("Topfen", ["Quark"]), ("2 Eier", ["Ei"]), ("Topfen, Paradeiser", ["Quark", "Tomate"])],
+)
+def test_the_lexicons_names_are_taken(app, given, names):
+    assert post(app, photo("red", 0), ingredients=[given]).json()["ingredients"] == names
 
 
 @pytest.mark.parametrize("damage", ["", "{", "[]", '{"format": 1, "run": "x", "checksum": "0"}x'])

@@ -24,7 +24,7 @@ from rezeptwerk.schemas.intermediate import LABELS, SHARDS
 from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import CARRY, IMAGES, MERGES, RECIPES, VERSION_TABLES, VOCABULARY
+from rezeptwerk.schemas.tables import CARRY, MERGES, RECIPES, VERSION_TABLES, VOCABULARY
 from rezeptwerk.warehouse.cache.stages import Rows, StoredFile, discard_entry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files
@@ -57,8 +57,8 @@ def assemble(
     try:
         with connect(home.scratch) as database:
             counts, digests = dict.fromkeys((table.name for table in VERSION_TABLES), 0), {}
-            # The shards of texts are written with `recipes`, and depend on `images`.
-            for table in sorted(VERSION_TABLES, key=lambda table: table != IMAGES):
+            # The shards of texts are written with `recipes`, and depend on other tables.
+            for table in sorted(VERSION_TABLES, key=lambda table: table == RECIPES):
                 if (rows := joined.get(table)) is None:
                     rows = read_files(database, table, files[table]).order(", ".join(table.key))
                 counts[table.name], digests[table.name] = _write_table(draft, table, rows, changes)

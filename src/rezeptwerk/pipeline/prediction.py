@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 from rezeptwerk.model.config import Search
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.record import RunRecord
-from rezeptwerk.pipeline.training import is_toy, load_model
+from rezeptwerk.pipeline.training import is_toy, load_checks, load_model
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.settings.training import DeviceName
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.query.similar import similar_recipes
-from rezeptwerk.warehouse.runs import RunStore
+from rezeptwerk.warehouse.runs import Run, RunStore
 
 if TYPE_CHECKING:
     from rezeptwerk.model.networks.recipe_model import RecipeModel
+    from rezeptwerk.pipeline.answers import Answer, Answerer
     from rezeptwerk.pipeline.normalizer import Normalizer
 
 TOY_NOTICE = "This run is a toy: it has only seen the demo's drawn photos, and cannot recognise a real dish."
@@ -35,42 +34,69 @@ class Predictor:
         self._search, self._ingredients = search, ingredients
 
     def predict(self, photos: Sequence[Path]) -> Iterator[tuple[Path, dict[str, Any] | InputError]]:
-        """Each photo's recipe, or why the photo cannot be read."""
+        """Give each photo's recipe, or why the photo cannot be read."""
         for photo in show_progress("Writing recipes", photos, unit="photos") if photos[1:] else photos:
             try:
                 image = read_photo(photo, str(photo))
             except InputError as error:
                 yield photo, error
                 continue
-            run, version, model, names = self._loaded
-
-            from rezeptwerk.model.inference.explanation import explain
-
-            recipe = explain(model, image, self._search, names).recipe
-            similar = similar_recipes(self._home, version, recipe.title, recipe.ingredients)
-            yield photo, {"run": run, **asdict(recipe), "similar": similar}
+            run, answerer, names = self._loaded
+            yield photo, {"run": run, **describe(answerer.answer(image, self._search, names))}
 
     @cached_property
-    def _loaded(self) -> tuple[str, str, "RecipeModel", list[str] | None]:
+    def _loaded(self) -> tuple[str, "Answerer", list[str]]:
         run = RunStore(self._home).resolve(self._reference)
         record = RunRecord.read(run.path)
         if is_toy(self._home, record):
             log.warning(TOY_NOTICE)
-        model = load_model(run, record, self._device)
-        return run.id, record.version, model, resolve_ingredients(model, self._ingredients)
+        answerer = load_answerer(self._home, run, record, self._device)
+        return run.id, answerer, resolve_ingredients(answerer.model, self._ingredients)
 
 
-def resolve_ingredients(model: "RecipeModel", given: Sequence[str] | None) -> list[str] | None:
-    """A run keeps only the aliases that its data had, so the lexicon is asked for the others."""
-    return model.names.resolve(given, _lexicon_name) if given else None
+def load_answerer(home: Home, run: Run, record: RunRecord, device: DeviceName) -> "Answerer":
+    from rezeptwerk.pipeline.answers import Answerer
+
+    return Answerer(home, load_model(run, record, device), record.version, load_checks())
 
 
-def _lexicon_name(text: str) -> str:
-    """A guess at a typo is left to the user, who is shown the similar names."""
-    match _normalizer().normalize(text, explain=True)["ingredients"]:
-        case [food] if food["known"] and all(step["rule"] != "typo" for step in food["steps"]):
-            return food["name"]
-    return text
+def describe(answer: "Answer") -> dict[str, Any]:
+    """Give what `predict` and the app both say of an answer."""
+    recipe = answer.recipe
+    return {
+        "origin": answer.origin,
+        "source": answer.source and answer.source._asdict(),
+        "title": recipe.title,
+        "ingredients": answer.ingredients,
+        "lines": [line._asdict() | {"text": str(line)} for line in recipe.lines],
+        "steps": list(recipe.steps),
+        "instructions": "\n".join(recipe.steps),
+        "problems": answer.problems,
+        "unmet": answer.unmet,
+        "similar": [source._asdict() for source in answer.similar],
+    }
+
+
+def resolve_ingredients(model: "RecipeModel", given: Sequence[str]) -> list[str]:
+    """Give the names that a user means. The writer can spell any food of the lexicon, and others only
+    labels."""
+    names = []
+    for text in given:
+        foods = _lexicon_names(text) if not model.names.find(text) else []
+        for food in foods or [text]:
+            names.append(
+                model.names.find(food) or (food if foods and model.writer else model.names.refuse(food))
+            )
+    return list(dict.fromkeys(names))
+
+
+def _lexicon_names(text: str) -> list[str]:
+    """Read one or more foods. A guess at a typo is left to the user, who is shown the similar names."""
+    parts = [part for part in text.split(",") if part.strip()]
+    readings = [_normalizer().normalize(part, explain=True)["ingredients"] for part in parts]
+    foods = [food for reading in readings for food in reading]
+    is_sure = all(food["known"] and all(step["rule"] != "typo" for step in food["steps"]) for food in foods)
+    return [food["name"] for food in foods] if is_sure and all(readings) else []
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Promotion: which run `predict` and `serve` use. A run earns it by its F1 on validation data."""
+"""Promotion: which run `predict` and `serve` use. A run earns it by its scores on validation data."""
 
 import logging
 from contextlib import suppress
@@ -15,6 +15,9 @@ from rezeptwerk.schemas.shards import ShardFolder
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import Run, RunStore
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
+
+# Two runs of one preset differ by about half of this.
+BITS_PER_BYTE_MARGIN = 1.01
 
 log = logging.getLogger(__name__)
 
@@ -83,13 +86,33 @@ def _compare(
         # Profiles name ingredients differently and split differently, so the current model would always lose.
         return {}, f"its data has the profile {version.settings.profile}, and the home {settings.profile}"
     scores = run.scores("validation") or evaluate_run(home, run.id, "validation", device)
+    if "passed" not in scores["model"]:
+        # An earlier release stored these scores.
+        scores = score_run(home, run, version, "validation", device)
     f1 = {"model": scores["model"]["f1"], "baseline": scores["baselines"]["frequency"]["f1"]}
     if f1["model"] <= f1["baseline"]:
         return f1, f"its F1 of {f1['model']:.2f} does not beat the frequency baseline's {f1['baseline']:.2f}"
     if current:
         # Its stored scores are of an older version's validation split.
-        f1["current"] = score_run(home, current, version, "validation", device)["model"]["f1"]
+        rival = score_run(home, current, version, "validation", device)
+        f1["current"] = rival["model"]["f1"]
         if f1["model"] < f1["current"]:
             return f1, f"its F1 of {f1['model']:.2f} is below the {f1['current']:.2f} of run {current.id}"
+        if shortfall := _writes_worse(scores["model"], rival):
+            return f1, f"it writes worse than run {current.id}: {shortfall}"
     log.info("F1 on version %s: %s", version.id, ", ".join(f"{name} {f1[name]:.2f}" for name in f1))
     return f1, None
+
+
+def _writes_worse(ours: dict[str, Any], rival: dict[str, Any]) -> str | None:
+    """Say how a run's texts fall short of the rival's, by more than chance."""
+    theirs, (least_passed, _) = rival["model"], rival["intervals"]["model"]["passed"]
+    if ours["passed"] < least_passed:
+        return f"{ours['passed']:.0f}% of its recipes pass the checks, against {theirs['passed']:.0f}%"
+    if theirs["bits_per_byte"] is None:
+        return None
+    if ours["bits_per_byte"] is None:
+        return "it has learnt no text"
+    if ours["bits_per_byte"] > BITS_PER_BYTE_MARGIN * theirs["bits_per_byte"]:
+        return f"it needs {ours['bits_per_byte']:.3f} bits per byte, against {theirs['bits_per_byte']:.3f}"
+    return None

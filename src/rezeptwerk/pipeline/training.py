@@ -6,7 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rezeptwerk.model.data.recipes import require_splits
+from rezeptwerk.model.data.recipes import read_split, require_splits
+from rezeptwerk.model.evaluation.predictions import read_predictions, require_ids
 from rezeptwerk.model.networks.weights import fetch_weights
 from rezeptwerk.model.presets import choose_preset
 from rezeptwerk.model.record import RunRecord
@@ -20,6 +21,7 @@ from rezeptwerk.warehouse.runs import Run, RunStore
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 if TYPE_CHECKING:
+    from rezeptwerk.cleaning.cookable import RecipeChecks
     from rezeptwerk.model.evaluation.evaluate import Evaluation
     from rezeptwerk.model.networks.recipe_model import RecipeModel
 
@@ -112,6 +114,34 @@ def score_run(home: Home, run: Run, version: Version, split: str, device: Device
         return {"run": run.id, **evaluation.scores()}
 
 
+def evaluate_predictions(
+    home: Home, path: Path, folder: Path, split: str, settings: Settings
+) -> dict[str, Any]:
+    """Score another model's predictions. The nearest-photo baseline uses the backbone of `train.preset`."""
+    predictions, shards = read_predictions(path), ShardFolder.open(folder)
+    require_splits(shards, split, "train")
+    with home.shared_lock("versions"):
+        ids = [example.recipe_id for example in read_split(shards, split)]
+        require_ids(path, predictions, ids, split)
+
+        from rezeptwerk.model.data.dishes import title_nouns
+        from rezeptwerk.model.device import choose_device
+        from rezeptwerk.model.evaluation.benchmark import Benchmark
+        from rezeptwerk.model.inference.detection import Detection
+        from rezeptwerk.model.networks.backbone import Backbone
+
+        config = choose_preset(settings.train).backbone.model_copy(update={"trained": False})
+        weights = fetch_weights(config.weights, settings.models.backbones) if config.weights else None
+        backbone = Backbone(config, weights, choose_device(settings.train.device))
+        benchmark, recipes = Benchmark(shards, split, load_checks()), [predictions[each] for each in ids]
+        detections = [Detection.certain(each.ingredients, title_nouns(each.title)[:1]) for each in recipes]
+        inputs = benchmark.prepare(backbone, home.features)
+        return {
+            "run": None,
+            **benchmark.scores(benchmark.scorer.measure(recipes), detections, backbone, inputs, {}),
+        }
+
+
 def compare_runs(
     home: Home, references: Sequence[str], split: str, device: DeviceName
 ) -> list[dict[str, Any]]:
@@ -141,11 +171,21 @@ def load_model(run: Run, record: RunRecord, device: DeviceName) -> "RecipeModel"
     return RecipeModel.load(run.path, record.preset, choose_device(device))
 
 
+def load_checks() -> "RecipeChecks":
+    """Give the checks of written recipes. They ignore a home's overrides, so scores compare between homes."""
+    from rezeptwerk.cleaning.cookable import RecipeChecks
+    from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
+
+    return RecipeChecks(load_lexicon())
+
+
 def _evaluate(
     home: Home, run: Run, record: RunRecord, shards: ShardFolder, split: str, device: DeviceName
 ) -> "Evaluation":
     require_splits(shards, split, "train")
 
+    from rezeptwerk.model.evaluation.benchmark import Benchmark
     from rezeptwerk.model.evaluation.evaluate import Evaluation
 
-    return Evaluation(load_model(run, record, device), shards, split, features=home.features)
+    model = load_model(run, record, device)
+    return Evaluation(model, Benchmark(shards, split, load_checks()), features=home.features)

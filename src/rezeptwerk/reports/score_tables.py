@@ -12,6 +12,8 @@ SCORE_NAMES = {
     "recall": "Ingredients: recall",
     "pooled_f1": "Ingredients: pooled F1",
     "pooled_iou": "Ingredients: pooled IoU",
+    "passed": "Recipes: pass the checks",
+    "amount_error": "Amounts: error",
     "title_bleu1": "Title: BLEU-1",
     "bleu1": "Instructions: BLEU-1",
     "bleu2": "Instructions: BLEU-2",
@@ -23,8 +25,13 @@ SCORE_NAMES = {
     "distinct": "Instructions: distinct",
     "copied": "Instructions: copied",
     "perplexity": "Perplexity (not in %)",
+    "bits_per_byte": "Bits per byte (not in %)",
 }
-BASELINE_NAMES = {"frequency": "frequency baseline", "nearest": "nearest-photo baseline"}
+BASELINE_NAMES = {
+    "frequency": "frequency baseline",
+    "nearest": "nearest-photo baseline",
+    "retrieval": "retrieval baseline",
+}
 # The columns of the thesis's tables 4.1 to 4.5.
 THESIS_COLUMNS = {
     "iou": "IoU",
@@ -42,11 +49,13 @@ THESIS_COLUMNS = {
 
 
 def figure(value: float | None) -> str:
-    return "" if value is None else f"{value:.2f}"
+    return (
+        "" if value is None else f"{value:.3f}" if value != round(value, 2) and value < 2 else f"{value:.2f}"
+    )
 
 
 def span(interval: Sequence[float] | None) -> str:
-    return "" if interval is None else f"{interval[0]:.2f} to {interval[1]:.2f}"
+    return "" if interval is None else f"{figure(interval[0])} to {figure(interval[1])}"
 
 
 def strongest_baseline(scores: Mapping[str, Any], key: str) -> str:

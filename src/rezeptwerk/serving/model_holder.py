@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from rezeptwerk.model.record import RunRecord
-from rezeptwerk.pipeline.training import is_toy, load_model
+from rezeptwerk.pipeline.prediction import load_answerer
+from rezeptwerk.pipeline.training import is_toy
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.training import DeviceName
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import Run, RunStore
 
 if TYPE_CHECKING:
-    from rezeptwerk.model.networks.recipe_model import RecipeModel
+    from rezeptwerk.pipeline.answers import Answerer
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +26,8 @@ class NoModelError(RezeptwerkError):
 
 class Served(NamedTuple):
     run: str
-    model: "RecipeModel"
+    answerer: "Answerer"
     is_toy: bool
-    version: str
 
 
 class ModelHolder:
@@ -60,8 +60,8 @@ class ModelHolder:
             if self._loaded is None or self._loaded.run != run.id:
                 try:
                     record = RunRecord.read(run.path)
-                    model = load_model(run, record, self._device)
-                    self._loaded = Served(run.id, model, is_toy(self.home, record), record.version)
+                    answerer = load_answerer(self.home, run, record, self._device)
+                    self._loaded = Served(run.id, answerer, is_toy(self.home, record))
                 except RezeptwerkError as error:
                     log.error("%s", error)
                     raise NoModelError(

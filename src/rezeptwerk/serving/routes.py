@@ -1,7 +1,9 @@
 """The HTTP routes. Their docstrings and those of the fields become the OpenAPI document."""
 
+import re
+from collections.abc import Sequence
 from importlib import metadata, resources
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import FastAPI, Form, Request, UploadFile
 from fastapi.responses import JSONResponse, Response
@@ -11,12 +13,14 @@ from starlette.exceptions import HTTPException
 
 from rezeptwerk.model.config import MAX_BEAM, Search
 from rezeptwerk.model.data.photos import TooManyPixelsError, read_photo, square_data_url
-from rezeptwerk.pipeline.prediction import TOY_NOTICE, resolve_ingredients
+from rezeptwerk.pipeline.prediction import TOY_NOTICE, describe, resolve_ingredients
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.serving.guards import Guard, too_large
 from rezeptwerk.serving.model_holder import ModelHolder, NoModelError
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.query.similar import similar_recipes
+
+if TYPE_CHECKING:
+    from rezeptwerk.cleaning.ingredients.step_links import StepLinker
 
 PREVIEW_SIDE = 448
 MAX_INGREDIENTS = 50
@@ -61,7 +65,18 @@ class Word(Answer):
     text: str
     """With the white space before it."""
     ingredients: list[float]
-    """Each ingredient's share of the attention that wrote the word."""
+    """For each of `ingredients`, its share among those that the word names."""
+    lines: list[int]
+    """The numbers of the lines that the word names."""
+
+
+class Line(Answer):
+    amount: float | None
+    unit: str | None
+    name: str
+    text: str
+    ingredient: int | None
+    """Its place in `ingredients`, if it is there."""
 
 
 class Similar(Answer):
@@ -73,9 +88,20 @@ class Similar(Answer):
 
 class Written(Answer):
     run: str
+    origin: Literal["written", "retrieved"]
+    """`retrieved` is a training recipe, which is shown if no written one is good enough."""
+    source: Similar | None
+    """That of a retrieved recipe."""
     title: str
     ingredients: list[str]
+    """What the model finds in the photo, or the list that was sent."""
+    lines: list[Line]
+    steps: list[str]
     instructions: str
+    problems: list[str]
+    """What the checks object to. An answer has some only if there was no better one."""
+    unmet: list[str]
+    """Where the recipe departs from the list that was sent."""
     photo: str
     """The upright central square that the model saw, as a data URL."""
     grid: int
@@ -85,7 +111,7 @@ class Written(Answer):
     """For each ingredient, whether the model lists it by itself. If not, its regions mean little."""
     words: list[Word]
     similar: list[Similar]
-    """Real training recipes that are like it. Empty in a home without a version."""
+    """Training recipes that are like it. Empty in a home without a version."""
 
 
 def create_app(
@@ -116,10 +142,14 @@ def create_app(
     @app.get("/api/model", responses={503: {"model": Problem}})
     def model() -> Offer:
         """What may be asked of the model."""
-        with holder.model() as (run, model, is_toy, _):
+        with holder.model() as (run, answerer, is_toy):
             notice = TOY_NOTICE if is_toy else None
             return Offer(
-                run=run, ingredients=model.names.names, max_beam=MAX_BEAM, max_bytes=max_bytes, notice=notice
+                run=run,
+                ingredients=answerer.model.names.names,
+                max_beam=MAX_BEAM,
+                max_bytes=max_bytes,
+                notice=notice,
             )
 
     @app.post("/api/recipe", responses={code: {"model": Problem} for code in (400, 413, 415, 503)})
@@ -131,29 +161,40 @@ def create_app(
             list[str] | None,
             Form(max_length=MAX_INGREDIENTS, description="Write for these, not for predicted ones."),
         ] = None,
+        without: Annotated[
+            list[str] | None,
+            Form(
+                max_length=MAX_INGREDIENTS, description="Foods not to use. Default: the other predicted ones."
+            ),
+        ] = None,
     ) -> Written:
         """Write a recipe for the photo of a dish. The photo is not kept."""
-        from rezeptwerk.model.inference.explanation import explain
-
         if (photo.size or 0) > max_bytes:
             raise too_large(max_bytes)
         search = Search(beam, rerank)
         # Decoding waits its turn too, so that many large photos at once cannot fill the memory.
-        with holder.model() as (run, model, _, version):
-            picture = _read(photo)
-            explained = explain(model, picture, search, resolve_ingredients(model, ingredients))
-            preview = square_data_url(picture, PREVIEW_SIDE)
-        similar = similar_recipes(holder.home, version, explained.recipe.title, explained.recipe.ingredients)
-        return Written(
-            run=run,
-            **vars(explained.recipe),
-            photo=preview,
-            grid=model.preset.backbone.grid,
-            regions=[_rounded(shares) for shares in explained.regions],
-            found=explained.found,
-            similar=[Similar(**each) for each in similar],
-            words=[Word(text=text, ingredients=_rounded(shares)) for text, shares in explained.words],
-        )
+        with holder.model() as (run, answerer, _):
+            picture, model, linker = _read(photo), answerer.model, answerer.checks.linker
+            given = resolve_ingredients(model, ingredients or ())
+            # The app sends one empty name if nothing was taken out.
+            barred = None if without is None else [name for name in without if name and name not in given]
+            answer = answerer.answer(picture, search, given, barred)
+            described = describe(answer)
+            for line in described["lines"]:
+                line["ingredient"] = next(iter(linker.named_by(line["name"], answer.ingredients)), None)
+            names = [line.name for line in answer.recipe.lines]
+            return Written(
+                run=run,
+                **described,
+                photo=square_data_url(picture, PREVIEW_SIDE),
+                grid=model.preset.backbone.grid,
+                regions=[[round(share, 4) for share in shares] for shares in answer.regions],
+                found=answer.found,
+                words=[
+                    _word(text, linker, answer.ingredients, names)
+                    for text in re.findall(r"\s*\S+", described["instructions"])
+                ],
+            )
 
     return app
 
@@ -177,5 +218,10 @@ def _read(upload: UploadFile) -> Image.Image:
         raise HTTPException(413 if isinstance(error, TooManyPixelsError) else 415, str(error)) from error
 
 
-def _rounded(shares: list[float]) -> list[float]:
-    return [round(share, 4) for share in shares]
+def _word(text: str, linker: "StepLinker", ingredients: Sequence[str], lines: Sequence[str]) -> Word:
+    named, in_lines = (
+        sorted({place for noun in linker.words(text) for place in linker.named_by(noun, foods)})
+        for foods in (ingredients, lines)
+    )
+    shares = [round((place in named) / max(len(named), 1), 4) for place in range(len(ingredients))]
+    return Word(text=text, ingredients=shares, lines=in_lines)

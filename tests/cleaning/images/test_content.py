@@ -4,16 +4,15 @@ import io
 import json
 
 import pytest
+import torch
 from torch.nn import functional
 
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.data.recipes import read_split
 from rezeptwerk.model.inference.photo_content import SUBJECTS, PhotoReader
 from rezeptwerk.model.networks.backbone import Backbone
-from rezeptwerk.model.training.inputs import prepare_inputs
 from rezeptwerk.pipeline.build import resources
 from rezeptwerk.schemas.shards import SPLITS, ShardFolder
-from rezeptwerk.warehouse.upkeep.forget import forget
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 from tests.model.support import CPU, QUICK, photo, real_weights
 from tests.support.corpus import build, land, recipe, rows, stored_photo
@@ -41,7 +40,9 @@ def backbone(home, monkeypatch):
         return functional.normalize(backbone.encode([picture])[0, 0].float(), dim=0)
 
     monkeypatch.setattr(
-        resources, "_load_photo_reader", lambda *_: PhotoReader(backbone, embed, home.features)
+        resources,
+        "_load_photo_reader",
+        lambda *_: PhotoReader(backbone, lambda texts: torch.stack([*map(embed, texts)]), home.features),
     )
     monkeypatch.setattr(resources.Resources, "fetch", lambda *_: None)
     home.create()
@@ -64,11 +65,11 @@ def test_without_the_setting_no_photo_is_encoded(home, backbone):
     assert not home.features.exists()
 
 
-def test_marked_photos_leave_the_shards_and_stand_in_the_report(home, backbone, monkeypatch):
+def test_marked_photos_leave_the_shards_and_stand_in_the_report(home, backbone):
     version = build(home, *SETTINGS, "images.content=true")
     assert statuses(home, version) == {status: status for status in PHOTOS}
     shards = ShardFolder.open(version.shards)
-    [example] = [example for split in SPLITS for example in read_split(shards, split)]
+    assert sum(len(read_split(shards, split)) for split in SPLITS) == 1
     assert sum(len(list(shards.read_texts(split))) for split in SPLITS) == 3
 
     page = VerdictStore(home).report_file(version.id)
@@ -78,14 +79,3 @@ def test_marked_photos_leave_the_shards_and_stand_in_the_report(home, backbone, 
     ]
     assert page.read_text().count('<figure><img src="data:image/jpeg') == 3
     assert "<figcaption>&lt;b&gt;no_food" in page.read_text()
-
-    monkeypatch.setattr(backbone, "forward", lambda _: pytest.fail("training encodes the photo again"))
-    prepare_inputs(backbone, home.features, example.photos).stack(example.photos)
-
-
-def test_forgetting_a_recipe_erases_the_features_of_its_marked_photo(home, backbone):
-    version = build(home, *SETTINGS, "images.content=true")
-    before = set(home.features.rglob("*.safetensors"))
-    [(recipe_id,)] = rows(home, version, "SELECT recipe_id FROM images WHERE status = 'no_food'")
-    forget(home, [recipe_id])
-    assert len(before - set(home.features.rglob("*.safetensors"))) == 1

@@ -1,22 +1,21 @@
 import json
-from dataclasses import replace
 
 import pytest
 import torch
 
 from rezeptwerk import normalize
-from rezeptwerk.model.data.recipes import read_split
+from rezeptwerk.model.data.recipes import Recipe, read_split
 from rezeptwerk.model.data.vocabulary import IngredientVocabulary, TextVocabulary
-from rezeptwerk.model.evaluation.evaluate import Evaluation
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.presets import PRESETS, vary
 from rezeptwerk.model.training.batches import Batcher
 from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.inputs import Pixels
+from rezeptwerk.model.training.photo_task import PhotoTask
 from rezeptwerk.model.training.steps import Stepper
 from rezeptwerk.schemas.shards import Sample
-from tests.model.support import CPU, QUICK, load, run_training, write_shards
+from tests.model.support import CPU, QUICK, evaluate, run_training, write_shards
 
 
 @pytest.fixture(scope="module")
@@ -61,26 +60,30 @@ def test_a_small_model_learns_32_real_recipes_by_heart(shards, tmp_path):
             "ingredient_rate": 2e-3,
         },
         # True texts repeat themselves, and have words that no other has.
-        decoding={"no_repeat": 0, "known_words": False},
+        decoding={"no_repeat": 0},
     )
     run_training(shards, tmp_path, preset)
-    evaluation = Evaluation(load(tmp_path), shards, "validation", features=shards.path / "features")
-    assert len(evaluation.true) == 32
-    assert [replace(r, ingredients=sorted(r.ingredients)) for r in evaluation.predicted] == evaluation.true
+    evaluation = evaluate(tmp_path, shards, "validation")
+    written = [
+        Recipe.without_amounts(r.title, sorted(r.ingredients), r.instructions) for r in evaluation.predicted
+    ]
+    assert len(written) == 32
+    assert written == evaluation.benchmark.true
 
 
 def test_thesis_b_takes_optimiser_steps_that_reach_every_weight(shards):
     preset, examples = PRESETS["thesis-b"], read_split(shards, "train")
     names = IngredientVocabulary(shards.vocabulary, {})
-    text = TextVocabulary.fit([example.recipe for example in examples], preset.network.text_vocabulary)
+    text = TextVocabulary.fit([each.recipe.instructions for each in examples], preset.network.text_vocabulary)
     torch.manual_seed(0)
     model = RecipeModel.untrained(preset, Backbone(preset.backbone, None, CPU), names, text)
     batcher = Batcher(examples[:1], Pixels(preset.backbone.image_size), names, text, preset)
-    stepper = Stepper(model, ProcessGroup(CPU))
-    before = {name: value.clone() for name, value in stepper.trainable.named_parameters()}
-    first_loss = stepper.validate(batcher).total
+    task = PhotoTask(model, batcher, batcher)
+    stepper = Stepper(task, ProcessGroup(CPU))
+    before = {name: value.clone() for name, value in task.named_parameters()}
+    first_loss = stepper.validate().total
     # Steps from within the warm-up: the very first ones are too small to change a weight near 1.
-    for number, (pieces, totals) in enumerate(stepper.load(batcher, [[0]] * 2, "", augment=True), start=100):
-        stepper.step(pieces, totals, 0, number, 0)
-    assert stepper.validate(batcher).total < first_loss
-    assert [name for name, value in stepper.trainable.named_parameters() if value.equal(before[name])] == []
+    for number, batches in enumerate(stepper.load(task.training_epoch(""), [0, 0]), start=100):
+        stepper.step(batches, 0, number, 0)
+    assert stepper.validate().total < first_loss
+    assert [name for name, value in task.named_parameters() if value.equal(before[name])] == []

@@ -6,7 +6,7 @@ from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, START, Ingredien
 from rezeptwerk.schemas.errors import InputError
 from tests.model.support import DISHES
 
-TEXT = TextVocabulary.fit(DISHES.values(), 400)
+TEXT = TextVocabulary.fit([dish.instructions for dish in DISHES.values()], 400)
 NAMES = IngredientVocabulary(["Salz", "Ei", "Sahne"], {"Sahne": ["Süßrahm"], "Safran": ["Safranfäden"]})
 
 
@@ -27,6 +27,6 @@ def test_unknown_and_repeated_names_are_left_out():
 
 
 def test_a_user_may_name_an_ingredient_in_any_case_or_by_an_alias():
-    assert NAMES.resolve([" ei ", "SÜSSRAHM", "Sahne"]) == ["Ei", "Sahne"]
+    assert [NAMES.find(text) for text in (" ei ", "SÜSSRAHM", "Salzz")] == ["Ei", "Sahne", None]
     with pytest.raises(InputError, match=r"no ingredient 'Salzz'\. Did you mean Salz\?"):
-        NAMES.resolve(["Salzz"])
+        NAMES.refuse("Salzz")

@@ -10,8 +10,9 @@ from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
 
 from rezeptwerk.model.data.recipes import Recipe
-from rezeptwerk.model.evaluation.metrics import Judge
+from rezeptwerk.model.evaluation.metrics import Scorer
 from rezeptwerk.model.evaluation.text_scores import Bleu, words
+from rezeptwerk.pipeline.training import load_checks
 
 RECIPES = 120
 
@@ -28,7 +29,7 @@ def case(shared):
         predicted.append(Recipe("", [], " ".join(own[: number % 7 * 15] + other[: 5 + number % 5 * 9])))
     return SimpleNamespace(
         true=true,
-        tally=Judge(true, [], {}).tally(predicted),
+        tally=Scorer(true, [], {}, load_checks()).measure(predicted),
         ours=[words(recipe.instructions) for recipe in predicted],
         theirs=[words(recipe.instructions) for recipe in true],
     )

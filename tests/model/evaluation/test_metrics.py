@@ -6,21 +6,30 @@ from hypothesis import strategies as st
 
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.evaluation.baselines import frequency_baseline, nearest_baseline
-from rezeptwerk.model.evaluation.metrics import Judge, Overlap, by_ingredient, intervals, ranking_scores
+from rezeptwerk.model.evaluation.metrics import (
+    Overlap,
+    Scorer,
+    by_ingredient,
+    intervals,
+    ranking_scores,
+    text_key,
+)
 from rezeptwerk.model.evaluation.text_scores import coherence, rouge, words
+from rezeptwerk.pipeline.training import load_checks
+from tests.model.support import DISHES, dish
 
 PREDICTED = [
-    Recipe("Teig", ["Mehl", "Salz"], "Mehl und Ei rühren"),
-    Recipe("Süßer Teig", ["Mehl"], "Mehl, und Ei rühren!"),
+    Recipe.without_amounts("Teig", ["Mehl", "Salz"], "Mehl und Ei rühren"),
+    Recipe.without_amounts("Süßer Teig", ["Mehl"], "Mehl, und Ei rühren!"),
 ]
 TRUE = [
-    Recipe("Teig", ["Mehl", "Ei"], "Mehl und Ei"),
-    Recipe("Kuchen", ["Mehl", "Salz", "Ei", "Zucker"], "Alles backen"),
+    Recipe.without_amounts("Teig", ["Mehl", "Ei"], "Mehl und Ei"),
+    Recipe.without_amounts("Kuchen", ["Mehl", "Salz", "Ei", "Zucker"], "Alles backen"),
 ]
 
 
-def tally(predicted, true, training=()):
-    return Judge(true, training, {}).tally(predicted)
+def measure(predicted, true, training=()):
+    return Scorer(true, set(map(text_key, training)), {}, load_checks()).measure(predicted)
 
 
 def test_scores_of_a_worked_case():
@@ -38,23 +47,27 @@ def test_scores_of_a_worked_case():
         "distinct": 50.0,
         "copied": 0,
     }
-    scores = tally(PREDICTED, TRUE).scores()
+    scores = measure(PREDICTED, TRUE).scores()
     assert {name: scores[name] for name in expected} == expected
-    assert tally(PREDICTED, TRUE, training=PREDICTED[:1]).scores()["copied"] == 100
+    assert measure(PREDICTED, TRUE, training=PREDICTED[:1]).scores()["copied"] == 100
     assert by_ingredient(PREDICTED, TRUE)["Salz"] == Overlap(predicted=1, true=1, shared=0)
-    assert ranking_scores(tally(PREDICTED, TRUE)).tolist() == [2, 0]
+    assert ranking_scores(measure(PREDICTED, TRUE)).tolist() == [2, 0]
 
 
 def test_an_empty_prediction_scores_zero():
-    scores = tally([Recipe("", [], "")], [Recipe("", ["Ei"], "Ei kochen")]).scores()
+    scores = measure(
+        [Recipe.without_amounts("", [], "")], [Recipe.without_amounts("", ["Ei"], "Ei kochen")]
+    ).scores()
     assert {name for name, value in scores.items() if value} == {"distinct"}
 
 
 def test_the_interval_of_a_mean_is_two_standard_errors_to_each_side():
-    true = [Recipe("Ei", ["Ei"], "Kochen")] * 400
-    predicted = [Recipe("Ei", ["Ei" if number % 2 else "Salz"], "Kochen") for number in range(400)]
+    true = [Recipe.without_amounts("Ei", ["Ei"], "Kochen")] * 400
+    predicted = [
+        Recipe.without_amounts("Ei", ["Ei" if number % 2 else "Salz"], "Kochen") for number in range(400)
+    ]
     error = 100 * np.sqrt(0.25 / 400)
-    found = intervals(tally(predicted, true).resample())
+    found = intervals(measure(predicted, true).resample())
     assert found["f1"] == found["pooled_f1"] == pytest.approx([50 - 1.96 * error, 50 + 1.96 * error], abs=0.6)
 
 
@@ -99,9 +112,9 @@ def test_iou_and_f1_follow_their_definitions(predicted, true):
 
 def test_the_frequency_baseline_has_the_top_nine_and_the_text_of_a_recipe_with_one_of_them():
     training = [
-        Recipe("all", list("abcdefghij"), "one"),
-        Recipe("most", list("jihgfedcb"), "two"),
-        Recipe("none", ["z", "z", "z"], "three"),
+        Recipe.without_amounts("all", list("abcdefghij"), "one"),
+        Recipe.without_amounts("most", list("jihgfedcb"), "two"),
+        Recipe.without_amounts("none", ["z", "z", "z"], "three"),
     ]
     recipes = frequency_baseline(training, 50)
     assert [recipe.ingredients for recipe in recipes] == [list("bcdefghij")] * 50
@@ -109,6 +122,16 @@ def test_the_frequency_baseline_has_the_top_nine_and_the_text_of_a_recipe_with_o
     assert recipes == frequency_baseline(training, 50)
 
 
-def test_the_nearest_photo_is_the_one_at_the_least_angle():
-    known, asked = torch.tensor([[9.0, 0], [0.1, 0.1]]), torch.tensor([[2.0, 3], [1, 0.1]])
+def test_the_nearest_photo_is_found_by_what_tells_photos_apart():
+    known, asked = torch.tensor([[99.0, 1, 0], [90, 0, 1]]), torch.tensor([[98.0, 0, 1], [91, 1, 0]])
     assert nearest_baseline(TRUE, known, asked) == [TRUE[1], TRUE[0]]
+
+
+def test_amounts_are_compared_at_one_size_and_recipes_are_checked():
+    true = DISHES["blue"]
+    doubled = dish(true.title, [(2 * amount, unit, name) for amount, unit, name in true.lines], *true.steps)
+    assert [measure([doubled], [true]).scores()[key] for key in ("amount_error", "passed")] == [0, 100]
+    # At the true 350 g in all, the quark is 175 g for 250, and the berries are 175 g for 100.
+    halves = dish("Apfelquark", [(100, "g", "Quark"), (100, "g", "Beere")], *true.steps)
+    scores = measure([halves], [true]).scores()
+    assert (scores["amount_error"], scores["passed"]) == (round(100 * ((250 / 100) ** 0.5 - 1), 2), 0)

@@ -46,7 +46,12 @@ def unpadded(ids):
 def decode(network, features, beam=1, config=PLAIN):
     """The lists, the texts and, with a title decoder, the titles."""
     image = network.image(features)
-    lists = decode_ingredients(network, image, config, beam)
+    if network.config.ingredients == "decoder":
+        lists = decode_ingredients(network.ingredients, image, config, beam)
+    else:
+        lists = above_threshold(
+            network.ingredients.probabilities(image.features), 0.5, config.max_ingredients
+        )
     context = network.context(image, lists)
     texts = decode_text(network, context, config, beam).ids[:, 0]
     titles = [decode_title(network, context, texts, config, beam)] if network.title else []
@@ -132,7 +137,7 @@ def test_a_list_has_no_repeats_and_keeps_its_bounds(features, names, end_bias, e
     network = random_network(names=names)
     network.ingredients.head.bias[END] = end_bias
     config = DecodingConfig(max_ingredients=7, median_end=median_end)
-    for row in decode_ingredients(network, network.image(features), config, beam=2).tolist():
+    for row in decode_ingredients(network.ingredients, network.image(features), config, beam=2).tolist():
         listed = [number for number in row if number >= FIRST_NAME]
         assert len(listed) == len(set(listed)) == expected
 
@@ -142,7 +147,7 @@ def test_a_list_goes_on_while_all_names_together_outweigh_its_end(features):
     network.ingredients.head.weight.zero_()
     network.ingredients.head.bias.zero_()[END] = torch.tensor(25).log()
     # END is the likeliest id at every step, with a chance of about 0.2. 0.8³ is above a half, 0.8⁴ below.
-    ids = decode_ingredients(network, network.image(features), DecodingConfig())
+    ids = decode_ingredients(network.ingredients, network.image(features), DecodingConfig(), 1)
     assert (ids >= FIRST_NAME).sum(1).tolist() == [4] * len(features)
 
 

@@ -48,7 +48,7 @@ def test_it_computes_what_pytorchs_own_encoder_layer_does(tmp_path, tokenizer):
     save_file({f"text_model.{name}": value.detach().clone() for name, value in state.items()}, tmp_path / "w")
 
     expected = head(norm(peer((tokens[[2, 1, 0, 0, 0, 0]] + places)[None])[0, -1]))
-    vector = TextTower(tmp_path / "w", tokenizer, CPU)("Kuchen Suppe")
+    [vector] = TextTower(tmp_path / "w", tokenizer, CPU)(["Kuchen Suppe"])
     assert float(vector @ (expected / expected.norm()).detach()) == pytest.approx(1, abs=5e-3)
 
 

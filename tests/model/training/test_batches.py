@@ -15,20 +15,25 @@ from rezeptwerk.model.data.vocabulary import (
     names_by_frequency,
 )
 from rezeptwerk.model.presets import vary
-from rezeptwerk.model.training.batches import Batcher, bucket
+from rezeptwerk.model.training.batches import Batcher, Totals, bucket
 from rezeptwerk.model.training.inputs import Pixels
 from tests.model.support import QUICK, samples, write_shards
+
+TOTALS = Totals(1, 1, 1)
 
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
     shards = write_shards(tmp_path_factory.mktemp("shards"), train=samples("train", 2, photos=3))
-    return read_split(shards, "train")
+    return read_split(shards, "train", all_photos=True)
 
 
 def batcher_of(examples, **changes):
     recipes = [example.recipe for example in examples]
-    names, text = IngredientVocabulary(names_by_frequency(recipes), {}), TextVocabulary.fit(recipes, 400)
+    names, text = (
+        IngredientVocabulary(names_by_frequency(recipes), {}),
+        TextVocabulary.fit([r.instructions for r in recipes], 400),
+    )
     return Batcher(examples, Pixels(32), names, text, vary(QUICK, **changes))
 
 
@@ -51,31 +56,35 @@ def test_a_recipe_draws_its_photo_and_crop_anew_each_epoch_whatever_its_batch(ex
     batcher = batcher_of(examples)
 
     def pictures(augment):
-        return {batcher.batch([0], str(n), augment=augment).photos.numpy().tobytes() for n in range(20)}
+        return {
+            batcher.batch([0], str(n), TOTALS, augment=augment).photos.numpy().tobytes() for n in range(20)
+        }
 
     assert len(pictures(augment=False)) == 3 < len(pictures(augment=True))
-    alone, together = (batcher.batch(group, "seed", augment=True) for group in ([5], [2, 5]))
+    alone, together = (batcher.batch(group, "seed", TOTALS, augment=True) for group in ([5], [2, 5]))
     assert torch.equal(alone.photos[0], together.photos[1])
 
 
 @pytest.mark.parametrize(("shuffle", "orders"), [(False, 1), (True, 6)])
 def test_shuffling_the_ingredients_is_an_option(examples, shuffle, orders):
     batcher = batcher_of(examples, schedule={"shuffle_ingredients": shuffle})
-    lists = {tuple(batcher.batch([0], str(n), augment=False).ingredients[0].tolist()) for n in range(40)}
+    lists = {
+        tuple(batcher.batch([0], str(n), TOTALS, augment=False).ingredients[0].tolist()) for n in range(40)
+    }
     assert len(lists) == orders
 
 
 @pytest.mark.parametrize("title_decoder", [False, True])
 def test_the_totals_count_the_targets_of_a_batch(examples, title_decoder):
     batcher, group = batcher_of(examples, network={"title_decoder": title_decoder}), [0, 3, 7]
-    batch = batcher.batch(group, "seed", augment=False)
-    ingredients, text, title = (int((ids[:, 1:] != PAD).sum()) for ids in batch[1:])
+    batch = batcher.batch(group, "seed", TOTALS, augment=False)
+    ingredients, text, title = (int((ids[:, 1:] != PAD).sum()) for ids in batch[1:4])
     assert batcher.totals(group) == (3, ingredients, text + title)
     assert bool(title) == title_decoder
 
 
 def test_a_text_that_is_cut_does_not_end(examples):
     long = replace(examples[0], recipe=replace(examples[0].recipe, instructions="Rühren. " * 99))
-    (text,) = batcher_of([long]).batch([0], "seed", augment=False).text
+    (text,) = batcher_of([long]).batch([0], "seed", TOTALS, augment=False).text
     assert len(text) == QUICK.network.max_tokens
     assert END not in text

@@ -65,10 +65,13 @@ def test_a_photo_is_encoded_once_unless_its_file_is_damaged(tmp_path, photos):
     prepare_inputs(backbone, tmp_path, photos * 2)
     sound = prepare_inputs(backbone, tmp_path, photos).stack(photos)
     assert len(calls) == 2
-    file = next(tmp_path.rglob("*.safetensors"))
-    file.write_bytes(file.read_bytes()[:-1])
+    [file] = tmp_path.rglob("*.safetensors")
+    assert file.name.startswith(photos[0].shard_sha256)
+    content = file.read_bytes()
+    file.unlink()
+    file.write_bytes(content[:-1])
     assert torch.equal(prepare_inputs(backbone, tmp_path, photos).stack(photos), sound)
-    assert len(calls) == 3
+    assert len(calls) == 4
     assert torch.equal(backbone.encode([photos[0].read()])[0], sound[0])
 
 

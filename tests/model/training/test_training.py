@@ -10,18 +10,29 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from rezeptwerk.model.config import Search
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.data.recipes import read_split
-from rezeptwerk.model.evaluation.evaluate import Evaluation
-from rezeptwerk.model.inference.explanation import explain
+from rezeptwerk.model.inference.detection import locate
 from rezeptwerk.model.networks import recipe_model
 from rezeptwerk.model.presets import vary
-from rezeptwerk.model.training import trainer
 from rezeptwerk.model.training.batches import Batcher
 from rezeptwerk.model.training.checkpoint import CHECKPOINT, Checkpoint
 from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.inputs import prepare_inputs
+from rezeptwerk.model.training.photo_task import PhotoTask
 from rezeptwerk.model.training.steps import Stepper
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from tests.model.support import CPU, DISHES, QUICK, load, photo, run_training, samples, write_shards
+from tests.model.support import (
+    CPU,
+    DISHES,
+    QUICK,
+    WRITING,
+    evaluate,
+    load,
+    photo,
+    run_training,
+    samples,
+    write_for,
+    write_shards,
+)
 
 STRANGER = {"ingredients": ["Safran"], "title": "Xyzzy Xyzzy", "instructions": "Xyzzy " * 9}
 VARIANTS = {
@@ -41,8 +52,7 @@ def unseen(colour):
 
 def assert_knows_the_dishes(model, *search):
     for colour, dish in DISHES.items():
-        recipe = explain(model, unseen(colour), *search).recipe
-        assert replace(recipe, ingredients=sorted(recipe.ingredients)) == dish
+        assert replace(write_for(model, colour, *search), lines=dish.lines) == dish
 
 
 @pytest.fixture(scope="module")
@@ -76,16 +86,15 @@ def test_the_similarity_matches_each_photo_with_its_text(run):
     assert [model.similarity(texts, vectors[:1]).argmax() for vectors in features] == [0, 1, 2, 3]
 
 
-def test_an_explanation_has_shares_for_each_ingredient_and_word(run):
-    found = explain(load(run), unseen("green"), ingredients=["Spinat", "Rahm"])
-    assert found.recipe.ingredients == ["Spinat", "Rahm"]
-    assert "".join(word for word, _ in found.words).strip() == found.recipe.instructions
-    assert [(len(shares), round(sum(shares), 4)) for shares in found.regions] == [(4, 1)] * 2
-    assert {(len(shares), round(sum(shares), 4)) for _, shares in found.words} == {(2, 1)}
+def test_each_ingredient_has_a_share_of_each_region(run):
+    model = load(run)
+    regions = locate(model, model.backbone.encode([unseen("green")]).float(), ["Spinat", "Haggis", "Rahm"])
+    assert [(len(shares), round(sum(shares), 4)) for shares in regions] == [(4, 1)] * 3
+    assert regions[0] != regions[1] == [0.25] * 4
 
 
 def test_scores_stand_beside_the_baselines(run, shards):
-    scores = Evaluation(load(run), shards, "test", features=shards.path / "features").scores()
+    scores = evaluate(run, shards, "test").scores()
     assert (scores["split"], scores["recipes"]) == ("test", 12)
     assert [scores["model"][key] for key in ("f1", "rouge2", "distinct", "copied")] == [100, 100, 33.33, 100]
     assert 1 <= scores["model"]["perplexity"] < 1.1
@@ -99,7 +108,7 @@ def test_scores_stand_beside_the_baselines(run, shards):
 
 def test_the_record_and_the_logs_say_how_the_run_was_made(run):
     record = json.loads((run / "run.json").read_text())
-    assert (record["format"], record["version"], record["settings"]["seed"]) == (1, "toy", 0)
+    assert (record["format"], record["version"], record["settings"]["seed"]) == (2, "toy", 0)
     assert record["recipes"] == {"train": 24, "validation": 8, "texts": 0}
     assert torch.__version__.startswith(record["libraries"]["torch"])
     assert {path.name for path in run.iterdir()} == {"run.json", "logs", *record["checksums"]}
@@ -161,9 +170,8 @@ def test_held_out_recipes_choose_the_epoch_and_shape_no_vocabulary(tmp_path):
 
     model, examples = load(tmp_path / "run"), read_split(shards, "validation")
     inputs = prepare_inputs(model.backbone, tmp_path, [example.photos[0] for example in examples])
-    stored = Stepper(model, ProcessGroup(CPU)).validate(
-        Batcher(examples, inputs, model.names, model.text, QUICK)
-    )
+    batcher = Batcher(examples, inputs, model.names, model.text, QUICK)
+    stored = Stepper(PhotoTask(model, batcher, batcher), ProcessGroup(CPU)).validate()
     for part, loss in stored:
         assert loss == pytest.approx(min(getattr(epoch.validation, part) for epoch in record.history))
     assert "Safran" not in model.names.names
@@ -180,15 +188,10 @@ def test_a_compiler_that_fails_gives_advice(shards, tmp_path, monkeypatch):
     def failing(*_):
         raise AssertionError("no tiling")
 
-    def compiled(*arguments, **options):
-        with monkeypatch.context() as patch:
-            patch.setattr(torch, "compile", lambda function, **_: real(function, backend=failing))
-            return Stepper(*arguments, **options | {"compiled": True})
-
     real = torch.compile
-    monkeypatch.setattr(trainer, "Stepper", compiled)
+    monkeypatch.setattr(torch, "compile", lambda function, **_: real(function, backend=failing))
     with pytest.raises(RezeptwerkError, match=r"cannot compile .*train\.compile=false"):
-        run_training(shards, tmp_path, epochs(1))
+        run_training(shards, tmp_path, WRITING, compile=True)
 
 
 def test_a_damaged_or_newer_run_is_refused(run, tmp_path):
@@ -199,6 +202,6 @@ def test_a_damaged_or_newer_run_is_refused(run, tmp_path):
     (copy / "run.json").write_text('{"format": 1}')
     with pytest.raises(RezeptwerkError, match=r"run\.json is damaged \(created"):
         load(copy)
-    (copy / "run.json").write_text('{"format": 2}')
+    (copy / "run.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="Upgrade"):
         load(copy)

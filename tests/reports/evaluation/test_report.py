@@ -27,7 +27,7 @@ def test_the_report_shows_the_scores_the_analyses_and_the_recipes(cli, home, run
     def cells(section, name):
         return page.locator(f"#{section} tr", has_text=name).first.locator("td").all_inner_texts()
 
-    _, model, frequency, _, thesis, _ = cells("scores", "Ingredients: F1")
+    _, model, frequency, _, _, thesis, _ = cells("scores", "Ingredients: F1")
     low, high = scores["intervals"]["model"]["f1"]
     assert model.split() == ["87.50", f"{low:.2f}", "to", f"{high:.2f}"]
     assert (float(frequency.split()[0]), thesis) == (scores["baselines"]["frequency"]["f1"], "38.62")
@@ -62,6 +62,7 @@ def test_a_loss_to_the_stronger_baseline_leads_and_one_epoch_shows(cli, home, ru
         scores = scored(evaluation)
         scores["model"]["f1"] = 50.0
         scores["baselines"]["frequency"]["f1"], scores["baselines"]["nearest"]["f1"] = 35.26, 60.0
+        scores["baselines"]["retrieval"]["f1"] = 30.0
         return scores
 
     monkeypatch.setattr(Evaluation, "scores", losing)
@@ -69,7 +70,8 @@ def test_a_loss_to_the_stronger_baseline_leads_and_one_epoch_shows(cli, home, ru
     open_file(page, folder.report("validation"))
     assert "-10.00 against the nearest-photo baseline" in " ".join(page.inner_text("#headline").split())
     assert headline(folder.scores("validation")) == (
-        "F1 50.00: -10.00 against the nearest-photo baseline, +14.74 against the frequency baseline"
+        "F1 50.00: -10.00 against the nearest-photo baseline, +14.74 against the frequency baseline, "
+        "+20.00 against the retrieval baseline"
     )
     assert page.locator("#training circle").count() == 4
     assert [page.locator(f"#{name} details").count() for name in ("best", "worst")] == [4, 3]

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -59,7 +60,17 @@ def train(
 
 
 @click.command()
-@click.argument("run")
+@click.argument("run", required=False)
+@click.option(
+    "--predictions",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help=(
+        "Score another model in place of a run: JSON Lines with recipe_id, ingredients, title and "
+        "instructions."
+    ),
+)
+@version_option
 @split_option
 @table_option
 @shards_option
@@ -73,19 +84,35 @@ def train(
 )
 @click.pass_obj
 def evaluate(
-    context: Context, run: str, split: str, style: str, shards: Path | None, report: bool, sample: int
+    context: Context,
+    run: str | None,
+    predictions: Path | None,
+    version: str | None,
+    split: str,
+    style: str,
+    shards: Path | None,
+    report: bool,
+    sample: int,
 ) -> None:
-    """Score a run beside the frequency and the nearest-photo baseline, and write its report.
+    """Score a run beside three baselines, and write its report.
 
-    RUN is an id that `train` printed, or a unique prefix.
+    RUN is an id that `train` printed, or a unique prefix. With --predictions, another model is scored
+    instead.
     """
-    from rezeptwerk.pipeline.training import evaluate_run
+    from rezeptwerk.pipeline.training import evaluate_predictions, evaluate_run
     from rezeptwerk.reports.score_tables import scores_table
 
-    device = context.settings().train.device
-    scores = evaluate_run(
-        context.home, run, split, device, shards=shards, report_sample=sample if report else None
-    )
+    home, settings = context.home, context.settings()
+    if predictions and not run:
+        folder = shards or context.version(version, settings).shards
+        scores = evaluate_predictions(home, predictions, folder, split, settings)
+    elif run and not predictions and not version:
+        sample_size = sample if report else None
+        scores = evaluate_run(
+            home, run, split, settings.train.device, shards=shards, report_sample=sample_size
+        )
+    else:
+        raise click.UsageError("Give a RUN, which is scored on its own version, or --predictions FILE.")
     click.echo(json.dumps(scores, indent=2) if style == "json" else scores_table(scores))
 
 
@@ -110,8 +137,8 @@ def compare(context: Context, runs: tuple[str, ...], split: str, style: str) -> 
 def promote(context: Context, run: str, force: bool) -> None:
     """Make a run the one that predicts, and print its id.
 
-    On the validation split of its version, its ingredient F1 must beat the frequency baseline and be no
-    worse than that of the run that is promoted now. If not, the exit code is 3.
+    On the validation split of its version, its ingredient F1 must beat the frequency baseline. It must
+    neither find ingredients nor write worse than the run that is promoted now. Otherwise the exit code is 3.
     """
     from rezeptwerk.pipeline.promotion import promote_run
 
@@ -121,7 +148,12 @@ def promote(context: Context, run: str, force: bool) -> None:
 @click.command()
 @click.argument("photos", metavar="PHOTO...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @run_option
-@click.option("--beam", default=1, show_default=True, help="The beam size, from 1 (greedy) to 8.")
+@click.option(
+    "--beam",
+    default=1,
+    show_default=True,
+    help="From 1 to 8: the beam size, or for the writer how many times eight drafts it samples.",
+)
 @click.option("--rerank", is_flag=True, help="Choose among the beam's texts by similarity and coherence too.")
 @click.option(
     "--ingredient",
@@ -143,7 +175,8 @@ def predict(
 ) -> None:
     """Write a recipe for each photo of a dish.
 
-    With several photos, JSON has one line for each. One that cannot be read does not stop the others.
+    If no written recipe passes the checks, a real one that fits the photo is shown. JSON has one line for
+    each photo. One that cannot be read does not stop the others.
     """
     from rezeptwerk.model.config import Search
     from rezeptwerk.pipeline.prediction import Predictor
@@ -156,21 +189,34 @@ def predict(
                 raise recipe
             unread += 1
             click.echo(printable(str(recipe)), err=True)
-        elif style == "json" and is_alone:
-            click.echo(json.dumps(recipe, ensure_ascii=False, indent=2))
         elif style == "json":
             click.echo(json.dumps({**recipe, "photo": click.format_filename(photo)}, ensure_ascii=False))
         else:
-            lines = [recipe["title"], "", *(f"- {name}" for name in recipe["ingredients"]), ""]
-            lines += recipe["instructions"].splitlines()
-            if recipe["similar"]:
-                lines += ["", "Similar real recipes:"]
-                lines += [f"- {r['title']} ({r['url'] or r['source']})" for r in recipe["similar"]]
+            lines = _recipe_lines(recipe)
             for line in lines if is_alone else [f"# {click.format_filename(photo)}", *lines, ""]:
                 # The model can write any byte, and must not steer the terminal.
                 click.echo(printable(line))
     if unread:
         raise InputError(f"{unread:,} of the {len(photos):,} photos could not be read. The others are done.")
+
+
+def _recipe_lines(recipe: dict[str, Any]) -> list[str]:
+    origin = "Written by the model."
+    if source := recipe["source"]:
+        origin = (
+            f"A training recipe from {source['url'] or source['source']}, since no written one was good "
+            "enough."
+        )
+    lines = [
+        recipe["title"],
+        origin,
+        *(f"Warning: {fault}" for fault in recipe["problems"] + recipe["unmet"]),
+    ]
+    lines += ["", *(f"- {line['text']}" for line in recipe["lines"]), "", *recipe["steps"]]
+    if recipe["similar"]:
+        lines += ["", "Similar training recipes:"]
+        lines += [f"- {other['title']} ({other['url'] or other['source']})" for other in recipe["similar"]]
+    return lines
 
 
 @click.command()

@@ -38,7 +38,10 @@ def render(scores: Mapping[str, Any], record: RunRecord, analysis: Analysis, *, 
         analysis=analysis,
         is_sample=is_sample,
         score_names=SCORE_NAMES,
-        strongest={key: strongest_baseline(scores, key) for key in ("f1", "rouge2")},
+        strongest={
+            key: strongest_baseline(scores, key)
+            for key in ("f1", "passed" if record.preset.writer else "rouge2")
+        },
         thesis=THESIS_SCORES,
         curves={part: _curves(record, part) for part in record.best_epochs},
         names=sorted(analysis.ingredients.items(), key=lambda item: (-item[1].f1, -item[1].true)),
@@ -46,12 +49,13 @@ def render(scores: Mapping[str, Any], record: RunRecord, analysis: Analysis, *, 
 
 
 def _curves(record: RunRecord, part: str) -> tuple[Plot, dict[str, list[Point]]]:
+    history = record.writer_history if record.writer_history and part == "instructions" else record.history
     series: dict[str, list[Point]] = {
-        split: [(epoch.number, getattr(getattr(epoch, split), part)) for epoch in record.history]
+        split: [(epoch.number, getattr(getattr(epoch, split), part)) for epoch in history]
         for split in ("validation", "train")
     }
     losses = Axis.around([loss for points in series.values() for _, loss in points])
-    return Plot(Axis.reaching(len(record.history), LEFT, RIGHT, "linear"), losses), series
+    return Plot(Axis.reaching(len(history), LEFT, RIGHT, "linear"), losses), series
 
 
 def _thumbnail(photo: Photo) -> str:

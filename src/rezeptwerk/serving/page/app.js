@@ -27,7 +27,7 @@ async function loadOffer() {
   $("notice").textContent = offer.notice ?? "";
 }
 
-async function requestRecipe(file, ingredients) {
+async function requestRecipe(file, ingredients, without) {
   if (!offer) await loadOffer();
   if (file.size > offer.max_bytes) {
     throw new Error(`The photo is larger than ${offer.max_bytes / 1e6} MB. Scale it down.`);
@@ -37,6 +37,7 @@ async function requestRecipe(file, ingredients) {
   body.set("beam", $("beam").value);
   body.set("rerank", $("rerank").checked && !$("rerank").disabled);
   ingredients.forEach((name) => body.append("ingredients", name));
+  if (ingredients.length) ["", ...without].forEach((name) => body.append("without", name));
   const recipe = await ask("api/recipe", { method: "POST", body });
   if (recipe.run !== offer.run) await loadOffer();
   return recipe;
@@ -45,7 +46,7 @@ async function requestRecipe(file, ingredients) {
 function choosePhoto() {
   const [file] = $("file").files;
   if (!file || file === dish?.file) return;
-  dish = { file, ingredients: [], isEdited: false, queue: Promise.resolve(), waiting: 0 };
+  dish = { file, ingredients: [], without: [], isEdited: false, queue: Promise.resolve(), waiting: 0 };
   $("recipe").hidden = true;
   $("error").textContent = "";
   showWaiting();
@@ -61,8 +62,12 @@ function write(form, edit, onRefusal = () => {}) {
     try {
       if (own !== dish) return;
       const wanted = edit(own.ingredients);
-      const recipe = await requestRecipe(own.file, wanted);
-      Object.assign(own, { ingredients: recipe.ingredients, isEdited: wanted.length > 0 });
+      const isEdited = wanted.length > 0;
+      const without = [...own.without, ...own.ingredients].filter((name) => isEdited && !wanted.includes(name));
+      const recipe = await requestRecipe(own.file, wanted, without);
+      // What the user has asked for stays in the list, even if this recipe could not use it.
+      const ingredients = isEdited ? recipe.ingredients : [...new Set(recipe.lines.map((line) => line.name))];
+      Object.assign(own, { ingredients, without: without.filter((name) => !ingredients.includes(name)), isEdited });
       if (own === dish) show(recipe);
     } catch (error) {
       if (own !== dish) return;
@@ -84,13 +89,22 @@ function showWaiting() {
 
 function show(recipe) {
   const focused = document.activeElement.closest("#ingredients li, #instructions span, #reset");
-  const items = recipe.ingredients.map((name, i) => ingredient(name, recipe.found[i] ? recipe.regions[i] : null));
+  const regionsOf = (line) => (recipe.found[line.ingredient] ? recipe.regions[line.ingredient] : null);
+  const unused = recipe.ingredients.filter((_, i) => dish.isEdited && !recipe.lines.some((l) => l.ingredient === i));
+  const lines = [...recipe.lines, ...unused.map((name) => ({ name, text: `${name} (not used)` }))];
+  const items = lines.map((line) => ingredient(line, regionsOf(line)));
+  $("origin").replaceChildren(
+    ...(recipe.source
+      ? ["No written recipe was good enough, so this is a training recipe: ", ...reference(recipe.source)]
+      : ["Written by the model."]),
+  );
+  $("faults").textContent = [...recipe.problems, ...recipe.unmet].join(" ");
   $("photo").src = recipe.photo;
   $("title").textContent = recipe.title;
   $("shade").width = $("shade").height = recipe.grid;
   $("ingredients").replaceChildren(...items);
   $("instructions").replaceChildren(...recipe.words.map(word));
-  $("similar").replaceChildren(...recipe.similar.map(realRecipe));
+  $("similar").replaceChildren(...recipe.similar.map(similarRecipe));
   $("real").hidden = !recipe.similar.length;
   $("reset").hidden = !dish.isEdited;
   $("recipe").hidden = false;
@@ -102,25 +116,29 @@ function show(recipe) {
   light(document.activeElement);
 }
 
-function realRecipe({ title, source, url }) {
+function similarRecipe(recipe) {
   const item = document.createElement("li");
-  // An import may call anything a URL, such as a script.
-  const isWeb = /^https?:\/\//i.test(url ?? "");
-  const link = Object.assign(document.createElement("a"), { textContent: title, href: url, rel: "noreferrer" });
-  item.append(isWeb ? link : title, ` (${source})`);
+  item.append(...reference(recipe));
   return item;
 }
 
-function ingredient(name, regions) {
+function reference({ title, source, url }) {
+  // An import may call anything a URL, such as a script.
+  const isWeb = /^https?:\/\//i.test(url ?? "");
+  const link = Object.assign(document.createElement("a"), { textContent: title, href: url, rel: "noreferrer" });
+  return [isWeb ? link : title, ` (${source})`];
+}
+
+function ingredient({ name, text }, regions) {
   const item = Object.assign(document.createElement("li"), { tabIndex: 0, className: regions ? "" : "added" });
   item.dataset.name = name;
-  item.append(Object.assign(document.createElement("span"), { textContent: name }));
+  item.append(Object.assign(document.createElement("span"), { textContent: text }));
   if (dish.ingredients.length > 1) {
     const button = Object.assign(document.createElement("button"), { textContent: "×", ariaLabel: `Remove ${name}` });
     button.onclick = () => remove(item, name);
     item.append(button);
   }
-  const caption = regions ? HINT : `You added ${name}. The model did not find it in the photo.`;
+  const caption = regions ? HINT : `The model did not find ${name} in the photo.`;
   return withLight(item, { regions: regions ?? [], caption });
 }
 
@@ -135,7 +153,7 @@ function remove(item, name) {
 }
 
 // The text is one stop for the Tab key, and the arrow keys move within it.
-function word({ text, ingredients }, place) {
+function word({ text, lines }, place) {
   const span = Object.assign(document.createElement("span"), { textContent: text, tabIndex: place ? -1 : 0 });
   span.onkeydown = (event) => {
     const next = {
@@ -151,7 +169,7 @@ function word({ text, ingredients }, place) {
   span.addEventListener("focus", () => {
     for (const other of span.parentNode.children) other.tabIndex = other === span ? 0 : -1;
   });
-  return withLight(span, { shares: ingredients });
+  return withLight(span, { lines });
 }
 
 // What has the focus stays lit, as after a tap. A pointer lights something else for as long as it is there.
@@ -166,9 +184,9 @@ function withLight(element, what) {
 }
 
 function light(element) {
-  const { regions = [], shares = [], caption = HINT } = lights.get(element) ?? {};
+  const { regions = [], lines = [], caption = HINT } = lights.get(element) ?? {};
   lightPhoto(regions);
-  lightIngredients(shares);
+  lightLines(lines);
   $("caption").textContent = caption;
 }
 
@@ -185,9 +203,8 @@ function lightPhoto(shares) {
   $("shade").getContext("2d").putImageData(shade, 0, 0);
 }
 
-function lightIngredients(shares) {
-  const levels = relativeToGreatest(shares);
-  [...$("ingredients").children].forEach((item, i) => item.style.setProperty("--light", 0.8 * (levels[i] ?? 0)));
+function lightLines(lines) {
+  [...$("ingredients").children].forEach((item, i) => item.style.setProperty("--light", 0.8 * lines.includes(i)));
 }
 
 $("file").onchange = choosePhoto;

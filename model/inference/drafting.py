@@ -1,0 +1,88 @@
+"""Writes recipes for photos. The writer samples several drafts for each, which are checked and ranked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from torch import Tensor
+
+from rezeptwerk.model.config import GREEDY, Search
+from rezeptwerk.model.data.recipes import Line, Recipe
+from rezeptwerk.model.inference.detection import Detection
+from rezeptwerk.model.inference.generate import decode_recipes
+from rezeptwerk.model.networks.recipe_model import RecipeModel
+from rezeptwerk.model.writer.writer import Draft, Prompt, Writer
+
+F1_WEIGHT = 2
+
+
+class Checks(Protocol):
+    """What the lexicon knows about recipes. The model is handed this, since it does not import the
+    lexicon."""
+
+    def problems(self, title: str, lines: Sequence[Line], steps: Sequence[str]) -> list[str]:
+        """Say what keeps a recipe from being cooked, in a sentence each."""
+
+    def grams(self, line: Line) -> float | None: ...
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    problems: list[str]
+
+    @classmethod
+    def checked(cls, recipe: Recipe, checks: Checks) -> "Candidate":
+        return cls(recipe, checks.problems(recipe.title, recipe.lines, recipe.steps))
+
+
+def write_recipes(
+    model: RecipeModel,
+    features: Tensor,
+    detections: Sequence[Detection],
+    checks: Checks,
+    search: Search = GREEDY,
+    *,
+    is_exact: bool = False,
+) -> list[list[Candidate]]:
+    """Give each photo's drafts, best first. With `is_exact` they must keep to the listed ingredients."""
+    if model.writer:
+        return sample_recipes(model.writer, detections, checks, search.beam, is_exact=is_exact)
+    recipes = decode_recipes(model, features, [each.ingredients for each in detections], search)
+    return [[Candidate.checked(recipe, checks)] for recipe in recipes]
+
+
+def sample_recipes(
+    writer: Writer,
+    detections: Sequence[Detection],
+    checks: Checks,
+    rounds: int = 1,
+    *,
+    is_exact: bool = False,
+) -> list[list[Candidate]]:
+    count = rounds * writer.config.drafts
+    prompts = [
+        Prompt(each.ingredients, is_exact, _title_start(each.dishes, number))
+        for each in detections
+        for number in range(count)
+    ]
+    drafts = writer.sample(prompts)
+    return [_ranked(drafts[n * count : (n + 1) * count], each, checks) for n, each in enumerate(detections)]
+
+
+def _title_start(dishes: Sequence[str], number: int) -> str:
+    """Begin every other draft with the likeliest dish, and the rest with the next ones or with none."""
+    others = [*dishes[1:], ""]
+    return dishes[0] if dishes and number % 2 == 0 else others[number // 2 % len(others)]
+
+
+def _ranked(drafts: Sequence[Draft], detection: Detection, checks: Checks) -> list[Candidate]:
+    """Put those with the fewest problems first, and of these the ones that fit the photo and read well."""
+    scored = []
+    for draft in drafts:
+        candidate = Candidate.checked(draft.recipe, checks)
+        if not draft.has_end:
+            candidate.problems.append("The text breaks off.")
+        score = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients) + draft.log_probability
+        scored.append((len(candidate.problems), -score, candidate))
+    return [candidate for *_, candidate in sorted(scored, key=lambda each: each[:2])]

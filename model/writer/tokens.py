@@ -1,0 +1,72 @@
+"""Turns recipes into the token sequences that the writer learns, and its sequences back into recipes.
+
+    <hint> Mehl Apfel <title> Apfelkuchen <list> 200 g Butter ⏎ 4 Ei <steps> Die Butter … ⏎ … <end>
+
+The part before `<title>` is the prompt. After `<hint>` the names are guesses, and after `<exact>` they are
+the recipe's own.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rezeptwerk.model.data.recipes import Line, Recipe
+from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, SPECIAL_TOKENS, TextVocabulary
+from rezeptwerk.schemas.files import read_document, write_document
+
+UNITS_FORMAT = 1
+LIST = END_OF_TITLE
+WRITER_TOKENS = [*SPECIAL_TOKENS, "<hint>", "<exact>", "<title>", "<steps>"]
+HINT, EXACT, TITLE, STEPS = range(len(SPECIAL_TOKENS), len(WRITER_TOKENS))
+# With the blank, a word has the same tokens at the start of a line as within one.
+LINE_BREAK = "\n "
+MAX_FITTED_RECIPES = 100_000
+_AMOUNT = re.compile(r"\d+(,\d+)?")
+
+
+class RecipeTokenizer:
+    def __init__(self, text: TextVocabulary, units: Iterable[str]) -> None:
+        self.text, self.units = text, frozenset(units)
+
+    @classmethod
+    def fit(cls, recipes: Sequence[Recipe], size: int) -> "RecipeTokenizer":
+        """Learn a BPE of at most `size` tokens, and the units, from training recipes."""
+        sample = recipes[:: 1 + len(recipes) // MAX_FITTED_RECIPES]
+        text = TextVocabulary.fit((part for each in sample for part in _parts(each)), size, WRITER_TOKENS)
+        return cls(text, {line.unit for recipe in recipes for line in recipe.lines if line.unit})
+
+    @classmethod
+    def load(cls, text: TextVocabulary, units: Path) -> "RecipeTokenizer":
+        return cls(text, read_document(units, format_version=UNITS_FORMAT)["units"])
+
+    def save_units(self, path: Path) -> None:
+        write_document(path, {"units": sorted(self.units)}, format_version=UNITS_FORMAT)
+
+    def prompt(self, names: Iterable[str], *, is_exact: bool) -> list[int]:
+        return [EXACT if is_exact else HINT, *(token for name in names for token in self.text.encode(name))]
+
+    def encode(self, recipes: Sequence[Recipe]) -> list[list[int]]:
+        """Give each recipe's tokens from `<title>` to `<end>`."""
+        parts = iter(self.text.encode_all([part for recipe in recipes for part in _parts(recipe)]))
+        return [[TITLE, *next(parts), LIST, *next(parts), STEPS, *next(parts), END] for _ in recipes]
+
+    def decode(self, ids: Sequence[int]) -> Recipe:
+        """Read the tokens after `<title>`. A part that they do not reach is empty."""
+        list_start, steps_start = (ids.index(mark) if mark in ids else len(ids) for mark in (LIST, STEPS))
+        title, lines, steps = (
+            [line.strip() for line in self.text.decode(part).splitlines() if line.strip()]
+            for part in (ids[:list_start], ids[list_start:steps_start], ids[steps_start:])
+        )
+        foods = [self._read_line(line) for line in lines]
+        names = list(dict.fromkeys(food.name for food in foods))
+        return Recipe(" ".join(title), names, "\n".join(steps), foods, steps)
+
+    def _read_line(self, line: str) -> Line:
+        words = line.split()
+        amount = float(words.pop(0).replace(",", ".")) if words[1:] and _AMOUNT.fullmatch(words[0]) else None
+        unit = words.pop(0) if words[1:] and words[0] in self.units else None
+        return Line(amount, unit, " ".join(words))
+
+
+def _parts(recipe: Recipe) -> tuple[str, str, str]:
+    return recipe.title, LINE_BREAK.join(map(str, recipe.lines)), LINE_BREAK.join(recipe.steps)
