@@ -36,7 +36,8 @@ def _attend_by_recipe(lengths: list[int], *inputs: Tensor) -> Tensor:
         *(each.transpose(0, 1).flatten(1, 2)[None].split(lengths, 2) for each in inputs), strict=True
     )
     mixed = [functional.scaled_dot_product_attention(q, k, v, is_causal=True) for q, k, v in recipes]
-    return torch.cat(mixed, 2)[0].unflatten(1, (rows, -1)).transpose(0, 1)
+    joined: Tensor = torch.cat(mixed, 2)[0].unflatten(1, (rows, -1))
+    return joined.transpose(0, 1)
 
 
 class KVCache:
