@@ -1,164 +1,146 @@
-"""Show the gate good and bad weeks of real recipes, each 1% of the corpus, through the command line.
+"""Count the damaged batches that are stopped, and the ordinary ones that are published.
 
-python -m benchmarks.gate ../shared [--keep DIR]
+python -m benchmarks.gate ../shared [PART]... [--kind NAME]...
+
+Each trial is a real import and build, on a copy of a home with three published weeks or on an empty one.
 """
 
 import argparse
-import html
+import contextlib
+import io
 import json
 import random
 import re
-import subprocess
+import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from unittest.mock import patch
 
-from benchmarks.support.growing import SENTENCE_END, Recipe, real_recipes
-from benchmarks.support.loopback_portal import LoopbackPortal, page_path, serve_portal
-from benchmarks.support.measuring import rezeptwerk
+from benchmarks.support.damage import FURTHER_KINDS, KINDS, Recipe
+from benchmarks.support.growing import real_recipes
+from rezeptwerk.cli.main import main as rezeptwerk
+from rezeptwerk.pipeline.build import gate
+from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
-WEEKS = 8
-# With these the duplicates stage neither groups a copy nor lists it as similar.
-BLIND = ("duplicates.enabled=false", "duplicates.min_text_similarity=1", "duplicates.min_food_similarity=1")
+PUBLISHED_WEEKS, WEEK_SIZE, BATCH_SIZE, ORDINARY_WEEKS = 3, 500, 200, 50
+# These merge next to nothing in the real corpus, and would take most of the time.
+QUICK = ["build.workers=1", *(f"{stage}.enabled=false" for stage in ("compounds", "nouns", "synonyms"))]
+ENGLISH = ("text.language=any", "images.min_side=160")
+SITUATIONS = ("revisions", "new recipes", "new source", "first build")
+# Damage also counts as stopped if at most this share of the damaged recipes is published.
+MAX_PUBLISHED = 0.2
 
-
-@dataclass
-class Trial:
-    folder: Path
-    portal: LoopbackPortal
-    wrong: int = 0
-
-    def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-        command = rezeptwerk(self.folder / "home", *arguments)
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
-        if done.returncode not in (0, 3):
-            sys.exit(done.stderr)
-        return done
-
-    def land(self, recipes: list[Recipe]) -> None:
-        path = self.folder / "week.jsonl"
-        path.write_text("".join(json.dumps(recipe) + "\n" for recipe in recipes))
-        self.run("import", path)
-
-    def crawl(self, recipes: list[Recipe], *, every: int = 1) -> None:
-        """Offer a page for each recipe. Only every so many hold theirs."""
-        for number, recipe in enumerate(recipes):
-            path = page_path(len(self.portal.listed))
-            self.portal.put(path, _page(recipe) if number % every == 0 else "<h1>Unser neues Layout</h1>")
-            self.portal.listed[path] = "2026-01-01"
-        self.portal.publish()
-        # The crawl has a limit of its own, and would give up before the gate saw the week.
-        self.run("--set=crawl.max_no_recipe_share=1", "crawl", "kochbar", "--base-url", self.portal.url)
-
-    def retract_last(self) -> None:
-        self.run("retract", str(len(json.loads(self.run("batches", "--format", "json").stdout))))
-
-    def build(self, week: str, blocked_by: str | None, *assignments: str) -> dict[str, Any]:
-        """Build, print what the gate says, and return the report."""
-        done = self.run("build", *(f"--set={assignment}" for assignment in assignments))
-        page = Path(self.run("report", "--version", done.stdout.strip()).stdout.strip())
-        report: dict[str, Any] = json.loads(page.with_suffix(".json").read_bytes())
-        failed = {c["check"]: c for c in report["checks"] if c["status"] in ("blocked", "warned")}
-        is_right = done.returncode == 3 and blocked_by in failed if blocked_by else not failed
-        self.wrong += not is_right
-        times = ", ".join(" ".join(t) for t in re.findall(r"^(checks|report) +(\S+ s)", done.stderr, re.M))
-        print(
-            f"{'ok' if is_right else 'WRONG':5} {week}: exit {done.returncode}, {report['state']} ({times})"
-        )
-        for name, check in failed.items():
-            print(f"      {name} {check['status']}: {check['summary']}", flush=True)
-        return report
+Damage = Callable[[list[Recipe]], list[Recipe]]
 
 
-def _page(recipe: Recipe) -> str:
-    data = {
-        "@context": "https://schema.org",
-        "@type": "Recipe",
-        "name": recipe["title"],
-        "recipeIngredient": recipe["ingredients"],
-        "recipeInstructions": recipe["instructions"],
-    }
-    script = json.dumps(data).replace("<", r"\u003c")
-    return f'<script type="application/ld+json">{script}</script><h1>{html.escape(recipe["title"])}</h1>'
+class Trials:
+    def __init__(self, folder: Path, shared: Path) -> None:
+        self.folder, self.shared, self.home = folder, shared, folder / "trial"
+        recipes = real_recipes(shared)
+        self.published = random.Random(3).sample(recipes, PUBLISHED_WEEKS * WEEK_SIZE)
+        taken = {recipe["id"] for recipe in self.published}
+        self.unseen = [recipe for recipe in recipes if recipe["id"] not in taken]
+        for week in range(PUBLISHED_WEEKS):
+            self.build("A first week", self.published[week::PUBLISHED_WEEKS])
+        self.home.rename(folder / "published")
+
+    def start(self, *, empty: bool = False) -> None:
+        shutil.rmtree(self.home, ignore_errors=True)
+        if not empty:
+            shutil.copytree(self.folder / "published", self.home)
+
+    def build(self, name: str, data: list[Recipe] | Path, *settings: str) -> str:
+        """Import and build, print what the checks found, and return the state of the version."""
+        path = data if isinstance(data, Path) else self.folder / "week.jsonl"
+        if not isinstance(data, Path):
+            path.write_text("".join(json.dumps(recipe) + "\n" for recipe in data))
+        self.command("import", str(path))
+        version = self.command("build", *(f"--set={each}" for each in (*QUICK, *settings)))
+        verdict = VerdictStore(Home(self.home)).read(version)
+        assert verdict
+        print(f"{verdict.state:8} {name}", flush=True)
+        for failed in (*verdict.having("blocked"), *verdict.having("warned")):
+            print(f"{'':9}{failed.check}: {failed.summary}")
+        return verdict.state
+
+    def damage(self, kind: Damage, share: float, situation: str) -> str:
+        chance = random.Random(f"{kind.__name__} {situation}")
+        batch = chance.sample(self.published if situation == "revisions" else self.unseen, BATCH_SIZE)
+        if situation == "new source":
+            batch = [{**recipe, "source": "neu", "url": None} for recipe in batch]
+        count = round(share * BATCH_SIZE)
+        damaged = kind(batch[:count])
+        # The dump that holds the revisions brings new recipes too, so they are as large a share of it.
+        others = chance.sample(self.unseen, BATCH_SIZE - count) if situation == "revisions" else batch[count:]
+        self.start(empty=situation == "first build")
+        name = f"{kind.__name__}, {share:.0%}, {situation}"
+        if self.build(name, chance.sample(damaged + others, BATCH_SIZE)) == "blocked":
+            return "stopped"
+        changed = {new["id"] for old, new in zip(batch, damaged, strict=False) if old != new}
+        rows = json.loads(self.command("sql", "SELECT source_id FROM recipes", "--format", "json"))
+        kept = len(changed.intersection(row["source_id"] for row in rows))
+        print(f"{'':9}{kept} of {len(changed)} damaged recipes are published")
+        return "stopped" if kept <= MAX_PUBLISHED * len(changed) else "missed"
+
+    def command(self, *arguments: str) -> str:
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+        with (
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+            patch.object(gate, "ensure_report"),
+        ):
+            code = rezeptwerk(["--home", str(self.home), *arguments])
+        if code not in (0, 3):
+            sys.exit(err.buffer.getvalue().decode())
+        return out.buffer.getvalue().decode().strip()
 
 
-def garbled(recipe: Recipe) -> Recipe:
-    def misread(text: str) -> str:
-        return text.encode().decode("latin-1")
-
-    texts = {key: misread(recipe[key]) for key in ("title", "instructions")}
-    return {**recipe, **texts, "ingredients": [*map(misread, recipe["ingredients"])]}
-
-
-def edited(recipe: Recipe, chance: random.Random) -> Recipe:
-    """A copy with another title, one more food, and a word put into two of its sentences."""
-    sentences = SENTENCE_END.split(recipe["instructions"])
-    for place in chance.sample(range(len(sentences)), min(2, len(sentences))):
-        sentences[place] = sentences[place].replace(" ", " dann ", 1)
-    return {
-        "source": recipe["source"],
-        "id": f"copy-{recipe['id']}",
-        "title": f"Mein Rezept für {recipe['title']}",
-        "ingredients": [*recipe["ingredients"], "1 Prise Safran"],
-        "instructions": " ".join(sentences),
-    }
+def damage(trials: Trials, kinds: Sequence[Damage]) -> Iterator[str]:
+    for kind in kinds:
+        for situation in SITUATIONS:
+            for share in (0.2, 1):
+                yield f"{situation}, {share:.0%}: {trials.damage(kind, share, situation)}"
 
 
-def jaccard(*texts: str) -> float:
-    words = (re.findall(r"[^\W_]+", text.lower()) for text in texts)
-    one, other = ({*zip(each, each[1:], each[2:], strict=False)} for each in words)
-    return len(one & other) / len(one | other)
+def weeks(trials: Trials) -> Iterator[str]:
+    """Every other week is a run of neighbouring ids, which often share an author or a season."""
+    chance, unseen = random.Random(4), trials.unseen
+    for week in range(ORDINARY_WEEKS):
+        size = round(40 * 50 ** (week / (ORDINARY_WEEKS - 1)))
+        start = chance.randrange(len(unseen) - size)
+        trials.start()
+        recipes = unseen[start : start + size] if week % 2 else chance.sample(unseen, size)
+        yield trials.build(f"{size:,} recipes", recipes)
 
 
-def plant_leak(trial: Trial, originals: list[Recipe]) -> None:
-    chance = random.Random(2)
-    trial.land([edited(recipe, chance) for recipe in originals])
-    version = trial.build("A planted leak", "leakage", *BLIND)["version"]
-    query = """SELECT copy.instructions AS one, original.instructions AS other FROM recipes copy
-        JOIN recipes original ON copy.source_id = 'copy-' || original.source_id
-        WHERE (copy.split = 'train') != (original.split = 'train')"""
-    pairs = json.loads(trial.run("sql", query, "--version", version, "--format", "json").stdout)
-    leaks = sum(jaccard(*pair.values()) >= 0.8 for pair in pairs)
-    print(f"      Of {len(originals)} copies, {leaks} lie across the split at a similarity of 0.8 or more.")
-
-
-def run_weeks(trial: Trial, recipes: list[Recipe]) -> None:
-    size = len(recipes) // 100
-    weeks = (recipes[start : start + size] for start in range(0, WEEKS * size, size))
-    trial.land(recipes[WEEKS * size :])
-    trial.crawl(next(weeks))
-    trial.build("The first version", None)
-    trial.land(next(weeks))
-    trial.crawl(next(weeks))
-    trial.build("An ordinary week", None)
-    trial.crawl(next(weeks), every=2)
-    trial.build("Half of a portal's pages yield nothing", "page_yield")
-    trial.retract_last()
-    trial.land([*map(garbled, next(weeks))])
-    trial.build("A batch in mojibake", "garbled_text")
-    trial.retract_last()
-    trial.land([{**recipe, "ingredients": []} for recipe in next(weeks)])
-    trial.build("Ingredients gone empty", "empty_ingredients")
-    trial.retract_last()
-    trial.build("After the retractions", None)
-    trial.land(next(weeks) + next(weeks))
-    trial.build("The ordinary week after them", None)
-    plant_leak(trial, recipes[-size:])
+def collections(trials: Trials) -> Iterator[str]:
+    data = trials.shared / "data"
+    for pattern in ("photos/*/recipes.jsonl", "other/*.jsonl", "dumps/*"):
+        for path in sorted(data.glob(pattern)):
+            for empty in (True, False):
+                trials.start(empty=empty)
+                name = f"{path.relative_to(data)}, as a {'first build' if empty else 'new source'}"
+                yield trials.build(name, path, *(ENGLISH if path.parent.name == "epicurious" else ()))
 
 
 def main() -> None:
+    parts = ("damage", "weeks", "collections")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder with the real corpus")
-    parser.add_argument("--keep", type=Path, help="an empty folder in which to leave the home")
+    parser.add_argument("parts", nargs="*", default=parts, help=f"any of {', '.join(parts)}")
+    parser.add_argument("--kind", action="append", help="only this kind of damage")
     arguments = parser.parse_args()
-    recipes = real_recipes(arguments.shared)
-    random.Random(1).shuffle(recipes)
-    with tempfile.TemporaryDirectory() as temporary, serve_portal() as portal:
-        trial = Trial(arguments.keep or Path(temporary), portal)
-        run_weeks(trial, recipes)
-    sys.exit(1 if trial.wrong else 0)
+    kinds = [kind for kind in FURTHER_KINDS if kind.__name__ in (arguments.kind or [kind.__name__])]
+    with tempfile.TemporaryDirectory() as folder:
+        trials = Trials(Path(folder), arguments.shared)
+        runs = {"damage": damage(trials, kinds), "weeks": weeks(trials), "collections": collections(trials)}
+        scores = {name: Counter(runs[name]) for name in arguments.parts}
+    for name, outcomes in scores.items():
+        print(name, *(f"{count:5} {outcome}" for outcome, count in sorted(outcomes.items())), sep="\n")
 
 
 if __name__ == "__main__":

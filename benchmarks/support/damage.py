@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date, timedelta
 from typing import Any
 
 from rezeptwerk.cleaning.ingredients.lines.quantity import split_quantity
@@ -139,6 +140,102 @@ def stale_cache_served_same_few_pages(batch: list[Recipe]) -> list[Recipe]:
     return [{**r, **{key: batch[i % 5][key] for key in fields}} for i, r in enumerate(batch)]
 
 
+def cut_to_a_database_column(batch: list[Recipe]) -> list[Recipe]:
+    """The text was stored in a VARCHAR(255)."""
+    return [{**r, "instructions": r["instructions"][:255]} for r in batch]
+
+
+def first_step_taken_for_a_heading(batch: list[Recipe]) -> list[Recipe]:
+    """The scraper skips the first paragraph, which used to be a heading."""
+    return [{**r, "instructions": r["instructions"].strip().split("\n", 1)[-1].strip()} for r in batch]
+
+
+def amounts_shown_as_dates(batch: list[Recipe]) -> list[Recipe]:
+    """A spreadsheet has formatted the column of amounts as dates."""
+
+    def as_date(number: re.Match[str]) -> str:
+        return f"{date(1899, 12, 31) + timedelta(int(number[0])):%d.%m.%Y}"
+
+    return [
+        {**r, "ingredients": [re.sub(r"^\d{1,5}", as_date, line) for line in r["ingredients"]]} for r in batch
+    ]
+
+
+def amounts_slipped_by_one_line(batch: list[Recipe]) -> list[Recipe]:
+    """A heading without an amount has shifted the two columns of the ingredient table."""
+
+    def slipped(lines: list[str]) -> list[str]:
+        names = [split_quantity(line).rest for line in lines]
+        amounts = [line.removesuffix(name) for line, name in zip(lines, names, strict=True)]
+        return [amount + name for amount, name in zip([*amounts[1:], ""], names, strict=False)]
+
+    return [{**r, "ingredients": slipped(r["ingredients"])} for r in batch]
+
+
+def units_lost(batch: list[Recipe]) -> list[Recipe]:
+    """The unit has moved into an <abbr>, whose text is skipped."""
+    unit = re.compile(r"(?<=[\d½¼¾⅛] )(?:g|kg|ml|cl|Liter|EL|TL|Pck\.|Bund|Prise\(n\)|Becher|Dose/n) ")
+    return [{**r, "ingredients": [unit.sub("", line) for line in r["ingredients"]]} for r in batch]
+
+
+def text_scraped_twice(batch: list[Recipe]) -> list[Recipe]:
+    """The page holds the method once for phones and once for desktops."""
+    return [{**r, "instructions": f"{r['instructions']}\n\n{r['instructions']}"} for r in batch]
+
+
+def sentences_sorted(batch: list[Recipe]) -> list[Recipe]:
+    """The steps were aggregated in SQL and ordered by their text."""
+    boundary = re.compile(r"(?<=[a-zäöüß]{3}[.!])\s+")
+    return [{**r, "instructions": " ".join(sorted(boundary.split(r["instructions"].strip())))} for r in batch]
+
+
+def cut_at_the_first_umlaut(batch: list[Recipe]) -> list[Recipe]:
+    """A database has dropped all from the first byte that was invalid in its encoding."""
+
+    def cut(text: str) -> str:
+        return re.split(r"[^\x00-\x7f]", text)[0]
+
+    return [
+        {
+            **r,
+            "title": cut(r["title"]),
+            "ingredients": [*map(cut, r["ingredients"])],
+            "instructions": cut(r["instructions"]),
+        }
+        for r in batch
+    ]
+
+
+def escapes_without_backslashes(batch: list[Recipe]) -> list[Recipe]:
+    """JSON went through a function that strips slashes, so `ü` is `u00fc`."""
+
+    def stripped(text: str) -> str:
+        return json.dumps(text)[1:-1].replace("\\", "")
+
+    return [
+        {
+            **r,
+            "title": stripped(r["title"]),
+            "ingredients": [*map(stripped, r["ingredients"])],
+            "instructions": stripped(r["instructions"]),
+        }
+        for r in batch
+    ]
+
+
+def teasers_appended(batch: list[Recipe]) -> list[Recipe]:
+    """The selector of the method now also covers the box that recommends other recipes."""
+
+    def teasers(place: int) -> str:
+        others = (batch[(place + step) % len(batch)] for step in (1, 2, 3))
+        return "\n".join(f"{other['title']}\n{other['instructions'][:80]}…" for other in others)
+
+    return [
+        {**r, "instructions": f"{r['instructions']}\n\nDas könnte dir auch schmecken\n{teasers(i)}"}
+        for i, r in enumerate(batch)
+    ]
+
+
 KINDS = (
     amounts_missing,
     cut_by_a_paywall,
@@ -158,4 +255,16 @@ KINDS = (
     spaces_lost_between_words,
     linked_ingredient_words_dropped,
     stale_cache_served_same_few_pages,
+)
+FURTHER_KINDS = (
+    cut_to_a_database_column,
+    first_step_taken_for_a_heading,
+    amounts_shown_as_dates,
+    amounts_slipped_by_one_line,
+    units_lost,
+    text_scraped_twice,
+    sentences_sorted,
+    cut_at_the_first_umlaut,
+    escapes_without_backslashes,
+    teasers_appended,
 )
