@@ -10,7 +10,6 @@ import contextlib
 import io
 import json
 import random
-import re
 import shutil
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.support.damage import FURTHER_KINDS, KINDS, Recipe
+from benchmarks.support.damage import FURTHER_KINDS, Recipe
 from benchmarks.support.growing import real_recipes
 from rezeptwerk.cli.main import main as rezeptwerk
 from rezeptwerk.pipeline.build import gate
@@ -127,18 +126,54 @@ def collections(trials: Trials) -> Iterator[str]:
                 yield trials.build(name, path, *(ENGLISH if path.parent.name == "epicurious" else ()))
 
 
+def edited_dumps(trials: Trials) -> Iterator[str]:
+    """Authors have edited 5% of a dump: each in some way, or all alike. Their edits also arrive alone."""
+    chance = random.Random(5)
+    for edits in (*[AUTHORS_EDITS] * 3, *([edit] for edit in AUTHORS_EDITS)):
+        dump = chance.sample(trials.published, len(trials.published))
+        edited = [chance.choice(edits)(recipe) for recipe in dump[: len(dump) // 20]]
+        trials.start()
+        name = "mixed edits" if edits[1:] else edits[0].__name__
+        yield trials.build(f"A dump with {name}", edited + dump[len(edited) :])
+        if edits[1:]:
+            trials.start()
+            yield trials.build(f"Only the {name}", edited)
+
+
+def decay(trials: Trials, kinds: Sequence[Damage]) -> Iterator[str]:
+    """Each week the damage reaches another 3% of the new recipes."""
+    for kind in kinds:
+        chance = random.Random(kind.__name__)
+        recipes, stopped = chance.sample(trials.unseen, DECAY_WEEKS * BATCH_SIZE), "missed"
+        trials.start()
+        for week in range(DECAY_WEEKS):
+            batch, count = recipes[week::DECAY_WEEKS], (week + 1) * BATCH_SIZE * 3 // 100
+            name = f"{kind.__name__}, week {week + 1}"
+            if trials.build(name, kind(batch[:count]) + batch[count:]) == "blocked":
+                stopped = f"blocked in week {week + 1}"
+                break
+        yield stopped
+
+
 def main() -> None:
-    parts = ("damage", "weeks", "collections")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder with the real corpus")
-    parser.add_argument("parts", nargs="*", default=parts, help=f"any of {', '.join(parts)}")
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--kind", action="append", help="only this kind of damage")
     arguments = parser.parse_args()
-    kinds = [kind for kind in FURTHER_KINDS if kind.__name__ in (arguments.kind or [kind.__name__])]
+    kinds = [kind for kind in KINDS if not arguments.kind or kind.__name__ in arguments.kind]
     with tempfile.TemporaryDirectory() as folder:
         trials = Trials(Path(folder), arguments.shared)
-        runs = {"damage": damage(trials, kinds), "weeks": weeks(trials), "collections": collections(trials)}
-        scores = {name: Counter(runs[name]) for name in arguments.parts}
+        runs = (
+            damage(trials, kinds),
+            decay(trials, kinds),
+            weeks(trials),
+            collections(trials),
+            edited_dumps(trials),
+        )
+        scores = {
+            name: Counter(run) for name, run in zip(PARTS, runs, strict=True) if name in arguments.parts
+        }
     for name, outcomes in scores.items():
         print(name, *(f"{count:5} {outcome}" for outcome, count in sorted(outcomes.items())), sep="\n")
 

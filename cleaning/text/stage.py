@@ -11,6 +11,7 @@ from rezeptwerk.cleaning.text.editing import Edit, EditedText, edit_instructions
 from rezeptwerk.cleaning.text.language import foreign_language
 from rezeptwerk.cleaning.text.layout import list_steps
 from rezeptwerk.cleaning.text.repeats import is_copy, repeated_start
+from rezeptwerk.cleaning.text.ruin import find_ruined
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB
 from rezeptwerk.cleaning.text.symbols import clean_text
 from rezeptwerk.schemas.intermediate import CLEANED, LATEST, REVISION_EDITS, ROW_BITS
@@ -28,12 +29,13 @@ def clean_revisions(revisions: pa.Table, settings: TextSettings) -> StepResult:
     raw = revisions.select(read).to_pylist()
     titles = edit_titles([row["title"] for row in raw], settings)
     texts = edit_instructions([row["instructions"] for row in raw], settings)
+    ruined = find_ruined(revisions) if settings.reject_ruined else [None] * len(raw)
     rows: list[Row] = []
     edits: list[Row] = []
     for number, (row, title, text) in enumerate(zip(raw, titles, texts, strict=True)):
         revision = (row["part"] << ROW_BITS) + number
         listed, list_edits, flags = _clean_list(row, settings)
-        reason, detail = _objection(text.text, row["retired"], settings) or (None, None)
+        reason, detail = _objection(text.text, row["retired"], settings) or ruined[number] or (None, None)
         rows.append(
             {
                 "revision": revision,

@@ -39,7 +39,7 @@ class CheckSettings(Section):
     empty_ingredients: Action = "block"
     """When more recipes than usual have no ingredients, or too few."""
     reject_rate: Action = "block"
-    """When more recipes than usual are rejected, copies and retired ones aside."""
+    """When more recipes than usual are rejected, above all as ruined. Copies do not count."""
     unknown_names: Action = "block"
     """When more recipes than usual are full of foods that the lexicon does not know."""
     fill_rates: Action = "block"
@@ -52,6 +52,8 @@ class CheckSettings(Section):
     """When list, text and title of many recipes do not belong together."""
     formatting: Action = "block"
     """When many recipes hold markup, glued words, impossible amounts or lines unlike their source's."""
+    revisions: Action = "block"
+    """When many known recipes change in the same way, or for the worse."""
     ingredient_mix: Action = "warn"
     """When an ingredient is in far more or far fewer recipes than usual, as in a seasonal week."""
     lost_recipes: Action = "block"
@@ -63,9 +65,9 @@ class CheckSettings(Section):
     max_style_rise: float = Field(0.6, gt=0, le=1)
     """The same for what other dishes could bring, such as short texts. It warns halfway there."""
     max_damage_rise: float = Field(0.05, gt=0, le=1)
-    """The rise for garbled text and empty ingredients in a source that was published before."""
+    """The same for what only damage brings, such as mojibake or texts that break off."""
     min_affected: PositiveInt = 10
-    """Fewer affected recipes are no drift. For garbled text, empty ingredients and pages, 3 are enough."""
+    """Fewer affected recipes are no drift. For damage 5 are enough, for mojibake, empty lists and pages 3."""
     significance: float = Field(0.001, gt=0, lt=1)
     """A rise counts only if chance alone would bring it less often than this (Fisher's exact test)."""
     leak_similarity: float = Field(0.8, gt=0, le=1)

@@ -16,6 +16,8 @@ class TextSettings(Section):
     """Shorter instructions are rejected. Unset, it is 100, or 15 for a text with a German cooking verb."""
     max_chars: PositiveInt = 10_000
     """Longer instructions are rejected."""
+    reject_ruined: bool = True
+    """Reject a recipe that is evidently ruined, as by a paywall or a wrong encoding."""
     authors: bool = True
     """Remove the names of authors and users, where they can be told."""
     title_hyphens: bool = True
@@ -205,7 +207,7 @@ PROFILES: dict[str, dict[str, Any]] = {
             **dict.fromkeys(
                 ("authors", "title_hyphens", "glued_sentences", "line_breaks", "pointers"), False
             ),
-            **dict.fromkeys(("nutrition", "wishes", "keep_signs", "repeated_lines"), False),
+            **dict.fromkeys(("nutrition", "wishes", "keep_signs", "repeated_lines", "reject_ruined"), False),
             **dict.fromkeys(("list_edits", "steps", "flags"), False),
         },
         "parse": {"lexicon": False},

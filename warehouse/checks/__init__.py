@@ -1,18 +1,20 @@
-"""The checks that decide whether a version may be published. They judge; mending is for a stage.
+"""The checks that decide whether a version may be published. They change nothing; a stage does that.
 
-To add a check:
+A check that watches a share of the new recipes is a list of entries in `metrics.py`, and a way in which
+revisions go wrong is one in `revisions.py`. To add any other check:
 
 1. Write a function in a module here. It gets the version's tables as views. Its rows name recipes by id and
    quote none, so that a takedown need not touch them. As `titles.py`::
 
-    from rezeptwerk.warehouse.checks.base import CheckInput, CheckResult, failing_rows
+    from rezeptwerk.warehouse.checks.base import CheckInput, failing_rows
     from rezeptwerk.warehouse.storage.database import Database
+    from rezeptwerk.warehouse.versions.verdicts import Finding
 
-    def check_titles(database: Database, checked: CheckInput) -> CheckResult:
+    def check_titles(database: Database, checked: CheckInput) -> Finding:
         count, rows = failing_rows(database, "SELECT recipe_id FROM recipes WHERE length(title) < 3")
-        return CheckResult(f"Titles under 3 characters: {count:,}.", failed=count > 0, rows=rows)
+        return Finding(f"Titles under 3 characters: {count:,}.", "blocked" if count else "passed", rows)
 
-2. Put it into `CHECKS` in `judging.py`::
+2. Put it into `CHECKS` in `run.py`::
 
     "short_titles": check_titles,
 

@@ -1,19 +1,21 @@
-"""What a check is given, and what it answers."""
+"""What a check is given, and what several checks share."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rezeptwerk.schemas.settings.checks import CheckSettings
+from rezeptwerk.warehouse.checks.comparison import ROWS_SHOWN
 from rezeptwerk.warehouse.crawl.coverage import Coverage
 from rezeptwerk.warehouse.crawl.log import CrawlRecord
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import Part
 from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import Version
-from rezeptwerk.warehouse.versions.verdicts import Verdict
+from rezeptwerk.warehouse.versions.verdicts import Finding, Verdict
 
-ROWS_SHOWN = 20
+NOTHING_PUBLISHED = Finding("There is no published version to compare with yet.", "not_measured")
+NOTHING_CRAWLED = Finding("No recipe comes from a crawl.", "not_measured")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,9 @@ class Baseline:
 
     @property
     def parts(self) -> dict[int, int]:
-        """The batch of each raw part that it was built from."""
+        """The batch of each raw part that it was built from. Those of a pulled one are not in this home."""
+        if self.version.is_pulled:
+            return {}
         if self.verdict:
             return {int(part): batch for part, batch in self.verdict.parts.items()}
         return {part["part"]: part["batch"] for part in self.version.manifest["inputs"]["parts"]}
@@ -33,7 +37,7 @@ class Baseline:
 
 @dataclass(frozen=True)
 class CheckInput:
-    """A version, and what it is judged against. A check gets its tables, and `raw_recipes` in outline."""
+    """A version, and what it is compared with. A check gets its tables, and `raw_recipes` in outline."""
 
     home: Home
     version: Version
@@ -67,27 +71,15 @@ class CheckInput:
     @property
     def continues_baseline(self) -> bool:
         """Only new parts have come, so what the checks found in the older recipes still holds."""
-        if self.baseline is None or self.baseline.version.is_withdrawn or self.deliberate_change:
+        baseline = self.baseline
+        if not baseline or not baseline.parts or baseline.version.is_withdrawn or self.deliberate_change:
             return False
-        is_same_code = self.baseline.version.manifest["software"] == self.version.manifest["software"]
-        return is_same_code and self.baseline.parts.keys() <= {part.number for part in self.parts}
-
-
-@dataclass(frozen=True)
-class CheckResult:
-    summary: str
-    failed: bool = False
-    measured: bool = True
-    excused: bool = False
-    """The failure has an innocent explanation, so it warns at most."""
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    comparisons: list[dict[str, Any]] = field(default_factory=list)
-    next_step: str = ""
-    """The command to run after a failure. Without one, it is `why` on the first of the rows."""
+        is_same_code = baseline.version.manifest["software"] == self.version.manifest["software"]
+        return is_same_code and baseline.parts.keys() <= {part.number for part in self.parts}
 
 
 def failing_rows(database: Database, query: str) -> tuple[int, list[dict[str, Any]]]:
-    """How many rows the query finds, and the first of them."""
+    """Return how many rows the query finds, and the first of them."""
     rows = records(
         database, f"SELECT *, count(*) OVER () AS total FROM ({query}) ORDER BY ALL LIMIT {ROWS_SHOWN}"
     )

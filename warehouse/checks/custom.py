@@ -6,9 +6,11 @@ from typing import Any
 
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.messages import counted
-from rezeptwerk.warehouse.checks.base import ROWS_SHOWN, CheckInput, CheckResult
+from rezeptwerk.warehouse.checks.base import CheckInput
+from rezeptwerk.warehouse.checks.comparison import ROWS_SHOWN
 from rezeptwerk.warehouse.query.sql import query
 from rezeptwerk.warehouse.storage.database import Database, records
+from rezeptwerk.warehouse.versions.verdicts import Finding
 
 # The other errors arise from a value, and quote it. A verdict must not quote a recipe.
 ERRORS_OF_THE_QUERY = (
@@ -20,7 +22,7 @@ ERRORS_OF_THE_QUERY = (
 )
 
 
-def check_custom(sql: str, database: Database, checked: CheckInput) -> CheckResult:
+def check_custom(sql: str, database: Database, checked: CheckInput) -> Finding:
     """A query that cannot run has failed, since it would otherwise pass for ever."""
     command = shlex.join(["rezeptwerk", "sql", "--version", checked.version.id, sql])
     try:
@@ -32,11 +34,11 @@ def check_custom(sql: str, database: Database, checked: CheckInput) -> CheckResu
     except InputError as error:
         cause = " ".join(str(error).split())
         cause = cause if cause.startswith(ERRORS_OF_THE_QUERY) else cause.partition(":")[0]
-        return CheckResult(f"Its query cannot run: {cause.rstrip('.')}.", failed=True, next_step=command)
+        return Finding(f"Its query cannot run: {cause.rstrip('.')}.", "blocked", next_step=command)
     if not count:
-        return CheckResult("Its query finds no row.")
+        return Finding("Its query finds no row.")
     ids = [str(row["recipe_id"]) for row in first if "recipe_id" in row]
     rows = records(
         database, "SELECT recipe_id, batch FROM raw_recipes WHERE recipe_id IN ?::TEXT[] ORDER BY ALL", ids
     )
-    return CheckResult(f"Its query finds {counted(count, 'row')}.", failed=True, rows=rows, next_step=command)
+    return Finding(f"Its query finds {counted(count, 'row')}.", "blocked", rows=rows, next_step=command)

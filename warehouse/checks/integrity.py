@@ -7,9 +7,10 @@ from rezeptwerk.schemas.messages import counted
 from rezeptwerk.schemas.shards import ShardFolder
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import VERSION_TABLES
-from rezeptwerk.warehouse.checks.base import CheckInput, CheckResult, failing_rows
+from rezeptwerk.warehouse.checks.base import CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import Version
+from rezeptwerk.warehouse.versions.verdicts import Finding
 
 ACCOUNTED = "(SELECT recipe_id FROM recipes UNION ALL SELECT recipe_id FROM rejects)"
 LABELS = "(SELECT recipe_id, unnest(ingredients) AS name FROM recipes)"
@@ -41,20 +42,20 @@ BROKEN_REFERENCES = {
 }
 
 
-def check_not_empty(database: Database, checked: CheckInput) -> CheckResult:
+def check_not_empty(database: Database, checked: CheckInput) -> Finding:
     if kept := len(database.table("recipes")):
-        return CheckResult(f"It keeps {counted(kept, 'recipe')}.")
+        return Finding(f"It keeps {counted(kept, 'recipe')}.")
     reasons = records(
         database, "SELECT stage, reason, count(*) AS recipes FROM rejects GROUP BY ALL ORDER BY ALL"
     )
     listed = ", ".join(f"{row['reason']} {row['recipes']:,}" for row in reasons)
-    return CheckResult(f"It keeps no recipe ({listed or 'there is no raw one'}).", failed=True, rows=reasons)
+    return Finding(f"It keeps no recipe ({listed or 'there is no raw one'}).", "blocked", rows=reasons)
 
 
-def check_constraints(database: Database, checked: CheckInput) -> CheckResult:
+def check_constraints(database: Database, checked: CheckInput) -> Finding:
     if odd := [table.name for table in VERSION_TABLES if not _fits_schema(checked.version, table)]:
         rows = [{"table": name, "problem": "other columns or types than declared"} for name in odd]
-        return CheckResult(f"The schema of {', '.join(odd)} is not the declared one.", failed=True, rows=rows)
+        return Finding(f"The schema of {', '.join(odd)} is not the declared one.", "blocked", rows=rows)
     queries = []
     for table in VERSION_TABLES:
         key = ", ".join(table.key)
@@ -71,9 +72,9 @@ def check_constraints(database: Database, checked: CheckInput) -> CheckResult:
         ]
     count, rows = failing_rows(database, " UNION ALL ".join(queries))
     if count:
-        return CheckResult(f"A constraint is broken in {counted(count, 'row')}.", failed=True, rows=rows)
+        return Finding(f"A constraint is broken in {counted(count, 'row')}.", "blocked", rows=rows)
     tables = sum(map(checked.version.has, VERSION_TABLES))
-    return CheckResult(f"All {tables} tables fit their schemas, keys and allowed values.")
+    return Finding(f"All {tables} tables fit their schemas, keys and allowed values.")
 
 
 def _fits_schema(version: Version, table: Table) -> bool:
@@ -91,7 +92,7 @@ def _fits_schema(version: Version, table: Table) -> bool:
     )
 
 
-def check_references(database: Database, checked: CheckInput) -> CheckResult:
+def check_references(database: Database, checked: CheckInput) -> Finding:
     shards = ShardFolder.open(checked.version.shards).shards
     database.execute(
         "CREATE TABLE shards AS SELECT unnest(?::TEXT[]) AS split, unnest(?::BIGINT[]) AS recipes",
@@ -103,11 +104,11 @@ def check_references(database: Database, checked: CheckInput) -> CheckResult:
     )
     count, rows = failing_rows(database, " UNION ALL ".join(queries))
     if count:
-        return CheckResult(f"{counted(count, 'reference')} found broken.", failed=True, rows=rows)
-    return CheckResult("Lines, labels, photos, copies and shards all match the recipes.")
+        return Finding(f"{counted(count, 'reference')} found broken.", "blocked", rows=rows)
+    return Finding("Lines, labels, photos, copies and shards all match the recipes.")
 
 
-def check_accounting(database: Database, checked: CheckInput) -> CheckResult:
+def check_accounting(database: Database, checked: CheckInput) -> Finding:
     count, rows = failing_rows(
         database,
         f"""
@@ -122,6 +123,6 @@ def check_accounting(database: Database, checked: CheckInput) -> CheckResult:
         """,
     )
     if count:
-        return CheckResult(f"The account is wrong for {counted(count, 'recipe')}.", failed=True, rows=rows)
+        return Finding(f"The account is wrong for {counted(count, 'recipe')}.", "blocked", rows=rows)
     kept, rejected = (len(database.table(name)) for name in ("recipes", "rejects"))
-    return CheckResult(f"{kept + rejected:,} raw = {kept:,} kept + {rejected:,} rejected.")
+    return Finding(f"{kept + rejected:,} raw = {kept:,} kept + {rejected:,} rejected.")

@@ -6,8 +6,9 @@ switched off, set loosely or at fault. Suspects share sentences, and are then co
 
 from rezeptwerk.schemas.messages import counted
 from rezeptwerk.schemas.tables import RECIPES
-from rezeptwerk.warehouse.checks.base import CheckInput, CheckResult, failing_rows
+from rezeptwerk.warehouse.checks.base import CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, read_files
+from rezeptwerk.warehouse.versions.verdicts import Finding
 
 # Two texts are compared when this share of the longer one stands in the other sentence by sentence.
 MIN_SHARED = 0.3
@@ -15,10 +16,10 @@ MIN_SHARED = 0.3
 MIN_LENGTH_RATIO = 0.95
 
 
-def check_leakage(database: Database, checked: CheckInput) -> CheckResult:
+def check_leakage(database: Database, checked: CheckInput) -> Finding:
     held_out = len(database.table("recipes").filter("split != 'train'"))
     if not held_out:
-        return CheckResult("No recipe is held out.", measured=False)
+        return Finding("No recipe is held out.", "not_measured")
     _define_cleared(database, checked)
     _define_marks(database)
     _define_suspects(database)
@@ -49,10 +50,10 @@ def check_leakage(database: Database, checked: CheckInput) -> CheckResult:
         """,
     )
     if not count:
-        return CheckResult(f"No leak among {counted(held_out, 'validation and test recipe')}.")
-    return CheckResult(
+        return Finding(f"No leak among {counted(held_out, 'validation and test recipe')}.")
+    return Finding(
         f"A training recipe's text or photo is in {count:,} of {held_out:,} validation and test recipes.",
-        failed=True,
+        "blocked",
         rows=rows,
     )
 
@@ -71,7 +72,7 @@ def _define_cleared(database: Database, checked: CheckInput) -> None:
     database.execute("""
         CREATE TABLE cleared AS
         SELECT hash(recipe_id) AS id FROM recipes SEMI JOIN checked USING (recipe_id, split)
-        SEMI JOIN (FROM judged WHERE new_batch IS NULL) USING (recipe_id)
+        SEMI JOIN (FROM raw_recipes WHERE NOT is_new) USING (recipe_id)
     """)
 
 

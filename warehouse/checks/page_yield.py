@@ -1,60 +1,57 @@
-"""Drift of a portal's yield: do its pages give fewer recipes than they used to?"""
+"""Checks that a portal's pages yield as many recipes as they used to."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from rezeptwerk.warehouse.checks.base import ROWS_SHOWN, CheckInput, CheckResult
-from rezeptwerk.warehouse.checks.drift import FIRST_VERSION, MIN_DAMAGED, Cells, cohorts
-from rezeptwerk.warehouse.checks.shares import Comparison, Limit, Share, conclude
+from rezeptwerk.warehouse.checks.base import NOTHING_CRAWLED, CheckInput
+from rezeptwerk.warehouse.checks.comparison import Comparison, Scope, Share, Threshold, conclude
+from rezeptwerk.warehouse.crawl.log import CrawlRecord
 from rezeptwerk.warehouse.crawl.state import read_fetches
 from rezeptwerk.warehouse.storage.database import Database, records
+from rezeptwerk.warehouse.versions.verdicts import Finding
+
+LABEL = "pages yield no recipe"
 
 
-def check_page_yield(database: Database, checked: CheckInput) -> CheckResult:
+def check_page_yield(database: Database, checked: CheckInput) -> Finding:
     """Only crawls with a batch in the version count: a portal that brought nothing holds back no other."""
-    if checked.baseline is None:
-        return FIRST_VERSION
-    built, published = {part.batch for part in checked.parts}, set(checked.baseline.parts.values())
-    cells: Cells = defaultdict(Share)
-    since: dict[str, str] = {}
+    built = {part.batch for part in checked.parts}
+    unpublished = built.difference(checked.baseline.parts.values() if checked.baseline else ())
+    usual: dict[str, Share] = defaultdict(Share)
+    new: dict[str, dict[int, list[CrawlRecord]]] = defaultdict(lambda: defaultdict(list))
     for crawl in checked.crawls:
-        if batches := built.intersection(crawl.batches):
-            batch = min(batches - published, default=None)
-            cells[crawl.source, batch] += Share(crawl.pages - crawl.recipes, crawl.pages)
-            if batch is not None:
-                since.setdefault(crawl.source, crawl.started)
-    comparisons = _compare(cells, checked, {})
-    if not comparisons:
-        return CheckResult("No portal was crawled both before and since the last version.", measured=False)
-    rows: list[dict[str, Any]] = []
-    if suspects := {each.cohort.source for each in comparisons if each.drifted}:
-        # A later crawl or a replay may have mended the pages.
-        database.register("fetches", read_fetches(checked.home))
-        still_empty = {}
-        for source in sorted(source for source in since if source in suspects):
+        if batches := unpublished.intersection(crawl.batches):
+            new[crawl.source][min(batches)].append(crawl)
+        elif built.intersection(crawl.batches):
+            usual[crawl.source] += Share(crawl.pages - crawl.recipes, crawl.pages)
+    if not usual and not new:
+        return NOTHING_CRAWLED
+    if not (sources := sorted(usual.keys() & new.keys())):
+        return Finding("No portal was crawled both before and since the last version.", "not_measured")
+    return conclude(
+        each for source in sources for each in _compare(database, checked, source, new[source], usual[source])
+    )
+
+
+def _compare(
+    database: Database, checked: CheckInput, source: str, new: dict[int, list[CrawlRecord]], usual: Share
+) -> Iterator[Comparison]:
+    # The rise is a share of the usual yield, so that halving a low yield counts too.
+    rise = checked.settings.max_rise * usual.rest.value
+    threshold = Threshold(rise, rise, usual=usual, significance=checked.settings.significance)
+    for batches in dict.fromkeys([*((batch,) for batch in new), tuple(new)]):
+        crawls, pages = [crawl for batch in batches for crawl in new[batch]], []
+        seen = sum((Share(crawl.pages - crawl.recipes, crawl.pages) for crawl in crawls), Share())
+        if threshold.status(seen) == "blocked":
+            # A later crawl or a replay may have got the recipes since.
+            database.register("fetches", read_fetches(checked.home))
             pages = records(
                 database,
                 """SELECT url AS page, detail AS problem FROM fetches
                 WHERE source = ? AND kind = 'page' AND status = 'no_recipe'
                     AND checked_at >= ?::TIMESTAMP - INTERVAL 1 SECOND ORDER BY url""",
                 source,
-                since[source],
+                min(crawl.started for crawl in crawls),
             )
-            still_empty[source] = len(pages)
-            rows += pages
-        comparisons = _compare(cells, checked, still_empty)
-    return conclude(comparisons, "pages yield no recipe", rows[:ROWS_SHOWN])
-
-
-def _compare(cells: Cells, checked: CheckInput, still_empty: Mapping[str, int]) -> list[Comparison]:
-    settings = checked.settings
-    comparisons = []
-    for cohort, by_source in cohorts(cells).items():
-        if cohort.source and cohort.batches and (usual := cells.get((cohort.source, None))):
-            found = by_source[cohort.source]
-            seen = Share(min(found.affected, still_empty.get(cohort.source, found.affected)), found.total)
-            # The rise is a share of the usual yield, so that halving a low yield counts too.
-            limit = Limit(settings.max_rise * usual.rest.value, MIN_DAMAGED, settings.significance)
-            comparisons.append(limit.compare(cohort, seen, usual))
-    return comparisons
+            seen = Share(min(seen.affected, len(pages)), seen.total)
+        yield Comparison(Scope(source, batches), LABEL, seen, threshold, pages)

@@ -3,16 +3,16 @@
 from rezeptwerk.schemas.messages import counted
 from rezeptwerk.schemas.splits import TEXT_KEY
 from rezeptwerk.schemas.tables import CARRY
-from rezeptwerk.warehouse.checks.base import CheckInput, CheckResult, failing_rows
+from rezeptwerk.warehouse.checks.base import NOTHING_PUBLISHED, CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, read_files, records
+from rezeptwerk.warehouse.versions.verdicts import Finding
 
-NOTHING_PUBLISHED = CheckResult("Nothing was published before.", measured=False)
 # Chance alone leaves a split under half of this expected size less than once in 5,000 times.
 MIN_EXPECTED = 40
 GROUPS_SHOWN = 5
 
 
-def check_moved_splits(database: Database, checked: CheckInput) -> CheckResult:
+def check_moved_splits(database: Database, checked: CheckInput) -> Finding:
     if checked.carry is None:
         return NOTHING_PUBLISHED
     read_files(database, CARRY, [checked.carry]).create_view("published")
@@ -38,21 +38,20 @@ def check_moved_splits(database: Database, checked: CheckInput) -> CheckResult:
         """,
     )
     if not count:
-        return CheckResult("No recipe, text or photo that was published for training is now held out.")
-    return CheckResult(
+        return Finding("No recipe, text or photo that was published for training is now held out.")
+    return Finding(
         f"{counted(count, 'recipe')} moved from training to validation or test, so earlier models cannot be "
         "scored on this version.",
-        failed=True,
-        excused=checked.fresh or checked.version.settings.profile == "thesis",
+        "warned" if checked.fresh or checked.version.settings.profile == "thesis" else "blocked",
         rows=rows,
     )
 
 
-def check_moved_labels(database: Database, checked: CheckInput) -> CheckResult:
+def check_moved_labels(database: Database, checked: CheckInput) -> Finding:
     if checked.carry is None:
         return NOTHING_PUBLISHED
     if not checked.version.settings.split.carry:
-        return CheckResult("split.carry is off, so each version numbers its labels anew.", measured=False)
+        return Finding("split.carry is off, so each version numbers its labels anew.", "not_measured")
     read_files(database, CARRY, [checked.carry]).filter("kind = 'name'").create_view("published_labels")
     count, rows = failing_rows(
         database,
@@ -64,16 +63,15 @@ def check_moved_labels(database: Database, checked: CheckInput) -> CheckResult:
         """,
     )
     if not count:
-        return CheckResult("Every published label has its id.")
-    return CheckResult(
+        return Finding("Every published label has its id.")
+    return Finding(
         f"{counted(count, 'label')} got another id than the published one, or the id of another label.",
-        failed=True,
-        excused=checked.fresh,
+        "warned" if checked.fresh else "blocked",
         rows=rows,
     )
 
 
-def check_split_shares(database: Database, checked: CheckInput) -> CheckResult:
+def check_split_shares(database: Database, checked: CheckInput) -> Finding:
     """Too little to train on blocks. Too little held out warns, since its scores are then only rough."""
     settings = checked.version.settings.split
     wanted = {
@@ -85,22 +83,21 @@ def check_split_shares(database: Database, checked: CheckInput) -> CheckResult:
     total = sum(sizes.values())
     measured = [split for split, share in wanted.items() if share * total >= MIN_EXPECTED]
     if not measured:
-        return CheckResult("Too few recipes to tell.", measured=False)
+        return Finding("The version has too few recipes.", "not_measured")
     shares = "; ".join(
         f"{split} {sizes.get(split, 0) / total:.1%} for {share:.0%}" for split, share in wanted.items()
     )
     starved = [split for split in measured if sizes.get(split, 0) < wanted[split] * total / 2]
     if not starved:
-        return CheckResult(f"The splits are near their shares: {shares}.")
+        return Finding(f"The splits are near their shares: {shares}.")
     groups = records(
         database,
         f"""SELECT min(recipe_id) AS recipe_id, split, count(*) AS recipes_in_its_group FROM recipes
         GROUP BY group_id, split ORDER BY recipes_in_its_group DESC, 1 LIMIT {GROUPS_SHOWN}""",
     )
-    return CheckResult(
+    return Finding(
         f"A split has under half its share: {shares}. The largest group of recipes that are alike holds "
         f"{groups[0]['recipes_in_its_group']:,}, in {groups[0]['split']}. `build --fresh` splits anew.",
-        failed=True,
-        excused="train" not in starved,
+        "warned" if "train" not in starved else "blocked",
         rows=groups,
     )

@@ -8,10 +8,10 @@ from typing import Any
 from rezeptwerk.schemas.tables import RECIPES, REJECTS
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import Version
-from rezeptwerk.warehouse.versions.verdicts import State, Verdict, VerdictStore
+from rezeptwerk.warehouse.versions.verdicts import State, VerdictStore
 
 SourceFigures = dict[str, Any]
-"""`recipes` and `rejects`; `found`, `expected` and `expected_from`; `tallies` and `measures` by name."""
+"""`recipes` and `rejects`; `found`, `expected` and `expected_from`; the verdict's `measures`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ def describe_version(
     manifest: Any = version.manifest if version.manifest_file.exists() else None
     has_data = manifest is not None and not version.is_withdrawn
     counts = _count_by_source(version) if has_data else {}
-    tallied = {source for by_source in verdict.tallies.values() for source in by_source} if verdict else set()
+    measures = verdict.measures if verdict else {}
     return HistoryEntry(
         version=version.id,
         profile=manifest and manifest["settings"]["profile"],
@@ -60,9 +60,9 @@ def describe_version(
                     key: (coverage or {}).get(source, {}).get(key)
                     for key in ("found", "expected", "expected_from")
                 },
-                **_judged(verdict, source),
+                "measures": measures.get(source, {}),
             }
-            for source in sorted(tallied.union(*counts.values(), coverage or ()))
+            for source in sorted(set(measures).union(*counts.values(), coverage or ()))
         },
     )
 
@@ -78,11 +78,3 @@ def _count_by_source(version: Version) -> dict[str, Counter[str]]:
         sources = pc.value_counts(pc.replace_substring_regex(ids, "(?s):.*", "")).to_pylist()
         counts[table.name] = Counter({row["values"].replace("%3A", ":"): row["counts"] for row in sources})
     return counts
-
-
-def _judged(verdict: Verdict | None, source: str) -> SourceFigures:
-    tallies = verdict.tallies if verdict else {}
-    return {
-        "tallies": {check: by_source[source] for check, by_source in tallies.items() if source in by_source},
-        "measures": verdict.measures.get(source, {}) if verdict else {},
-    }

@@ -13,8 +13,9 @@ from rezeptwerk.warehouse.history.entries import HistoryEntry, describe_version
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, VERSION_GLOB, Version, VersionStore
+from rezeptwerk.warehouse.versions.verdicts import measures_of_counts
 
-HISTORY_FORMAT = 1
+HISTORY_FORMAT = 2
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +102,11 @@ class HistoryStore:
         if not is_intact(path):
             log.warning("%s is damaged, so its figures may be unknown. Restore it from a backup.", path)
             return None
-        return read_record(path, HistoryEntry, format_version=HISTORY_FORMAT)
+        entry = read_record(path, HistoryEntry, format_version=HISTORY_FORMAT)
+        for source in entry.sources.values():
+            # Format 1 had counts beside the measures.
+            source["measures"] |= measures_of_counts(source.pop("tallies", {}))
+        return entry
 
     def _write(self, entry: HistoryEntry) -> None:
         write_document(self._path(entry.version), asdict(entry), format_version=HISTORY_FORMAT)

@@ -47,6 +47,13 @@ class BatchLog:
     def repeats_file(self, number: int, sha256: str) -> Path:
         return self.folder.with_name("repeats") / f"{number:06}-{sha256}.parquet"
 
+    def count_repeats(self, number: int) -> int:
+        """Count the rows that the batch delivered unchanged."""
+        import pyarrow.parquet as pq
+
+        paths = (self.repeats_file(number, sha256) for sha256 in self.get(number).repeats or ())
+        return sum(pq.read_metadata(path).num_rows for path in paths if path.is_file())
+
     def numbers(self) -> list[int]:
         return sorted(int(path.stem) for path in self.folder.glob("[0-9]" * 6 + ".json"))
 

@@ -82,6 +82,11 @@ def assemble(
             # These rows hold nothing forgotten, so a `forget` in a restored home withdrew it for no reason.
             fill_folder(draft.path, version.path, draft.manifest_file.name)
             version.withdrawal_file.unlink()
+        elif version.is_pulled:
+            # This home has now built it too, so its manifest must name this home's raw parts and carry.
+            version.carry_file.unlink(missing_ok=True)
+            fill_folder(draft.path, version.path, draft.manifest_file.name)
+        version.pull_file.unlink(missing_ok=True)
         settle_folder(draft.path, version.path)
         sync_files([version.path])
     finally:

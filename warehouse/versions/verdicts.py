@@ -7,14 +7,15 @@ from typing import Any, Literal
 from rezeptwerk.schemas.errors import GateError
 from rezeptwerk.schemas.files import is_intact, read_document, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.storage.documents import read_record
 from rezeptwerk.warehouse.versions.store import Version
 
-VERDICT_FORMAT = 1
+VERDICT_FORMAT = 2
+OVERRIDE_FORMAT = 1
 
 Status = Literal["passed", "not_measured", "off", "warned", "blocked"]
 State = Literal["passed", "warned", "blocked", "overridden", "unchecked"]
-Tallies = dict[str, dict[str, list[int]]]
-"""For each check and source, how many rows are affected, and of how many."""
+Measures = dict[str, float | None]
 
 
 class Blocked(GateError):
@@ -27,19 +28,23 @@ class Blocked(GateError):
 
 @dataclass(frozen=True)
 class Finding:
-    check: str
-    status: Status
+    """The result of one check. A check that fails says `blocked`, and its setting may make that `warned`."""
+
     summary: str
+    status: Status = "passed"
     rows: list[dict[str, Any]] = field(default_factory=list)
     """The first failing rows. They name recipes by id and quote none, so a takedown need not touch them."""
     comparisons: list[dict[str, Any]] = field(default_factory=list)
-    """Of a drift check: each share that it set against the usual one."""
+    """Each share that the check compared with the usual one, or with a limit."""
     next_step: str = ""
-    """The command to run after a failure."""
+    """The command to run after a failure. If the check gives none, it is `why` on the first of the rows."""
+    check: str = ""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """All results of the checks for one version."""
+
     version: str
     key: str
     """A checksum of all that the findings depend on."""
@@ -51,12 +56,8 @@ class Verdict:
     fresh: bool
     settings: dict[str, Any]
     findings: list[Finding]
-    tallies: Tallies
-    """What the next version is measured against."""
-    signs: list[list[str | int]] | None = None
-    """Id, part and a few garbled characters of each revision in mojibake. None if there are very many."""
-    measures: dict[str, dict[str, float | None]] = field(default_factory=dict)
-    """By source, over a sample of its raw recipes. A verdict of release 0.1.0 has none."""
+    measures: dict[str, Measures]
+    """By source, over a sample of its raw recipes."""
 
     def having(self, status: Status) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == status]
@@ -87,25 +88,31 @@ class VerdictStore:
     def read(self, version_id: str) -> Verdict | None:
         """A damaged one counts as none, so that the version is checked again."""
         path = self.folder_of(version_id) / "verdict.json"
-        if path.exists() and is_intact(path) and (content := self._read(version_id, path.name)):
-            return Verdict(**{**content, "findings": [Finding(**each) for each in content["findings"]]})
-        return None
+        if not path.exists() or not is_intact(path):
+            return None
+        content = read_document(path, format_version=VERDICT_FORMAT)
+        if content.pop("format") == 1:
+            _upgrade(content)
+        return Verdict(**{**content, "findings": [Finding(**each) for each in content["findings"]]})
 
     def write(self, verdict: Verdict) -> None:
         # The report tells the verdict, so it must not outlive the one that it was made from.
         self.report_file(verdict.version).unlink(missing_ok=True)
-        self._write(verdict.version, "verdict.json", asdict(verdict))
+        path = self.folder_of(verdict.version) / "verdict.json"
+        write_document(path, asdict(verdict), format_version=VERDICT_FORMAT)
 
     def override_of(self, verdict: Verdict) -> Override | None:
         """The user's word against this verdict. It does not cover a check that has blocked since."""
-        content = self._read(verdict.version, "override.json")
+        path = self.folder_of(verdict.version) / "override.json"
+        override = read_record(path, Override, format_version=OVERRIDE_FORMAT) if path.exists() else None
         blocking = {finding.check for finding in verdict.having("blocked")}
-        return Override(**content) if content and blocking and blocking <= set(content["checks"]) else None
+        return override if override and blocking and blocking <= set(override.checks) else None
 
     def override(self, verdict: Verdict, reason: str) -> None:
         override = Override(reason, timestamp(), [finding.check for finding in verdict.having("blocked")])
         self.report_file(verdict.version).unlink(missing_ok=True)
-        self._write(verdict.version, "override.json", asdict(override))
+        path = self.folder_of(verdict.version) / "override.json"
+        write_document(path, asdict(override), format_version=OVERRIDE_FORMAT)
 
     def state(self, version_id: str) -> State:
         verdict = self.read(version_id)
@@ -113,13 +120,20 @@ class VerdictStore:
             return "unchecked"
         return "overridden" if self.override_of(verdict) else verdict.state
 
-    def _read(self, version_id: str, name: str) -> dict[str, Any] | None:
-        path = self.folder_of(version_id) / name
-        if not path.exists():
-            return None
-        content = read_document(path, format_version=VERDICT_FORMAT)
-        del content["format"]
-        return content
 
-    def _write(self, version_id: str, name: str, content: dict[str, Any]) -> None:
-        write_document(self.folder_of(version_id) / name, content, format_version=VERDICT_FORMAT)
+def _upgrade(content: dict[str, Any]) -> None:
+    """Bring a verdict of format 1 into today's. It had counts by check and source beside its measures."""
+    content.pop("signs", None)
+    measures = content.setdefault("measures", {})
+    for check, by_source in content.pop("tallies").items():
+        for source, counts in by_source.items():
+            measures.setdefault(source, {}).update(measures_of_counts({check: counts}))
+    for row in (row for finding in content["findings"] for row in finding["comparisons"]):
+        row["is_limit"] = row.pop("is_floor", False)
+        row["measure"] = row.pop("ingredient", None) or row.get("measure")
+
+
+def measures_of_counts(counts: dict[str, list[int]]) -> Measures:
+    """Return what is still shown of the counts by check that verdicts and history of format 1 had."""
+    affected, total = counts.get("unknown_names", (0, 0))
+    return {"unknown_names_share": affected / total} if total else {}

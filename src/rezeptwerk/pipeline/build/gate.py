@@ -2,7 +2,8 @@
 
 import logging
 import time
-from dataclasses import asdict
+from collections import Counter, defaultdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from rezeptwerk.pipeline.build.fingerprints import code_checksum
@@ -13,7 +14,7 @@ from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.messages import printable
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.checks.base import Baseline, CheckInput
-from rezeptwerk.warehouse.checks.judging import NOT_EMPTY, judge
+from rezeptwerk.warehouse.checks.run import NOT_EMPTY, run_checks
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from rezeptwerk.warehouse.home import Home
@@ -36,10 +37,7 @@ def pass_gate(
     if verdict != before:
         store.write(verdict)
     effort = "cached" if verdict == before else f"{time.monotonic() - started:.1f} s"
-    statuses = [finding.status.replace("_", " ") for finding in verdict.findings]
-    log.info(
-        "%-10s %8s  %s", "checks", effort, "; ".join(f"{s} {statuses.count(s)}" for s in sorted({*statuses}))
-    )
+    _log_statuses(verdict, effort)
     _warn(verdict)
     ensure_report(home, version, verdict)
     _require_fit(store, version, verdict)
@@ -98,8 +96,8 @@ def _check_stored(home: Home, version: Version, settings: CheckSettings) -> Verd
         return stored
     own = Baseline(version, stored).parts
     parts = [part for part in RawStore(home).all_parts() if part.number in own]
-    followed = Version(VersionStore(home).folder / stored.baseline) if stored and stored.baseline else None
-    return _verdict(home, version, parts, settings, fresh=bool(stored and stored.fresh), followed=followed)
+    fresh = bool(stored and stored.fresh)
+    return _verdict(home, version, parts, settings, fresh=fresh, followed=_followed(home, stored))
 
 
 def _verdict(
@@ -111,34 +109,66 @@ def _verdict(
     fresh: bool,
     followed: Version | None = None,
 ) -> Verdict:
-    """The stored verdict stands while nothing changes that it depends on, or once the version is `latest`."""
+    """Return the stored verdict if nothing has changed that it depends on, and else run the checks."""
     store, profile = VerdictStore(home), version.settings.profile
-    # Also a withdrawn version still tells what is usual, by its verdict.
     history = VersionStore(home).histories().get(profile, [])
-    latest = next(
-        (past for past in reversed(history) if past.manifest_file.exists() and not past.is_pulled), None
-    )
     stored = store.read(version.id)
-    if stored and latest == version:
-        return stored
-    usual = followed if followed and followed.manifest_file.exists() else latest
-    baseline = Baseline(usual, store.read(usual.id)) if usual and usual != version else None
-    crawls, coverage, carry = read_crawls(home), read_coverage(home), current_carry(home, profile)
-    key = json_sha256(
+    checks_key = json_sha256(
         {
             "parts": [[part.number, part.sha256] for part in parts],
+            "settings": settings.model_dump(),
+            "code": code_checksum(run_checks.__module__),
+        }
+    )
+    if stored and history[-1:] == [version]:
+        # Its own publication has changed the baseline and the splits, which is no reason to check it again.
+        if stored.key.startswith(checks_key):
+            return stored
+        followed, fresh = _followed(home, stored), stored.fresh
+    usual = _choose_baseline(history, version, followed)
+    baseline = Baseline(usual, store.read(usual.id)) if usual else None
+    crawls, coverage, carry = read_crawls(home), read_coverage(home), current_carry(home, profile)
+    key = checks_key + json_sha256(
+        {
             "crawls": [asdict(crawl) for crawl in crawls],
             "coverage": [asdict(portal) for portal in coverage],
-            "baseline": baseline and baseline.version.id,
+            "baseline": usual and usual.id,
             "carry": carry and carry.name,
             "fresh": fresh,
-            "settings": settings.model_dump(),
-            "code": code_checksum(judge.__module__),
         }
     )
     if stored and stored.key == key:
         return stored
-    return judge(CheckInput(home, version, parts, crawls, baseline, carry, fresh, settings, coverage), key)
+    checked = CheckInput(home, version, parts, crawls, baseline, carry, fresh, settings, coverage)
+    verdict = run_checks(checked, key)
+    return replace(verdict, baseline=followed.id) if followed and usual == version else verdict
+
+
+def _followed(home: Home, verdict: Verdict | None) -> Version | None:
+    """Return the version that was the latest when this verdict was given."""
+    return Version(VersionStore(home).folder / verdict.baseline) if verdict and verdict.baseline else None
+
+
+def _choose_baseline(history: list[Version], version: Version, followed: Version | None) -> Version | None:
+    """A withdrawn version will do, as its raw data is left. A pulled one does if the home has built none.
+
+    If the version that the latest one followed is deleted, nothing in it counts as new any more.
+    """
+    if followed and followed.manifest_file.exists():
+        return followed
+    present = [past for past in history if past.manifest_file.exists()]
+    latest = ([past for past in present if not past.is_pulled] or present or [None])[-1]
+    return None if latest == version and not followed else latest
+
+
+def _log_statuses(verdict: Verdict, effort: str) -> None:
+    counts = Counter(finding.status for finding in verdict.findings if finding.status != "not_measured")
+    log.info("%-10s %8s  %s", "checks", effort, "; ".join(f"{n} {status}" for status, n in counts.items()))
+    skipped = defaultdict(list)
+    for finding in verdict.having("not_measured"):
+        skipped[finding.summary].append(finding.check)
+    for reason, checks in skipped.items():
+        log.info("%-10s %8s  skipped %s: %s", "", "", ", ".join(checks), printable(reason))
 
 
 def _warn(verdict: Verdict) -> None:
@@ -161,14 +191,14 @@ def _require_fit(store: VerdictStore, version: Version, verdict: Verdict) -> Non
         causes = " ".join(f"{finding.check}: {finding.summary}" for finding in blocking)
         step = next((finding.next_step for finding in blocking if finding.next_step), "rezeptwerk batches")
         remedy = (
-            f"Read {store.report_file(version.id)}. Then mend the cause, run `{printable(step)}`"
+            f"Read {store.report_file(version.id)}. Then fix the cause, run `{printable(step)}`"
             if store.state(version.id) == "blocked"
             else f"Build its data again with `rezeptwerk build --snapshot {max(map(int, verdict.parts))}`"
         )
         advice = f"{remedy}, or `rezeptwerk publish {version.id} --reason TEXT`."
-    raise Blocked(
-        f"Version {version.id} is blocked, and not published. {printable(causes)} {advice}", version
-    )
+    is_latest = version in VersionStore(store.home).latest().values()
+    state = "stays the latest, but the checks now block it" if is_latest else "is blocked, and not published"
+    raise Blocked(f"Version {version.id} {state}. {printable(causes)} {advice}", version)
 
 
 def _is_empty(verdict: Verdict) -> bool:

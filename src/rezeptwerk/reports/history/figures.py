@@ -34,7 +34,9 @@ MAIN_FIGURES = (
         "Recipes in which over a third of the foods are unknown.",
     ),
 )
-MEASURED_FIGURES = tuple(Figure(each.name, each.label, each.is_share) for each in MEASURES)
+MEASURED_FIGURES = tuple(
+    Figure(each.name, each.label, each.is_share) for each in MEASURES if each.name != "unknown_names_share"
+)
 
 
 def figures_of(source: SourceFigures) -> dict[str, Any]:
@@ -44,8 +46,7 @@ def figures_of(source: SourceFigures) -> dict[str, Any]:
         **{key: source[key] for key in ("recipes", "rejects", "found", "expected", "expected_from")},
         "coverage": _share(source["found"], source["expected"]),
         "reject_share": _share(rejects, None if recipes is None else recipes + rejects),
-        "unknown_names_share": _share(*source["tallies"].get("unknown_names", (None, None))),
-        **dict.fromkeys(figure.name for figure in MEASURED_FIGURES),
+        **dict.fromkeys(each.name for each in MEASURES),
         **source["measures"],
     }
 

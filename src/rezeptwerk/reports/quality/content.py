@@ -10,7 +10,7 @@ from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.splits import drawn_split
 from rezeptwerk.schemas.tables import RAW_RECIPES
 from rezeptwerk.warehouse.checks.measures import MEASURES
-from rezeptwerk.warehouse.checks.profile.sampling import SAMPLE_SIZE
+from rezeptwerk.warehouse.checks.sampling import SAMPLE_SIZE
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.diff.summary import summarise
 from rezeptwerk.warehouse.query.sql import view_version
@@ -59,6 +59,7 @@ def gather(home: Home, version: Version, verdict: Verdict) -> dict[str, Any]:
                 "unknown_names": [asdict(name) for name in unknown_names(version, LISTED)],
                 "doubtful_merges": [asdict(merge) for merge in doubtful_merges(version, LISTED)],
             },
+            "photos_compared": version.settings.images.content,
             "marked_photos": marked_photos(home, database),
             "analysis": analyse(database, version),
         }
