@@ -18,14 +18,15 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.support.damage import FURTHER_KINDS, Recipe
+from benchmarks.support.damage import AUTHORS_EDITS, KINDS, Recipe
 from benchmarks.support.growing import real_recipes
 from rezeptwerk.cli.main import main as rezeptwerk
 from rezeptwerk.pipeline.build import gate
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
-PUBLISHED_WEEKS, WEEK_SIZE, BATCH_SIZE, ORDINARY_WEEKS = 3, 500, 200, 50
+PUBLISHED_WEEKS, WEEK_SIZE, BATCH_SIZE, ORDINARY_WEEKS, DECAY_WEEKS = 3, 500, 200, 50, 8
+PARTS = ("damage", "decay", "weeks", "collections", "edited_dumps")
 # These merge next to nothing in the real corpus, and would take most of the time.
 QUICK = ["build.workers=1", *(f"{stage}.enabled=false" for stage in ("compounds", "nouns", "synonyms"))]
 ENGLISH = ("text.language=any", "images.min_side=160")

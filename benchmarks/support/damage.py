@@ -1,4 +1,4 @@
-"""Ways in which a batch of recipes is ruined. They are model-written."""
+"""Ways in which a batch of recipes is ruined, and in which authors edit one. They are model-written."""
 
 import json
 import re
@@ -255,8 +255,6 @@ KINDS = (
     spaces_lost_between_words,
     linked_ingredient_words_dropped,
     stale_cache_served_same_few_pages,
-)
-FURTHER_KINDS = (
     cut_to_a_database_column,
     first_step_taken_for_a_heading,
     amounts_shown_as_dates,
@@ -267,4 +265,55 @@ FURTHER_KINDS = (
     cut_at_the_first_umlaut,
     escapes_without_backslashes,
     teasers_appended,
+)
+
+
+def a_tip_added(r: Recipe) -> Recipe:
+    return {**r, "instructions": f"{r['instructions']}\nTipp: Schmeckt am nächsten Tag noch besser."}
+
+
+def the_last_sentence_deleted(r: Recipe) -> Recipe:
+    sentences = re.split(r"(?<=[a-zäöüß]{3}[.!])(?=\s)", r["instructions"].strip())
+    return {**r, "instructions": "".join(sentences[:-1] or sentences)}
+
+
+def a_word_changed(r: Recipe) -> Recipe:
+    return {**r, "instructions": r["instructions"].replace(" und ", ", danach ", 1)}
+
+
+def a_time_corrected(r: Recipe) -> Recipe:
+    return {**r, "instructions": re.sub(r"\d+", lambda n: str(int(n[0]) + 5), r["instructions"], count=1)}
+
+
+def an_amount_corrected(r: Recipe) -> Recipe:
+    return {**r, "ingredients": [re.sub(r"^\d+", "3", r["ingredients"][0]), *r["ingredients"][1:]]}
+
+
+def the_amounts_doubled(r: Recipe) -> Recipe:
+    lines = [re.sub(r"^\d+", lambda n: str(2 * int(n[0])), line) for line in r["ingredients"]]
+    return {**r, "ingredients": lines}
+
+
+def an_ingredient_added(r: Recipe) -> Recipe:
+    return {**r, "ingredients": [*r["ingredients"], "1 Prise Muskat"]}
+
+
+def an_ingredient_removed(r: Recipe) -> Recipe:
+    return {**r, "ingredients": r["ingredients"][:-1]}
+
+
+def the_title_changed(r: Recipe) -> Recipe:
+    return {**r, "title": f"{r['title']} nach Omas Art"}
+
+
+AUTHORS_EDITS = (
+    a_tip_added,
+    the_last_sentence_deleted,
+    a_word_changed,
+    a_time_corrected,
+    an_amount_corrected,
+    the_amounts_doubled,
+    an_ingredient_added,
+    an_ingredient_removed,
+    the_title_changed,
 )
