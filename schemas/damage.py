@@ -7,6 +7,8 @@ from enum import StrEnum
 MOJIBAKE = (
     r"[ÂÃĂГ][\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|\x{fffd}|√[§∂ºü]|├"
     r"|[a-zA-Z][‰¸ˆ¶¤ŠŸ§³õ÷][a-z]"
+    # An escape that was never decoded: JSON's, Python's or that of e-mail.
+    r"|u00[c-f][0-9a-f]|xc3\\?x[89ab]|=C3="
     # An umlaut that became a question mark, but not the query of a URL.
     r"|[a-zA-Z]\?{1,2}[a-z]+(?:[ ,.;:!()?\n]|$)"
     # Common words whose umlaut is gone, or has become a space or a sign.

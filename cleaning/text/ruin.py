@@ -66,7 +66,7 @@ def _objection(lines: Sequence[str], text: str, garbled_words: int, site_words: 
         objection = Ruin.PAYWALLED, f"the instructions end in a notice: {notice[0]}"
     elif site_words >= 2:
         objection = Ruin.SITE_NOTICE, "the instructions speak of the site"
-    elif last_word := _OPEN_END.search(ending[-20:]):
+    elif "." in text and (last_word := _OPEN_END.search(ending[-20:])):
         objection = Ruin.CUT_OFF, f"the instructions break off after: {last_word[0].strip()}"
     else:
         return None

@@ -31,3 +31,10 @@ def test_the_history_is_filled_in_and_outlasts_gc(cli, home, answers):
 def test_its_report_is_written_anew(cli, answers):
     page = Path(cli("report").out.strip())
     assert json.loads(page.with_suffix(".json").read_bytes())["analysis"]["names_before"]["uses"] > 0
+
+
+def test_the_share_of_unknown_names_is_read_from_its_verdicts_and_history(cli, answers):
+    latest = answer(cli("history", "--format=json"))[-1]
+    shares = [source["unknown_names_share"] for source in latest["sources"].values() if source["recipes"]]
+    assert shares
+    assert all(0 <= share <= 1 for share in shares)

@@ -35,7 +35,10 @@ def compare_batches(
 
 
 def _measure(metric: Metric, sample: Sample, usual: Sample | None) -> tuple[Share, list[dict[str, Any]]]:
-    answers = [(recipe, metric.test(Case(recipe, sample, usual))) for recipe in sample.recipes]
+    """The few recipes that a dump revises are no sample of its style. The check `revisions` reads those."""
+    is_style = metric.cause in ("style", "harmless")
+    recipes = (recipe for recipe in sample.recipes if not (is_style and recipe.row["was_published"]))
+    answers = [(recipe, metric.test(Case(recipe, sample, usual))) for recipe in recipes]
     rows = [failing_row(recipe) for recipe, answer in answers if answer]
     return Share(len(rows), sum(answer is not None for _, answer in answers)), rows
 
@@ -85,7 +88,7 @@ def compare_ingredient_mix(samples: Samples, settings: CheckSettings) -> Iterato
         if source not in samples.usual:
             continue
         new, old = (
-            Sample([recipe for recipe in each.recipes if recipe.row["labels"]])
+            Sample([r for r in each.recipes if r.row["labels"] and not r.row["was_published"]])
             for each in (sample, samples.usual[source])
         )
         moves = {

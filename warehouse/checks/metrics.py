@@ -17,7 +17,8 @@ MARKUP = re.compile(
     r"</?[a-zA-Z][^<>]*>|&#?\w{2,8};|\\[nu]|\{\{|\$\{|%[0-9A-F]{2}|[\[{]\s*[\"']|\[object |[{;]\s*[\w-]+:[^ ]"
     r"|\b(?:undefined|null|None|NaN|nan)\b"
 )
-IMPLAUSIBLE = re.compile(r"^(?:0(?![.,]\d*[1-9])|\d{5}|\d{3,}\s*(?:kg|l|liter|el|tl)\b)", re.IGNORECASE)
+NO_AMOUNT = re.compile(r"\d{6}|\d+[./-]\d+[./-]\d|\d\d\. ?(?:Jan|Feb|Mrz|Mär|Apr|Mai)\b|\d+[.,]\d+[eE][+-]")
+ZERO_AMOUNT = re.compile(r"0(?![.,]?\d*[1-9])")
 ZERO = re.compile(r"(?<![\d,.:])0+ ?(?:min|°|grad|st)")
 SITE_WORDS = re.compile(
     r"einwillig|datenschutz|\babo\b|abonn|premium|anmelden|einloggen|registrier|javascript|browser|captcha"
@@ -133,7 +134,11 @@ def _is_cut_to_length(case: Case) -> bool:
 
 def _breaks_off(recipe: Recipe) -> bool:
     """Many authors leave out the last full stop, but their text has named the list by then. Some use none."""
-    return recipe.lines_named < 0.75 and "." in recipe.text and bool(OPEN_END.search(recipe.text[-5:]))
+    if recipe.lines_named >= 0.75 or not OPEN_END.search(recipe.text[-5:]):
+        return False
+    if "." in recipe.text:
+        return not KITCHEN_WORDS.search(recipe.lower_text[-10:])
+    return len(recipe.text) < 100 and not KITCHEN_WORDS.search(recipe.lower_text)
 
 
 def _ends_in_a_notice(case: Case) -> bool:
@@ -221,7 +226,7 @@ METRICS = (
     Metric("lengths", "have texts of one length", _is_cut_to_length, "damage", 0.1, 0.15),
     Metric("lengths", "have lists of one length", _shared(lambda r: [len(r.lines)], 0.6), "style"),
     Metric("lengths", "have titles of one length", _shared(lambda r: [len(r.title)], 0.5), "style"),
-    Metric("lengths", "break off in a sentence", _of_texts(_breaks_off, 1), "damage", 0.3, 0.4),
+    Metric("lengths", "break off in a sentence", _of_texts(_breaks_off, 1), "damage", 0.15, 0.25),
 
     Metric("repetition", "have the title and text of many others",
            _shared(lambda r: [(r.title, r.text)], 0.02), "damage", 0.3, 0.6),
@@ -237,7 +242,7 @@ METRICS = (
     Metric("repetition", "have the photo of many others", _shared(lambda r: r.photos, 0.1), "either", 0.6),
     Metric("repetition", "repeat their own lines", _of_lists(lambda r: _repeats(r.lines)), "damage", 0.6),
     Metric("repetition", "repeat their own sentences", _of_texts(lambda r: _repeats(r.sentences)),
-           "damage", 0.6),
+           "damage", 0.1, 0.15),
 
     Metric("text_fit", "name mostly foods in their text that they do not list", _text_has_other_foods,
            "damage", 0.1, 0.15),
@@ -250,7 +255,7 @@ METRICS = (
            "style"),
 
     Metric("formatting", "hold markup or code",
-           _of_all(lambda r: MARKUP.search("\n".join((r.title, *r.lines, r.text)))), "damage", 0.6),
+           _of_all(lambda r: MARKUP.search("\n".join((r.title, *r.lines, r.text)))), "damage", 0.15),
     Metric("formatting", "have words glued together",
            _of_texts(lambda r: sum(len(word) > 22 for word in r.words) > len(r.words) / 25),
            "damage", 0.1, 0.15),
@@ -264,8 +269,13 @@ METRICS = (
            "damage", 0.05, 0.1),
     Metric("formatting", "have one amount in every line",
            _of_lists(lambda r: len(r.amounts) > 3 and len(set(r.amounts)) == 1), "damage", 0.6),
-    Metric("formatting", "have an amount that cannot be",
-           _of_lists(lambda r: any(map(IMPLAUSIBLE.match, r.lines))), "damage", 0.6),
+    Metric("formatting", "have a date or the like for an amount",
+           _of_lists(lambda r: any(map(NO_AMOUNT.match, r.lines))), "damage", 0.1, 0.15),
+    Metric("formatting", "have an amount of 0", _of_lists(lambda r: any(map(ZERO_AMOUNT.match, r.lines))),
+           "damage", 0.6),
+    Metric("formatting", "have an amount that no household means",
+           _if(lambda r: r.row["flags"] is not None, lambda r: "implausible_amount" in r.row["flags"]),
+           "damage", 0.15),
     Metric("formatting", "write their lines unlike their source", _has_unfamiliar_lines, "style"),
 )
 # fmt: on

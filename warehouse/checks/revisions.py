@@ -83,10 +83,16 @@ EDITS: dict[str, Change] = {
     "gain text that names no more of their list": lambda old, new: (
         len(new.words) >= len(old.words) + 5 and new.lines_named <= old.lines_named
     ),
+    "lose half of their sentences": lambda old, new: len(new.sentences) < len(old.sentences) / 2,
     "have their text in another order": lambda old, new: (
         old.words != new.words and sorted(old.words) == sorted(new.words)
     ),
     "lose words of their list": lambda old, new: _share_lost(old.listed, new.listed),
+    "gain words in every line": lambda old, new: (
+        len(old.lines) == len(new.lines)
+        and _share_lost(new.listed, old.listed)
+        and not old.patterns & new.patterns
+    ),
     "gain lines that their text does not name": lambda old, new: _unnamed_lines_gained(old, new) > 0,
     "get other amounts": _changed_amounts,
     "lose their photos, servings or times": _loses_details,

@@ -82,7 +82,8 @@ def _define_drawn(database: Database, checked: CheckInput) -> None:
 
         CREATE TABLE revised AS
         SELECT recipe_id, now.source, batch, now.part,
-            arg_max(known.part, if(is_published, known.part, -known.part)) AS earlier_part
+            arg_max(known.part, if(is_published, known.part, -known.part)) AS earlier_part,
+            bool_or(is_published) AS was_published
         FROM raw_recipes now JOIN known USING (recipe_id)
         WHERE is_new AND known.part < now.part AND NOT now.retired AND NOT known.retired GROUP BY ALL;
 
@@ -102,7 +103,8 @@ def _define_drawn(database: Database, checked: CheckInput) -> None:
         CREATE VIEW revisions AS
         FROM own SEMI JOIN drawn USING (recipe_id, part)
         UNION ALL BY NAME
-        SELECT * EXCLUDE (ingredients, lines), lines AS ingredients, 0 AS part FROM pulled_recipes JOIN (
+        SELECT * EXCLUDE (ingredients, lines, flags), lines AS ingredients, 0 AS part
+        FROM pulled_recipes JOIN (
             SELECT recipe_id, list(line ORDER BY position) AS lines FROM pulled_ingredient_lines
             SEMI JOIN drawn USING (recipe_id) WHERE slot = 0 GROUP BY ALL
         ) USING (recipe_id) LEFT JOIN (
@@ -127,9 +129,12 @@ def _read_drawn(database: Database) -> dict[tuple[str, int], Recipe]:
             FROM (FROM ingredient_lines SEMI JOIN drawn USING (recipe_id)) LEFT JOIN names USING (name)
             GROUP BY recipe_id
         ), outcomes AS (
-            SELECT recipe_id, part, true AS is_built, stage, reason, unknown_foods
+            SELECT recipe_id, part, true AS is_built, stage, reason, flags, unknown_foods, was_published
             FROM (FROM raw_recipes SEMI JOIN drawn USING (recipe_id))
             LEFT JOIN rejects USING (recipe_id) LEFT JOIN foods USING (recipe_id)
+            LEFT JOIN (SELECT recipe_id, flags FROM recipes SEMI JOIN drawn USING (recipe_id))
+                USING (recipe_id)
+            LEFT JOIN (SELECT recipe_id, was_published FROM revised) USING (recipe_id)
         )
         SELECT *, regexp_matches(concat_ws(' ', title, array_to_string(ingredients, ' '), instructions), ?)
             AS has_mojibake

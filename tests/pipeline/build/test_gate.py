@@ -1,4 +1,6 @@
 import json
+import re
+from dataclasses import replace
 
 import pytest
 
@@ -6,7 +8,15 @@ from rezeptwerk.pipeline.build import gate
 from rezeptwerk.warehouse.versions.store import VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 from tests.support.corpus import land
-from tests.support.quality import garble, published, published_original, week
+from tests.support.quality import (
+    failures,
+    findings,
+    garble,
+    published,
+    published_original,
+    published_recipes,
+    week,
+)
 
 __all__ = ["published", "published_original"]
 
@@ -65,3 +75,49 @@ def test_no_reason_publishes_an_empty_version(home, published, cli):
     empty = cli("build", "--set", "text.min_chars=3400", "--workers", 1)
     assert (empty.code, cli("publish", empty.out.strip(), "--reason", "Please.").code) == (3, 3)
     assert latest(home) == published
+
+
+def test_a_check_that_is_added_is_run_on_the_latest_version(home, published, cli):
+    own = "--set=checks.custom.salt.sql=SELECT recipe_id FROM recipes WHERE 'Salz' IN ingredients"
+    failed = cli("build", own)
+    assert (failed.code, failed.out.strip(), cli(own, "publish", "latest").code) == (3, published, 3)
+    assert "stays the latest, but the checks now block it. custom.salt: " in failed.err
+    assert (cli("build").code, VerdictStore(home).state(published)) == (0, "passed")
+    assert re.search(r"checks +cached", cli("build").err)
+
+
+def test_a_skipped_check_is_named_with_its_reason(home, published, cli):
+    assert "skipped coverage, page_yield: No recipe comes from a crawl." in cli("build").err
+
+
+@pytest.fixture
+def pulled(published_original, home, cli):
+    folder = VersionStore(published_original[0]).folder / published_original[1]
+    assert cli("pull", folder).code == 0
+    return published_original[1]
+
+
+def test_a_pulled_version_that_the_home_builds_too_becomes_its_own(home, pulled, cli):
+    land(home, published_recipes()[:100])
+    land(home, published_recipes()[100:])
+    assert cli("build", "--workers", 1).out.strip() == pulled
+    assert [cli(*command).code for command in (["rebuild", "latest"], ["verify"], ["report"])] == [0, 0, 0]
+    land(home, [replace(each, ingredients=without_amounts(each)) for each in week(80)])
+    assert findings(home)["fill_rates"].status == "blocked"
+
+
+def test_a_pulled_version_is_the_baseline_of_the_first_build(home, pulled):
+    land(home, published_recipes())
+    land(home, week(20))
+    assert failures(findings(home, publish=False)) == {}
+    land(home, [replace(each, ingredients=without_amounts(each)) for each in week(100)[20:]])
+    assert findings(home)["fill_rates"].status == "blocked"
+
+
+def test_revisions_are_compared_with_a_pulled_version(home, pulled):
+    land(home, [replace(each, title=each.title[:5]) for each in published_recipes()])
+    assert findings(home)["revisions"].status == "blocked"
+
+
+def without_amounts(recipe):
+    return tuple(re.sub(r"[\d¼-¾]", "", line) for line in recipe.ingredients)

@@ -13,7 +13,7 @@ from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.versions.store import VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 from tests.support.corpus import build, column, land
-from tests.support.history import QUICK, dish
+from tests.support.history import QUICK, dish, photo
 from tests.support.quality import published_recipes
 
 
@@ -84,3 +84,12 @@ def test_the_plots_of_the_filters_count_the_rejects_from_data(home):
     sizes = analysis["ingredients_per_recipe"]
     assert (sizes["histogram"], sizes["rejected"]) == ([[1, 1], [2, 2], [3, 1]], 2)
     assert analysis["min_count"]["recipes"] == [[1, 3], [2, 2], [3, 1]]
+
+
+def test_a_report_says_that_its_photos_were_not_compared_with_their_recipes(home, published_original):
+    land(home, [dish(name, photos=(photo(home, name),)) for name in "abc"])
+    version_id = build(home, *QUICK).id
+    assert content_of(home, version_id)["photos_compared"] is False
+    assert "were not compared" in VerdictStore(home).report_file(version_id).read_text()
+    without_photos = VerdictStore(published_original[0]).report_file(published_original[1])
+    assert "were not compared" not in without_photos.read_text()

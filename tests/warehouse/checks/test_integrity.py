@@ -4,7 +4,7 @@ import pytest
 
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.checks.base import CheckInput
-from rezeptwerk.warehouse.checks.judging import judge
+from rezeptwerk.warehouse.checks.run import run_checks
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.versions.store import VersionStore
 
@@ -32,7 +32,7 @@ def test_a_faulty_table_blocks_and_shows_its_rows(home, published, table, damage
     pq.write_table(
         duckdb.connect().from_arrow(rows).query("t", damage).to_arrow_table().cast(rows.schema), path
     )
-    verdict = judge(
+    verdict = run_checks(
         CheckInput(home, version, RawStore(home).parts(), [], None, None, False, CheckSettings()), ""
     )
     [finding] = [finding for finding in verdict.having("blocked") if finding.check == check]

@@ -6,10 +6,10 @@ from tests.support.quality import failures, findings
 __all__ = ["crawl_python_folder", "lookups", "portal"]
 
 # The loopback portal has one short recipe under many titles.
-LENIENT = ("text.min_chars=10", "checks.leakage=off")
+LENIENT = ("text.min_chars=10", "checks.leakage=off", "checks.repetition=off")
 
 
-def test_a_portal_whose_pages_yield_half_blocks_until_they_are_mended(home, portal):
+def test_a_portal_whose_pages_yield_half_blocks_until_they_are_fixed(home, portal):
     fill(portal, 40)
     crawl(home, portal)
     assert findings(home, *LENIENT)["page_yield"].status == "not_measured"

@@ -74,5 +74,5 @@ def test_a_damaged_entry_is_found_and_a_newer_one_refused(cli, home):
     ]
     outcome = cli("history", "--format=json")
     assert (answer(outcome), f"{path} is damaged" in outcome.err) == (before, True)
-    write_document(path, {}, format_version=2)
+    write_document(path, {}, format_version=99)
     assert "Upgrade Rezeptwerk" in cli("history").err
