@@ -24,7 +24,7 @@ ENDING_CHARS = 250
 
 _PAYWALL = re.compile(
     r"weiter(?: ?zu)?lesen|(?:mehr|weiter) (?:lesen|anzeigen)\W*$|freischalt|freizuschalt|paywall"
-    r"|\b(?:für|als|nur) (?:\S+ )?\S*(?:abonnent|(?<![a-z])mitglieder\b|registrierte|angemeldete)"
+    r"|\b(?:für|als|nur) (?:\S+ )?(?:\S*abonnent|(?:\S+-)?mitglieder\b|registrierte|angemeldete)"
     r"|abo abschl|\b(?:plus|premium|digital|probe)-?(?:abo|zugang|inhalt|mitglied)"
     r"|(?:ganze|vollständige|komplette)n? (?:rezept|zubereitung|anleitung)[^.!?]*(?:\babo|meld|logg|registr)"
     r"|(?:\babo|meld|logg|registr)[^.!?]*(?:ganze|vollständige|komplette)n? (?:rezept|zubereitung|anleitung)"
@@ -50,11 +50,15 @@ def find_ruined(revisions: pa.Table) -> list[Objection | None]:
         pc.utf8_trim_whitespace(texts),
         pc.count_substring_regex(whole, MOJIBAKE),
         pc.count_substring_regex(texts, _SITE_WORDS),
+        # Arrow searches many times faster than `re`, which then only reads the few texts that it finds.
+        pc.match_substring_regex(texts, _PAYWALL.pattern, ignore_case=True),
     )
     return list(map(_objection, *(column.to_pylist() for column in columns)))
 
 
-def _objection(lines: Sequence[str], text: str, garbled_words: int, site_words: int) -> Objection | None:
+def _objection(
+    lines: Sequence[str], text: str, garbled_words: int, site_words: int, has_notice: bool
+) -> Objection | None:
     if garbled_words >= MIN_GARBLED_WORDS:
         return Ruin.GARBLED, f"{garbled_words} words are in a wrong encoding"
     if len(text) > MIN_GLUED_CHARS * (text.count(" ") + text.count("\n") + 1):
@@ -62,7 +66,7 @@ def _objection(lines: Sequence[str], text: str, garbled_words: int, site_words: 
     if _has_only_zeros(lines):
         return Ruin.ZERO_AMOUNTS, "every amount is 0"
     ending = text[-ENDING_CHARS:].lower()
-    if notice := _PAYWALL.search(ending):
+    if has_notice and (notice := _PAYWALL.search(ending)):
         objection = Ruin.PAYWALLED, f"the instructions end in a notice: {notice[0]}"
     elif site_words >= 2:
         objection = Ruin.SITE_NOTICE, "the instructions speak of the site"

@@ -38,6 +38,6 @@ def raw(recipes, **more):
     ]
 
 
-def sample(recipes):
+def sample(recipes, usual=None):
     """Without a build, so what that would have made of them is unknown."""
-    return Sample([Recipe(defaultdict(lambda: None, each), STEMS) for each in recipes])
+    return Sample([Recipe(defaultdict(lambda: None, each), STEMS) for each in recipes], usual)

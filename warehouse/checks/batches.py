@@ -2,45 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.schemas.settings.data import DataSettings
-from rezeptwerk.warehouse.checks.comparison import (
-    MIN_CERTAIN,
-    MIN_DAMAGED,
-    Comparison,
-    Scope,
-    Share,
-    Threshold,
-)
+from rezeptwerk.warehouse.checks.comparison import MIN_DAMAGED, Comparison, Scope, Share, Threshold
 from rezeptwerk.warehouse.checks.features import Recipe, Sample
-from rezeptwerk.warehouse.checks.metrics import METRICS, Case, Metric
+from rezeptwerk.warehouse.checks.metrics import METRICS, Metric
 from rezeptwerk.warehouse.checks.sampling import MIN_USUAL, Samples, SourceBatch
+
+# No author brings these about, so fewer recipes are enough.
+MIN_AFFECTED = {"garbled_text": 3, "empty_ingredients": 3}
+LABELS = attrgetter("labels")
 
 
 def compare_batches(
     check: str, samples: Samples, settings: CheckSettings, data: DataSettings
 ) -> Iterator[Comparison]:
     """Compare each metric of this check, on each new batch alone and on several together."""
-    for metric in (metric for metric in METRICS if metric.check == check):
-        found = {key: _measure(metric, own, samples.usual.get(key[0])) for key, own in samples.new.items()}
-        usual = {source: _measure(metric, own, own)[0] for source, own in samples.usual.items()}
+    published = {source: each.usual for (source, _), each in samples.new.items() if each.usual is not each}
+    for metric in METRICS[check]:
+        found = {key: _measure(metric, sample) for key, sample in samples.new.items()}
+        usual = {source: _measure(metric, sample)[0] for source, sample in published.items()}
         for scope, keys in _scopes(samples).items():
             seen = sum((found[key][0] for key in keys), Share())
             rows = [row for key in keys for row in found[key][1]]
-            for threshold in _thresholds(metric, usual.get(scope.source or ""), settings, data):
-                if seen.total:
-                    yield Comparison(scope, f"recipes {metric.label}", seen, threshold, rows)
+            thresholds = _thresholds(check, metric, usual.get(scope.source or ""), settings, data)
+            yield from (
+                Comparison(scope, f"recipes {metric.label}", seen, t, rows) for t in thresholds if seen.total
+            )
 
 
-def _measure(metric: Metric, sample: Sample, usual: Sample | None) -> tuple[Share, list[dict[str, Any]]]:
+def _measure(metric: Metric, sample: Sample) -> tuple[Share, list[dict[str, Any]]]:
     """The few recipes that a dump revises are no sample of its style. The check `revisions` reads those."""
     is_style = metric.cause in ("style", "harmless")
     recipes = (recipe for recipe in sample.recipes if not (is_style and recipe.row["was_published"]))
-    answers = [(recipe, metric.test(Case(recipe, sample, usual))) for recipe in recipes]
-    rows = [failing_row(recipe) for recipe, answer in answers if answer]
-    return Share(len(rows), sum(answer is not None for _, answer in answers)), rows
+    asked = [recipe for recipe in recipes if metric.among(recipe, sample)]
+    rows = [failing_row(recipe) for recipe in asked if metric.test(recipe, sample)]
+    return Share(len(rows), len(asked)), rows
 
 
 def failing_row(recipe: Recipe) -> dict[str, Any]:
@@ -62,11 +62,9 @@ def _scopes(samples: Samples) -> dict[Scope, list[SourceBatch]]:
 
 
 def _thresholds(
-    metric: Metric, usual: Share | None, settings: CheckSettings, data: DataSettings
+    check: str, metric: Metric, usual: Share | None, settings: CheckSettings, data: DataSettings
 ) -> Iterator[Threshold]:
-    least = settings.min_affected
-    if metric.check in ("garbled_text", "empty_ingredients"):
-        least = min(least, MIN_CERTAIN)
+    least = min(settings.min_affected, MIN_AFFECTED.get(check, settings.min_affected))
     if usual and usual.total >= MIN_USUAL:
         halfway = (settings.max_rise + settings.max_style_rise) / 2
         rises = {
@@ -76,8 +74,8 @@ def _thresholds(
             "harmless": (halfway, None, least),
         }
         yield Threshold(*rises[metric.cause], usual, settings.significance)
-    if metric.warn and (data.parse.lexicon or metric.check != "unknown_names"):
-        is_foreign = data.text.language != "de" and metric.check in ("text_fit", "unknown_names")
+    if metric.warn and (data.parse.lexicon or check != "unknown_names"):
+        is_foreign = data.text.language != "de" and check in ("text_fit", "unknown_names")
         excuse = "text.language is any" if is_foreign else None
         yield Threshold(metric.warn, metric.block, least, excuse=excuse)
 
@@ -85,26 +83,17 @@ def _thresholds(
 def compare_ingredient_mix(samples: Samples, settings: CheckSettings) -> Iterator[Comparison]:
     """Compare in each batch the ingredient whose share has moved most, up or down."""
     for (source, batch), sample in samples.new.items():
-        if source not in samples.usual:
-            continue
         new, old = (
-            Sample([r for r in each.recipes if r.row["labels"] and not r.row["was_published"]])
-            for each in (sample, samples.usual[source])
+            Sample([r for r in each.recipes if r.labels and not r.row["was_published"]])
+            for each in (sample, sample.usual)
         )
-        moves = {
-            f"recipes have {name}": [
-                Share(each.counts(_labels)[name], len(each.recipes)) for each in (new, old)
-            ]
-            for name in sorted(map(str, new.counts(_labels) | old.counts(_labels)))
-        }
-        moves |= {label.replace("have", "lack", 1): [a.rest, b.rest] for label, (a, b) in moves.items()}
-        if moves:
-            label, (seen, usual) = max(moves.items(), key=lambda move: move[1][0].value - move[1][1].value)
+        moves = []
+        for name in sorted(map(str, new.counts(LABELS) | old.counts(LABELS))):
+            seen, usual = (Share(each.counts(LABELS)[name], len(each.recipes)) for each in (new, old))
+            moves += [(f"recipes have {name}", seen, usual), (f"recipes lack {name}", seen.rest, usual.rest)]
+        if moves and sample.usual is not sample:
+            label, seen, usual = max(moves, key=lambda move: move[1].value - move[2].value)
             # The largest of many moves is large by chance more often (Bonferroni).
             significance, rise = settings.significance / len(moves), settings.max_rise
             threshold = Threshold(rise, rise, settings.min_affected, usual, significance)
             yield Comparison(Scope(source, (batch,)), label, seen, threshold)
-
-
-def _labels(recipe: Recipe) -> list[str]:
-    return list(recipe.row["labels"])

@@ -9,8 +9,8 @@ from rezeptwerk.warehouse.versions.verdicts import Finding, Status
 
 COMPARISONS_SHOWN = 40
 ROWS_SHOWN = 20
-# One bad record must not stop a week. So many with a sure sign of damage, or with a likely one, may.
-MIN_CERTAIN, MIN_DAMAGED = 3, 5
+# So many recipes with a sign of damage are no chance, while one bad record must not stop a week.
+MIN_DAMAGED = 5
 WORST_FIRST: tuple[Status, ...] = ("blocked", "warned", "passed", "not_measured")
 
 
@@ -58,7 +58,7 @@ class Threshold:
 
     warn: float
     block: float | None = None
-    min_affected: int = MIN_CERTAIN
+    min_affected: int = 3
     usual: Share | None = None
     significance: float = 1
     excuse: str | None = None

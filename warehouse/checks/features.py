@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from rezeptwerk.schemas.named_lines import STEM_LETTERS, WORD, has_word_of, share_named
+from rezeptwerk.schemas.named_lines import STEM_LETTERS, WORD, share_named
 
 NUMBER = re.compile(r"[\d¼-¾⅐-⅞]+(?:[.,/]\d+)?")
 UNIT = re.compile(
@@ -17,33 +17,30 @@ UNIT = re.compile(
 SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n")
 # A notice that is glued to a text is no sentence of its own, but it is how the text starts or ends.
 PASSAGE_CHARS = 30
-# Fewer recipes share a thing by chance.
-MIN_SHARING = 5
 
 
 class Recipe:
     """A raw recipe as it arrived. Its `row` also says what the build made of it, if it is in the version."""
 
     def __init__(self, row: Mapping[str, Any], food_stems: frozenset[str]) -> None:
-        self.row, self._food_stems = row, food_stems
+        self.row = row
         self.title: str = row["title"].strip()
         self.lines: tuple[str, ...] = tuple(row["ingredients"])
         self.text: str = row["instructions"].strip()
         self.listed, self.lower_text = "\n".join(self.lines).lower(), self.text.lower()
+        self.body = f"{self.listed}\n{self.lower_text}"
+        self.words: list[str] = WORD.findall(self.lower_text)
         self.photos = [photo["sha256"] for photo in row["photos"] or () if photo["sha256"]]
+        self.labels: list[str] = row["labels"] or []
         self.times = [row[f"{kind}_minutes"] for kind in ("prep", "cook", "total")]
         self.amounts = [number[0] for number in map(NUMBER.search, self.lines) if number]
         self.units = sum(bool(UNIT.search(line)) for line in self.lines)
         self.lines_named = share_named(self.lines, self.lower_text) or 0
-
-    @cached_property
-    def patterns(self) -> frozenset[str]:
-        """The lines in lower case, with every number as 0."""
-        return frozenset(NUMBER.sub("0", self.listed).splitlines())
-
-    @cached_property
-    def words(self) -> list[str]:
-        return WORD.findall(self.lower_text)
+        self.patterns = frozenset(NUMBER.sub("0", self.listed).splitlines())
+        self.title_foods, self.text_foods = (
+            food_stems.intersection(word[:STEM_LETTERS] for word in words)
+            for words in (WORD.findall(self.title.lower()), self.words)
+        )
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -55,32 +52,17 @@ class Recipe:
         passages = (*self.sentences, self.lower_text[:PASSAGE_CHARS], self.lower_text[-PASSAGE_CHARS:])
         return frozenset(passage for passage in passages if len(passage) >= PASSAGE_CHARS)
 
-    @property
-    def title_fits(self) -> bool:
-        return has_word_of(self.title, f"{self.listed} {self.lower_text}")
-
-    def foods_among(self, words: Iterable[str]) -> frozenset[str]:
-        """Return the stems of the common foods among these words, which are in lower case."""
-        return self._food_stems.intersection(word[:STEM_LETTERS] for word in words)
-
-
-Feature = Callable[[Recipe], Iterable[Hashable]]
-Size = Callable[[Recipe], float]
-
 
 class Sample:
-    def __init__(self, recipes: Sequence[Recipe]) -> None:
-        self.recipes = recipes
+    """Recipes of one source. `usual` is a sample of what it has published, or else this one."""
+
+    def __init__(self, recipes: Sequence[Recipe], usual: "Sample | None" = None) -> None:
+        self.recipes, self.usual = recipes, usual or self
         self.counts = cache(self._counts)
         self.quantile = cache(self._quantile)
 
-    def shares(self, recipe: Recipe, feature: Feature, share: float) -> bool:
-        """Tell whether this share of the sample has one of the recipe's values."""
-        counts, least = self.counts(feature), max(MIN_SHARING, share * len(self.recipes))
-        return any(counts[value] >= least for value in feature(recipe))
-
-    def _counts(self, feature: Feature) -> Counter[Hashable]:
+    def _counts(self, feature: Callable[[Recipe], Iterable[Hashable]]) -> Counter[Hashable]:
         return Counter(value for recipe in self.recipes for value in set(feature(recipe)))
 
-    def _quantile(self, size: Size, share: float) -> float:
+    def _quantile(self, size: Callable[[Recipe], float], share: float) -> float:
         return sorted(map(size, self.recipes))[int(share * (len(self.recipes) - 1))]

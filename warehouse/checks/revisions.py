@@ -8,7 +8,7 @@ from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.checks.batches import failing_row
 from rezeptwerk.warehouse.checks.comparison import MIN_DAMAGED, Comparison, Scope, Share, Threshold
 from rezeptwerk.warehouse.checks.features import NUMBER, Recipe, Sample
-from rezeptwerk.warehouse.checks.metrics import METRICS, Case
+from rezeptwerk.warehouse.checks.metrics import METRICS
 from rezeptwerk.warehouse.checks.sampling import Revisions, Samples
 
 # A change is widespread from this share of the known recipes that a batch delivered, changed or not.
@@ -42,7 +42,7 @@ def _has_other_amounts(old: Recipe, new: Recipe) -> bool:
     """An author who changes most amounts scales the recipe, so they change by one factor."""
     changed = _changed_amounts(old, new)
     factors = {
-        int(now) / int(was) for was, now in changed if was.isdecimal() and now.isdecimal() and int(was)
+        float(now) / float(was) for was, now in changed if (was + now).isdecimal() and now and float(was)
     }
     return len(changed) > max(2, len(old.amounts) / 2) and len(factors) != 1
 
@@ -131,5 +131,5 @@ def _are_repairs(revisions: Revisions, changed: int) -> bool:
 
 
 def _count_damage(sample: Sample) -> list[int]:
-    tests = [metric.test for metric in METRICS if metric.cause == "damage"]
-    return [sum(bool(test(Case(recipe, sample, None))) for test in tests) for recipe in sample.recipes]
+    metrics = [metric for own in METRICS.values() for metric in own if metric.cause == "damage"]
+    return [sum(bool(m.among(r, sample) and m.test(r, sample)) for m in metrics) for r in sample.recipes]

@@ -50,7 +50,7 @@ CHECKS: dict[str, Check] = {
     "page_yield": check_page_yield,
     "lost_recipes": check_lost_recipes,
 }
-SAMPLE_CHECKS = (*dict.fromkeys(metric.check for metric in METRICS), "revisions", "ingredient_mix")
+SAMPLE_CHECKS = (*METRICS, "revisions", "ingredient_mix")
 
 
 def run_checks(checked: CheckInput, key: str) -> Verdict:

@@ -35,8 +35,6 @@ class Revisions:
 class Samples:
     new: dict[SourceBatch, Sample]
     """What the last published version did not have."""
-    usual: dict[str, Sample] = field(default_factory=dict)
-    """By source, what it had, as the recipes were then."""
     revised: dict[SourceBatch, Revisions] = field(default_factory=dict)
     present: dict[str, Sample] = field(default_factory=dict)
 
@@ -50,9 +48,9 @@ def draw_samples(database: Database, checked: CheckInput) -> Samples:
     revised = dict(database.sql("SELECT batch, count(*) FROM revised GROUP BY batch").fetchall())
     batches = RawStore(checked.home).batches
     shares = {batch: count / (count + batches.count_repeats(batch)) for batch, count in revised.items()}
+    usual = {source: Sample(own) for (source, _), own in groups["usual"].items() if len(own) >= MIN_USUAL}
     return Samples(
-        new={key: Sample(own) for key, own in groups["new"].items()},
-        usual={source: Sample(own) for (source, _), own in groups["usual"].items() if len(own) >= MIN_USUAL},
+        new={key: Sample(own, usual.get(key[0])) for key, own in groups["new"].items()},
         revised={
             key: Revisions(Sample(groups["before"][key]), Sample(own), shares[key[1]])
             for key, own in groups["after"].items()
@@ -68,12 +66,12 @@ def _define_drawn(database: Database, checked: CheckInput) -> None:
     version comes without raw data, so its own rows stand in, as part 0.
     """
     RawStore(checked.home).revisions(database, checked.parts).create_view("own")
-    version = checked.baseline and checked.baseline.version
+    baseline = [checked.baseline.version] if checked.baseline else []
+    pulled = [version for version in baseline if version.is_pulled and not version.is_withdrawn]
     for table in (RECIPES, INGREDIENT_LINES, IMAGES):
-        files = (
-            version.table_files(table) if version and version.is_pulled and not version.is_withdrawn else []
+        read_files(database, table, [each.table_file(table) for each in pulled]).create_view(
+            f"pulled_{table.name}"
         )
-        read_files(database, table, files).create_view(f"pulled_{table.name}")
     new = [part.number for part in checked.new_parts]
     database.execute(f"""
         CREATE VIEW known AS
@@ -97,7 +95,8 @@ def _define_drawn(database: Database, checked: CheckInput) -> None:
             UNION ALL SELECT 'after', source, batch, recipe_id, part FROM revised
             UNION ALL SELECT 'before', source, batch, recipe_id, earlier_part FROM revised
             UNION ALL SELECT 'usual', source, 0, recipe_id, max(part) FROM known
-            WHERE is_published GROUP BY ALL HAVING NOT arg_max(retired, part)
+            WHERE is_published AND source IN (SELECT source FROM raw_recipes WHERE is_new)
+            GROUP BY ALL HAVING NOT arg_max(retired, part)
         ) GROUP BY role, source, batch;
 
         CREATE VIEW revisions AS

@@ -1,6 +1,7 @@
 """The log of batches: where each crawl or import came from, which parts it brought, and whether it counts."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -51,8 +52,12 @@ class BatchLog:
         """Count the rows that the batch delivered unchanged."""
         import pyarrow.parquet as pq
 
-        paths = (self.repeats_file(number, sha256) for sha256 in self.get(number).repeats or ())
-        return sum(pq.read_metadata(path).num_rows for path in paths if path.is_file())
+        count = 0
+        for sha256 in self.get(number).repeats or ():
+            # `verify` names a damaged file.
+            with suppress(OSError, ValueError):
+                count += pq.read_metadata(self.repeats_file(number, sha256)).num_rows
+        return count
 
     def numbers(self) -> list[int]:
         return sorted(int(path.stem) for path in self.folder.glob("[0-9]" * 6 + ".json"))

@@ -25,7 +25,7 @@ UNSEEN = (
 
 
 def outcome(new, usual=None):
-    samples = Samples({("test", 2): sample(new)}, {"test": sample(usual)} if usual else {})
+    samples = Samples({("test", 2): sample(new, usual and sample(usual))})
     return conclude(
         each for check in READING for each in compare_batches(check, samples, CheckSettings(), DataSettings())
     ).status

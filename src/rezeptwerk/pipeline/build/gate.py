@@ -157,7 +157,7 @@ def _choose_baseline(history: list[Version], version: Version, followed: Version
     if followed and followed.manifest_file.exists():
         return followed
     present = [past for past in history if past.manifest_file.exists()]
-    latest = ([past for past in present if not past.is_pulled] or present or [None])[-1]
+    latest = next(reversed([past for past in present if not past.is_pulled] or present), None)
     return None if latest == version and not followed else latest
 
 

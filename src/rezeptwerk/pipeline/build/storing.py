@@ -26,8 +26,9 @@ def stored_version(runner: Runner, provenance: Mapping[str, Any]) -> Version | N
     """The one that the same inputs gave before, if it is still there."""
     entry = runner.cache.get(ENTRY, _key(runner, provenance))
     version = entry and _version_of(entry, _job(runner))
-    is_there = version and version.path.exists() and not version.is_withdrawn and not version.is_pulled
-    return version if is_there else None
+    if not version or not version.path.exists():
+        return None
+    return None if version.is_withdrawn or version.is_pulled else version
 
 
 def store_version(runner: Runner, provenance: Mapping[str, Any]) -> Version:
