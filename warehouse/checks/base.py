@@ -14,7 +14,7 @@ from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import Version
 from rezeptwerk.warehouse.versions.verdicts import Finding, Verdict
 
-NOTHING_PUBLISHED = Finding("There is no published version to compare with yet.", "not_measured")
+NOTHING_PUBLISHED = Finding("There is no earlier version to compare with.", "not_measured")
 NOTHING_CRAWLED = Finding("No recipe comes from a crawl.", "not_measured")
 
 
