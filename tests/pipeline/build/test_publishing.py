@@ -89,14 +89,14 @@ def test_retracted_content_keeps_its_split_under_another_source(home, published,
 
 def test_renumbered_rows_take_their_splits_along(home, published):
     land(home, [replace(each, source_id=NAMES[number - 1]) for number, each in enumerate(dishes(home))])
-    assert splits(home, build(home, *REDRAWN)) == published
+    assert splits(home, build(home, *REDRAWN, "checks.revisions=off")) == published
 
 
 def test_what_a_revision_replaced_keeps_its_split_when_it_is_posted_again(home, published):
     land(
         home, [replace(each, title="Neu", instructions=other_text(each), photos=()) for each in dishes(home)]
     )
-    build(home, *QUICK)
+    build(home, *QUICK, "checks.revisions=off")
     land(home, [replace(each, source="other", photos=()) for each in dishes(home)])
     assert splits(home, build(home, *REDRAWN)).items() >= published.items()
 

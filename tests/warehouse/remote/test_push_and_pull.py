@@ -150,12 +150,12 @@ def test_a_home_with_its_own_data_keeps_its_latest_and_can_forget_in_pulled_vers
     ok("verify", home=other)
 
 
-def test_a_pulled_version_is_no_baseline_for_the_first_own_build(ok, weeks, remote, other):
+def test_a_pulled_version_is_the_baseline_of_the_first_own_build(ok, weeks, remote, other):
     ok("push", remote)
     ok("pull", remote, home=other)
     land(other, [dish(f"own{n}") for n in range(5)])
     own = build(other, *QUICK)
-    assert json.loads((other.reports / own.id / "verdict.json").read_text())["baseline"] is None
+    assert json.loads((other.reports / own.id / "verdict.json").read_text())["baseline"] == weeks[-1].id
 
 
 def test_a_tag_travels_and_a_version_can_be_published_where_it_was_pulled(ok, weeks, remote, other):
