@@ -102,7 +102,7 @@ def _scores(
     }
     values = {"model": [run["model"][key] for run in scored.values()]}
     for name, label in BASELINE_NAMES.items():
-        values[label] = [run["baselines"][name][key] for run in scored.values()]
+        values[label] = [run["baselines"].get(name, {}).get(key) for run in scored.values()]
     return chart(axis, list(scored), values, is_share=False)
 
 
