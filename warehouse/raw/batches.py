@@ -1,6 +1,7 @@
 """The log of batches: where each crawl or import came from, which parts it brought, and whether it counts."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -46,6 +47,17 @@ class BatchLog:
 
     def repeats_file(self, number: int, sha256: str) -> Path:
         return self.folder.with_name("repeats") / f"{number:06}-{sha256}.parquet"
+
+    def count_repeats(self, number: int) -> int:
+        """Count the rows that the batch delivered unchanged."""
+        import pyarrow.parquet as pq
+
+        count = 0
+        for sha256 in self.get(number).repeats or ():
+            # `verify` names a damaged file.
+            with suppress(OSError, ValueError):
+                count += pq.read_metadata(self.repeats_file(number, sha256)).num_rows
+        return count
 
     def numbers(self) -> list[int]:
         return sorted(int(path.stem) for path in self.folder.glob("[0-9]" * 6 + ".json"))

@@ -2,35 +2,37 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.schemas.settings.checks import Action
 from rezeptwerk.schemas.tables import RAW_RECIPES
-from rezeptwerk.warehouse.checks.base import CheckInput, CheckResult
+from rezeptwerk.warehouse.checks.base import NOTHING_PUBLISHED, CheckInput
+from rezeptwerk.warehouse.checks.batches import compare_batches, compare_ingredient_mix
+from rezeptwerk.warehouse.checks.comparison import conclude
 from rezeptwerk.warehouse.checks.coverage import check_coverage
 from rezeptwerk.warehouse.checks.custom import check_custom
-from rezeptwerk.warehouse.checks.drift import FAULTS, define_judged, signs_to_remember, tally
 from rezeptwerk.warehouse.checks.integrity import (
     check_accounting,
     check_constraints,
     check_not_empty,
     check_references,
 )
-from rezeptwerk.warehouse.checks.kept import check_ingredient_mix, check_lost_recipes
 from rezeptwerk.warehouse.checks.leakage import check_leakage
+from rezeptwerk.warehouse.checks.lost_recipes import check_lost_recipes
 from rezeptwerk.warehouse.checks.measures import measure
+from rezeptwerk.warehouse.checks.metrics import METRICS
 from rezeptwerk.warehouse.checks.page_yield import check_page_yield
-from rezeptwerk.warehouse.checks.profile.check import check_profile
-from rezeptwerk.warehouse.checks.profile.sampling import draw_samples
-from rezeptwerk.warehouse.checks.profile.symptoms import PROFILE_CHECKS
+from rezeptwerk.warehouse.checks.revisions import compare_revisions
+from rezeptwerk.warehouse.checks.sampling import Samples, draw_samples
 from rezeptwerk.warehouse.checks.splits import check_moved_labels, check_moved_splits, check_split_shares
 from rezeptwerk.warehouse.query.sql import view_version
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.database import Database, connect
-from rezeptwerk.warehouse.versions.verdicts import Finding, Status, Verdict
+from rezeptwerk.warehouse.versions.verdicts import Finding, Verdict
 
-Check = Callable[[Database, CheckInput], CheckResult]
+Check = Callable[[Database, CheckInput], Finding]
 
 NOT_EMPTY = "not_empty"
 CUSTOM = "custom."
@@ -46,30 +48,24 @@ CHECKS: dict[str, Check] = {
     "split_shares": check_split_shares,
     "coverage": check_coverage,
     "page_yield": check_page_yield,
-    **{fault.check: fault for fault in FAULTS},
-    "ingredient_mix": check_ingredient_mix,
     "lost_recipes": check_lost_recipes,
 }
+SAMPLE_CHECKS = (*METRICS, "revisions", "ingredient_mix")
 
 
-def judge(checked: CheckInput, key: str) -> Verdict:
+def run_checks(checked: CheckInput, key: str) -> Verdict:
     with connect(checked.home.scratch) as database:
         view_version(database, checked.version)
+        is_new = f"part IN {[part.number for part in checked.new_parts]}::BIGINT[] AS is_new"
         latest = RawStore(checked.home).latest(database, checked.parts)
-        outline = "recipe_id, source, batch, part, retired, garbled, len(ingredients) AS lines"
-        latest.select(outline).create(RAW_RECIPES.name)
-        define_judged(database, checked)
-        samples = draw_samples(database, checked)
+        latest.select(f"recipe_id, source, batch, part, retired, {is_new}").create(RAW_RECIPES.name)
+        samples, custom = draw_samples(database, checked), checked.settings.custom
         checks: dict[str, Check] = {
             **CHECKS,
-            **{name: partial(check_profile, name, samples) for name in PROFILE_CHECKS},
-            **{
-                f"{CUSTOM}{name}": partial(check_custom, own.sql)
-                for name, own in checked.settings.custom.items()
-            },
+            **{name: partial(_check_samples, name, samples) for name in SAMPLE_CHECKS},
+            **{f"{CUSTOM}{name}": partial(check_custom, own.sql) for name, own in custom.items()},
         }
-        findings = [_find(name, check, database, checked) for name, check in checks.items()]
-        tallies, signs = tally(database), signs_to_remember(database)
+        findings = [_run(name, check, database, checked) for name, check in checks.items()]
     return Verdict(
         version=checked.version.id,
         key=key,
@@ -79,29 +75,36 @@ def judge(checked: CheckInput, key: str) -> Verdict:
         fresh=checked.fresh,
         settings=checked.settings.model_dump(),
         findings=findings,
-        tallies=tallies,
-        signs=signs,
-        measures={source: measure(recipes) for source, recipes in samples.present.items()},
+        measures={source: measure(sample.recipes) for source, sample in samples.present.items()},
     )
 
 
-def _find(name: str, check: Check, database: Database, checked: CheckInput) -> Finding:
+def _check_samples(name: str, samples: Samples, database: Database, checked: CheckInput) -> Finding:
+    if name == "revisions":
+        changes = list(compare_revisions(samples, checked.settings))
+        return conclude(changes) if changes else Finding("No known recipe has changed.")
+    if name == "ingredient_mix":
+        moves = compare_ingredient_mix(samples, checked.settings)
+        return conclude(moves) if checked.baseline else NOTHING_PUBLISHED
+    return conclude(compare_batches(name, samples, checked.settings, checked.version.settings))
+
+
+def _run(name: str, check: Check, database: Database, checked: CheckInput) -> Finding:
     action = _action(name, checked)
     if action == "off":
-        return Finding(name, "off", f"checks.{name} is off.")
-    result = check(database, checked)
-    status: Status = "passed" if result.measured else "not_measured"
-    if result.failed:
-        status = "blocked" if action == "block" and not result.excused else "warned"
-    return Finding(name, status, result.summary, result.rows, result.comparisons, _next_step(result, checked))
-
-
-def _next_step(result: CheckResult, checked: CheckInput) -> str:
-    if not result.failed or result.next_step:
-        return result.next_step
-    recipe_id = next((row["recipe_id"] for row in result.rows if "recipe_id" in row), None)
-    command = ["why", recipe_id] if recipe_id else ["report"]
-    return shlex.join(["rezeptwerk", *command, "--version", checked.version.id])
+        return Finding(f"checks.{name} is off.", "off", check=name)
+    finding = replace(check(database, checked), check=name)
+    if finding.status not in ("blocked", "warned"):
+        return finding
+    recipe_id = next((row["recipe_id"] for row in finding.rows if "recipe_id" in row), None)
+    command = [
+        "rezeptwerk",
+        *(["why", recipe_id] if recipe_id else ["report"]),
+        "--version",
+        checked.version.id,
+    ]
+    status = finding.status if action == "block" else "warned"
+    return replace(finding, status=status, next_step=finding.next_step or shlex.join(command))
 
 
 def _action(name: str, checked: CheckInput) -> Action:
