@@ -67,7 +67,10 @@ def sample_recipes(
         for number in range(count)
     ]
     drafts = writer.sample(prompts)
-    return [_ranked(drafts[n * count : (n + 1) * count], each, checks) for n, each in enumerate(detections)]
+    return [
+        _ranked(drafts[n * count : (n + 1) * count], each, writer, checks)
+        for n, each in enumerate(detections)
+    ]
 
 
 def _title_start(dishes: Sequence[str], number: int) -> str:
@@ -76,13 +79,15 @@ def _title_start(dishes: Sequence[str], number: int) -> str:
     return dishes[0] if dishes and number % 2 == 0 else others[number // 2 % len(others)]
 
 
-def _ranked(drafts: Sequence[Draft], detection: Detection, checks: Checks) -> list[Candidate]:
+def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, checks: Checks) -> list[Candidate]:
     """Put those with the fewest problems first, and of these the ones that fit the photo and read well."""
     scored = []
     for draft in drafts:
         candidate = Candidate.checked(draft.recipe, checks)
         if not draft.has_end:
             candidate.problems.append("The text breaks off.")
+        if words := writer.tokenizer.made_up_words(draft.recipe):
+            candidate.problems.append(f"It has words that the training recipes lack: {', '.join(words)}.")
         score = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients) + draft.log_probability
         scored.append((len(candidate.problems), -score, candidate))
     return [candidate for *_, candidate in sorted(scored, key=lambda each: each[:2])]

@@ -30,14 +30,16 @@ def packed_attention(positions: Tensor) -> Attend:
 
 
 def _attend_by_recipe(lengths: list[int], *inputs: Tensor) -> Tensor:
-    """Attend within one recipe at a time, which on a CPU is quicker than a mask."""
+    """Attend within one recipe at a time and in fp32. On a CPU that is quicker than a mask, and than bf16."""
     rows = len(inputs[0])
-    recipes = zip(
-        *(each.transpose(0, 1).flatten(1, 2)[None].split(lengths, 2) for each in inputs), strict=True
-    )
-    mixed = [functional.scaled_dot_product_attention(q, k, v, is_causal=True) for q, k, v in recipes]
+    recipes = [each.transpose(0, 1).flatten(1, 2)[None].float().split(lengths, 2) for each in inputs]
+    with torch.autocast("cpu", enabled=False):
+        mixed = [
+            functional.scaled_dot_product_attention(q, k, v, is_causal=True)
+            for q, k, v in zip(*recipes, strict=True)
+        ]
     joined: Tensor = torch.cat(mixed, 2)[0].unflatten(1, (rows, -1))
-    return joined.transpose(0, 1)
+    return joined.transpose(0, 1).to(inputs[0].dtype)
 
 
 class KVCache:

@@ -14,6 +14,7 @@ from rezeptwerk.model.writer.packing import Corpus, PackedBatch, PackedEpoch
 from rezeptwerk.model.writer.writer import Writer
 
 WARMUP_SHARE, DECAY_SHARE = 0.02, 0.6
+CPU_LOGITS = 2**21
 
 
 class WriterTask(Task):
@@ -30,22 +31,31 @@ class WriterTask(Task):
         self.network, self._config = writer.network, config
         self._training, self._validation = training, validation
         self._has_bfloat16 = native_dtype(writer.device) == torch.bfloat16
-        others = [self.network.embedding.weight, self.network.gain]
+        others = [
+            {"params": [self.network.embedding.weight], "peak": config.embedding_rate},
+            # The gain sets how sure the network can be, which a short training must raise quickly.
+            {"params": [self.network.gain], "peak": config.rate},
+        ]
         self.optimizers = [
             Muon(self.network.blocks.parameters(), config.rate, config.weight_decay),
-            torch.optim.AdamW(
-                [{"params": others, "peak": config.embedding_rate}],
-                betas=(0.9, 0.95),
-                weight_decay=0,
-                fused=True,
-            ),
+            torch.optim.AdamW(others, betas=(0.9, 0.95), weight_decay=0, fused=True),
         ]
 
     def forward(self, batch: PackedBatch) -> Tensor:
         with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self._has_bfloat16):
             states = self.network(batch.ids, batch.positions, packed_attention(batch.positions))
-            logits = self.network.logits(states.flatten(0, 1))
-        loss = functional.cross_entropy(logits, batch.targets.flatten(), ignore_index=PAD, reduction="sum")
+            # On a CPU, few enough logits at a time that they stay in its cache.
+            size = (
+                batch.ids.numel() if batch.ids.is_cuda else CPU_LOGITS // len(self.network.embedding.weight)
+            )
+            chunks = zip(states.flatten(0, 1).split(size), batch.targets.flatten().split(size), strict=True)
+            losses = [
+                functional.cross_entropy(
+                    self.network.logits(part), targets, ignore_index=PAD, reduction="sum"
+                )
+                for part, targets in chunks
+            ]
+        loss = torch.stack(losses).sum()
         return torch.stack([torch.zeros_like(loss), loss / batch.total])
 
     def training_epoch(self, seed: str) -> PackedEpoch:

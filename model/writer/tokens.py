@@ -7,6 +7,7 @@ the recipe's own.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -14,33 +15,44 @@ from rezeptwerk.model.data.recipes import Line, Recipe
 from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, SPECIAL_TOKENS, TextVocabulary
 from rezeptwerk.schemas.files import read_document, write_document
 
-UNITS_FORMAT = 1
+WORDS_FORMAT = 1
 LIST = END_OF_TITLE
 WRITER_TOKENS = [*SPECIAL_TOKENS, "<hint>", "<exact>", "<title>", "<steps>"]
 HINT, EXACT, TITLE, STEPS = range(len(SPECIAL_TOKENS), len(WRITER_TOKENS))
 # With the blank, a word has the same tokens at the start of a line as within one.
 LINE_BREAK = "\n "
 MAX_FITTED_RECIPES = 100_000
+# A word of one recipe alone is often a typo or a name, which a run must not keep.
+MIN_RECIPES_OF_WORD = 2
+_WORD = re.compile(r"[^\W\d_]+")
 _AMOUNT = re.compile(r"\d+(,\d+)?")
 
 
 class RecipeTokenizer:
-    def __init__(self, text: TextVocabulary, units: Iterable[str]) -> None:
-        self.text, self.units = text, frozenset(units)
+    def __init__(self, text: TextVocabulary, units: Iterable[str], words: Iterable[str]) -> None:
+        self.text, self.units, self.words = text, frozenset(units), frozenset(words)
 
     @classmethod
     def fit(cls, recipes: Sequence[Recipe], size: int) -> "RecipeTokenizer":
-        """Learn a BPE of at most `size` tokens, and the units, from training recipes."""
+        """Learn a BPE of at most `size` tokens, the units and the words from training recipes."""
         sample = recipes[:: 1 + len(recipes) // MAX_FITTED_RECIPES]
         text = TextVocabulary.fit((part for each in sample for part in _parts(each)), size, WRITER_TOKENS)
-        return cls(text, {line.unit for recipe in recipes for line in recipe.lines if line.unit})
+        counts = Counter(word for recipe in sample for word in _words(recipe))
+        units = {line.unit for recipe in recipes for line in recipe.lines if line.unit}
+        return cls(text, units, (word for word, count in counts.items() if count >= MIN_RECIPES_OF_WORD))
 
     @classmethod
-    def load(cls, text: TextVocabulary, units: Path) -> "RecipeTokenizer":
-        return cls(text, read_document(units, format_version=UNITS_FORMAT)["units"])
+    def load(cls, text: TextVocabulary, path: Path) -> "RecipeTokenizer":
+        document = read_document(path, format_version=WORDS_FORMAT)
+        return cls(text, document["units"], document["words"])
 
-    def save_units(self, path: Path) -> None:
-        write_document(path, {"units": sorted(self.units)}, format_version=UNITS_FORMAT)
+    def save_words(self, path: Path) -> None:
+        write_document(
+            path, {"units": sorted(self.units), "words": sorted(self.words)}, format_version=WORDS_FORMAT
+        )
+
+    def made_up_words(self, recipe: Recipe) -> list[str]:
+        return sorted(_words(recipe) - self.words)
 
     def prompt(self, names: Iterable[str], *, is_exact: bool) -> list[int]:
         return [EXACT if is_exact else HINT, *(token for name in names for token in self.text.encode(name))]
@@ -66,6 +78,10 @@ class RecipeTokenizer:
         amount = float(words.pop(0).replace(",", ".")) if words[1:] and _AMOUNT.fullmatch(words[0]) else None
         unit = words.pop(0) if words[1:] and words[0] in self.units else None
         return Line(amount, unit, " ".join(words))
+
+
+def _words(recipe: Recipe) -> set[str]:
+    return set(_WORD.findall(" ".join(_parts(recipe)).lower()))
 
 
 def _parts(recipe: Recipe) -> tuple[str, str, str]:

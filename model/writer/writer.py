@@ -19,7 +19,7 @@ from rezeptwerk.model.writer.attention import KVCache, packed_attention
 from rezeptwerk.model.writer.network import WriterNetwork
 from rezeptwerk.model.writer.tokens import STEPS, TITLE, RecipeTokenizer
 
-WEIGHTS, UNITS = "writer.safetensors", "units.json"
+WEIGHTS, WORDS = "writer.safetensors", "writer.json"
 # Finished rows leave the batch once they are this share of it.
 FINISHED_SHARE = 0.25
 
@@ -57,14 +57,14 @@ class Writer:
             network = WriterNetwork(len(text), config.layers, config.width, config.dropout)
         network.load_state_dict(load_file(run / WEIGHTS), assign=True)
         network.eval().to(device, native_dtype(device))
-        return cls(config, RecipeTokenizer.load(text, run / UNITS), network)
+        return cls(config, RecipeTokenizer.load(text, run / WORDS), network)
 
     def save(self, run: Path) -> list[Path]:
         save_file(
             {name: value.bfloat16() for name, value in self.network.state_dict().items()}, run / WEIGHTS
         )
-        self.tokenizer.save_units(run / UNITS)
-        return [run / WEIGHTS, run / UNITS]
+        self.tokenizer.save_words(run / WORDS)
+        return [run / WEIGHTS, run / WORDS]
 
     @property
     def device(self) -> torch.device:

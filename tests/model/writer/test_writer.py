@@ -91,6 +91,11 @@ def test_an_epoch_has_each_recipe_once_with_no_loss_on_its_prompt():
     assert len(RECIPES) / 4 < len(lacking[HINT]) < 2 * sum(lacking[HINT])
 
 
+def test_a_word_of_a_single_recipe_counts_as_made_up():
+    rare = dish("Rührei", [(1, None, "Ei")], "Eier bei Frau Zwicky verquirlen.")
+    assert RecipeTokenizer.fit([*RECIPES, rare], 400).made_up_words(rare) == ["bei", "frau", "zwicky"]
+
+
 def test_a_recipe_that_is_too_long_is_left_out():
     corpus = Corpus([*RECIPES, dish("Lang", [(1, None, "Ei")], "Rühren. " * 99)], TOKENIZER, NAMES, 64)
     assert (len(corpus), corpus.too_long) == (len(RECIPES), 1)
