@@ -40,11 +40,11 @@ def test_a_user_corrects_the_ingredients_in_the_page(app, page):
     upload(page, photo("white", "new"))
     page.get_by_role("button", name="Remove Butter").click()
     expect(page.locator("#ingredients li")).to_have_text(["Ei"])
-    for name in ("quark", "<b>Safran</b>"):
+    for name in ("quark", "<b>Einhorn</b>"):
         page.get_by_label("Add an ingredient").fill(name)
         page.get_by_role("button", name="Add", exact=True).click()
         expect(page.locator("#ingredients li")).to_have_text(["Ei×", "Quark×"])
-    expect(page.get_by_role("alert")).to_contain_text("knows no ingredient '<b>Safran</b>'")
+    expect(page.get_by_role("alert")).to_contain_text("knows no ingredient '<b>Einhorn</b>'")
 
 
 @pytest.mark.parametrize(
