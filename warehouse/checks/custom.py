@@ -17,7 +17,6 @@ ERRORS_OF_THE_QUERY = (
     "Parser Error",
     "Binder Error",
     "Catalog Error",
-    "Permission Error",
     "sql is read-only",
 )
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
 from rezeptwerk.schemas.errors import InputError
@@ -17,8 +16,9 @@ from rezeptwerk.schemas.tables import RAW_RECIPES, VERSION_TABLES
 from rezeptwerk.warehouse.crawl.coverage import coverage_table
 from rezeptwerk.warehouse.crawl.state import read_fetches
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.store import Part, RawStore
-from rezeptwerk.warehouse.storage.database import Database, connect, literal_path, read_files
+from rezeptwerk.warehouse.raw.store import Part, RawStore, latest_among
+from rezeptwerk.warehouse.storage.database import Database, read_files
+from rezeptwerk.warehouse.storage.read_only import ReadOnlyDatabase, connect_read_only
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 MISSING_TABLE = re.compile(r'Table with name "?(\w+)"? does not exist')
@@ -40,26 +40,20 @@ def query(
     if version is None:
         home.require_data()
     try:
-        with connect() as database:
-            _require_select(database, text)
-            raw = RawStore(home)
-            parts = raw.parts() if parts is None else parts
-            raw.latest(database, parts).create_view(RAW_RECIPES.name)
-            readable = [part.path for part in parts]
+        with connect_read_only() as database:
+            parts = RawStore(home).parts() if parts is None else parts
+            revisions = database.read(RAW_RECIPES, [part.path for part in parts])
+            latest_among(revisions).create_view(RAW_RECIPES.name)
             # A full crawl has millions of status rows, so they are read only for a query that names them.
             for table, read in ((FETCHES, read_fetches), (COVERAGE, coverage_table)):
                 is_wanted = table.name in text.lower()
                 database.register(table.name, read(home) if is_wanted else table.schema.empty_table())
             if version:
-                readable += view_version(database, version)
-                _warn_of_later_additions(text, version)
-            _seal(database, readable)
-            cursor = database.execute(text)
+                _offer_tables(database, version, text)
+            cursor = database.query(text)
             batches = iter(lambda: cursor.fetchmany(2048), [])
-            yield QueryResult(
-                [column[0] for column in cursor.description], (r for rows in batches for r in rows)
-            )
-    except duckdb.Error as error:
+            yield QueryResult([column[0] for column in cursor.description], chain.from_iterable(batches))
+    except InputError as error:
         missing = MISSING_TABLE.search(str(error))
         if missing and missing[1].lower() in (table.name for table in VERSION_TABLES):
             is_withdrawn = any(past[-1].is_withdrawn for past in VersionStore(home).histories().values())
@@ -70,15 +64,26 @@ def query(
                 f"The table {missing[1]} belongs to a version, and {lack}. "
                 "Run `build`, or choose one with --version."
             ) from error
-        # What follows the blank line repeats the query, with a pointer that one line cannot hold.
-        raise InputError(str(error).partition("\n\nLINE")[0]) from error
+        raise
 
 
-def view_version(database: Database, version: Version) -> list[Path]:
-    """Define a view for each table of the version, and return their files. A later table is empty."""
+def query_version(version: Version, text: str) -> pa.Table:
+    """Run one SELECT on the version's tables alone."""
+    with connect_read_only() as database:
+        _offer_tables(database, version, text)
+        return database.query_table(text)
+
+
+def view_version(database: Database, version: Version) -> None:
+    """Define a view for each table of the version, for our own queries. A later table is empty."""
     for table in VERSION_TABLES:
         read_files(database, table, version.table_files(table)).create_view(table.name)
-    return [path for table in VERSION_TABLES for path in version.table_files(table)]
+
+
+def _offer_tables(database: ReadOnlyDatabase, version: Version, text: str) -> None:
+    for table in VERSION_TABLES:
+        database.read(table, version.table_files(table)).create_view(table.name)
+    _warn_of_later_additions(text, version)
 
 
 def _warn_of_later_additions(text: str, version: Version) -> None:
@@ -92,26 +97,3 @@ def _warn_of_later_additions(text: str, version: Version) -> None:
             continue
         for name in words & {*table.schema.names} - {*version.as_stored(table).schema.names}:
             log.warning("Version %s is older than %s.%s, which reads as null.", version.id, table.name, name)
-
-
-def _require_select(database: Database, text: str) -> None:
-    if [statement.type for statement in database.extract_statements(text)] != [duckdb.StatementType.SELECT]:
-        raise InputError("sql is read-only and runs one query: SELECT, FROM, DESCRIBE, SUMMARIZE or SHOW.")
-
-
-def _seal(database: Database, readable: list[Path]) -> None:
-    paths = sorted({*map(str, readable), *map(literal_path, readable)})
-    database.execute("SET allowed_paths = ?", [paths])
-    database.execute("SET enable_external_access = false; SET lock_configuration = true")
-
-
-def query_version(version: Version, text: str) -> pa.Table:
-    """Run one SELECT on the version's tables alone."""
-    try:
-        with connect() as database:
-            _require_select(database, text)
-            _seal(database, view_version(database, version))
-            _warn_of_later_additions(text, version)
-            return database.sql(text).to_arrow_table()
-    except duckdb.Error as error:
-        raise InputError(str(error).partition("\n\nLINE")[0]) from error

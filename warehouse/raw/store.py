@@ -54,6 +54,11 @@ def counting(parts: Iterable[Part], batches: Iterable[BatchRecord], retracted: S
     return [part for part in parts if part.batch not in retracted and part.number not in needless]
 
 
+def latest_among(revisions: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    newest = revisions.aggregate("recipe_id, max(part) AS part").set_alias("newest")
+    return revisions.set_alias("revisions").join(newest, "recipe_id, part", how="semi")
+
+
 @lru_cache(maxsize=10_000)
 def _ids_in(path: Path, wanted: frozenset[str]) -> frozenset[str]:
     """A part's name has its checksum, so the answer never changes."""
@@ -151,9 +156,7 @@ class RawStore:
 
     def latest(self, database: Database, parts: Sequence[Part] | None = None) -> duckdb.DuckDBPyRelation:
         """The latest revision of every recipe in these parts, else in those that count."""
-        revisions = self.revisions(database, self.parts() if parts is None else parts)
-        newest = revisions.aggregate("recipe_id, max(part) AS part").set_alias("newest")
-        return revisions.set_alias("revisions").join(newest, "recipe_id, part", how="semi")
+        return latest_among(self.revisions(database, self.parts() if parts is None else parts))
 
     def photos(self, database: Database, parts: Sequence[Part] | None = None) -> set[str]:
         """The checksums of the photos in these parts, else in all."""

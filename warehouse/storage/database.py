@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,13 +68,19 @@ def connect(scratch: Path | None = None) -> Iterator[Database]:
         shutil.rmtree(spill, ignore_errors=True)
 
 
-def read_files(database: Database, table: Table, files: Sequence[Path]) -> duckdb.DuckDBPyRelation:
+def literal_path(path: Path) -> str:
+    return "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
+
+
+def read_files(
+    database: Database, table: Table, files: Sequence[Path], address: Callable[[Path], str] = literal_path
+) -> duckdb.DuckDBPyRelation:
     """A column that the table has gained since a file was written reads as null."""
     empty = table.schema.empty_table()
     if not files:
         return database.from_arrow(empty)
     # A home's path is not a pattern, and `a=b` in it is not a column.
-    rows = database.read_parquet([*map(literal_path, files)], hive_partitioning=False, union_by_name=True)
+    rows = database.read_parquet([*map(address, files)], hive_partitioning=False, union_by_name=True)
     if rows.columns == table.schema.names:
         return rows
     types = dict(zip(table.schema.names, database.from_arrow(empty).types, strict=True))
@@ -89,10 +95,6 @@ def records(database: Database, query: str, *parameters: object) -> list[dict[st
     cursor = database.execute(query, parameters)
     names = [column[0] for column in cursor.description]
     return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
-
-
-def literal_path(path: Path) -> str:
-    return "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
 
 
 def chunks(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
