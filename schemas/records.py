@@ -1,6 +1,8 @@
 """A recipe as a crawl or an import delivers it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
 from rezeptwerk.schemas.files import json_sha256
 
@@ -46,6 +48,15 @@ class RawRecipe(RecipeFacts):
     instructions: str = ""
     photos: tuple[RawPhoto, ...] = ()
     retired: bool = False
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> "RawRecipe":
+        """Read a row of `raw_recipes`, or its JSON."""
+        values = {field.name: row[field.name] for field in fields(cls) if field.name in row}
+        values["photos"] = [RawPhoto(**photo) for photo in row["photos"]]
+        values["published"] = row.get("published") and str(row["published"])
+        frozen: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
+        return cls(**frozen)
 
     @property
     def recipe_id(self) -> str:

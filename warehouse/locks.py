@@ -33,7 +33,6 @@ NAMED_LOCKS: dict[str, Area] = {
     "publish": "versions",
     "tags": "versions",
     "crawl": "landing",
-    "url-ids": "landing",
     "raw": "landing",
     "set-aside": "landing",
 }

@@ -1,8 +1,7 @@
 """The way from a page to the raw store: extraction, the outbox, commits and retirement."""
 
 import time
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
 
 import pyarrow as pa
 
@@ -18,8 +17,9 @@ from rezeptwerk.warehouse.crawl.archive import ArchivedPage
 from rezeptwerk.warehouse.crawl.log import CrawlRecord, save_crawl
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.raw.writer import FORGOTTEN_PHOTO, ROWS_PER_PART, BatchWriter
+from rezeptwerk.warehouse.raw.writer import FORGOTTEN_PHOTO, BatchWriter
 from rezeptwerk.warehouse.storage.database import chunks, connect
 
 # The outbox is durable, so this only bounds how far the raw store lags behind a slow crawl.
@@ -105,7 +105,7 @@ class Landing:
     def commit(self) -> None:
         """Empty the outbox. After a kill halfway it is offered again, and the store drops the repeats."""
         for row in self._state.waiting_recipes():
-            self._batch.add(_recipe(row))
+            self._batch.add(RawRecipe.from_row(row))
         self._commit_batch()
         self._state.clear_recipes()
         self._state.commit()
@@ -123,7 +123,7 @@ class Landing:
             live = "FROM latest WHERE source = ? AND NOT retired"
             [(total,)] = database.execute(f"SELECT count(*) {live}", [self._source]).fetchall()
             rows = database.sql(f"{live} AND source_id IN (FROM gone)", params=[self._source])
-            recipes = [_recipe(row) for chunk in chunks(rows) for row in chunk.to_pylist()]
+            recipes = [RawRecipe.from_row(row) for chunk in chunks(rows) for row in chunk.to_pylist()]
         if len(recipes) >= MIN_MASS_RETIREMENT and len(recipes) > max_share * total:
             self._doubt([gone[recipe.source_id or ""] for recipe in recipes], total)
         before = self._batch.stored
@@ -150,10 +150,3 @@ class Landing:
             f"{', '.join(fetch.url for fetch in fetches[:3])}. That looks like an outage, so none is "
             "retired. If they are really gone, crawl again with --set crawl.max_retired_share=1."
         )
-
-
-def _recipe(row: dict[str, Any]) -> RawRecipe:
-    values = {field.name: row[field.name] for field in fields(RawRecipe) if field.name in row}
-    values["photos"] = [RawPhoto(**photo) for photo in row["photos"]]
-    frozen: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
-    return RawRecipe(**frozen)

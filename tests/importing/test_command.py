@@ -64,12 +64,12 @@ def test_the_order_of_paths_does_not_matter(cli, home, tmp_path):
     assert "0 new or changed" in cli("import", *reversed(paths)).out
 
 
-def test_of_rows_with_one_id_the_last_lands_and_the_others_are_kept(cli, home, tmp_path):
-    path = write(tmp_path / "r.jsonl", json_lines(SOUP, SALAD, SALAD, {**CAKE, "id": "1"}))
+def test_of_rows_of_one_recipe_the_last_lands_and_the_others_are_kept(cli, home, tmp_path):
+    path = write(tmp_path / "r.jsonl", json_lines(SOUP, SALAD, SALAD, {**SOUP, "instructions": "Mixen."}))
     outcome = cli("import", path)
     assert "1 exact repeat" in outcome.out
     assert "1 because a later row has the same id" in outcome.out
-    assert landed(home)["r:1"]["title"] == CAKE["title"]
+    assert landed(home)["r:1"]["instructions"] == "Mixen."
     (row,) = set_aside(home)
     assert (row["line"], row["content"]["title"]) == (1, SOUP["title"])
     assert "(r.jsonl, line 4)" in row["cause"]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from rezeptwerk.warehouse.raw.identity import proposed_id
 from rezeptwerk.warehouse.raw.tombstones import Tombstone, clauses, name_mark, names_of, passages_of
 
 # This many letters of a text are taken to belong to one recipe.
@@ -26,7 +27,9 @@ class Forgotten:
         self._passages: dict[str, set[frozenset[str]]] = defaultdict(set)
         # The recipes that have each name and clause.
         self._owners: dict[str, set[str]] = defaultdict(set)
+        self._by_proposed_id: dict[str, list[Tombstone]] = defaultdict(list)
         for stone in stones:
+            self._by_proposed_id[proposed_id(stone.recipe_id)].append(stone)
             self.recipe_ids.add(stone.recipe_id)
             self.fingerprints.update(stone.fingerprints)
             self.photos.update(stone.photos)
@@ -42,6 +45,15 @@ class Forgotten:
     def _own(self, recipe_id: str, names: Iterable[str], passages: Iterable[str]) -> None:
         for mark in (*names, *" ".join(passages).split()):
             self._owners[mark].add(recipe_id)
+
+    def is_revised_in(self, row: Mapping[str, Any]) -> bool:
+        """Whether the raw row proposes a forgotten recipe's id, and has its title, URL or a clause too."""
+        stones = self._by_proposed_id.get(proposed_id(row["recipe_id"]), []) if row["source_id"] else []
+        if not stones:
+            return False
+        signs = names_of({**row, "source_id": None}) | clauses(row["instructions"]).keys()
+        # A tombstone that has no names tells nothing but the id.
+        return any(not s.names or signs & {*s.names, *" ".join(s.passages).split()} for s in stones)
 
     def is_copied_in(self, text: str) -> bool:
         """Whether the text has most of what only a forgotten recipe said."""

@@ -12,8 +12,8 @@ from rezeptwerk.warehouse.crawl.upkeep import refetch_pages
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.batches import BatchRecord, retracted_among
 from rezeptwerk.warehouse.raw.deliveries import define_deliveries, rows_to_copy
+from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART
 from rezeptwerk.warehouse.raw.store import RawStore, counting
-from rezeptwerk.warehouse.raw.writer import ROWS_PER_PART
 from rezeptwerk.warehouse.storage.database import Database, connect
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,8 @@ import hashlib
 import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -14,13 +13,11 @@ from typing import IO
 
 from rezeptwerk.importing.fields.anonymous import without_people
 from rezeptwerk.importing.fields.columns import Columns
-from rezeptwerk.importing.fields.identity import identify
-from rezeptwerk.importing.file_entries import read_file
+from rezeptwerk.importing.fields.identity import identify, is_id_certain
 from rezeptwerk.importing.files import InputFile, Inputs
 from rezeptwerk.importing.formats.encodings import check_encoding
 from rezeptwerk.importing.formats.rows import BadRow, Entry, ImportedPhoto, UnreadableError
 from rezeptwerk.importing.reading import Reading, describe
-from rezeptwerk.importing.shared_urls import UrlIds, is_named_by_url
 from rezeptwerk.importing.unused import UnusedColumn
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.progress import show_progress
@@ -29,11 +26,10 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.set_aside import SetAside, SetAsideStore
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.raw.writer import BatchWriter
+from rezeptwerk.warehouse.raw.writer import BatchWriter, Superseded
 from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
 
 EXAMPLES_SHOWN = 10
-CLASH = "another row has the same id"
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,8 @@ class Summary:
     recipes: int = 0
     stored: int = 0
     batch: int | None = None
+    renamed: int = 0
+    """Recipes whose own id is that of an unrelated one."""
     repeats: int = 0
     forgotten: int = 0
     forgotten_rows: int = 0
@@ -77,129 +75,76 @@ def open_import(paths: Sequence[Path], options: Options) -> Iterator["Import"]:
     collect_garbage_rarely()
     with (
         TemporaryFile("w+", encoding="ascii") as bad_rows,
-        TemporaryFile() as held_rows,
-        TemporaryDirectory(prefix="rezeptwerk-import-") as unpacked,
+        TemporaryDirectory(prefix="rezeptwerk-import-") as scratch,
     ):
-        job = Import(paths, options, Path(unpacked), bad_rows, UrlIds(held_rows))
+        job = Import(paths, options, Path(scratch), bad_rows)
         with closing(job.entries):
             yield job
 
 
 class Import:
-    def __init__(
-        self, paths: Sequence[Path], options: Options, scratch: Path, bad_rows: IO[str], url_ids: UrlIds
-    ) -> None:
+    def __init__(self, paths: Sequence[Path], options: Options, scratch: Path, bad_rows: IO[str]) -> None:
         self._paths = paths
         self._options = options
         self._bad_rows = bad_rows
-        self._url_ids = url_ids
         self._summary = Summary()
         self._columns = Columns(options.mapping)
         inputs = Inputs(paths, options.photo_folders, scratch)
         self._reading = Reading(inputs, self._columns, options.encoding, self._set_aside)
-        # For each id, the checksum, file and line of its last row.
-        self._last: dict[str, tuple[int, InputFile, int | None]] = {}
-        self._replaced: dict[InputFile, set[str]] = {}
+        # The place of each row, by its number in the batch.
+        self._files: list[InputFile] = []
+        self._lines: list[int | None] = []
         self.entries = self._reading.entries()
         self._first = next(self.entries)
 
     def land(self, home: Home) -> Summary:
-        with (
-            ExitStack() as locks,
-            RawStore(home).batch("import", [str(path) for path in self._paths]) as batch,
-        ):
-            # Until the commit, so that two imports do not give one id to two recipes.
-            take_lock = partial(locks.enter_context, home.lock("url-ids"))
-            for recipe in self._recipes(home, batch, take_lock):
-                batch.add(recipe)
+        with RawStore(home).batch("import", [str(path) for path in self._paths]) as batch:
+            self._fill(batch, batch.store_photo)
+            batch.commit()
             SetAsideStore(home).add(self._rows_set_aside(batch.known_forgotten))
-        self._summary.stored, self._summary.batch = batch.stored, batch.number
-        self._summary.forgotten = batch.forgotten
-        return self._summary
+        return self._summarize(batch)
 
     def preview(self, write: Callable[[str], None], home: Home | None = None) -> Summary:
         """Write a line of JSON for each recipe that would land."""
-        last_rows = {}
-        with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n") as rows:
-            for number, recipe in enumerate(self._recipes(home)):
-                last_rows[recipe.recipe_id] = number
-                rows.write(json.dumps(_as_row(recipe), ensure_ascii=False) + "\n")
-            landing = set(last_rows.values())
-            rows.seek(0)
-            for number, line in enumerate(rows):
-                if number in landing:
-                    write(line)
-        deque(self._rows_set_aside(Forgotten([])), maxlen=0)
-        return self._summary
+        with TemporaryDirectory(prefix="rezeptwerk-import-") as scratch:
+            store = RawStore(home or Home(Path(scratch)))
+            with closing(BatchWriter(store, Path(scratch), "import", [])) as batch:
+                self._fill(batch, _checksum)
+                for recipe in batch.preview():
+                    write(json.dumps(_as_row(recipe), ensure_ascii=False) + "\n")
+        deque(self._rows_set_aside(batch.known_forgotten), maxlen=0)
+        return self._summarize(batch)
 
-    def _recipes(
-        self, home: Home | None, batch: BatchWriter | None = None, take_lock: Callable[[], object] = tuple
-    ) -> Iterator[RawRecipe]:
-        for recipe, file, line in self._with_ids(home, batch, take_lock):
-            if self._is_news(recipe, file, line):
-                self._summary.photos += sum(photo.sha256 is not None for photo in recipe.photos)
-                self._summary.photo_errors.update(photo.error for photo in recipe.photos if photo.error)
-                yield recipe
-        self._columns.check_all_seen()
-        self._set_aside_replaced()
-        self._summary.recipes = len(self._last)
-        self._summary.without_recipes = self._reading.without_recipes
-        self._summary.passed_over = self._reading.inputs.passed_over
-        self._summary.unused = self._reading.unused.by_need()
-
-    def _with_ids(
-        self, home: Home | None, batch: BatchWriter | None, take_lock: Callable[[], object]
-    ) -> Iterator[tuple[RawRecipe, InputFile, int | None]]:
-        numbers: dict[InputFile, int] = {}
+    def _fill(self, batch: BatchWriter, store_photo: Callable[[bytes], str]) -> None:
+        batch.on_superseded = self._set_aside_superseded
         for file, entry in show_progress("Importing", chain([self._first], self.entries), unit="recipes"):
-            recipe = self._to_raw(file, entry)
-            needs_id, store = is_named_by_url(recipe), batch.store_photo if batch else _checksum
-            if batch and (
-                batch.has_forgotten_text(recipe) if needs_id else entry.photos and batch.is_forgotten(recipe)
-            ):
-                store = _checksum
-            recipe = _with_photos(recipe, entry, store)
-            # Rows that follow a held one wait too, so that all keep their order.
-            if needs_id or len(self._url_ids):
-                self._url_ids.hold(
-                    recipe, (numbers.setdefault(file, len(numbers)), entry.line), needs_id=needs_id
-                )
-            else:
-                yield recipe, file, entry.line
-        if len(self._url_ids):
-            take_lock()
-            files = list(numbers)
-            for recipe, (number, line) in self._url_ids.release(home):
-                yield recipe, files[number], line
+            recipe = entry.recipe.to_raw(*identify(entry, file, self._options.source), ())
+            is_certain = is_id_certain(recipe)
+            is_forgotten = entry.photos and batch.is_forgotten(recipe, is_id_certain=is_certain)
+            recipe = _with_photos(recipe, entry, _checksum if is_forgotten else store_photo)
+            self._summary.photos += sum(photo.sha256 is not None for photo in recipe.photos)
+            self._summary.photo_errors.update(photo.error for photo in recipe.photos if photo.error)
+            self._files.append(file)
+            self._lines.append(entry.line)
+            batch.add(recipe, is_id_certain=is_certain)
+        self._columns.check_all_seen()
 
-    def _to_raw(self, file: InputFile, entry: Entry) -> RawRecipe:
-        return entry.recipe.to_raw(*identify(entry, file, self._options.source), ())
+    def _summarize(self, batch: BatchWriter) -> Summary:
+        summary = self._summary
+        summary.recipes, summary.forgotten = batch.recipes + batch.forgotten, batch.forgotten
+        summary.stored, summary.batch, summary.renamed = batch.stored, batch.number, batch.renamed
+        summary.repeats = batch.offered - summary.recipes - summary.clashes
+        summary.without_recipes = self._reading.without_recipes
+        summary.passed_over = self._reading.inputs.passed_over
+        summary.unused = self._reading.unused.by_need()
+        return summary
 
-    def _is_news(self, recipe: RawRecipe, file: InputFile, line: int | None) -> bool:
-        recipe_id, checksum = recipe.recipe_id, hash(recipe)
-        if known := self._last.get(recipe_id):
-            if known[0] == checksum:
-                self._summary.repeats += 1
-                return False
-            self._replaced.setdefault(known[1], set()).add(recipe_id)
-        self._last[recipe_id] = (checksum, file, line)
-        return True
-
-    def _set_aside_replaced(self) -> None:
-        """Rows are not held in memory, so those that a later one replaced are read again."""
-        for file, recipe_ids in self._replaced.items():
-            for entry in read_file(file, self._columns, self._options.encoding):
-                if isinstance(entry, BadRow):
-                    continue
-                recipe = self._url_ids.named(self._to_raw(file, entry))
-                if (recipe_id := recipe.recipe_id) not in recipe_ids:
-                    continue
-                recipe = _with_photos(recipe, entry, _checksum)
-                checksum, later_file, later_line = self._last[recipe_id]
-                if hash(recipe) != checksum:
-                    place = later_file.path.name + (f", line {later_line}" if later_line else "")
-                    cause = f"{CLASH} {recipe_id}, and replaces this one ({place})"
-                    self._set_aside(file, BadRow(entry.line, cause, _as_row(recipe)))
+    def _set_aside_superseded(self, row: Superseded) -> None:
+        self._summary.clashes += 1
+        later_line = self._lines[row.later_number]
+        place = self._files[row.later_number].path.name + (f", line {later_line}" if later_line else "")
+        cause = f"another row has the same id {row.recipe.recipe_id}, and replaces this one ({place})"
+        self._set_aside(self._files[row.number], BadRow(self._lines[row.number], cause, _as_row(row.recipe)))
 
     def _set_aside(self, file: InputFile, row: BadRow) -> None:
         kept = SetAside(file.portable_name, row.line, row.cause, without_people(row.content))
@@ -213,7 +158,6 @@ class Import:
                 self._summary.forgotten_rows += 1
                 continue
             self._summary.set_aside += 1
-            self._summary.clashes += fields["cause"].startswith(CLASH)
             if len(self._summary.examples) < EXAMPLES_SHOWN:
                 self._summary.examples.append(description)
             yield SetAside(**fields)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw import writer
+from rezeptwerk.warehouse.raw import staging
 from rezeptwerk.warehouse.raw.store import RawStore
 from tests.support.corpus import land, recipe, rows
 
@@ -39,7 +39,7 @@ def test_a_row_is_stored_unless_it_equals_the_latest(batches):
 
 
 def test_the_last_row_counts_also_across_staged_files(home, monkeypatch):
-    monkeypatch.setattr(writer, "ROWS_PER_PART", 2)
+    monkeypatch.setattr(staging, "ROWS_PER_PART", 2)
     recipes = [recipe("1", title="old"), recipe("2"), recipe("3"), recipe("1", title="new")]
     assert land(home, recipes).stored == 3
     assert land(home, recipes).stored == 0
