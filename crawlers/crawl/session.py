@@ -24,7 +24,6 @@ from rezeptwerk.warehouse.crawl.queue import CrawlQueue
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch, Status
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.raw.tombstones import Tombstones
 from rezeptwerk.warehouse.raw.writer import BatchWriter
 
 
@@ -55,7 +54,7 @@ class Session:
         self.home = home
         self.state = state
         self.site = Site.named(job.portal, job.settings)
-        forgotten = (recipe_id.partition(":") for recipe_id in Tombstones(home).recipe_ids())
+        forgotten = (recipe_id.partition(":") for recipe_id in batch.known_forgotten.recipe_ids)
         keys = {key for source, _, key in forgotten if source == job.portal}
         self.queue = CrawlQueue(state, self.site.base_url, keys)
         self.archive = PageArchive(home, job.portal, state)

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import asdict, dataclass
 
-from rezeptwerk.schemas.files import json_sha256, write_document
+from rezeptwerk.schemas.files import json_sha256, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 
@@ -36,3 +36,13 @@ def list_exports(home: Home) -> list[ExportRecord]:
     paths = home.exports.glob(RECORD_GLOB)
     records = (read_record(path, ExportRecord, format_version=EXPORT_RECORD_FORMAT) for path in paths)
     return sorted(records, key=lambda record: record.created)
+
+
+def note_remote(home: Home, url: str) -> None:
+    """Note that the home pushes to this remote or pulls from it, whichever versions travel."""
+    if url not in known_remotes(home):
+        record_export(home, ExportRecord("", PUSH, url, timestamp()))
+
+
+def known_remotes(home: Home) -> set[str]:
+    return {record.path for record in list_exports(home) if record.kind == PUSH}

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, RECIPES, REJECTS
 from rezeptwerk.warehouse.crawl.state import read_fetches
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, name_mark
-from rezeptwerk.warehouse.storage.database import chunks, connect
+from rezeptwerk.warehouse.storage.database import Database, chunks, connect, read_files
+from rezeptwerk.warehouse.versions.store import VersionStore
 
 Row = dict[str, Any]
 
@@ -33,8 +35,13 @@ class FoundRecipe:
     url: str | None = None
 
 
-def find_recipes(home: Home, reference: str, *, partly: bool = False) -> list[FoundRecipe]:
-    """The best kind of match that there is, among all revisions, forgotten recipes and crawled pages."""
+def find_recipes(
+    home: Home, reference: str, *, partly: bool = False, pulled: bool = False
+) -> list[FoundRecipe]:
+    """The best kind of match that there is, among all revisions, forgotten recipes and crawled pages.
+
+    With `pulled`, also among the recipes of pulled versions.
+    """
     home.require_data()
     # An argument that is not UTF-8 arrives with lone surrogates, which DuckDB refuses.
     text = reference.encode(errors="replace").decode()
@@ -63,10 +70,15 @@ def find_recipes(home: Home, reference: str, *, partly: bool = False) -> list[Fo
             )"""
             return search(f"{BY_ID} OR {BY_ADDRESS}", pages)
 
+        def search_pulled() -> list[FoundRecipe]:
+            view_pulled(database, home)
+            return search(BY_ID, "pulled") or search(BY_NAME, "pulled")
+
         found = (
             search(BY_ID)
             or list({match.recipe_id: match for match in [*forgotten, *search(BY_NAME)]}.values())
             or search_pages()
+            or (search_pulled() if pulled else [])
             or (search(BY_PART_OF_TITLE) if partly else [])
         )
     if not found:
@@ -80,4 +92,41 @@ def revisions_of(home: Home, recipe_ids: Collection[str]) -> list[Row]:
     with connect() as database:
         raw.revisions(database, raw.all_parts()).create_view("revisions")
         rows = database.sql("FROM revisions WHERE recipe_id IN ? ORDER BY part", params=[list(recipe_ids)])
+        return [row for chunk in chunks(rows) for row in chunk.to_pylist()]
+
+
+def view_pulled(database: Database, home: Home) -> None:
+    """Define `pulled`: the recipes of the pulled versions, as far as these tell their raw rows."""
+    versions = [each for each in VersionStore(home).all() if each.is_pulled and not each.is_withdrawn]
+    for table in (RECIPES, REJECTS, INGREDIENT_LINES, IMAGES):
+        files = [path for version in versions for path in version.table_files(table) if path.is_file()]
+        read_files(database, table, files).create_view(f"pulled_{table.name}")
+    database.execute("""
+        CREATE VIEW pulled AS
+        SELECT recipe_id, source_id, url, title, instructions, []::TEXT[] AS ingredients, 0 AS part
+        FROM pulled_recipes
+        UNION ALL SELECT recipe_id, NULL, NULL, '', '', [], -1 FROM pulled_rejects
+    """)
+
+
+def pulled_rows(home: Home, recipe_ids: Collection[str]) -> list[Row]:
+    """What a tombstone needs of recipes whose raw rows are in another home."""
+    if not recipe_ids:
+        return []
+    with connect() as database:
+        view_pulled(database, home)
+        query = """
+            SELECT DISTINCT pulled.* REPLACE (coalesce(lines, []) AS ingredients),
+                coalesce(photos, []) AS photos
+            FROM pulled LEFT JOIN (
+                SELECT recipe_id, list(line ORDER BY position) AS lines FROM (
+                    SELECT DISTINCT recipe_id, position, line FROM pulled_ingredient_lines
+                    WHERE recipe_id IN $ids
+                ) GROUP BY ALL
+            ) USING (recipe_id) LEFT JOIN (
+                SELECT recipe_id, list(DISTINCT {'sha256': sha256, 'origin': ''}) AS photos FROM pulled_images
+                WHERE recipe_id IN $ids GROUP BY ALL
+            ) USING (recipe_id) WHERE recipe_id IN $ids ORDER BY part
+        """
+        rows = database.sql(query, params={"ids": list(recipe_ids)})
         return [row for chunk in chunks(rows) for row in chunk.to_pylist()]

@@ -8,7 +8,14 @@ from contextlib import suppress
 from typing import Any
 
 from rezeptwerk.warehouse.raw.identity import proposed_id
-from rezeptwerk.warehouse.raw.tombstones import Tombstone, clauses, name_mark, names_of, passages_of
+from rezeptwerk.warehouse.raw.tombstones import (
+    Tombstone,
+    clauses,
+    fingerprints,
+    name_mark,
+    names_of,
+    passages_of,
+)
 
 # This many letters of a text are taken to belong to one recipe.
 TELLING_LETTERS = 64
@@ -45,6 +52,10 @@ class Forgotten:
     def _own(self, recipe_id: str, names: Iterable[str], passages: Iterable[str]) -> None:
         for mark in (*names, *" ".join(passages).split()):
             self._owners[mark].add(recipe_id)
+
+    def is_in_recipe(self, row: Mapping[str, Any]) -> bool:
+        """Whether the raw row has a forgotten recipe's text, under whatever id."""
+        return not self.fingerprints.isdisjoint(fingerprints(row)) or self.is_copied_in(row["instructions"])
 
     def is_revised_in(self, row: Mapping[str, Any]) -> bool:
         """Whether the raw row proposes a forgotten recipe's id, and has its title, URL or a clause too."""

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256, write_document
+from rezeptwerk.schemas.files import json_sha256, read_document, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 
 TOMBSTONE_FORMAT = 2
+TAKEDOWNS_FORMAT = 1
 # A shorter clause is common, and could be guessed from its checksum.
 MIN_CLAUSE = 16
 CLAUSE_ENDS = b'.,;:!?"|<>[]{}\t\r\n'
@@ -39,6 +40,35 @@ class Tombstone:
     finished: bool = False
     passages: list[str] = field(default_factory=list)
     """For each revision's steps and ingredients, the checksums of the clauses that no other recipe had."""
+
+    @classmethod
+    def of_id(cls, recipe_id: str, forgotten: str = "") -> "Tombstone":
+        """One that tells nothing but the id."""
+        return cls(recipe_id, forgotten, [], [], [], [])
+
+    def is_among(self, stones: Iterable["Tombstone"]) -> bool:
+        """Whether one of them tells all that this one does about the recipe."""
+        same = (other for other in stones if other.recipe_id == self.recipe_id)
+        return any(self._marks <= other._marks for other in same)
+
+    @property
+    def _marks(self) -> set[str]:
+        return {*self.fingerprints, *self.names, *self.photos, *self.passages}
+
+
+@dataclass(frozen=True)
+class Takedowns:
+    """What a home has learnt from remotes. Its own raw data may still have these recipes."""
+
+    tombstones: list[Tombstone]
+    copies: list[str]
+    """The recipes of its raw data that had their text under another id."""
+
+
+def completed(stones: Iterable[Tombstone], recipe_ids: Iterable[str]) -> list[Tombstone]:
+    """The tombstones, each once, and one for each further id. Release 0.2.0 passed on nothing but ids."""
+    distinct = list({repr(stone): stone for stone in stones}.values())
+    return [*distinct, *map(Tombstone.of_id, sorted({*recipe_ids} - {each.recipe_id for each in distinct}))]
 
 
 def name_mark(name: str) -> str:
@@ -84,6 +114,25 @@ def _folded(text: str) -> str:
 class Tombstones:
     def __init__(self, home: Home) -> None:
         self.folder = home.root / "raw" / "tombstones"
+        self.takedowns_file = home.root / "takedowns.json"
+
+    def learnt(self) -> Takedowns:
+        path = self.takedowns_file
+        noted = read_document(path, format_version=TAKEDOWNS_FORMAT) if path.exists() else {"recipes": []}
+        stones = (Tombstone(**fields) for fields in noted.get("tombstones", ()))
+        return Takedowns(completed(stones, noted["recipes"]), noted.get("copies", []))
+
+    def write_learnt(self, learnt: Takedowns) -> None:
+        content = {
+            "recipes": sorted({stone.recipe_id for stone in learnt.tombstones}),
+            "tombstones": [asdict(stone) for stone in learnt.tombstones if stone.names],
+            "copies": learnt.copies,
+        }
+        write_document(self.takedowns_file, content, format_version=TAKEDOWNS_FORMAT)
+
+    def known(self) -> list[Tombstone]:
+        """The home's own and those that it has learnt. Crawls and imports keep them all out."""
+        return [*self.all(), *self.learnt().tombstones]
 
     def all(self) -> list[Tombstone]:
         return [self.read(path) for path in self.files()]

@@ -47,7 +47,7 @@ class BatchWriter:
         self.renamed = 0
         """The recipes that have another id than their source gave them, as that is an unrelated one's."""
         self.on_superseded: Callable[[Superseded], object] = id
-        self.known_forgotten = Forgotten(Tombstones(store.home).all())
+        self.known_forgotten = Forgotten(Tombstones(store.home).known())
         self._store = store
         self._staging = Staging(staging)
         self._description = (kind, list(origins), timestamp())

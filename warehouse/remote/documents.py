@@ -55,8 +55,19 @@ class VersionPointer(RemoteDocument):
     version: VersionId
 
 
+class SharedTombstone(BaseModel):
+    """The checksums by which another home knows the recipe under any id."""
+
+    recipe_id: str
+    fingerprints: list[str]
+    names: list[str]
+    photos: list[Sha256]
+    passages: list[str]
+
+
 class ForgottenRecipes(RemoteDocument):
     recipes: list[str]
+    tombstones: list[SharedTombstone] = []
 
 
 class FinishedTakedown(RemoteDocument):
@@ -64,3 +75,5 @@ class FinishedTakedown(RemoteDocument):
 
     recipes: list[str]
     versions: list[VersionId]
+    is_purged: bool = False
+    """A bucket with versioning has no old copy either. Release 0.2.0 left those."""

@@ -6,7 +6,7 @@ versions/ID.json               a version's files, written when they are all ther
 runs/ID.json                   likewise
 latest/PROFILE-TIME-ID.json    a publication, written last. The one with the latest time counts
 tags/NAME.json                 a tag
-forgotten/HASH.json            the ids of forgotten recipes
+forgotten/HASH.json            the tombstones of forgotten recipes
 withdrawn/ID.json              a version that held one
 takedown.json                  how far their deletion has come
 
@@ -25,6 +25,7 @@ from pydantic import ValidationError
 from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.messages import printable
+from rezeptwerk.warehouse.raw.tombstones import Tombstone, completed
 from rezeptwerk.warehouse.remote.documents import (
     REMOTE_FORMAT,
     Blob,
@@ -32,6 +33,7 @@ from rezeptwerk.warehouse.remote.documents import (
     RemoteDocument,
     RemoteRun,
     RemoteVersion,
+    SharedTombstone,
     VersionPointer,
 )
 from rezeptwerk.warehouse.remote.object_store import ObjectStore
@@ -59,10 +61,15 @@ class Remote:
         return remote
 
     @classmethod
-    def create(cls, store: ObjectStore) -> "Remote":
-        """Or open the one that is there."""
+    def create(cls, store: ObjectStore, *, has_existed: bool) -> "Remote":
+        """Or open the one that is there. One that has vanished may come back, with all that it held."""
         remote = cls(store)
         if not remote.read(MARKER, RemoteDocument):
+            if has_existed:
+                raise RezeptwerkError(
+                    f"This home has used a remote at {store.url}, and it is gone. If that is a share, mount "
+                    "it. If it is deleted for good, start another with `push --new`."
+                )
             others = {name for name in store.top_names() if name[:1] != "."} - {"lost+found"}
             # Another first push may have begun just now.
             if others and not remote.read(MARKER, RemoteDocument):
@@ -156,14 +163,19 @@ class Remote:
     def mark_withdrawn(self, version_id: str) -> None:
         self.write(f"withdrawn/{version_id}.json", VersionPointer(version=version_id))
 
-    def forgotten(self) -> set[str]:
-        names = self._names("forgotten", "[0-9a-f]{32}")
-        lists = (self.read(f"forgotten/{name}.json", ForgottenRecipes) for name in names)
-        return {recipe_id for each in lists if each for recipe_id in each.recipes}
+    def forgotten(self) -> list[Tombstone]:
+        names = sorted(self._names("forgotten", "[0-9a-f]{32}"))
+        lists = [each for name in names if (each := self.read(f"forgotten/{name}.json", ForgottenRecipes))]
+        shared = (stone.model_dump() for each in lists for stone in each.tombstones)
+        stones = (Tombstone(forgotten="", versions=[], **fields) for fields in shared)
+        return completed(stones, (recipe_id for each in lists for recipe_id in each.recipes))
 
-    def add_forgotten(self, recipe_ids: Collection[str]) -> None:
-        recipes = sorted(recipe_ids)
-        self.write(f"forgotten/{json_sha256(recipes)[:32]}.json", ForgottenRecipes(recipes=recipes))
+    def add_forgotten(self, stones: Collection[Tombstone]) -> None:
+        document = ForgottenRecipes(
+            recipes=sorted({stone.recipe_id for stone in stones}),
+            tombstones=[SharedTombstone.model_validate(vars(stone)) for stone in stones if stone.names],
+        )
+        self.write(f"forgotten/{json_sha256(document.model_dump())[:32]}.json", document)
 
     def _names(self, folder: str, pattern: str) -> set[str]:
         found = (re.fullmatch(rf"({pattern})\.json", name) for name in self.store.sizes(folder))

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import fsspec
 
@@ -98,6 +98,14 @@ class ObjectStore:
     def delete(self, key: str) -> None:
         with suppress(MissingFileError), self._using(key) as url:
             self._files.rm_file(url)
+
+    def call_s3(self, operation: str, **arguments: object) -> dict[str, Any]:
+        """Call an operation of the S3 API on the store's bucket."""
+        with self._using(""):
+            return dict(self._files.call_s3(operation, Bucket=self.url.split("/")[2], **arguments))
+
+    def key_in_bucket(self, key: str) -> str:
+        return self.url_of(key).split("/", 3)[3]
 
     @contextmanager
     def _using(self, key: str) -> Iterator[str]:

@@ -6,9 +6,9 @@ from collections.abc import Set
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import read_document, timestamp
 from rezeptwerk.schemas.messages import printable
-from rezeptwerk.warehouse.export.records import PUSH, ExportRecord, record_export
+from rezeptwerk.warehouse.export.records import PUSH, ExportRecord, list_exports, record_export
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.tombstones import forget_command
+from rezeptwerk.warehouse.raw.tombstones import Tombstones, forget_command
 from rezeptwerk.warehouse.remote.contents import MANIFEST, run_contents, version_contents
 from rezeptwerk.warehouse.remote.documents import RemoteVersion
 from rezeptwerk.warehouse.remote.layout import Remote
@@ -22,15 +22,16 @@ from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, Version
 log = logging.getLogger(__name__)
 
 
-def push_version(home: Home, remote: Remote, version: Version, forgotten: Set[str]) -> None:
+def push_version(home: Home, remote: Remote, version: Version, forgotten: Set[str], *, force: bool) -> None:
     """`forgotten` is what the remote has been told to forget, by any home."""
     record, local = version_contents(home, version)
     require_intact(version, (table.name for table in MEMBER_TABLES))
-    _require_clean(remote, version, forgotten)
+    _require_clean(remote, version, {*forgotten, *Tombstones(home).learnt().copies})
     if (report := record.report.get("report.json")) and mentions(local.paths[report].read_bytes(), forgotten):
         record = without_rendered_report(record)
-    record_export(home, ExportRecord(version.id, PUSH, remote.url, timestamp()))
     stored = remote.version(version.id)
+    if not (stored and version.is_pulled):
+        record_export(home, ExportRecord(version.id, PUSH, remote.url, timestamp()))
     if not _stays(remote, stored, version, record):
         paths = {blob: local.paths[blob] for blob in record.blobs}
         upload_missing(remote, paths)
@@ -41,7 +42,8 @@ def push_version(home: Home, remote: Remote, version: Version, forgotten: Set[st
     # That home may also have forgotten one of this version's recipes meanwhile.
     if since := take_down(remote) - forgotten:
         _require_clean(remote, version, since)
-    _write_pointers(home, remote, version)
+    _write_tags(home, remote, version, force=force)
+    _write_latest(home, remote, version, force=force)
 
 
 def push_run(remote: Remote, run: Run) -> None:
@@ -74,12 +76,21 @@ def _stays(remote: Remote, stored: RemoteVersion | None, version: Version, own: 
     return not remote.missing(stored.blobs)
 
 
-def _write_pointers(home: Home, remote: Remote, version: Version) -> None:
-    store, profile = VersionStore(home), version.settings.profile
-    for name, tagged in store.tags().items():
-        # A pulled tag may be out of date.
-        if tagged == version and not (version.is_pulled and remote.tagged(name)):
+def _write_tags(home: Home, remote: Remote, version: Version, *, force: bool) -> None:
+    """A tag moves only from a version that this home has sent there, and never to a pulled one."""
+    sent = {each.version for each in list_exports(home) if (each.kind, each.path) == (PUSH, remote.url)}
+    for name in (name for name, tagged in VersionStore(home).tags().items() if tagged == version):
+        before = remote.tagged(name)
+        if force or before is None or (before in sent and not version.is_pulled):
             remote.tag(name, version.id)
+        elif before != version.id:
+            log.warning(
+                "Warning: at %s the tag %s stays on %s. `push --force` moves it.", remote.url, name, before
+            )
+
+
+def _write_latest(home: Home, remote: Remote, version: Version, *, force: bool) -> None:
+    store, profile = VersionStore(home), version.settings.profile
     if store.latest().get(profile) != version:
         return
     pointer = read_document(store.latest_folder / f"{profile}.json", format_version=VERSION_FORMAT)

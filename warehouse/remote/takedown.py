@@ -13,8 +13,10 @@ import pyarrow as pa
 
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.progress import show_progress
+from rezeptwerk.warehouse.raw.tombstones import Tombstone
 from rezeptwerk.warehouse.remote.documents import FinishedTakedown, RemoteVersion
-from rezeptwerk.warehouse.remote.layout import Remote
+from rezeptwerk.warehouse.remote.layout import MARKER, Remote
+from rezeptwerk.warehouse.remote.versioning import purge_deleted
 from rezeptwerk.warehouse.storage.blobs import NAME
 from rezeptwerk.warehouse.storage.leftovers import UNFINISHED
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS
@@ -27,20 +29,20 @@ log = logging.getLogger(__name__)
 
 
 def take_down(
-    remote: Remote, recipe_ids: Set[str] = frozenset(), upcoming: Version | None = None
+    remote: Remote, stones: Collection[Tombstone] = (), upcoming: Version | None = None
 ) -> set[str]:
-    """Add these to the remote's forgotten recipes, delete what holds any of those, and return them all.
+    """Add these to the remote's forgotten recipes, delete what holds any of those, and return all ids.
 
     The shards of an `upcoming` version stay, to spare their upload. A repeat finishes what a kill has left.
     """
-    forgotten = remote.forgotten()
-    if new := recipe_ids - forgotten:
+    known = remote.forgotten()
+    if new := [stone for stone in stones if not stone.is_among(known)]:
         remote.add_forgotten(new)
-        forgotten |= new
+    forgotten = {stone.recipe_id for stone in (*known, *new)}
     if not forgotten:
         return forgotten
     finished = remote.read(PROGRESS, FinishedTakedown)
-    if finished and set(finished.recipes) != forgotten:
+    if finished and (set(finished.recipes) != forgotten or not finished.is_purged):
         finished = None
     listed, withdrawn = remote.version_ids(), remote.withdrawn_ids()
     clean = set(finished.versions if finished else ()) & listed - withdrawn
@@ -56,7 +58,8 @@ def take_down(
         for version_id in listed - clean:
             remote.delete_version(version_id)
     if not finished or unchecked:
-        remote.write(PROGRESS, FinishedTakedown(recipes=sorted(forgotten), versions=sorted(clean)))
+        done = FinishedTakedown(recipes=sorted(forgotten), versions=sorted(clean), is_purged=True)
+        remote.write(PROGRESS, done)
     return forgotten
 
 
@@ -119,5 +122,7 @@ def _delete_unused_objects(remote: Remote, doomed: Set[str], spare: Collection[s
     records = [*map(remote.version, remote.version_ids() - doomed)]
     used = {blob.sha256 for version in records if version for blob in version.blobs}
     used |= {blob.sha256 for run in map(remote.run, remote.run_ids()) if run for blob in run.files.values()}
-    for name in show_progress("Deleting", sorted(names - used - {*spare}), unit="files"):
+    used.update(spare)
+    for name in show_progress("Deleting", sorted(names - used), unit="files"):
         remote.store.delete(remote.object_key(name))
+    purge_deleted(remote.store, "objects", probe=MARKER)

@@ -1,18 +1,20 @@
 """Carries the `forget` of another home over to the versions that this one has pulled."""
 
 import logging
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from pathlib import Path
 
-from rezeptwerk.schemas.files import read_document, write_document
 from rezeptwerk.schemas.messages import printable
+from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.shards import SPLITS
 from rezeptwerk.warehouse.export.records import PUSH, list_exports
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.raw.tombstones import Tombstones, forget_command
+from rezeptwerk.warehouse.raw.tombstones import Takedowns, Tombstone, Tombstones, forget_command
 from rezeptwerk.warehouse.remote.takedown import mentions
 from rezeptwerk.warehouse.runs import RunStore
+from rezeptwerk.warehouse.storage.database import chunks, connect
 from rezeptwerk.warehouse.storage.leftovers import delete, leftovers
 from rezeptwerk.warehouse.upkeep.forget import withdraw
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS
@@ -21,32 +23,33 @@ from rezeptwerk.warehouse.versions.membership import recipes_in_version
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
-TAKEDOWNS_FORMAT = 1
-
 log = logging.getLogger(__name__)
 
 
-def known_forgotten(home: Home) -> set[str]:
+def known_forgotten(home: Home) -> list[Tombstone]:
     """What the home has forgotten, and what it has learnt from remotes and has no raw data of."""
-    learnt = _learnt(home)
-    return Tombstones(home).recipe_ids() | (learnt - _in_raw_data(home, learnt))
+    learnt = Tombstones(home).learnt().tombstones
+    own = _in_raw_data(home, {stone.recipe_id for stone in learnt})
+    return [*Tombstones(home).all(), *(stone for stone in learnt if stone.recipe_id not in own)]
 
 
-def withdraw_pulled(home: Home, forgotten: Set[str], remote_url: str) -> None:
+def learn_takedowns(home: Home, stones: Sequence[Tombstone], remote_url: str) -> None:
     """Call it with no lock held. The home's raw data, and what was built from it, are left to its user."""
-    if own := _in_raw_data(home, forgotten):
+    tombstones, recipe_ids = Tombstones(home), {stone.recipe_id for stone in stones}
+    known = tombstones.known()
+    if home.exists and (new := [stone for stone in stones if not stone.is_among(known)]):
+        with home.exclusive_lock():
+            _erase(home, recipe_ids)
+            # Last, so that the next pull repeats what a kill has cut short.
+            learnt = tombstones.learnt()
+            copies = sorted({*learnt.copies, *_copies_in_raw_data(home, new)})
+            tombstones.write_learnt(Takedowns([*learnt.tombstones, *new], copies))
+    if own := _in_raw_data(home, {*recipe_ids, *tombstones.learnt().copies}):
         log.warning(
             "Warning: this home's own raw data holds what was forgotten at %s. Erase it here too: `%s`.",
             remote_url,
             printable(forget_command(own)),
         )
-    if not home.exists or forgotten <= _learnt(home) | Tombstones(home).recipe_ids():
-        return
-    with home.exclusive_lock():
-        _erase(home, forgotten)
-        # Last, so that the next pull repeats what a kill has cut short.
-        recipes = sorted(_learnt(home) | forgotten)
-        write_document(_takedowns_file(home), {"recipes": recipes}, format_version=TAKEDOWNS_FORMAT)
 
 
 def reports_that_mention(home: Home, version_id: str, recipe_ids: Set[str]) -> list[Path]:
@@ -91,10 +94,11 @@ def _in_raw_data(home: Home, recipe_ids: Set[str]) -> set[str]:
     return set[str]().union(*raw.holders(raw.all_parts(), recipe_ids).values())
 
 
-def _learnt(home: Home) -> set[str]:
-    path = _takedowns_file(home)
-    return set(read_document(path, format_version=TAKEDOWNS_FORMAT)["recipes"]) if path.exists() else set()
-
-
-def _takedowns_file(home: Home) -> Path:
-    return home.root / "takedowns.json"
+def _copies_in_raw_data(home: Home, stones: Sequence[Tombstone]) -> set[str]:
+    raw, forgotten = RawStore(home), Forgotten(stones)
+    with connect() as database:
+        revisions = raw.revisions(database, [part for part in raw.all_parts() if part.is_intact])
+        texts = chunks(revisions.select("recipe_id, url, title, ingredients, instructions"))
+        rows = (row for chunk in texts for row in chunk.to_pylist())
+        rows_shown = show_progress("Looking for forgotten recipes", rows, unit="recipes")
+        return {row["recipe_id"] for row in rows_shown if forgotten.is_in_recipe(row)}

@@ -27,6 +27,7 @@ from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.cache.stages import StageCache, entry_files, read_entry
 from rezeptwerk.warehouse.crawl.upkeep import forget_pages, photos_in_use
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.query.lookup import view_pulled
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.set_aside import SetAsideStore
 from rezeptwerk.warehouse.raw.store import RawStore
@@ -79,7 +80,7 @@ def _write_tombstones(home: Home, takedown: Takedown) -> list[Tombstone]:
         rows = [row for row in takedown.revisions if row["recipe_id"] == recipe_id]
         photos = {photo["sha256"] for row in rows for photo in row["photos"]} & takedown.photos
         # A restored home may hold revisions and versions that the first `forget` never saw.
-        old = earlier.get(recipe_id) or Tombstone(recipe_id, timestamp(), [], [], [], [])
+        old = earlier.get(recipe_id) or Tombstone.of_id(recipe_id, timestamp())
         stone = Tombstone(
             recipe_id,
             forgotten=old.forgotten,
@@ -100,9 +101,10 @@ def _clauses_of_others(home: Home, takedown: Takedown) -> set[str]:
     raw, common = RawStore(home), set()
     with connect() as database:
         raw.revisions(database, raw.all_parts() if own else []).create_view("revisions")
+        view_pulled(database, home)
         texts = database.sql(
             "SELECT array_to_string([instructions] || ingredients, '.') "
-            "FROM revisions WHERE recipe_id NOT IN ?",
+            "FROM (FROM revisions UNION ALL BY NAME FROM pulled) WHERE recipe_id NOT IN ?",
             params=[list(takedown.recipe_ids)],
         )
         for chunk in chunks(texts):

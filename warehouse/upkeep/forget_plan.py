@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rezeptwerk.warehouse.export.records import ExportRecord, list_exports
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.query.lookup import Row, revisions_of
+from rezeptwerk.warehouse.query.lookup import Row, pulled_rows, revisions_of, view_pulled
 from rezeptwerk.warehouse.raw.store import Part, RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
 from rezeptwerk.warehouse.runs import Run, RunStore
@@ -24,7 +24,7 @@ class Takedown:
     """The checksums of the photos that no other recipe has."""
     photo_origins: set[str]
     """Likewise, their URLs or paths."""
-    copies: list[str]
+    alike: list[str]
     """Other recipes with the same instructions or one of the same photos. They stay."""
     versions: list[Version]
     runs: list[Run]
@@ -41,11 +41,13 @@ def plan_takedown(home: Home, recipe_ids: Collection[str]) -> Takedown:
     ids = ids.union(*holding.values())
     stones = [stone for stone in stones if stone.recipe_id in ids]
     revisions = revisions_of(home, ids)
+    revisions += pulled_rows(home, ids - {row["recipe_id"] for row in revisions})
     photos = [photo for row in revisions for photo in row["photos"]]
     checksums = {p["sha256"] for p in photos if p["sha256"]} | {s for stone in stones for s in stone.photos}
     origins = {photo["origin"] for photo in photos}
     texts = {row["instructions"] for row in revisions} - {""}
-    copies, shared = _others(raw, ids, texts, checksums | origins)
+    alike, shared = _others(raw, ids, texts, checksums | origins)
+    shared |= _in_pulled_versions(home, ids, checksums)
 
     # A version holds every recipe of its raw files, kept or rejected.
     versions = VersionStore(home).all()
@@ -69,7 +71,7 @@ def plan_takedown(home: Home, recipe_ids: Collection[str]) -> Takedown:
         parts=sorted(holding),
         photos=checksums - shared,
         photo_origins=origins - shared,
-        copies=copies,
+        alike=alike,
         versions=[version for version in versions if version.id in holders],
         runs=[run for run in RunStore(home).all() if run.version not in clean],
         exports=[export for export in list_exports(home) if export.version not in clean],
@@ -97,3 +99,11 @@ def _others(raw: RawStore, ids: set[str], texts: set[str], photos: set[str]) -> 
         ).fetchall()
     copies = {recipe_id for recipe_id, has_text, checksums, _ in rows if has_text or checksums}
     return sorted(copies), {name for *_, checksums, origins in rows for name in (*checksums, *origins)}
+
+
+def _in_pulled_versions(home: Home, ids: set[str], checksums: set[str]) -> set[str]:
+    """Those of the photos that other recipes have there."""
+    with connect() as database:
+        view_pulled(database, home)
+        query = "SELECT sha256 FROM pulled_images WHERE sha256 IN ?::TEXT[] AND recipe_id NOT IN ?"
+        return {sha256 for (sha256,) in database.execute(query, [list(checksums), list(ids)]).fetchall()}

@@ -10,6 +10,7 @@ from rezeptwerk.pipeline.build.publishing import publish
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.export.exporting import require_outside
+from rezeptwerk.warehouse.export.records import known_remotes, note_remote
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
@@ -21,7 +22,7 @@ from rezeptwerk.warehouse.remote.pull import pull_run, pull_version
 from rezeptwerk.warehouse.remote.push import push_run, push_version
 from rezeptwerk.warehouse.remote.takedown import take_down
 from rezeptwerk.warehouse.remote.transfer import BlobSource
-from rezeptwerk.warehouse.remote.withdrawal import known_forgotten, withdraw_pulled
+from rezeptwerk.warehouse.remote.withdrawal import known_forgotten, learn_takedowns
 from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import TAG_NAME, Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
@@ -30,7 +31,14 @@ log = logging.getLogger(__name__)
 
 
 def push(
-    home: Home, address: str | None, settings: Settings, reference: str | None, run_reference: str | None
+    home: Home,
+    address: str | None,
+    settings: Settings,
+    reference: str | None,
+    run_reference: str | None,
+    *,
+    is_new: bool = False,
+    force: bool = False,
 ) -> list[str]:
     store, versions = _open_store(address, settings), VersionStore(home)
     home.require_data()
@@ -41,7 +49,10 @@ def push(
         if run and not re.fullmatch(RUN_ID, run.id):
             raise InputError(f"Rename {run.path}: a run's name may have letters, digits and . _ + -.")
         version = None if run and reference is None else versions.find(reference, settings.profile)
-        remote = Remote.create(store)
+        remote = Remote.create(store, has_existed=not is_new and store.url in known_remotes(home))
+        note_remote(home, remote.url)
+    learn_takedowns(home, remote.forgotten(), remote.url)
+    with home.shared_lock("versions"):
         # Before anything that could fail: a takedown must not wait for a new version.
         forgotten = take_down(remote, known_forgotten(home), version)
         if version and version.is_withdrawn and reference is None:
@@ -49,7 +60,7 @@ def push(
             return []
         if version:
             _prepare(home, versions.resolve(reference, settings.profile), settings)
-            push_version(home, remote, version, forgotten)
+            push_version(home, remote, version, forgotten, force=force)
         if run:
             push_run(remote, run)
     return [each.id for each in (version, run) if each]
@@ -62,8 +73,9 @@ def pull(
     if store.folder and Version(store.folder).manifest_file.is_file():
         return [_pull_folder(home, Version(store.folder), reference, run_reference)]
     remote = Remote.open(store)
-    forgotten = remote.forgotten()
-    withdraw_pulled(home, forgotten, remote.url)
+    stones = remote.forgotten()
+    forgotten = {stone.recipe_id for stone in stones}
+    learn_takedowns(home, stones, remote.url)
     # A home that is yet to be created can note them only afterwards.
     is_new, pulled = not home.exists, []
     if run_reference is None or reference is not None:
@@ -76,7 +88,8 @@ def pull(
         with home.lock("pull"):
             pulled.append(pull_run(home, remote, run_id, record).id)
     if is_new:
-        withdraw_pulled(home, forgotten, remote.url)
+        learn_takedowns(home, stones, remote.url)
+    note_remote(home, remote.url)
     return pulled
 
 
@@ -151,7 +164,9 @@ def _take_in(
     else:
         home.prepare_for_real_data()
     with home.lock("pull"):
-        version = pull_version(home, source, record, forgotten | known_forgotten(home))
+        version = pull_version(
+            home, source, record, forgotten | {stone.recipe_id for stone in known_forgotten(home)}
+        )
         profile, verdicts = version.settings.profile, VerdictStore(home)
         with home.build_lock(profile):
             current = VersionStore(home).latest().get(profile)

@@ -2,10 +2,13 @@
 
 import os
 import socket
+from functools import partial
 
 import pytest
 
 from benchmarks.support.s3_server import BUCKET, client_environment, find_program, serve_s3
+from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.warehouse.remote import versioning
 from rezeptwerk.warehouse.remote.object_store import ObjectStore
 from tests.support.history import files_naming
 
@@ -84,3 +87,56 @@ def test_what_is_no_remote_is_refused_and_makes_no_folder(cli, home, tmp_path, m
         outcome = cli(command, url)
         assert (outcome.code, "remote" in outcome.err, "hunter2" in outcome.err) == (2, True, False)
     assert list(tmp_path.iterdir()) == []
+
+
+def versioned(name, **options):
+    store = ObjectStore(f"s3://{name}/data")
+    store.call_s3("create_bucket", **options)
+    store.call_s3("put_bucket_versioning", VersioningConfiguration={"Status": "Enabled"})
+    return store
+
+
+def stored_copies(store, version):
+    """Of the version's table of recipes."""
+    key = store.key_in_bucket(f"objects/{version.manifest['checksums']['recipes.parquet']}")
+    return store.call_s3("list_object_versions", Prefix=key).get("Versions", [])
+
+
+def test_a_takedown_erases_the_old_versions_and_killed_uploads_of_a_bucket(ok, weeks, other, bucket):
+    store = versioned("versioned")
+    for version in weeks:
+        ok("push", store.url, "--version", version.id)
+    store.call_s3("create_multipart_upload", Key=store.key_in_bucket("objects/killed"))
+    ok("forget", "test:secret", "--yes")
+    ok("push", store.url)
+    assert [len(stored_copies(store, version)) for version in weeks] == [1, 0]
+    assert not store.call_s3("list_multipart_uploads").get("Uploads")
+    ok("pull", store.url, "--version", weeks[0].id, home=other)
+
+
+def test_an_old_version_that_is_locked_fails_every_push_until_it_is_gone(cli, ok, weeks, bucket):
+    store = versioned("locked", ObjectLockEnabledForBucket=True)
+    ok("push", store.url)
+    [copy] = stored_copies(store, weeks[1])
+    hold = partial(store.call_s3, "put_object_legal_hold", Key=copy["Key"], VersionId=copy["VersionId"])
+    hold(LegalHold={"Status": "ON"})
+    ok("forget", "test:secret", "--yes")
+    for _ in range(2):
+        outcome = cli("push", store.url)
+        assert (outcome.code, copy["Key"] in outcome.err) == (1, True), outcome.err
+    hold(LegalHold={"Status": "OFF"})
+    ok("push", store.url)
+    assert stored_copies(store, weeks[1]) == []
+
+
+def test_without_the_right_to_list_versions_only_a_bucket_that_has_them_fails(
+    cli, ok, weeks, bucket, monkeypatch
+):
+    def denied(store, prefix):
+        raise RezeptwerkError("Access Denied.")
+
+    monkeypatch.setattr(versioning, "_deleted_versions", denied)
+    ok("forget", "test:secret", "--yes")
+    ok("push", f"{bucket}/plain")
+    outcome = cli("push", versioned("unlisted").url)
+    assert (outcome.code, "remain there as old versions" in outcome.err) == (1, True)

@@ -232,3 +232,22 @@ def test_a_place_with_other_files_is_left_alone(cli, home, weeks, tmp_path, othe
     for place in ("mine", "mine/notes.txt", home.root, weeks[0].path / "new"):
         assert cli("push", tmp_path / place).code == cli("pull", tmp_path / place, home=other).code == 2
     assert contents(Home(tmp_path)) == before
+
+
+def test_a_push_moves_only_the_tags_that_its_home_has_set(cli, ok, weeks, remote, other, tmp_path):
+    def tagged():
+        return ok("pull", remote, "--version", "paper", home=Home(tmp_path / "reader"))
+
+    for version in weeks:
+        ok("tag", "paper", version.id, "--force")
+        ok("push", remote, "--version", "paper")
+        assert tagged() == version.id
+    ok("pull", remote, home=other)
+    ok("push", remote, home=other)
+    land(other, map(dish, "abcde"))
+    own = build(other, *QUICK)
+    ok("tag", "paper", home=other)
+    assert f"the tag paper stays on {weeks[1].id}" in cli("push", remote, home=other).err
+    assert tagged() == weeks[1].id
+    ok("push", remote, "--force", home=other)
+    assert tagged() == own.id

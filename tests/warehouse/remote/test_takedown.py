@@ -7,8 +7,9 @@ import pytest
 
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import VersionStore
-from tests.support.corpus import build
-from tests.support.history import QUICK, copy_home, fake_features, fake_run, files_naming
+from tests.importing.support import json_lines, write
+from tests.support.corpus import build, column, land
+from tests.support.history import QUICK, SECRET, copy_home, dish, fake_features, fake_run, files_naming
 from tests.support.transfers import cut_off, watched
 
 FORGET = ("forget", "test:secret", "--yes")
@@ -128,9 +129,9 @@ def test_a_home_that_has_not_forgotten_cannot_bring_it_back(
     copy_home(home, twin := Home(tmp_path / "twin"))
     ok(*FORGET)
     ok("push", remote)
-    for stale, advice in ((other, "Run `pull`"), (twin, "rezeptwerk forget test:secret")):
-        outcome = cli("push", remote, home=stale)
-        assert (outcome.code, advice in outcome.err, traces(remote)) == (2, True, [])
+    assert (ok("push", remote, home=other), files_naming(other, "quixote")) == ("", [])
+    outcome = cli("push", remote, home=twin)
+    assert (outcome.code, "rezeptwerk forget test:secret" in outcome.err, traces(remote)) == (2, True, [])
     # What a home has built from its own raw data is not a remote's to delete.
     assert "rezeptwerk forget test:secret" in cli("pull", remote, home=twin).err
     ok("verify", home=twin)
@@ -162,3 +163,61 @@ def test_a_home_passes_it_on_and_takes_no_old_copy_in(cli, ok, shared_weeks, rem
     ok("pull", remote, "--version", shared_weeks[0].id, home=third)
     for each in (other, third):
         assert (cli("pull", stale, home=each).code, files_naming(each, "quixote")) == (2, [])
+
+
+def import_secret(cli, home, folder, source):
+    """Imports it, a little edited, beside an unrelated recipe. Gives the ids of the raw recipes."""
+    edited = SECRET | {"id": "secret", "url": None, "instructions": f"{SECRET['instructions']} Fertig."}
+    listed = ({**row, "ingredients": ["1 Ei"]} for row in (edited, {"id": "1", "title": "Brot"}))
+    assert (
+        cli("import", write(folder / "r.jsonl", json_lines(*listed)), "--source", source, home=home).code == 0
+    )
+    return column(home, None, "SELECT recipe_id FROM raw_recipes ORDER BY ALL")
+
+
+@pytest.mark.parametrize("source", ["test", "another"])
+def test_a_takedown_from_a_remote_keeps_the_recipe_out_of_imports(
+    cli, ok, weeks, remote, other, tmp_path, source
+):
+    ok("push", remote, "--version", weeks[0].id)
+    ok(*FORGET)
+    ok("push", remote)
+    ok("pull", remote, "--version", weeks[0].id, home=other)
+    assert import_secret(cli, other, tmp_path, source) == [f"{source}:1"]
+    assert traces(remote) == files_naming(other, "quixote") == []
+
+
+def test_a_home_that_has_it_under_another_id_is_told_and_cannot_push_it(
+    cli, ok, weeks, remote, other, tmp_path
+):
+    land(other, [dish("mine", **SECRET), *map(dish, "abcde")])
+    build(other, *QUICK)
+    ok(*FORGET)
+    ok("push", remote)
+    outcome = cli("push", remote, home=other)
+    assert (outcome.code, "rezeptwerk forget test:mine" in outcome.err, traces(remote)) == (2, True, [])
+
+
+@pytest.mark.parametrize("reference", ["test:secret", SECRET["title"], SECRET["url"]])
+def test_a_home_that_has_only_pulled_can_forget(cli, ok, shared_weeks, remote, other, tmp_path, reference):
+    assert str(remote) in ok("forget", reference, "--yes", home=other)
+    assert files_naming(other, "quixote") == []
+    ok("verify", home=other)
+    assert cli("pull", remote, home=other).code == 2
+    ok("push", remote, home=other)
+    assert traces(remote) == []
+    assert "rezeptwerk forget test:secret" in cli("push", remote).err
+    assert import_secret(cli, other, tmp_path, "another") == ["another:1"]
+
+
+@pytest.mark.parametrize("leaves_folder", [False, True])
+def test_a_remote_that_has_vanished_is_not_made_anew(
+    cli, ok, shared_weeks, home, remote, other, leaves_folder
+):
+    remote.rename(remote.with_name("unmounted"))
+    if leaves_folder:
+        remote.mkdir()
+    for each in (home, other):
+        outcome = cli("push", remote, home=each)
+        assert (outcome.code, "mount" in outcome.err, list(remote.glob("*"))) == (1, True, [])
+    assert ok("push", remote, "--new") == shared_weeks[1].id

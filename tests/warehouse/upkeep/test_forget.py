@@ -205,3 +205,20 @@ def test_reports_and_unfinished_runs_on_a_withdrawn_version_go(cli, home, versio
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("named", ["original", "reworded"])
+def test_its_copies_are_listed_first_and_go_with_it(cli, home, named):
+    text = dish("original").instructions
+    foods = ("200 g Mehl", "3 Eier")
+    # So little of the text is left that only the build, which finds the same foods, takes it for a copy.
+    reworded = f"{text[: len(text) // 2]} {dish('tail').instructions[:100]}"
+    land(home, [dish("original", *foods), dish("reworded", *foods, instructions=reworded), *map(dish, "ab")])
+    land(home, [dish("template", "1 Apfel", "1 l Milch", "1 Zitrone", instructions=text)])
+    assert column(home, publish(home), "SELECT count(*) FROM duplicates") == [1]
+    land(home, [dish("unbuilt", *foods, title="Gericht original", instructions=f"{text}. Guten Appetit!")])
+    asked = cli("forget", f"test:{named}", stdin="n\n").err.splitlines()[0]
+    assert all(f"test:{name}" in asked for name in {"original", "reworded", "unbuilt"} - {named})
+    assert cli("forget", f"test:{named}", "--yes").code == 0
+    left = column(home, None, "SELECT source_id FROM raw_recipes ORDER BY ALL")
+    assert left == ["a", "b", "template"]

@@ -13,8 +13,14 @@ run_option = click.option(
 @remote_argument
 @version_option
 @run_option
+@click.option(
+    "--new", "is_new", is_flag=True, help="Start a remote where one that this home has used is gone."
+)
+@click.option("--force", is_flag=True, help="Take tags and `latest` there from another home's versions.")
 @click.pass_obj
-def push(context: Context, remote: str | None, version: str | None, run: str | None) -> None:
+def push(
+    context: Context, remote: str | None, version: str | None, run: str | None, is_new: bool, force: bool
+) -> None:
     """Copy a version or a run to a remote, and print its id.
 
     REMOTE is a folder or a URL such as s3://bucket/path. Default: the setting remote.url. Versions that
@@ -22,7 +28,9 @@ def push(context: Context, remote: str | None, version: str | None, run: str | N
     """
     from rezeptwerk.pipeline import sharing
 
-    for copied in sharing.push(context.home, remote, context.settings(), version, run):
+    for copied in sharing.push(
+        context.home, remote, context.settings(), version, run, is_new=is_new, force=force
+    ):
         click.echo(copied)
 
 

@@ -157,22 +157,26 @@ def retract(context: Context, batch: int, reason: str | None, undo: bool) -> Non
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @click.pass_obj
 def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
-    """Erase a recipe for good, and withdraw the versions that held it.
+    """Erase a recipe and its copies for good, and withdraw the versions that held it.
 
     RECIPE is an id, the id at its source, a URL or a whole title.
     """
     from rezeptwerk.pipeline.build.publishing import upgrade_carries
     from rezeptwerk.warehouse.history.store import HistoryStore
     from rezeptwerk.warehouse.query.lookup import find_recipes
+    from rezeptwerk.warehouse.upkeep.copies import find_copies
     from rezeptwerk.warehouse.upkeep.forget import forget as forget_recipes
     from rezeptwerk.warehouse.upkeep.forget_plan import plan_takedown
 
     recipe_ids = set()
     for reference in recipes:
-        found = [match.recipe_id for match in find_recipes(context.home, reference)]
+        found = [match.recipe_id for match in find_recipes(context.home, reference, pulled=True)]
         if len(found) > 1:
             raise InputError(printable(f"{reference!r} fits {some_of(found)}. Give the ids to forget."))
         recipe_ids.update(found)
+    if copies := find_copies(context.home, recipe_ids):
+        click.echo(printable(f"Copies, which are erased too: {', '.join(sorted(copies))}."), err=True)
+        recipe_ids |= copies
     if not yes:
         click.echo("\n".join(map(printable, _scope(plan_takedown(context.home, recipe_ids)))), err=True)
         try:
@@ -200,5 +204,5 @@ def _scope(takedown: "Takedown") -> Iterator[str]:
             yield f"Export that may hold it, for you to delete: {export.path} (version {export.version})."
     for remote in sorted({export.path for export in takedown.exports if export.kind == PUSH}):
         yield f"Remote that may hold it, until your next `push` there: {remote}"
-    if takedown.copies:
-        yield f"Recipes with the same instructions or photo, which stay: {some_of(takedown.copies)}."
+    if takedown.alike:
+        yield f"Recipes with the same instructions or photo, which stay: {some_of(takedown.alike)}."

@@ -1,0 +1,53 @@
+"""Finds the copies of recipes, which would take their place in the next version if `forget` left them."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import duckdb
+
+from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.schemas.tables import DUPLICATES, SIMILAR_PAIRS
+from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.query.lookup import revisions_of
+from rezeptwerk.warehouse.raw.resemblance import RecipeText
+from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.storage.database import connect, read_files, records
+from rezeptwerk.warehouse.versions.store import VersionStore
+
+
+def find_copies(home: Home, recipe_ids: Collection[str]) -> set[str]:
+    """Return the copies that any version knows, those in the raw data, and their copies in turn."""
+    found, new = set(recipe_ids), set(recipe_ids)
+    while new:
+        new = (_in_versions(home, new) | _in_raw_data(home, new)) - found
+        found |= new
+    return found - set(recipe_ids)
+
+
+def _in_versions(home: Home, recipe_ids: set[str]) -> set[str]:
+    found = set()
+    for version in (version for version in VersionStore(home).all() if not version.is_withdrawn):
+        # A damaged version must not hold up a takedown, which deletes it.
+        with suppress(RezeptwerkError, duckdb.Error), connect() as database:
+            for table in (DUPLICATES, SIMILAR_PAIRS):
+                read_files(database, table, version.table_files(table)).create_view(table.name)
+            pairs = """
+                FROM (
+                    SELECT recipe_id, kept_id FROM duplicates
+                    UNION ALL SELECT recipe_id, other_id FROM similar_pairs WHERE is_copy
+                ) WHERE recipe_id IN $ids OR kept_id IN $ids
+            """
+            found.update(*database.execute(pairs, {"ids": list(recipe_ids)}).fetchall())
+    return found
+
+
+def _in_raw_data(home: Home, recipe_ids: set[str]) -> set[str]:
+    """Those of the same title, which may have landed since the last build, or lie in a retracted batch."""
+    texts, raw = set(map(RecipeText.of, revisions_of(home, recipe_ids))), RawStore(home)
+    with connect() as database:
+        raw.revisions(database, raw.all_parts() if texts else []).create_view("revisions")
+        query = (
+            "FROM revisions WHERE lower(title) IN (SELECT lower(title) FROM revisions WHERE recipe_id IN ?)"
+        )
+        namesakes = records(database, query, list(recipe_ids))
+    return {row["recipe_id"] for row in namesakes if any(map(RecipeText.of(row).is_copy_of, texts))}
