@@ -48,6 +48,8 @@ class RawRecipe(RecipeFacts):
     instructions: str = ""
     photos: tuple[RawPhoto, ...] = ()
     retired: bool = False
+    reserved: bool | None = None
+    """Never False, which would count as content."""
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "RawRecipe":

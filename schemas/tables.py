@@ -46,6 +46,7 @@ RAW_RECIPES = Table(
         Column("language", TEXT, "The language that the source declares.", nullable=True),
         Column("photos", PHOTOS, "Each photo's URL or path, with its checksum or why it is missing."),
         Column("retired", FLAG, "The source no longer offers the recipe."),
+        Column("reserved", FLAG, "It is retired since its page is reserved against training.", nullable=True),
         Column("garbled", FLAG, "It came in a wrong encoding, and was mended if possible.", nullable=True),
         Column("content_hash", TEXT, "Tells revisions apart."),
         Column("batch", COUNT, "The crawl or import that brought this revision."),
@@ -142,7 +143,7 @@ EDIT = (
     Column("position", COUNT, "The edit's place among the recipe's, from 0."),
     Column("field", TEXT, "What it changed.", allowed=("title", "instructions", "ingredients")),
     Column("rule", TEXT, "The rule, which has a switch of this name in the section `text`."),
-    Column("before", TEXT, "The sentences or lines as they were. The rule `authors` masks what it took out."),
+    Column("before", TEXT, "The sentences or lines as they were, with names and contact details masked."),
     Column("after", TEXT, "What stands in their place; empty if nothing does."),
 )
 EDITS = Table(

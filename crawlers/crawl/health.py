@@ -23,7 +23,7 @@ class CrawlHealth:
         """Take in a page's outcome. Bad news counts once, so that known odd pages raise no alarm."""
         if fetch.status == earlier != "ok" or (fetch.status == "skipped" and not fetch.http_status):
             return
-        if fetch.detail == A_LISTING:
+        if fetch.detail == A_LISTING or (fetch.is_reserved and fetch.recipe_hash):
             return
         self._news[fetch.status] += 1
         if fetch.status in ("ok", "no_recipe") and fetch.http_status == 200:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from rezeptwerk.crawlers.extraction.page import NoRecipeError, PaidRecipeError, extract_recipe
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
-from rezeptwerk.crawlers.politeness.outcomes import set_status
+from rezeptwerk.crawlers.politeness.outcomes import note_reservation, set_status
 from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals.registry import PORTALS
 from rezeptwerk.schemas.errors import RezeptwerkError
@@ -26,13 +26,14 @@ from rezeptwerk.warehouse.storage.database import chunks, connect
 SECONDS_PER_COMMIT = 3600
 # Fewer recipes that are gone at once are believed, whatever their share.
 MIN_MASS_RETIREMENT = 10
+RESERVED = "it is reserved against training"
 
 
 def read_page(fetch: Fetch, page: ArchivedPage, source: str) -> tuple[ExtractedRecipe | None, str | None]:
     """Set the page's status. Returns its recipe, and why its photos may not be fetched if that is so."""
     objected = objections(page.headers, page.body)
     if reserved := objected - {"noimageai"}:
-        set_status(fetch, "skipped", f"the page says {min(reserved)}")
+        note_reservation(fetch, f"the page says {min(reserved)}")
         return None, None
     try:
         portal = source if source in PORTALS else None
@@ -110,6 +111,38 @@ class Landing:
         self._state.clear_recipes()
         self._state.commit()
         self._waiting, self._committed_at = 0, time.monotonic()
+
+    def honour_reservations(self) -> None:
+        """Retire the recipes whose pages are reserved against training, and drop the reserved photos."""
+        keys, urls = self._state.reserved("page"), set(self._state.reserved("photo"))
+        if not (keys or urls):
+            return
+        with connect(self._home.scratch) as database:
+            RawStore(self._home).latest(database).create_view("latest")
+            for name, values in (("pages", keys), ("urls", urls)):
+                database.register(name, pa.table({"key": pa.array(values, pa.string())}))
+            rows = database.sql(
+                """
+                WITH live AS NOT MATERIALIZED (FROM latest WHERE source = ? AND reserved IS NULL)
+                SELECT *, source_id IN (FROM pages) AS is_reserved FROM live
+                WHERE is_reserved OR recipe_id IN (
+                    SELECT recipe_id FROM (SELECT recipe_id, unnest(photos, recursive := true) FROM live)
+                    WHERE sha256 IS NOT NULL AND origin IN (FROM urls)
+                )
+                """,
+                params=[self._source],
+            )
+            for row in (row for chunk in chunks(rows) for row in chunk.to_pylist()):
+                recipe = RawRecipe.from_row(row)
+                photos = (
+                    RawPhoto(p.origin, error=RESERVED) if p.origin in urls else p for p in recipe.photos
+                )
+                recipe = replace(recipe, photos=tuple(photos))
+                self._batch.add(
+                    replace(recipe, retired=True, reserved=True) if row["is_reserved"] else recipe
+                )
+                self.retired += row["is_reserved"]
+        self._commit_batch()
 
     def retire(self, max_share: float) -> None:
         """Retire the recipes whose pages are gone, unless they are so many that the site must be at fault."""

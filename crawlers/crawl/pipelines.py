@@ -100,7 +100,7 @@ class PhotoPipeline(Pipeline):
 
     def _keep_photo(self, fetch: Fetch, response: Response) -> None:
         if objected := objections(outcomes.header_lines(response)):
-            outcomes.set_status(fetch, "skipped", f"the photo says {min(objected)}")
+            outcomes.note_reservation(fetch, f"the photo says {min(objected)}")
         elif "partial" in response.flags and lacks_its_end(response.body):
             outcomes.set_status(fetch, "failed", "cut off")
         elif (pixels := declared_pixels(response.body)) is None:

@@ -42,6 +42,7 @@ def replay(session: Session) -> CrawlReport:
         report.skipped += fetch.status == "skipped"
         report.failed += fetch.status == "failed"
     session.landing.commit()
+    session.landing.honour_reservations()
     session.mark_ended()
     report.stored = session.landing.stored
     return report

@@ -59,6 +59,7 @@ def _conclude(session: "Session", reason: BaseException | None) -> "CrawlReport"
         raise reason
     session.discovery.checkpoint()
     session.landing.commit()
+    session.landing.honour_reservations()
     if not isinstance(reason, Interrupted):
         session.mark_ended()
     if reason:

@@ -14,7 +14,7 @@ from scrapy.http import Response
 
 from rezeptwerk.crawlers.politeness.outcomes import describe
 from rezeptwerk.crawlers.politeness.pace import Pace
-from rezeptwerk.crawlers.politeness.refusals import HostUnavailable, NotAllowed
+from rezeptwerk.crawlers.politeness.refusals import HostUnavailable, NotAllowed, Reserved
 from rezeptwerk.crawlers.politeness.reservations import AGENT, TdmRules
 from rezeptwerk.crawlers.politeness.robots import parse_robots
 from rezeptwerk.crawlers.politeness.site import origin_of
@@ -35,12 +35,15 @@ class Rules:
     unreadable: str | None = None
 
     def require(self, url: str, *, is_mined: bool) -> None:
+        if is_mined and (reservation := self.reservation(url)):
+            raise Reserved(reservation)
         if not self.robots.can_fetch(url, AGENT):
             raise NotAllowed("robots.txt forbids it")
-        if is_mined and self.tdm.reserves(url):
-            raise NotAllowed("tdmrep.json reserves text and data mining")
-        if is_mined and self.usage.reserves(url):
-            raise NotAllowed("robots.txt reserves it against the training of models")
+
+    def reservation(self, url: str) -> str | None:
+        if self.tdm.reserves(url):
+            return "tdmrep.json reserves text and data mining"
+        return "robots.txt reserves it against the training of models" if self.usage.reserves(url) else None
 
     @property
     def delay(self) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 from scrapy import Request, exceptions
 from scrapy.http import Response
 
-from rezeptwerk.crawlers.politeness.refusals import NotAllowed
+from rezeptwerk.crawlers.politeness.refusals import NotAllowed, Reserved
 from rezeptwerk.warehouse.crawl.state import Fetch, Status
 
 HAS_COPY = ("ok", "no_recipe")
@@ -57,7 +57,12 @@ def is_cut_off_page(response: Response) -> bool:
 
 def note_error(fetch: Fetch, error: BaseException) -> None:
     set_status(fetch, "skipped" if isinstance(error, NotAllowed) else "failed", describe(error))
-    fetch.http_status = None
+    fetch.http_status, fetch.is_reserved = None, isinstance(error, Reserved)
+
+
+def note_reservation(fetch: Fetch, detail: str) -> None:
+    set_status(fetch, "skipped", detail)
+    fetch.is_reserved = True
 
 
 def set_status(fetch: Fetch, status: Status, detail: str | None = None) -> None:

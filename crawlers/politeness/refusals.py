@@ -9,3 +9,7 @@ class NotAllowed(IgnoreRequest):
 
 class HostUnavailable(IgnoreRequest):
     """Nothing may be asked of this host for now."""
+
+
+class Reserved(NotAllowed):
+    """The site has reserved this URL against text and data mining, or the training of models."""

@@ -18,8 +18,9 @@ from rezeptwerk.crawlers.discovery.sitemaps import NOT_A_SITEMAP, Sitemap, read_
 from rezeptwerk.crawlers.extraction.decoding import decode_page
 from rezeptwerk.crawlers.extraction.document import Document
 from rezeptwerk.crawlers.politeness import outcomes
-from rezeptwerk.crawlers.politeness.hosts import Hosts
-from rezeptwerk.crawlers.politeness.refusals import HostUnavailable
+from rezeptwerk.crawlers.politeness.hosts import Hosts, Rules
+from rezeptwerk.crawlers.politeness.refusals import HostUnavailable, Reserved
+from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals.session_ids import without_visitor
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.archive import ArchivedPage
@@ -44,10 +45,12 @@ class RecipeSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request | PageItem]:
         self.session.adopt_base_url()
+        rules = await self._own_rules()
+        self._note_reservations(rules)
         if self.session.job.mode == "retry_failed":
             fetches = self.frontier.retry_failed()
         else:
-            self.discovery.begin(await self._announced_sitemaps())
+            self.discovery.begin(list(absolute_urls(f"{self.site.origin}/", rules.robots.sitemaps)))
             fetches = self.frontier.check() if self.session.job.mode == "check" else self.frontier.crawl()
         async for fetch in fetches:
             yield (fetch.due == PHOTOS_ONLY and self._from_archive(fetch)) or self._request(fetch)
@@ -59,6 +62,8 @@ class RecipeSpider(Spider):
         item = PageItem(fetch, fetch.status)
         if not self._has_moved(fetch, response) and outcomes.note_response(fetch, response):
             self._read(item, response)
+        elif response.status == 304 and (said := objections(outcomes.header_lines(response)) - {"noimageai"}):
+            outcomes.note_reservation(fetch, f"the page says {min(said)}")
         elif fetch.status == "ok" and fetch.lacks_photos and not self._read_archived(item):
             yield self._request(fetch)
             return
@@ -106,12 +111,22 @@ class RecipeSpider(Spider):
             self.discovery.take_listing(fetch, fetch.url, Links())
         self._finish_source(fetch)
 
-    async def _announced_sitemaps(self) -> list[str]:
+    async def _own_rules(self) -> Rules:
         try:
-            announced = (await self.hosts.rules(self.site.base_url)).robots.sitemaps
+            return await self.hosts.rules(self.site.base_url)
         except HostUnavailable as error:
             raise _stopped(error) from error
-        return list(absolute_urls(f"{self.site.origin}/", announced))
+
+    def _note_reservations(self, rules: Rules) -> None:
+        """The site's rules also cover what was fetched before, and is not due again."""
+        if not (rules.tdm.rules or rules.usage.rules):
+            return
+        state = self.session.state
+        for fetch in state.stream("kind IN ('page', 'photo') AND sha256 NOTNULL AND status != 'skipped'"):
+            if self.site.owns(fetch.url) and (reservation := rules.reservation(fetch.url)):
+                outcomes.note_error(fetch, Reserved(reservation))
+                state.save(fetch)
+        state.commit()
 
     def _request(self, fetch: Fetch) -> Request:
         size, seconds = self.settings.getint("DOWNLOAD_MAXSIZE"), self.settings.getfloat("DOWNLOAD_TIMEOUT")

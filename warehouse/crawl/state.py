@@ -48,6 +48,11 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
     CREATE TABLE walks (path TEXT PRIMARY KEY, walk TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE reservations (kind TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+    INSERT INTO reservations SELECT kind, key FROM fetches WHERE status = 'skipped' AND (
+        detail LIKE 'the page says %' OR detail LIKE 'the photo says %' OR detail LIKE '% reserves %');
+    """,
 )
 STATE_FORMAT = len(MIGRATIONS)
 
@@ -81,9 +86,11 @@ class Fetch:
     """Its rank in the queue, or 0."""
     depth: int = 0
     """For a sitemap: 0 if its address is a guess, 1 if it is announced, and one more for each index above."""
+    is_reserved: bool = False
+    """It was just found reserved against training. Saving it notes that in the table `reservations`."""
 
 
-COLUMNS = [field.name for field in fields(Fetch)]
+COLUMNS = [field.name for field in fields(Fetch) if field.name != "is_reserved"]
 SELECT = f"SELECT {', '.join(COLUMNS)} FROM fetches"
 SAVE = f"""
     INSERT INTO fetches ({", ".join(COLUMNS)}) VALUES ({", ".join("?" * len(COLUMNS))})
@@ -151,6 +158,18 @@ class CrawlState:
 
     def save(self, fetch: Fetch) -> None:
         self.database.execute(SAVE, [getattr(fetch, name) for name in COLUMNS])
+        if fetch.is_reserved:
+            self.database.execute("REPLACE INTO reservations VALUES (?, ?)", (fetch.kind, fetch.key))
+        elif fetch.status == "ok":
+            self.database.execute(
+                "DELETE FROM reservations WHERE (kind, key) = (?, ?)", (fetch.kind, fetch.key)
+            )
+
+    def reserved(self, kind: Kind) -> list[str]:
+        """The keys of what was reserved against training when it was last seen."""
+        return [
+            key for (key,) in self.database.execute("SELECT key FROM reservations WHERE kind = ?", (kind,))
+        ]
 
     def note(self, name: str, default: Any = None) -> Any:
         row = self.database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()

@@ -33,7 +33,8 @@ def forget_pages(home: Home, recipe_ids: Iterable[str], photo_urls: Iterable[str
                 urls |= {photo["origin"] for photo in recipe["photos"]}
                 waiting_photos |= {photo["sha256"] for photo in recipe["photos"] if photo["sha256"]}
         rows = [*product(["page", "gallery"], keys), *product(["photo"], urls)]
-        state.database.executemany("DELETE FROM fetches WHERE kind = ? AND key = ?", rows)
+        for table in ("fetches", "reservations"):
+            state.database.executemany(f"DELETE FROM {table} WHERE kind = ? AND key = ?", rows)
         state.database.executemany("DELETE FROM outbox WHERE source_id = ?", [(key,) for key in keys])
         state.commit()
         # Deleted rows linger in free pages and in the journal.

@@ -44,6 +44,7 @@ class BatchWriter:
         self.recipes = 0
         """The recipes that the other rows make up."""
         self.stored = 0
+        self.reserved = 0
         self.renamed = 0
         """The recipes that have another id than their source gave them, as that is an unrelated one's."""
         self.on_superseded: Callable[[Superseded], object] = id
@@ -98,6 +99,11 @@ class BatchWriter:
         with home.lock("raw"), connect(home.scratch) as database:
             self._identify(database)
             self._store.latest(database).create_view("latest")
+            if self._description[0] == "import":
+                # A dump is older than the reservation, which only a crawl can find lifted.
+                self.reserved += database.execute(
+                    "DELETE FROM last WHERE recipe_id IN (SELECT recipe_id FROM latest WHERE reserved)"
+                ).fetchall()[0][0]
             database.execute("""
                 CREATE TABLE offered AS SELECT last.*, latest.part AS equal_part
                 FROM last LEFT JOIN latest USING (recipe_id, content_hash)

@@ -51,6 +51,7 @@ class Summary:
     """Recipes whose own id is that of an unrelated one."""
     repeats: int = 0
     forgotten: int = 0
+    reserved: int = 0
     forgotten_rows: int = 0
     """Bad rows that were not set aside, as they show a forgotten recipe."""
     clashes: int = 0
@@ -133,6 +134,7 @@ class Import:
         summary = self._summary
         summary.recipes, summary.forgotten = batch.recipes + batch.forgotten, batch.forgotten
         summary.stored, summary.batch, summary.renamed = batch.stored, batch.number, batch.renamed
+        summary.reserved = batch.reserved
         summary.repeats = batch.offered - summary.recipes - summary.clashes
         summary.without_recipes = self._reading.without_recipes
         summary.passed_over = self._reading.inputs.passed_over
@@ -182,5 +184,5 @@ def _checksum(content: bytes) -> str:
 def _as_row(recipe: RawRecipe) -> dict[str, object]:
     first = dict.fromkeys(("source", "source_id", "url", "title", "ingredients", "instructions"))
     row = {"recipe_id": recipe.recipe_id, **first, **vars(recipe), "photos": list(map(asdict, recipe.photos))}
-    del row["retired"], row["garbled"]
+    del row["retired"], row["reserved"], row["garbled"]
     return row

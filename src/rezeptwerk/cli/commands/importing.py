@@ -98,6 +98,8 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
         yield f"Read {recipes}: {stored:,} new or changed (batch {summary.batch}), {known:,} already there."
     else:
         yield f"Read {recipes}: 0 new or changed{'' if summary.forgotten else ', all already there'}."
+    if summary.reserved:
+        yield f"Left out {counted(summary.reserved, 'recipe')} whose page is reserved against training."
     if summary.renamed:
         yield f"Stored under another id, since theirs is an unrelated recipe's: {summary.renamed:,}."
     if summary.forgotten:
