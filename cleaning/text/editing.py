@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
-from rezeptwerk.cleaning.text import authors, layout, nutrition, pointers, symbols, wishes
+from rezeptwerk.cleaning.text import authors, contacts, layout, nutrition, pointers, symbols, wishes
 from rezeptwerk.cleaning.text.sentences import split_sentences
 from rezeptwerk.cleaning.text.symbols import decode, single_spaced
 from rezeptwerk.schemas.settings.data import TextSettings
@@ -39,12 +39,14 @@ class EditedText(NamedTuple):
     edits: list[Edit]
 
 
-# Names go first, so that no later edit shows one.
+# Contacts and names go first, so that no later edit shows one.
 TITLE_RULES = (
+    Rule("contacts", contacts.remove_masks, r"\[contact\]"),
     Rule("authors", authors.remove_names_from_title),
     Rule("title_hyphens", layout.close_up_hyphens, "[-–] | -"),
 )
 INSTRUCTION_RULES = (
+    Rule("contacts", contacts.remove_masked_sentences, r"\[contact\]"),
     Rule("authors", authors.remove_names, authors.CUE),
     Rule("glued_sentences", layout.part_glued_sentences, r"[.!?](?-i:[A-ZÄÖÜ][a-zäöüß])"),
     Rule("line_breaks", layout.join_broken_lines, r"[\pL\d,)]\n"),
@@ -66,6 +68,9 @@ def _edit(
     raw: Sequence[str], spaced: Callable[[str], str], rules: Sequence[Rule], settings: TextSettings
 ) -> list[EditedText]:
     decoded = list(map(decode, raw))
+    if settings.contacts:
+        # Before any rule, since an edit quotes the sentences that it changes.
+        decoded = contacts.mask_texts(decoded)
     texts = list(map(spaced, decoded))
     column = pa.array(texts, pa.large_string())
     edits: list[list[Edit]] = [[] for _ in texts]

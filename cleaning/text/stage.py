@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from rezeptwerk.cleaning.step import Database, StepResult
+from rezeptwerk.cleaning.text.contacts import without_contacts
 from rezeptwerk.cleaning.text.editing import Edit, EditedText, edit_instructions, edit_titles
 from rezeptwerk.cleaning.text.language import foreign_language
 from rezeptwerk.cleaning.text.layout import list_steps
@@ -25,8 +26,10 @@ Row = dict[str, Any]
 
 
 def clean_revisions(revisions: pa.Table, settings: TextSettings) -> StepResult:
+    revisions = without_contacts(revisions) if settings.contacts else revisions
     read = ["title", "instructions", "ingredients", "ingredient_groups", "retired", "part", "photos"]
     raw = revisions.select(read).to_pylist()
+    reserved = revisions["reserved"].to_pylist()
     titles = edit_titles([row["title"] for row in raw], settings)
     texts = edit_instructions([row["instructions"] for row in raw], settings)
     ruined = find_ruined(revisions) if settings.reject_ruined else [None] * len(raw)
@@ -36,6 +39,8 @@ def clean_revisions(revisions: pa.Table, settings: TextSettings) -> StepResult:
         revision = (row["part"] << ROW_BITS) + number
         listed, list_edits, flags = _clean_list(row, settings)
         reason, detail = _objection(text.text, row["retired"], settings) or ruined[number] or (None, None)
+        if reserved[number]:
+            reason, detail = "reserved", "its page is reserved against training"
         rows.append(
             {
                 "revision": revision,

@@ -18,6 +18,8 @@ class TextSettings(Section):
     """Longer instructions are rejected."""
     reject_ruined: bool = True
     """Reject a recipe that is evidently ruined, as by a paywall or a wrong encoding."""
+    contacts: bool = True
+    """Remove e-mail addresses and telephone numbers, from every field."""
     authors: bool = True
     """Remove the names of authors and users, where they can be told."""
     title_hyphens: bool = True
