@@ -188,6 +188,7 @@ DISTINCT_PHOTOS = Table(
 PICTURE_HASH = (
     Column("pattern", pa.binary(), "A perceptual hash of 256 bits.", nullable=True),
     Column("tint", pa.list_(COUNT), "Its mean red, green and blue.", nullable=True),
+    Column("thumbnail", pa.binary(), "Its pixels at a tiny size, to find its crops.", nullable=True),
 )
 CHECKED_PHOTOS = Table(
     "checked_photos",
@@ -247,6 +248,7 @@ SIGNATURES = Table(
         Column("text_key", TEXT, "The checksum under which the carry knows its instructions."),
         Column("bands", BANDS, "One number a band."),
         Column("sketch", SKETCH, "One bit of each of its hashes."),
+        Column("minhash", BANDS, "The signature that the carry stores."),
     ),
     key=("recipe_id",),
 )

@@ -12,6 +12,7 @@ class Resource(StrEnum):
     SETTINGS = auto()
     """The section that has the stage's name."""
     SHARD_SETTINGS = auto()
+    SPLIT_SETTINGS = auto()
     LEXICON = auto()
     """With the overrides. None if `parse.lexicon` is off."""
     TAGGER = auto()

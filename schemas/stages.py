@@ -172,7 +172,13 @@ STAGES = (
     Stage(
         "filters",
         "rezeptwerk.cleaning.dataset.filters",
-        (Step("filter_recipes", (LATEST, FOODS, NAMING, CARRY), GUARDED),),
+        (
+            Step(
+                "filter_recipes",
+                (LATEST, FOODS, NAMING, CARRY, GROUPS, INHERITED),
+                (*GUARDED, Resource.SPLIT_SETTINGS),
+            ),
+        ),
         affects=Aspect.LABELS,
     ),
     Stage(

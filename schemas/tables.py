@@ -227,13 +227,12 @@ CARRY = Table(
         Column("split", TEXT, "Its split.", nullable=True, allowed=SPLITS),
         Column("id", COUNT, "The label's id.", nullable=True),
         Column(
-            "bands", BANDS, "A text's first MinHash bands, by which an edited copy is found.", nullable=True
+            "minhash", BANDS, "A text's MinHash values, two a number, to find edited copies.", nullable=True
         ),
-        Column("sketch", SKETCH, "One bit of each of a text's MinHash values.", nullable=True),
     ),
     key=("kind", "key"),
-    # Format 1 had no texts and photos.
-    format=2,
+    # Format 1 had no texts and photos. Format 2 had signatures made with DuckDB's `hash`, in other columns.
+    format=3,
 )
 
 CONTENT_MARKS = ("no_food", "unfinished", "other_dish")
@@ -265,7 +264,9 @@ IMAGES = Table(
         Column("position", COUNT, "The photo's place in the recipe, from 0."),
         Column("sha256", TEXT, "Its name in the photo store; null if it is missing.", nullable=True),
         *PHOTO_FACTS,
-        Column("picture", TEXT, "Equal for the same photo at any size or compression.", nullable=True),
+        Column(
+            "picture", TEXT, "Equal for the same photo at any size or compression, or cropped.", nullable=True
+        ),
     ),
     key=("recipe_id", "position"),
 )

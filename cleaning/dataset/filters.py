@@ -2,18 +2,26 @@
 
 import pyarrow as pa
 
+from rezeptwerk.cleaning.dataset.split import define_splits
 from rezeptwerk.cleaning.dataset.vocabulary import assign_labels, choose_min_count, unproven_names
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.names.food_lists import name_foods
 from rezeptwerk.cleaning.names.merging import NAME_COUNTS
 from rezeptwerk.cleaning.step import Database, StepResult, view_accepted
 from rezeptwerk.schemas.intermediate import KEPT, LABELS
-from rezeptwerk.schemas.settings.data import FilterSettings
+from rezeptwerk.schemas.settings.data import FilterSettings, SplitSettings
 from rezeptwerk.schemas.tables import MERGES, NAMES, REJECTS, VOCABULARY
 
 
-def filter_recipes(database: Database, settings: FilterSettings, lexicon: Lexicon | None) -> StepResult:
+def filter_recipes(
+    database: Database, settings: FilterSettings, split_settings: SplitSettings, lexicon: Lexicon | None
+) -> StepResult:
     view_accepted(database)
+    define_splits(database, split_settings)
+    database.execute(f"""
+        CREATE VIEW counted AS
+        SELECT revision FROM splits WHERE split = 'train' OR {settings.count_on == "all"}
+    """)
     database.execute("""
         CREATE TABLE phrase_names AS
         SELECT phrase, row_number() OVER (PARTITION BY phrase ORDER BY min(position)) - 1 AS rank, name
@@ -33,7 +41,7 @@ def filter_recipes(database: Database, settings: FilterSettings, lexicon: Lexico
             SELECT name, recipes, coalesce(
                 id,
                 (SELECT coalesce(max(id), -1) FROM carry)
-                    + row_number() OVER (PARTITION BY id IS NULL ORDER BY recipes DESC, name)
+                    + row_number() OVER (PARTITION BY id IS NULL ORDER BY uses DESC, name)
             ) AS id
             FROM used LEFT JOIN (SELECT key AS name, id FROM carry WHERE kind = 'name') USING (name)
         """,
@@ -68,13 +76,16 @@ def _label_names(database: Database, settings: FilterSettings, lexicon: Lexicon 
     """Define `labelled`, and return the count below which a name is rare."""
     database.register("exact", name_foods(database, "FROM phrase_names"))
     counted = database.sql("""
-        SELECT name, count(*)
-        FROM (SELECT unnest(names) AS name FROM exact SEMI JOIN accepted USING (revision))
+        SELECT name, count(*) FILTER (is_counted) FROM (
+            SELECT unnest(names) AS name, revision IN (FROM counted) AS is_counted
+            FROM exact SEMI JOIN accepted USING (revision)
+        )
         GROUP BY name ORDER BY name
     """)
     counts = dict(counted.fetchall())
     ancestors = {name: lexicon.ancestors(name) for name in counts} if lexicon and settings.use_parents else {}
-    min_count = choose_min_count(counts, ancestors, len(database.table("latest")), settings)
+    corpus = len(database.table("latest" if settings.count_on == "all" else "counted"))
+    min_count = choose_min_count(counts, ancestors, corpus, settings)
     unlisted = database.sql(f"SELECT name FROM ({NAME_COUNTS}) WHERE NOT known").fetchall() if lexicon else []
     unproven = unproven_names(counts, [name for (name,) in unlisted], settings)
     labels = assign_labels(counts, ancestors, min_count, unproven)
@@ -94,15 +105,21 @@ def _judge_recipes(database: Database, settings: FilterSettings, min_count: int)
             SELECT revision, list_sort(list(name)) AS rare
             FROM (SELECT revision, unnest(names) AS name FROM exact WHERE $reject_rare)
             ANTI JOIN labelled USING (name) GROUP BY revision
+        ), missed AS (
+            -- A held-out recipe is not too short just because training lacks its foods.
+            SELECT revision, count(*) AS missed
+            FROM (SELECT revision, unnest(names) AS name FROM exact ANTI JOIN counted USING (revision))
+            SEMI JOIN (FROM naming WHERE known) USING (name) ANTI JOIN labelled USING (name) GROUP BY revision
         ), recipes AS (
-            SELECT revision, rare, coalesce(names, []) AS ingredients
+            SELECT revision, rare, coalesce(names, []) AS ingredients, coalesce(missed, 0) AS missed
             FROM lists RIGHT JOIN accepted USING (revision) LEFT JOIN unlabelled USING (revision)
+            LEFT JOIN missed USING (revision)
         )
         SELECT revision, ingredients, rare, verdict[1] AS reason, verdict[2] AS detail FROM (
             SELECT *, CASE
                 WHEN rare IS NOT NULL THEN
                     ['rare_ingredient', format('{}: in under {} recipes', array_to_string(rare, ', '), $n)]
-                WHEN len(ingredients) < $least THEN
+                WHEN len(ingredients) + missed < $least THEN
                     ['too_few_ingredients', format('{}, under {}', len(ingredients), $least)]
                 WHEN len(ingredients) > $most::BIGINT THEN
                     ['too_many_ingredients', format('{}, over {}', len(ingredients), $most::BIGINT)]
@@ -117,6 +134,8 @@ def _judge_recipes(database: Database, settings: FilterSettings, min_count: int)
         },
     )
     database.execute("""
-        CREATE TABLE used AS SELECT name, count(*) AS recipes
-        FROM (SELECT unnest(ingredients) AS name FROM judged WHERE reason IS NULL) GROUP BY name
+        CREATE TABLE used AS SELECT name, count(*) AS recipes, count(*) FILTER (is_counted) AS uses FROM (
+            SELECT unnest(ingredients) AS name, revision IN (FROM counted) AS is_counted
+            FROM judged WHERE reason IS NULL
+        ) GROUP BY name
     """)

@@ -10,16 +10,24 @@ MIN_LARGE_GROUP = 50
 
 
 def split_recipes(database: Database, settings: SplitSettings) -> StepResult:
+    define_splits(database, settings)
+    placed = database.sql("FROM splits SEMI JOIN kept USING (revision) ORDER BY recipe_id")
+    counts = placed.aggregate("split, count(*) AS recipes").order("recipes DESC, split")
+    return StepResult({PLACED: placed}, dict(counts.fetchall()))
+
+
+def define_splits(database: Database, settings: SplitSettings) -> None:
+    """Define `splits` for all accepted recipes. The filters need it too, so nothing here depends on them."""
     database.execute(
         f"""
-        CREATE TABLE placed AS
+        CREATE TABLE splits AS
         WITH grouped AS (
             SELECT recipe_id, revision, coalesce(group_id, recipe_id) AS group_id,
                 coalesce(groups.split, inherited.split) AS published_split
-            FROM latest SEMI JOIN kept USING (revision) LEFT JOIN groups USING (recipe_id)
-            LEFT JOIN inherited USING (recipe_id)
+            FROM latest LEFT JOIN groups USING (recipe_id) LEFT JOIN inherited USING (recipe_id)
+            WHERE accepted
         ), large AS (
-            SELECT group_id, count(*) / (SELECT count(*) FROM kept) AS share FROM grouped
+            SELECT group_id, count(*) / (SELECT count(*) FROM grouped) AS share FROM grouped
             GROUP BY group_id HAVING count(*) >= {MIN_LARGE_GROUP}
         )
         SELECT recipe_id, revision, group_id, CASE
@@ -32,5 +40,3 @@ def split_recipes(database: Database, settings: SplitSettings) -> StepResult:
         """,
         {"test": settings.test, "validation": settings.validation},
     )
-    counts = database.sql("SELECT split, count(*) FROM placed GROUP BY split ORDER BY count(*) DESC, split")
-    return StepResult({PLACED: database.table("placed").order("recipe_id")}, dict(counts.fetchall()))

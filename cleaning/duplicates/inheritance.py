@@ -6,10 +6,12 @@ like a published one that no recipe has any more. Texts that recipes still have 
 pairs.
 """
 
-from rezeptwerk.cleaning.duplicates.buckets import NEIGHBOURS
 from rezeptwerk.cleaning.images.same_picture import find_pictures
 from rezeptwerk.cleaning.step import Database
 from rezeptwerk.schemas.settings.data import DuplicateSettings
+
+# A band that many texts share is a stock phrase, and a copy shares rarer ones too.
+TEXTS_PER_BAND = 2
 
 
 def inherit_splits(database: Database, settings: DuplicateSettings) -> dict[str, dict[str, str]]:
@@ -17,7 +19,7 @@ def inherit_splits(database: Database, settings: DuplicateSettings) -> dict[str,
     database.execute("""
         CREATE TABLE ties (recipe_id TEXT, split TEXT, tie TEXT, is_exact BOOL);
         CREATE VIEW published_texts AS
-        SELECT key AS text_key, split, bands, sketch FROM carry WHERE kind = 'text';
+        SELECT key AS text_key, split, minhash FROM carry WHERE kind = 'text';
         CREATE VIEW published_photos AS SELECT key AS sha256, split FROM carry WHERE kind = 'photo';
     """)
     _tie_texts(database, settings)
@@ -65,29 +67,39 @@ def _tie_texts(database: Database, settings: DuplicateSettings) -> None:
     database.execute(
         f"""
         INSERT INTO ties
-        WITH unpublished AS (
-            SELECT recipe_id, own_split, bands, sketch FROM signatures
-            JOIN (SELECT revision, own_split FROM nodes ANTI JOIN known USING (recipe_id)) USING (revision)
+        WITH open AS NOT MATERIALIZED (
+            -- A held-out text may be like one that another home or an unpublished version has trained on.
+            SELECT recipe_id, own_split, minhash, recipe_id IN (SELECT recipe_id FROM known) AS is_known
+            FROM signatures JOIN (
+                SELECT revision, own_split FROM nodes
+                ANTI JOIN (FROM known WHERE split = 'train') USING (recipe_id)
+            ) USING (revision)
         ), buckets AS (
-            SELECT band, value, unnest(min(text_key, {NEIGHBOURS})) AS text_key FROM (
-                SELECT text_key, split, generate_subscripts(bands, 1) AS band, unnest(bands) AS value
+            SELECT band, value, split, unnest(min(text_key, {TEXTS_PER_BAND})) AS text_key FROM (
+                SELECT text_key, split, generate_subscripts(minhash, 1) AS band, unnest(minhash) AS value
                 FROM departed
             ) GROUP BY band, value, split
         ), candidates AS (
-            SELECT DISTINCT recipe_id, text_key FROM buckets JOIN (
-                SELECT recipe_id, generate_subscripts(bands, 1) AS band, unnest(bands) AS value
-                FROM unpublished
-            ) USING (band, value)
+            SELECT recipe_id, text_key FROM (
+                SELECT recipe_id, is_known, generate_subscripts(minhash, 1) AS band, unnest(minhash) AS value
+                FROM open
+            ) JOIN buckets USING (band, value)
+            GROUP BY recipe_id, is_known, text_key HAVING count(*) > is_known::INT
         )
-        -- An estimate is too rough to reject a recipe as a bridge. In doubt it trains, which leaks nothing.
+        -- An estimate is rough. In doubt a new text trains, which leaks nothing.
         SELECT recipe_id, arg_max(split, (split = 'train', similarity, split)), 'text', false FROM (
-            SELECT recipe_id, own_split, split, estimate(unpublished.sketch, departed.sketch) AS similarity
-            FROM candidates JOIN unpublished USING (recipe_id) JOIN departed USING (text_key)
-        ) WHERE similarity >= ? GROUP BY recipe_id, own_split
+            SELECT recipe_id, own_split, is_known, split,
+                agreement(open.minhash, departed.minhash) AS similarity
+            FROM candidates JOIN open USING (recipe_id) JOIN departed USING (text_key)
+        ) WHERE if(
+            is_known,
+            split = 'train' AND similarity >= $least,
+            similarity >= if(split = 'train', $least / 2, $least)
+        ) GROUP BY recipe_id, own_split
         -- What is most like a text of its own split is that text, cleaned by other rules.
         HAVING own_split IS DISTINCT FROM arg_max(split, (similarity, split = 'train', split))
         """,
-        [settings.min_text_similarity],
+        {"least": settings.min_text_similarity},
     )
 
 
@@ -102,7 +114,7 @@ def _tie_photos(database: Database) -> None:
             USING (picture);
 
         CREATE VIEW decoded AS
-        FROM (SELECT sha256, pattern, tint FROM checked_photos UNION ALL FROM retracted_hashes)
+        FROM (SELECT sha256, pattern, tint, thumbnail FROM checked_photos UNION ALL FROM retracted_hashes)
         WHERE pattern IS NOT NULL;
         CREATE TABLE departed_files AS
         FROM decoded JOIN published_photos USING (sha256) ANTI JOIN images USING (sha256);

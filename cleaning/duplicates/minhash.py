@@ -1,5 +1,6 @@
 """MinHash signatures of instructions, cut into bands: similar texts are likely to share one."""
 
+from hashlib import blake2b
 from typing import Any
 
 import duckdb
@@ -12,6 +13,9 @@ from rezeptwerk.schemas.splits import TEXT_KEY
 
 # 32 bands of 4 find a pair at Jaccard 0.5 seven times in eight, and miss one in 20 million at 0.8.
 BANDS, ROWS = 32, 4
+# The carry has 16 bits of each of 48 values. As bands of 2 they miss one pair in 1,000 at Jaccard 0.5.
+STORED_BANDS = 24
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 # Numbers count as one word, so that a rescaled recipe keeps its shingles. Under three words, a text is one.
 # Splitting at spaces is twice as fast as matching each word.
@@ -23,38 +27,61 @@ SHINGLES_MACRO = r"""
         [hash(words[i], words[i + 1], words[i + 2]) FOR i IN range(1, greatest(len(words) - 1, 2))];
 """
 # Bits of two sketches differ half as often as the hashes do. The estimate's standard error is about 0.08.
-ESTIMATE_MACRO = """
+# That of `agreement`, the share of equal values in two `minhash` lists, is at most 0.07, and less near 0.
+ESTIMATE_MACRO = f"""
+    CREATE MACRO agreement(a, b) AS list_sum([
+        (xor(a[i], b[i]) < 65536)::INT + (a[i] % 65536 = b[i] % 65536)::INT FOR i IN range(1, len(a) + 1)
+    ]) / {2 * STORED_BANDS};
     CREATE MACRO estimate(a, b) AS 1 - (bit_count(xor(a[1], b[1]))::INT + bit_count(xor(a[2], b[2]))) / 64;
 """
 
 
 def sign(texts: pa.ChunkedArray) -> pa.Table:
-    """For each text its `text_key`, its `bands` and its `sketch`. The carry stores these."""
+    """Compute each text's `text_key`, `bands`, `sketch` and `minhash`.
+
+    The carry stores the first and the last, so they rest on no hash that a library is free to change.
+    """
     with duckdb.connect(config={"threads": 1}) as database:
         database.execute(f"SET enable_progress_bar = false; {SHINGLES_MACRO}")
         database.register("texts", pa.table({"instructions": texts}))
         tokenised = f"SELECT {TEXT_KEY} AS key, words(instructions) AS tokens FROM texts"
-        keys, shingles = (
-            database.sql(f"SELECT key, shingles(tokens) FROM ({tokenised})").to_arrow_table().columns
-        )
-    hashes = pc.list_flatten(shingles).to_numpy().astype(np.uint32)
-    lengths = pc.list_value_length(shingles).to_numpy()
-    starts = np.cumsum(lengths) - lengths
+        padded = f"SELECT key, list_resize(tokens, greatest(len(tokens), 3), '') FROM ({tokenised})"
+        keys, words = database.sql(padded).to_arrow_table().columns
+    hashes, starts = _hash_shingles(words)
+    minhash = np.zeros((len(texts), STORED_BANDS), np.uint32)
     bands = np.zeros((len(texts), BANDS), np.uint64)
     sketches = np.zeros((len(texts), BANDS * ROWS // 64), np.uint64)
     # RandomState's stream is frozen, so the signatures survive an upgrade of numpy.
     permutations = np.random.RandomState(0).randint(2**32, size=(BANDS * ROWS, 2), dtype=np.uint32)
     for number, (factor, offset) in enumerate(permutations):
         least = np.minimum.reduceat(hashes * (factor | 1) + offset, starts)
-        bands[:, number // ROWS] = bands[:, number // ROWS] * np.uint64(0x9E3779B97F4A7C15) + least
+        bands[:, number // ROWS] = bands[:, number // ROWS] * MULTIPLIER + least
         sketches[:, number // 64] = sketches[:, number // 64] << 1 | least >> 15 & 1
+        if number < 2 * STORED_BANDS:
+            minhash[:, number // 2] = minhash[:, number // 2] << 16 | least & 0xFFFF
     return pa.table(
         {
             "text_key": keys,
             "bands": _lists((bands ^ bands >> 32).astype(np.uint32)),
             "sketch": _lists(sketches),
+            "minhash": _lists(minhash),
         }
     )
+
+
+def _hash_shingles(words: pa.ChunkedArray) -> tuple[NDArray[np.uint32], NDArray[Any]]:
+    """Return a hash for each word 3-gram of the texts, and the index of each text's first."""
+    encoded = pc.list_flatten(words).combine_chunks().dictionary_encode()
+    digests = b"".join(
+        blake2b(word.encode(), digest_size=8).digest() for word in encoded.dictionary.to_pylist()
+    )
+    hashes = np.frombuffer(digests, "<u8")[encoded.indices.to_numpy()]
+    shingles = ((hashes[:-2] * MULTIPLIER + hashes[1:-1]) * MULTIPLIER + hashes[2:]) * MULTIPLIER >> 32
+    lengths = pc.list_value_length(words).to_numpy()
+    ends = np.cumsum(lengths)[:-1]
+    # Two of them reach from each text into the next.
+    own = np.delete(shingles, np.concatenate([ends - 2, ends - 1]))
+    return own.astype(np.uint32), np.cumsum(lengths - 2) - (lengths - 2)
 
 
 def _lists(matrix: NDArray[Any]) -> pa.Array:

@@ -51,7 +51,7 @@ def hash_retracted_photos(
         # A forgotten photo is gone from the store.
         with suppress(RezeptwerkError):
             check = judge(read_photo(sha256), ImageSettings(min_side=1), shard_settings)
-            rows.append({"sha256": sha256, "pattern": check.pattern, "tint": check.tint})
+            rows.append({**vars(check), "sha256": sha256})
     return StepResult({RETRACTED_HASHES: RETRACTED_HASHES.from_rows(rows)})
 
 

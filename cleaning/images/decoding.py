@@ -8,6 +8,7 @@ import imagehash
 import numpy as np
 from PIL import ExifTags, Image
 
+from rezeptwerk.cleaning.images.crops import make_thumbnail
 from rezeptwerk.schemas.photos import FORMATS, upright_on_white
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 
@@ -26,6 +27,7 @@ class PhotoCheck:
     height: int | None = None
     pattern: bytes | None = field(default=None, compare=False)
     tint: list[int] | None = field(default=None, compare=False)
+    thumbnail: bytes | None = field(default=None, compare=False)
     prepared: bytes | None = field(default=None, compare=False)
     """What `prepare` would give. Decoding is most of a photo's cost, so it is done once for both."""
 
@@ -49,7 +51,7 @@ def judge(content: bytes, settings: ImageSettings, shards: ShardSettings) -> Pho
     thumbnail = picture.resize(THUMBNAIL, Image.Resampling.BOX).convert("RGB")
     pattern = np.packbits(imagehash.phash(thumbnail, HASH_SIDE).hash).tobytes()
     tint = list(thumbnail.reduce(THUMBNAIL).tobytes())
-    return PhotoCheck("ok", width, height, pattern, tint, _jpeg(picture, shards))
+    return PhotoCheck("ok", width, height, pattern, tint, make_thumbnail(thumbnail), _jpeg(picture, shards))
 
 
 def prepare(content: bytes, settings: ShardSettings) -> bytes:

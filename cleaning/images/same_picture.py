@@ -1,8 +1,9 @@
-"""Finds the photo files that show the same picture, at whatever size or compression."""
+"""Finds the photo files that show the same picture, at whatever size or compression, or less a margin."""
 
 import pyarrow as pa
 
 from rezeptwerk.cleaning.duplicates.buckets import candidate_pairs
+from rezeptwerk.cleaning.images.crops import find_crops
 from rezeptwerk.cleaning.step import Database
 
 # Two files are compared if one of these stretches of their 256-bit hashes is equal.
@@ -32,6 +33,7 @@ def find_pictures(database: Database) -> pa.Table:
         WHERE bit_count(xor(one.pattern::BIT, other.pattern::BIT)) <= {MAX_DIFFERING_BITS}
             AND list_max([abs(one.tint[c] - other.tint[c]) FOR c IN [1, 2, 3]]) <= {MAX_TINT_DIFFERENCE}
     """).fetchall()
+    twins += find_crops(database)
     pictures = DisjointSet(sha256 for pair in twins for sha256 in pair)
     for one, other in twins:
         pictures.merge(one, other)

@@ -134,8 +134,10 @@ class DuplicateSettings(Section):
 
 
 class FilterSettings(Section):
+    count_on: Literal["train", "all"] = "train"
+    """The recipes in which names are counted. With `all`, held-out recipes also decide which labels exist."""
     min_count: PositiveInt | None = None
-    """A name in fewer recipes is rare. Unset, it is 150 for 921,875 raw recipes, scaled to the corpus."""
+    """A name in fewer of them is rare. Unset, it is 150 for 921,875 such recipes, scaled to the corpus."""
     max_vocabulary: PositiveInt | None = 1500
     """While `min_count` is unset, it rises until the vocabulary is no larger than this."""
     use_parents: bool = True
@@ -143,7 +145,7 @@ class FilterSettings(Section):
     unlabelled: Literal["keep", "reject"] = "keep"
     """What happens to a recipe with a food that has no label in the vocabulary."""
     min_ingredients: PositiveInt = 2
-    """A recipe with fewer labels is rejected."""
+    """A recipe with fewer labels is rejected. In a held-out one, each known food passes for a label."""
     max_ingredients: PositiveInt | None = None
     """A recipe with more labels is rejected."""
 
@@ -221,6 +223,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "duplicates": {"enabled": False},
         "split": {"carry": False},
         "filters": {
+            "count_on": "all",
             "max_vocabulary": None,
             "use_parents": False,
             "unlabelled": "reject",

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.corpus import land, picture, recipe
+from rezeptwerk.schemas.tables import CARRY
+from rezeptwerk.warehouse.versions.store import VersionStore
+from tests.support.corpus import land, picture, recipe, rows
+from tests.support.history import publish
 
 
 def ask(cli, *question):
@@ -75,3 +78,18 @@ def test_its_texts_keep_their_splits_under_new_ids(cli, home, answers, first):
     assert ask(cli, "sql", published) == before
     assert [row for row in ask(cli, "sql", labels) if row not in ids] == []
     assert cli("verify").code == 0
+
+
+@pytest.mark.parametrize("has_versions", [True, False])
+def test_edited_copies_of_its_texts_are_found_by_the_upgraded_carry(cli, home, answers, has_versions):
+    """The carry of release 0.1.0 knew no texts, so it needs its versions. That of 0.2.0 does not."""
+    trained = ask(cli, "sql", "SELECT title FROM recipes WHERE split = 'train' AND source = 'fooby'")
+    raw = ask(cli, "sql", "SELECT title, ingredients, instructions FROM raw_recipes WHERE source = 'fooby'")
+    if not has_versions and CARRY.format_of(VersionStore(home).carry_file("default")) > 1:
+        for path in home.root.glob("versions/*/recipes.parquet"):
+            path.unlink()
+    assert cli("retract", 1).code == 0
+    land(home, [recipe(**row | {"instructions": f"{row['instructions']} Sofort essen."}) for row in raw])
+    built = publish(home, "split.seed=99", "split.test=0.97", "split.validation=0.02")
+    after = dict(rows(home, built, "SELECT title, split FROM recipes"))
+    assert {after[row["title"]] for row in trained} == {"train"}

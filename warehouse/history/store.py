@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import is_intact, read_document, write_document
+from rezeptwerk.schemas.files import is_intact, write_document
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.history.entries import HistoryEntry, describe_version
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
-from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, VERSION_GLOB, Version, VersionStore
+from rezeptwerk.warehouse.versions.store import VERSION_GLOB, Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import measures_of_counts
 
 HISTORY_FORMAT = 2
@@ -82,9 +82,7 @@ class HistoryStore:
             return HistoryEntry(version=version.id)
 
     def _publication_time(self, version: Version, profile: str) -> str | None:
-        pointer = read_document(
-            self._versions.latest_folder / f"{profile}.json", format_version=VERSION_FORMAT
-        )
+        pointer = self._versions.pointer(profile)
         return pointer["published"] if pointer["version"] == version.id else None
 
     def _coverage(self) -> dict[str, dict[str, Any]]:

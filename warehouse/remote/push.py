@@ -3,9 +3,13 @@
 import logging
 from collections.abc import Set
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import read_document, timestamp
+from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.schemas.messages import printable
+from rezeptwerk.schemas.tables import VOCABULARY
 from rezeptwerk.warehouse.export.records import PUSH, ExportRecord, list_exports, record_export
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, forget_command
@@ -17,7 +21,7 @@ from rezeptwerk.warehouse.remote.transfer import upload_missing
 from rezeptwerk.warehouse.runs import Run
 from rezeptwerk.warehouse.versions.intact import require_intact
 from rezeptwerk.warehouse.versions.membership import MEMBER_TABLES, recipes_in_version
-from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, VersionStore
+from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 log = logging.getLogger(__name__)
 
@@ -93,10 +97,32 @@ def _write_latest(home: Home, remote: Remote, version: Version, *, force: bool) 
     store, profile = VersionStore(home), version.settings.profile
     if store.latest().get(profile) != version:
         return
-    pointer = read_document(store.latest_folder / f"{profile}.json", format_version=VERSION_FORMAT)
     # A home publishes a pulled version when it arrives, which says nothing about its age.
-    remote.publish(
-        profile, version.id, version.manifest["created"] if version.is_pulled else pointer["published"]
-    )
+    published = version.manifest["created"] if version.is_pulled else store.pointer(profile)["published"]
+    before = remote.latest().get(profile, version.id)
+    if not force and (objection := _why_not_follow(store, remote, before, version)):
+        log.warning("Warning: the latest version at %s stays %s. %s", remote.url, before, objection)
+        return
+    remote.publish(profile, version.id, timestamp() if force else published)
     if (latest := remote.latest()[profile]) != version.id:
         log.warning("The latest version at %s stays %s, which was published later.", remote.url, latest)
+
+
+def _why_not_follow(store: VersionStore, remote: Remote, before: str, version: Version) -> str | None:
+    """Those who pull may have trained on the remote's latest, so the next must keep its splits and labels."""
+    profile = version.settings.profile
+    if not version.settings.split.carry or before in (each.id for each in store.histories()[profile]):
+        return None
+    if before not in store.in_carry(profile):
+        return "This home does not know its splits. Run `pull` and `build`, and push again, or give --force."
+    if store.pointer(profile).get("is_ahead"):
+        return "This home has learnt splits since its last build. Run `build`, and push again."
+    record = remote.version(before)
+    stored = record and remote.store.read(
+        remote.object_key(record.files[f"{VOCABULARY.name}.parquet"].sha256)
+    )
+    tables = [version.read(VOCABULARY), *([pq.read_table(pa.BufferReader(stored))] if stored else [])]
+    labels = {(row["name"], row["id"]) for table in tables for row in table.to_pylist()}
+    if any(len(set(column)) < len(labels) for column in zip(*labels, strict=True)):
+        return "This home numbers its labels otherwise. Give it a remote of its own, or give --force."
+    return None

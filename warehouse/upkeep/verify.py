@@ -109,7 +109,8 @@ class Audit:
         } & PROFILES.keys()
         for profile in profiles:
             if pointer := self._document(store.latest_folder / f"{profile}.json"):
-                self._require(store.folder / pointer["version"], f"the latest of the profile {profile}")
+                if "version" in pointer:
+                    self._require(store.folder / pointer["version"], f"the latest of the profile {profile}")
                 self._file(store.carry_file(profile), pointer.get("carry"))
         if store.tags_file.exists() and self._document(store.tags_file):
             for name, version in store.tags().items():

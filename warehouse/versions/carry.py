@@ -1,29 +1,45 @@
-"""The carry: all that passes from a profile's published versions to its next one.
+"""The carry: the splits and label ids that pass to a profile's next version.
+
+It holds every version that was put to use: published, trained on, exported, pushed or pulled. What any of
+them had in training stays there, and a label keeps the first id that it had.
 
 Nothing leaves it, since a recipe, a text or a name may come back. Texts and photos are in it as hashes only,
 so a forgotten recipe cannot be read from it.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.files import atomic_file, file_sha256
+from rezeptwerk.schemas.files import atomic_file, file_sha256, is_intact
 from rezeptwerk.schemas.intermediate import SIGNATURES
 from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.splits import TEXT_KEY
 from rezeptwerk.schemas.tables import CARRY, IMAGES, RECIPES, VOCABULARY
+from rezeptwerk.warehouse.export.records import list_exports
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.storage.database import Database, chunks, connect, read_files
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
+from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
-# Half of a signature's bands miss one copy in 4,000 at a similarity of 0.8, and halve the carry's size.
-STORED_BANDS = 16
+# A version as rows of the carry. What is in several splits at once, as under `thesis`, counts as trained on.
+OWN_ROWS = f"""
+    SELECT kind, key, arg_min(split, (split != 'train', split)) AS split, NULL::BIGINT AS id FROM (
+        SELECT 'text' AS kind, {TEXT_KEY} AS key, split FROM recipes
+        UNION ALL SELECT 'photo', sha256, split FROM recipes JOIN images USING (recipe_id) WHERE status = 'ok'
+    ) GROUP BY kind, key
+    UNION ALL SELECT 'recipe', recipe_id, split, NULL FROM recipes
+    UNION ALL SELECT 'name', name, NULL, id FROM vocabulary
+"""
+# When a new row's split replaces the carry's.
+OVERRIDES = {"used": "new.split = 'train'", "latest": "carry.split != 'train'", "fresh": "true"}
 
 Signer = Callable[[pa.ChunkedArray], pa.Table]
-"""Gives the `text_key`, `bands` and `sketch` of each text."""
+"""Gives the `text_key` and `minhash` of each text."""
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +52,31 @@ def pin_carry(home: Home, profile: str) -> Path | None:
         return path and copies.path(copies.put(path.read_bytes()))
 
 
+def unregistered_versions(home: Home, profile: str, also: Iterable[str] = ()) -> list[Version]:
+    """List the versions that are in use, or `also` named, and that the carry lacks.
+
+    One that this home built with `--fresh` stands beside the others until it is published.
+    """
+    store, runs, verdicts = VersionStore(home), RunStore(home), VerdictStore(home)
+    known = store.in_carry(profile)
+    used = {*also, *(run.version for run in runs.all()), *(export.version for export in list_exports(home))}
+
+    def is_due(version: Version) -> bool:
+        if version.id in known or not (
+            version.is_pulled or version.id in used or runs.unfinished_on(version.id)
+        ):
+            return False
+        if not is_intact(version.manifest_file) or not version.has(RECIPES):
+            return False
+        is_aside = (
+            known and not version.is_pulled and (verdict := verdicts.read(version.id)) and verdict.fresh
+        )
+        settings = version.settings
+        return settings.profile == profile and settings.split.carry and not is_aside and _is_readable(version)
+
+    return sorted(filter(is_due, store.unsorted()), key=lambda version: version.manifest["created"])
+
+
 def extend_carry(
     home: Home,
     version: Version,
@@ -43,41 +84,60 @@ def extend_carry(
     target: Path,
     *,
     sign: Signer,
-    signatures: Sequence[Path],
-    anew: bool,
+    signatures: Sequence[Path] = (),
+    role: Literal["used", "latest", "fresh"],
 ) -> None:
-    """Add a version. Unless it starts `anew`, labels keep their ids, and what has trained stays in training.
+    """Add a version, and if it was pulled, the carry of its own home.
 
+    The `latest` one also decides among the held-out splits. A `fresh` one overrides all that it contradicts.
     Texts that are in none of the files of `signatures` are signed here.
     """
     with connect(home.scratch) as database:
         _load(database, earlier, signatures)
         _view(database, version)
-        _add_contents(database, sign, keep_training=not anew)
-        if anew:
+        if role == "fresh":
             database.execute("""
                 DELETE FROM carry WHERE kind = 'name'
                     AND (key IN (SELECT name FROM vocabulary) OR id IN (SELECT id FROM vocabulary))
             """)
-        database.execute("""
-            DELETE FROM carry WHERE kind = 'recipe' AND key IN (SELECT recipe_id FROM recipes);
-            INSERT INTO carry BY NAME SELECT 'recipe' AS kind, recipe_id AS key, split FROM recipes;
-            INSERT INTO carry BY NAME SELECT 'name' AS kind, name AS key, id FROM vocabulary
-            ANTI JOIN carry USING (id)
-            ANTI JOIN (SELECT key AS name FROM carry WHERE kind = 'name') USING (name);
-        """)
+        if role != "used":
+            database.execute(
+                "DELETE FROM carry WHERE kind = 'recipe' AND key IN (SELECT recipe_id FROM recipes)"
+            )
+        _merge(database, OWN_ROWS, OVERRIDES[role])
+        if version.is_pulled and version.carry_file.exists():
+            CARRY.format_of(version.carry_file)
+            read_files(database, CARRY, [version.carry_file]).create_view("foreign_carry")
+            _merge(database, "FROM foreign_carry", OVERRIDES["used"])
+            _add_signatures(database, "SELECT key, minhash FROM foreign_carry")
+        _sign_recipes(database, sign)
         _write(database, target)
 
 
-def seed_carry(
-    home: Home, history: Sequence[Version], earlier: Path | None, target: Path, *, sign: Signer
+def upgrade_carry(
+    home: Home,
+    history: Sequence[Version],
+    earlier: Path | None,
+    target: Path,
+    *,
+    sign: Signer,
+    raw_texts: Iterable[pa.ChunkedArray],
 ) -> None:
-    """Give a carry of format 1 the texts and photos of those published versions that still have them."""
+    """Migrate a carry of format 1, which had no texts and photos, or 2, which had other signatures.
+
+    Texts come from the published versions that still have them, and else from the raw data.
+    """
     with connect(home.scratch) as database:
         _load(database, earlier, ())
-        for version in filter(_is_readable, _since_last_fresh(history)):
+        is_first_format = earlier and CARRY.format_of(earlier) == 1
+        for version in filter(_is_readable, _since_last_fresh(history) if is_first_format else history[::-1]):
             _view(database, version)
-            _add_contents(database, sign, keep_training=False)
+            if is_first_format:
+                _merge(database, f"FROM ({OWN_ROWS}) WHERE kind IN ('text', 'photo')", OVERRIDES["fresh"])
+            _sign_recipes(database, sign)
+        for texts in raw_texts if len(database.table("unsigned")) else ():
+            database.from_arrow(pa.table({"instructions": texts})).create_view("recipes")
+            _sign_recipes(database, sign)
         _write(database, target)
 
 
@@ -94,16 +154,20 @@ def _is_readable(version: Version) -> bool:
         return False
     for path in map(version.table_file, (RECIPES, IMAGES, VOCABULARY)):
         if not path.is_file() or file_sha256(path) != version.manifest["checksums"][path.name]:
-            log.warning(
-                "%s is missing or damaged, so the carry knows that version's recipes by id only.", path
-            )
+            log.warning("%s is missing or damaged, so the carry cannot learn that version's texts.", path)
             return False
     return True
 
 
 def _load(database: Database, earlier: Path | None, signatures: Sequence[Path]) -> None:
-    read_files(database, CARRY, [earlier] if earlier else []).create("carry")
+    """The table `carry` has no signatures. Those are in `stored`, and the new ones gather in `signed`."""
+    read_files(database, CARRY, [earlier] if earlier else []).create_view("stored")
     read_files(database, SIGNATURES, signatures).create_view("signatures")
+    database.execute("""
+        CREATE TABLE carry AS SELECT kind, key, split, id FROM stored;
+        CREATE TABLE signed AS SELECT key, minhash FROM stored LIMIT 0;
+        CREATE TABLE unsigned AS SELECT key FROM stored WHERE kind = 'text' AND minhash IS NULL;
+    """)
 
 
 def _view(database: Database, version: Version) -> None:
@@ -111,42 +175,54 @@ def _view(database: Database, version: Version) -> None:
         read_files(database, table, version.table_files(table)).create_view(table.name)
 
 
-def _add_contents(database: Database, sign: Signer, *, keep_training: bool) -> None:
-    """What is in several splits at once, as under `thesis`, counts as trained on."""
+def _merge(database: Database, rows: str, overrides: str) -> None:
+    """Add the rows that the carry lacks, but no label whose id is taken."""
     database.execute(f"""
-        CREATE OR REPLACE TABLE contents AS
-        SELECT kind, key, arg_min(split, (split != 'train', split)) AS split FROM (
-            SELECT 'text' AS kind, {TEXT_KEY} AS key, split FROM recipes
-            UNION ALL
-            SELECT 'photo', sha256, split FROM recipes JOIN images USING (recipe_id) WHERE status = 'ok'
-        ) GROUP BY kind, key;
+        CREATE OR REPLACE TABLE new AS SELECT kind, key, split, id FROM ({rows});
+        UPDATE carry SET split = new.split FROM new
+        WHERE (carry.kind, carry.key) = (new.kind, new.key) AND carry.split != new.split
+            AND carry.kind != 'recipe' AND {overrides};
 
-        UPDATE carry SET split = contents.split FROM contents
-        WHERE (carry.kind, carry.key) = (contents.kind, contents.key) AND carry.split != contents.split
-            AND NOT ({keep_training} AND carry.split = 'train');
+        CREATE OR REPLACE TABLE unseen AS
+        FROM new ANTI JOIN carry USING (kind, key) ANTI JOIN carry USING (id);
+        INSERT INTO carry FROM unseen;
+        INSERT INTO unsigned SELECT key FROM unseen WHERE kind = 'text';
+    """)
 
-        CREATE OR REPLACE TABLE unseen AS FROM contents ANTI JOIN carry USING (kind, key);
-        CREATE OR REPLACE TABLE signed AS
-        SELECT text_key, bands[:{STORED_BANDS}] AS bands, sketch FROM signatures
-        WHERE revision IN (
-            SELECT min(revision) FROM signatures SEMI JOIN unseen ON key = text_key GROUP BY text_key
-        );
 
-        CREATE OR REPLACE TABLE unsigned AS
-        SELECT DISTINCT instructions FROM recipes
-        WHERE {TEXT_KEY} IN (SELECT key FROM unseen WHERE kind = 'text' EXCEPT SELECT text_key FROM signed);
+def _add_signatures(database: Database, query: str) -> None:
+    database.execute(f"""
+        INSERT INTO signed FROM ({query}) SEMI JOIN unsigned USING (key) WHERE minhash IS NOT NULL;
+        DELETE FROM unsigned WHERE key IN (SELECT key FROM signed);
+    """)
+
+
+def _sign_recipes(database: Database, sign: Signer) -> None:
+    """Give a signature to each of the `unsigned` texts that `signatures` or `recipes` has."""
+    _add_signatures(
+        database,
+        """SELECT text_key AS key, minhash FROM signatures WHERE revision IN (
+            SELECT min(revision) FROM signatures SEMI JOIN unsigned ON key = text_key GROUP BY text_key
+        )""",
+    )
+    database.execute(f"""
+        CREATE OR REPLACE TABLE texts AS
+        SELECT DISTINCT instructions FROM recipes WHERE {TEXT_KEY} IN (FROM unsigned)
     """)
     with database.cursor() as reader, show_progress("Noting the published texts", unit="texts") as progress:
-        for chunk in chunks(reader.table("unsigned")):
+        for chunk in chunks(reader.table("texts")):
             database.register("chunk", sign(chunk["instructions"]))
-            database.execute(f"INSERT INTO signed SELECT text_key, bands[:{STORED_BANDS}], sketch FROM chunk")
+            database.execute("INSERT INTO signed SELECT text_key, minhash FROM chunk")
             progress.update(len(chunk))
-    database.execute("""
-        INSERT INTO carry BY NAME
-        SELECT kind, key, split, bands, sketch FROM unseen LEFT JOIN signed ON key = text_key
-    """)
+    database.execute("DELETE FROM unsigned WHERE key IN (SELECT key FROM signed)")
 
 
 def _write(database: Database, target: Path) -> None:
+    rows = database.sql("""
+        SELECT kind, key, carry.split, id, minhash FROM (
+            SELECT 'text' AS kind, key, minhash FROM stored WHERE minhash IS NOT NULL
+            UNION ALL SELECT 'text', key, minhash FROM signed
+        ) RIGHT JOIN carry USING (kind, key) ORDER BY kind, key
+    """)
     with atomic_file(target) as scratch:
-        CARRY.write(scratch, chunks(database.sql("FROM carry ORDER BY kind, key")))
+        CARRY.write(scratch, chunks(rows))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from rezeptwerk.schemas.table import Table
 
 VERSION_FORMAT = 1
+# In format 1, a pointer always named a version.
+POINTER_FORMAT = 2
 VERSION_GLOB = "[0-9a-f]" * 12
 TAG_NAME = re.compile(r"\w[\w.+/-]{0,99}")
 
@@ -123,20 +125,37 @@ class VersionStore:
 
     def all(self) -> list[Version]:
         """Oldest first, withdrawn ones too."""
-        return sorted(self._unsorted(), key=lambda version: version.manifest["created"])
+        return sorted(self.unsorted(), key=lambda version: version.manifest["created"])
 
-    def _unsorted(self) -> list[Version]:
+    def unsorted(self) -> list[Version]:
         """It opens no manifest, so that a damaged version stands in no other's way."""
         return [Version(path.parent) for path in sorted(self.folder.glob(f"{VERSION_GLOB}/manifest.json"))]
 
     def histories(self) -> dict[str, list[Version]]:
         """For each profile, all that was ever published, the latest last. Some may be gone."""
-        histories = {}
-        for path in filter(Path.exists, (self.latest_folder / f"{name}.json" for name in sorted(PROFILES))):
-            pointer = read_document(path, format_version=VERSION_FORMAT)
-            ids = [*pointer.get("earlier", ()), pointer["version"]]
-            histories[path.stem] = [Version(self.folder / version_id) for version_id in ids]
-        return histories
+        pointers = ((profile, self.pointer(profile)) for profile in sorted(PROFILES))
+        return {
+            profile: [
+                Version(self.folder / each) for each in (*pointer.get("earlier", ()), pointer["version"])
+            ]
+            for profile, pointer in pointers
+            if "version" in pointer
+        }
+
+    def pointer(self, profile: str) -> dict[str, Any]:
+        """The profile's `version`, when it was `published`, the `earlier` ones and the `carry`'s checksum.
+
+        The carry also holds the versions in `registered`, and `is_ahead` if one of these has come since the
+        last publication. Any key may be missing.
+        """
+        path = self.latest_folder / f"{profile}.json"
+        document = read_document(path, format_version=POINTER_FORMAT) if path.exists() else {}
+        return {key: value for key, value in document.items() if key != "format"}
+
+    def in_carry(self, profile: str) -> set[str]:
+        """The ids of the versions whose splits and labels the carry holds."""
+        published = (version.id for version in self.histories().get(profile, ()))
+        return {*published, *self.pointer(profile).get("registered", ())}
 
     def latest(self) -> dict[str, Version]:
         """The latest published version of each profile, unless it was withdrawn."""
@@ -166,25 +185,23 @@ class VersionStore:
         return self.latest_folder / f".{name}", self.latest_folder / name
 
     def carry_checksum(self, profile: str) -> str | None:
-        path = self.latest_folder / f"{profile}.json"
-        return read_document(path, format_version=VERSION_FORMAT)["carry"] if path.exists() else None
+        return self.pointer(profile).get("carry")
 
     def publish(self, version: Version, write_carry: CarryWriter) -> None:
         profile = version.settings.profile
         with self.home.lock("publish"):
-            history = self.histories().get(profile, [])
-            if history[-1:] != [version]:
+            history, pointer = self.histories().get(profile, []), self.pointer(profile)
+            if history[-1:] != [version] or pointer.get("is_ahead"):
                 earlier = [other.id for other in history if other != version]
-                self._point(
-                    profile,
-                    {"version": version.id, "published": timestamp(), "earlier": earlier},
-                    write_carry,
-                )
+                pointer |= {"version": version.id, "published": timestamp(), "earlier": earlier}
+                self._point(profile, pointer | {"is_ahead": False}, write_carry)
             self._settle_carry(profile)
 
-    def replace_carry(self, profile: str, write_carry: CarryWriter) -> None:
+    def replace_carry(self, profile: str, write_carry: CarryWriter, adding: Version | None = None) -> None:
         """What is published stays so. Call it under the `publish` lock."""
-        pointer = read_document(self.latest_folder / f"{profile}.json", format_version=VERSION_FORMAT)
+        pointer = self.pointer(profile)
+        if adding:
+            pointer |= {"registered": [*pointer.get("registered", ()), adding.id], "is_ahead": True}
         self._point(profile, pointer, write_carry)
 
     def _point(self, profile: str, pointer: dict[str, Any], write_carry: CarryWriter) -> None:
@@ -193,7 +210,7 @@ class VersionStore:
         interim, settled = self._carry_names(profile)
         write_carry(self.sound_carry(profile), interim)
         pointer = {**pointer, "carry": file_sha256(interim)}
-        write_document(self.latest_folder / f"{profile}.json", pointer, format_version=VERSION_FORMAT)
+        write_document(self.latest_folder / f"{profile}.json", pointer, format_version=POINTER_FORMAT)
         interim.replace(settled)
 
     def _settle_carry(self, profile: str) -> None:
@@ -211,7 +228,7 @@ class VersionStore:
     def check_tag(self, name: str) -> None:
         if not TAG_NAME.fullmatch(name):
             raise InputError(f"{name!r} cannot be a tag. Use up to 100 letters, digits and . _ + / -.")
-        if name == "latest" or any(other.id.startswith(name) for other in self._unsorted()):
+        if name == "latest" or any(other.id.startswith(name) for other in self.unsorted()):
             raise InputError(f"{name!r} cannot be a tag, since it names a version. Write `tag NAME VERSION`.")
 
     def tag(self, name: str, version: Version, *, move: bool = False) -> None:
@@ -259,12 +276,12 @@ class VersionStore:
         if reference is None or reference == "latest":
             if version := self._last_published(profile):
                 return version
-            if self._unsorted():
+            if self.unsorted():
                 raise InputError(f"{self.home.root} has no published version. Choose one with --version.")
             raise InputError(f"{self.home.root} has no version yet. Run `import` or `crawl`, then `build`.")
         if version := self.tags().get(reference):
             return version
-        found = [version for version in self._unsorted() if reference and version.id.startswith(reference)]
+        found = [version for version in self.unsorted() if reference and version.id.startswith(reference)]
         if not found:
             raise InputError(
                 f"{self.home.root} has no version {reference!r}. `rezeptwerk versions` lists them, and "

@@ -6,7 +6,7 @@ from collections.abc import Collection, Set
 from pathlib import Path
 
 from rezeptwerk.pipeline.build.gate import report_on
-from rezeptwerk.pipeline.build.publishing import publish
+from rezeptwerk.pipeline.build.publishing import publish, update_carries, update_carry
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.export.exporting import require_outside
@@ -51,7 +51,7 @@ def push(
         version = None if run and reference is None else versions.find(reference, settings.profile)
         remote = Remote.create(store, has_existed=not is_new and store.url in known_remotes(home))
         note_remote(home, remote.url)
-    learn_takedowns(home, remote.forgotten(), remote.url)
+    _learn(home, remote)
     with home.shared_lock("versions"):
         # Before anything that could fail: a takedown must not wait for a new version.
         forgotten = take_down(remote, known_forgotten(home), version)
@@ -60,6 +60,7 @@ def push(
             return []
         if version:
             _prepare(home, versions.resolve(reference, settings.profile), settings)
+            update_carry(home, version.settings.profile, also=remote.latest().values())
             push_version(home, remote, version, forgotten, force=force)
         if run:
             push_run(remote, run)
@@ -73,9 +74,7 @@ def pull(
     if store.folder and Version(store.folder).manifest_file.is_file():
         return [_pull_folder(home, Version(store.folder), reference, run_reference)]
     remote = Remote.open(store)
-    stones = remote.forgotten()
-    forgotten = {stone.recipe_id for stone in stones}
-    learn_takedowns(home, stones, remote.url)
+    forgotten = _learn(home, remote)
     # A home that is yet to be created can note them only afterwards.
     is_new, pulled = not home.exists, []
     if run_reference is None or reference is not None:
@@ -88,9 +87,17 @@ def pull(
         with home.lock("pull"):
             pulled.append(pull_run(home, remote, run_id, record).id)
     if is_new:
-        learn_takedowns(home, stones, remote.url)
+        _learn(home, remote)
     note_remote(home, remote.url)
     return pulled
+
+
+def _learn(home: Home, remote: Remote) -> set[str]:
+    """Take over the remote's takedowns, and return their ids."""
+    if stones := remote.forgotten():
+        update_carries(home)
+        learn_takedowns(home, stones, remote.url)
+    return {stone.recipe_id for stone in stones}
 
 
 def _open_store(address: str | None, settings: Settings) -> ObjectStore:

@@ -31,7 +31,8 @@ HARMLESS = """
 Nr. 001/2016 | Type 00 500 g | Type 0405 1000 g | 1 Tel. 100 - 150 g | 0 - 100 - 200 - 300 | 30 x 40 x 5 cm
 2 Dosen @ 400 g | 20 Min @ 180. Dann | bake at 180. It is done | Salat.de | eine Diät mit.de
 Variante (a) oder (b)
-https://example.org/rezepte/0123456789012/Brot-a-la-Didi.html | ISBN 978-3-16-148410-0 | 100+200+300+400 | 3-2-1-Methode
+https://example.org/rezepte/0123456789012/Brot-a-la-Didi.html
+ISBN 978-3-16-148410-0 | 100+200+300+400 | 3-2-1-Methode
 """
 
 

@@ -10,16 +10,19 @@ import pyarrow as pa
 import pytest
 from PIL import Image
 
+from benchmarks.crops import cropped
 from rezeptwerk.cleaning.duplicates.minhash import sign
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.corpus import build, land, rows, stored_photo
-from tests.support.history import QUICK, copy_home, dish, files_naming
+from tests.support.history import QUICK, copy_home, dish, fake_run, files_naming, publish
 from tests.support.quality import failures, findings
 
 NAMES = [f"d{number}" for number in range(18)]
 # With this seed and these shares, whatever the carry does not hold is held out.
 REDRAWN = [*QUICK, "split.seed=5", "split.test=0.97", "split.validation=0.02"]
+TRAINED = [*QUICK, "split.test=0", "split.validation=0"]
 
 
 def splits(home, version):
@@ -77,6 +80,11 @@ RETURNS = {
     "the photo, recompressed": lambda home, each: replace(
         each, instructions=other_text(each), photos=(recompressed(home, each.photos[0]),)
     ),
+    "the photo, cropped": lambda home, each: replace(
+        each,
+        instructions=other_text(each),
+        photos=(stored_photo(home, cropped(home.photos.read(each.photos[0].sha256), [5, 5, 5, 5])),),
+    ),
 }
 
 
@@ -127,20 +135,71 @@ def test_the_carry_holds_no_word_of_a_forgotten_recipe(home, published, cli):
 
 
 def test_signatures_are_those_that_stored_carries_hold():
-    """They rest on DuckDB's `hash`. If that changes, the carry needs a new format."""
-    [row] = sign(pa.chunked_array([["Den Lauch in 2 Pfannen kurz dünsten."]])).to_pylist()
-    assert (row["text_key"], row["bands"][:2], row["sketch"]) == (
-        "6aa1a5d8b91c7f94",
-        [404475111, 1997005394],
-        [10611873896664456370, 7562526782936963248],
+    """If this fails, stored carries no longer find copies: the carry then needs a new format."""
+    [row, _] = sign(pa.chunked_array([["Den Lauch in 2 Pfannen kurz dünsten.", ""]])).to_pylist()
+    assert (row["text_key"], row["minhash"][::12]) == ("6aa1a5d8b91c7f94", [286507972, 1551094965])
+
+
+def test_a_much_edited_copy_of_a_retracted_text_trains(home, cli):
+    def edited(each):
+        words = each.instructions.split()
+        return replace(
+            each, source="renamed", instructions=" ".join([*words[:28], *other_text(each).split()[:12]])
+        )
+
+    originals = [dish(f"d{number}") for number in range(120)]
+    land(home, originals)
+    trained = {title for title, split in splits(home, publish(home)).items() if split == "train"}
+    assert cli("retract", 1).code == 0
+    land(home, map(edited, originals))
+    after = splits(home, publish(home, *REDRAWN))
+    assert {after[title] for title in trained} == {"train"}
+
+
+@pytest.mark.parametrize("use", ["run", "unfinished run", "export", "push"])
+def test_an_unpublished_version_binds_once_it_is_used(home, cli, tmp_path, use):
+    land(home, [*dishes(home), dish("secret")])
+    version = build(home, *QUICK, publish=False)
+    before = splits(home, version), labels(home, version)
+    if use == "run":
+        fake_run(home, version)
+    elif use == "unfinished run":
+        RunStore(home).unfinished(version.id, "key").mkdir(parents=True)
+    else:
+        assert cli(use, tmp_path / "out", "--version", version.id).code == 0
+    assert cli("forget", "test:secret", "--yes").code == cli("retract", 1).code == cli("verify").code == 0
+    land(
+        home,
+        [replace(each, source="renamed", ingredients=("1 Ei", *each.ingredients)) for each in dishes(home)],
     )
+    after = build(home, *REDRAWN)
+    assert splits(home, after).items() < before[0].items()
+    assert labels(home, after).items() > before[1].items()
+
+
+def test_a_trial_binds_nothing(home, published):
+    land(home, [dish(f"new{number}") for number in range(9)])
+    build(home, *QUICK, publish=False)
+    fake_run(home, build(home, *QUICK, "split.seed=2", fresh=True, publish=False))
+    after = splits(home, build(home, *REDRAWN))
+    assert after.items() > published.items()
+    assert "train" not in {split for title, split in after.items() if title not in published}
+
+
+def test_held_out_recipes_decide_no_label(home, published):
+    trained, tested = ([d for d in dishes(home) if published[d.title] == s] for s in ("train", "test"))
+    before = labels(home, VersionStore(home).latest()["default"])
+    rare = ("1 Prise Safran", "100 g Zwirbelknorz")
+    land(home, [replace(each, ingredients=(*each.ingredients, *rare)) for each in (trained[0], *tested)])
+    assert labels(home, publish(home)) == before
+    assert labels(home, publish(home, "filters.count_on=all")).keys() > {"Safran", "Zwirbelknorz"}
 
 
 def test_a_late_publication_never_changes_a_published_label(home, published, cli):
     land(home, [dish(name, "1 Drachenfrucht") for name in ("e1", "e2")])
-    side = build(home, *QUICK, publish=False)
+    side = build(home, *TRAINED, publish=False)
     land(home, [dish(name, "3 Kumquats") for name in ("f1", "f2", "f3")])
-    before = labels(home, build(home, *QUICK))
+    before = labels(home, build(home, *TRAINED))
     assert labels(home, side)["Drachenfrucht"] != before["Drachenfrucht"]
     report = (home.reports / side.id / "report.html").read_bytes()
     refused = cli("publish", side.id)

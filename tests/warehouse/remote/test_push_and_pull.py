@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from rezeptwerk.schemas.files import file_sha256
 from rezeptwerk.warehouse.crawl.log import CrawlRecord
 from rezeptwerk.warehouse.export import card
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.remote.layout import Remote
+from rezeptwerk.warehouse.remote.object_store import ObjectStore
 from rezeptwerk.warehouse.versions.store import VersionStore
-from tests.support.corpus import build, land, picture
+from tests.support.corpus import build, column, land, picture
 from tests.support.history import QUICK, contents, dish, fake_run, flip_a_byte, publish
 from tests.support.transfers import cut_off, watched
 
@@ -251,3 +254,44 @@ def test_a_push_moves_only_the_tags_that_its_home_has_set(cli, ok, weeks, remote
     assert tagged() == weeks[1].id
     ok("push", remote, "--force", home=other)
     assert tagged() == own.id
+
+
+def trained_texts(home):
+    return set(
+        column(
+            home, VersionStore(home).latest()["default"], "SELECT title FROM recipes WHERE split = 'train'"
+        )
+    )
+
+
+@pytest.mark.parametrize("builds_first", [False, True])
+def test_another_home_follows_the_latest_only_with_its_splits(
+    cli, ok, home, weeks, remote, other, builds_first
+):
+    ok("push", remote)
+    edited = (replace(dish(f"{n}"), source="other") for n in range(20))
+    land(other, [replace(each, instructions=f"{each.instructions} Fertig.") for each in edited])
+    if builds_first:
+        build(other, *QUICK)
+        assert "Run `pull` and `build`" in cli("push", remote, home=other).err
+    ok("pull", remote, home=other)
+    if builds_first:
+        assert "Run `build`" in cli("push", remote, home=other).err
+    assert Remote(ObjectStore(str(remote))).latest() == {"default": weeks[1].id}
+    own = build(other, *QUICK, "checks.lost_recipes=warn")
+    ok("push", remote, home=other)
+    assert Remote(ObjectStore(str(remote))).latest() == {"default": own.id}
+    assert trained_texts(home).isdisjoint(
+        column(other, own, "SELECT title FROM recipes WHERE split != 'train'")
+    )
+
+
+def test_a_home_whose_labels_have_other_ids_needs_force(cli, ok, weeks, remote, other):
+    ok("push", remote)
+    land(other, [dish(f"own{n}", "1 Ei") for n in range(9)])
+    build(other, *QUICK)
+    ok("pull", remote, home=other)
+    own = build(other, *QUICK)
+    assert "numbers its labels otherwise" in cli("push", remote, home=other).err
+    ok("push", remote, "--force", home=other)
+    assert Remote(ObjectStore(str(remote))).latest() == {"default": own.id}

@@ -37,10 +37,10 @@ class Reach:
         return stages_affecting(self.aspects)
 
 
-# Names are learnt from the recipes that the text stage lets through; labels, from those that are no copies.
+# Names are learnt from the recipes that the text stage lets through; labels, from those that train.
 NAMES = Reach(Aspect.PHRASES | Aspect.NAMES)
 COPIES = Reach(NAMES.aspects | Aspect.PHOTOS | Aspect.COPIES)
-LABELS = Reach(COPIES.aspects | Aspect.LABELS)
+LABELS = Reach(COPIES.aspects | Aspect.LABELS | Aspect.SPLITS)
 SPLITS = Reach(COPIES.aspects | Aspect.SPLITS)
 TEXT = Reach(Aspect.TEXT, other_recipes=False)
 AMOUNTS = Reach(Aspect.AMOUNTS, other_recipes=False)

@@ -73,7 +73,11 @@ class Build:
         if fresh or not settings.split.carry:
             return build
         # With nothing new, the carry that the latest version left would lead to it again, but slowly.
-        latest = VersionStore(home).latest().get(settings.profile)
+        publishing.update_carry(home, settings.profile)
+        store = VersionStore(home)
+        latest = (
+            None if store.pointer(settings.profile).get("is_ahead") else store.latest().get(settings.profile)
+        )
         manifest = latest.manifest if latest and latest.manifest_file.exists() else {}
         # As text, since the order of the overrides counts.
         if latest and all(

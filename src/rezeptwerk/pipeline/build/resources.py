@@ -45,6 +45,8 @@ class Resources:
                 return getattr(self.settings, stage.name)
             case Resource.SHARD_SETTINGS:
                 return self.settings.shards
+            case Resource.SPLIT_SETTINGS:
+                return self.settings.split
             case Resource.LEXICON:
                 return _load_lexicon(self.overrides) if self.settings.parse.lexicon else None
             case Resource.TAGGER:
@@ -64,7 +66,7 @@ class Resources:
 
     def fingerprint(self, need: Resource, stage: Stage) -> Any:
         match need:
-            case Resource.SETTINGS | Resource.SHARD_SETTINGS:
+            case Resource.SETTINGS | Resource.SHARD_SETTINGS | Resource.SPLIT_SETTINGS:
                 return self.load(need, stage).model_dump(mode="json")
             case Resource.LEXICON:
                 return [

@@ -1,0 +1,80 @@
+"""Measure how many cropped copies of real photos are found, and how many other photos are taken for one.
+
+python -m benchmarks.crops ../shared/data/photos
+"""
+
+import argparse
+import hashlib
+import io
+import random
+import time
+from collections import Counter
+from pathlib import Path
+
+import duckdb
+from PIL import Image
+
+from rezeptwerk.cleaning.images.decoding import judge
+from rezeptwerk.cleaning.images.same_picture import find_pictures
+from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS
+from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
+
+COPIES = 100
+# The percentages cut off at the left, top, right and bottom.
+KINDS = {
+    **{f"{margin}% of each side": lambda chance, m=margin: (m,) * 4 for margin in (2, 5, 8, 10)},
+    "5% of one side": lambda chance: chance.sample([5, 0, 0, 0], 4),
+    "10% of one side": lambda chance: chance.sample([10, 0, 0, 0], 4),
+    "4:3 to a square": lambda chance: (12.5, 0, 12.5, 0),
+    "up to 5% of each side, at random": lambda chance: [chance.uniform(0, 5) for _ in range(4)],
+    "up to 10% of each side, at random": lambda chance: [chance.uniform(0, 10) for _ in range(4)],
+}
+
+
+def cropped(content: bytes, margins: list[float]) -> bytes:
+    photo, file = Image.open(io.BytesIO(content)).convert("RGB"), io.BytesIO()
+    (left, top, right, bottom), (width, height) = margins, photo.size
+    box = (left * width, top * height, (100 - right) * width, (100 - bottom) * height)
+    photo.crop(tuple(edge / 100 for edge in box)).save(file, "JPEG", quality=80)
+    return file.getvalue()
+
+
+def pictures_of(photos: dict[str, bytes]) -> dict[str, str]:
+    checks = (
+        {**vars(judge(content, ImageSettings(min_side=1), ShardSettings())), "sha256": name, "prepared": None}
+        for name, content in photos.items()
+    )
+    with duckdb.connect() as database:
+        database.from_arrow(CHECKED_PHOTOS.from_rows(checks)).filter("status = 'ok'").create("usable")
+        started = time.process_time()
+        found = find_pictures(database)
+        print(f"{len(found):,} photos in {time.process_time() - started:.1f} s")
+    return dict(zip(*found.to_pydict().values(), strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("photos", type=Path)
+    paths = sorted(parser.parse_args().photos.rglob("*.jpg"))
+    photos = {
+        str(path): path.read_bytes()
+        for path in {hashlib.sha256(p.read_bytes()).digest(): p for p in paths}.values()
+    }
+    chance = random.Random(0)
+    chosen = chance.sample(sorted(photos), COPIES * len(KINDS))
+    planted = {
+        name: kind
+        for kind, start in zip(KINDS, range(len(KINDS)), strict=True)
+        for name in chosen[start :: len(KINDS)]
+    }
+    copies = {f"{name} cropped": cropped(photos[name], KINDS[kind](chance)) for name, kind in planted.items()}
+    pictures = pictures_of(photos | copies)
+    found = Counter(kind for name, kind in planted.items() if pictures[name] == pictures[f"{name} cropped"])
+    for kind in KINDS:
+        print(f"{kind}: {found[kind]} of {COPIES}")
+    joined = [(name, pictures[name]) for name in photos if pictures.get(name, name) != name]
+    print(f"Real photos that count as another: {len(joined)}", *(" ".join(pair) for pair in joined), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
