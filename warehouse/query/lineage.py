@@ -13,6 +13,7 @@ from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
 from rezeptwerk.warehouse.storage.database import Database, chunks, connect
 from rezeptwerk.warehouse.upkeep.shard_contents import holds
+from rezeptwerk.warehouse.versions.intact import require_intact
 from rezeptwerk.warehouse.versions.store import Version
 
 
@@ -60,6 +61,7 @@ def _page(home: Home, recipe_id: str) -> Row | None:
 
 def _in_version(version: Version, revision: Row) -> Row:
     recipe_id = revision["recipe_id"]
+    require_intact(version, version.manifest["counts"])
     with connect() as database:
         view_version(database, version)
 

@@ -19,6 +19,7 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import Part, RawStore, latest_among
 from rezeptwerk.warehouse.storage.database import Database, read_files
 from rezeptwerk.warehouse.storage.read_only import ReadOnlyDatabase, connect_read_only
+from rezeptwerk.warehouse.versions.intact import require_intact
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 MISSING_TABLE = re.compile(r'Table with name "?(\w+)"? does not exist')
@@ -49,6 +50,7 @@ def query(
                 is_wanted = table.name in text.lower()
                 database.register(table.name, read(home) if is_wanted else table.schema.empty_table())
             if version:
+                require_intact(version, (name for name in version.manifest["counts"] if name in text.lower()))
                 _offer_tables(database, version, text)
             cursor = database.query(text)
             batches = iter(lambda: cursor.fetchmany(2048), [])

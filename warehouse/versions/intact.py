@@ -1,4 +1,4 @@
-"""Checks a version's tables before their rows leave the home."""
+"""Checks a version's tables before their rows reach a user."""
 
 from collections.abc import Iterable
 

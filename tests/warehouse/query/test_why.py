@@ -1,6 +1,7 @@
 import pytest
 
 from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.schemas.tables import RECIPES
 from tests.support.corpus import land
 from tests.support.history import HOSTILE_TITLE, answer, dish
 
@@ -64,3 +65,11 @@ def test_it_needs_no_version_and_text_stays_text(cli, home):
     assert "In no version yet" in text
     assert "=1+1 <script>'\"\\x1b[2J" in text
     assert "\x1b" not in text
+
+
+def test_a_damaged_table_that_still_parses_gives_no_answer(cli, versions):
+    table = versions[-1].table_file(RECIPES)
+    table.write_bytes(versions[0].table_file(RECIPES).read_bytes())
+    for command in (["sql", "FROM recipes"], ["why", "test:plain"], ["diff", versions[1].id]):
+        outcome = cli(*command)
+        assert (outcome.code, str(table) in outcome.err) == (1, True), command

@@ -21,13 +21,15 @@ def diff(context: Context, old: str, new: str | None, output_format: str, exampl
     from rezeptwerk.cli.output.diff import COLUMNS, describe_diff, diff_rows
     from rezeptwerk.schemas.cells import to_json
     from rezeptwerk.warehouse.query.diff.summary import summarise
+    from rezeptwerk.warehouse.versions.intact import require_intact
 
     settings = context.settings()
     if examples is None and output_format == "table":
         examples = 10
-    summary = summarise(
-        context.home, context.version(old, settings), context.version(new, settings), examples
-    )
+    before, after = context.version(old, settings), context.version(new, settings)
+    for version in (before, after):
+        require_intact(version, version.manifest["counts"])
+    summary = summarise(context.home, before, after, examples)
     if output_format == "csv":
         print_rows(COLUMNS, diff_rows(summary), output_format)
     else:
