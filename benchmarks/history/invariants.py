@@ -17,7 +17,7 @@ from rezeptwerk.schemas.tables import IMAGES, RAW_RECIPES, RECIPES, VOCABULARY
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.upkeep.verify import STRAY, verify
-from rezeptwerk.warehouse.versions.store import VersionStore
+from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 BOOK_URL = "https://verlag.example/buecher/landkueche"
 USER_TEXT = "meine Arbeit"
@@ -57,15 +57,9 @@ class CheckedHome(RuleBasedStateMachine):
         latest = self.versions.latest().get("default")
         if not latest or not self._has_changed(self.versions.latest_folder):
             return
-        recipes = latest.read(RECIPES).to_pylist()
-        splits = {row["recipe_id"]: row["split"] for row in recipes}
-        contents = [(row["instructions"], row["split"]) for row in recipes]
-        photos = (row for row in latest.read(IMAGES).to_pylist() if row["status"] == "ok")
-        contents += [
-            (row["sha256"], splits[row["recipe_id"]]) for row in photos if row["recipe_id"] in splits
-        ]
-        self.model.trained_on |= {content for content, split in contents if split == "train"}
-        leaked = self.model.trained_on & {content for content, split in contents if split != "train"}
+        trained, held_out = contents_of(latest)
+        self.model.trained_on |= trained
+        leaked = self.model.trained_on & held_out
         assert not leaked, f"trained on, and now held out: {leaked}"
         for label in latest.read(VOCABULARY).to_pylist():
             assert self.model.label_ids.setdefault(label["name"], label["id"]) == label["id"], (
@@ -99,18 +93,29 @@ class CheckedHome(RuleBasedStateMachine):
         """Each recipe's row in the highest part that counts, as `raw_recipes` has it."""
         return {row["recipe_id"]: row for part in self.raw.parts() for row in self.rows_of(part.path)}
 
-    def forgotten_traces(self) -> list[Path]:
-        """Among all files, hidden ones too, and whatever wrote them."""
-        files = _files_in(self.home.root) if self.model.forgotten_dishes else set()
+    def forgotten_traces(self, folder: Path | None = None, dishes: set[int] | None = None) -> list[Path]:
+        """Among all files, hidden ones too, and whatever wrote them. By default in the home."""
+        folder, dishes = folder or self.home.root, self.model.forgotten_dishes if dishes is None else dishes
+        files = _files_in(folder) if dishes else set()
         for file in files - self._dishes_by_file.keys():
-            name = file[0].relative_to(self.home.root)
+            name = file[0].relative_to(folder)
             self._dishes_by_file[file] = dishes_in(bytes(name) + _unpacked(file[0].read_bytes()))
-        return sorted(file[0] for file in files if self._dishes_by_file[file] & self.model.forgotten_dishes)
+        return sorted(file[0] for file in files if self._dishes_by_file[file] & dishes)
 
     def _has_changed(self, folder: Path) -> bool:
         files = {file for file in _files_in(folder) if file[0].suffix not in (".toml", ".lock", ".use")}
         before, self._checked[folder] = self._checked.get(folder), files
         return files != before
+
+
+def contents_of(version: Version) -> tuple[set[str], set[str]]:
+    """The texts and the photos' checksums that it trains on, and those that it holds out."""
+    recipes = version.read(RECIPES).to_pylist()
+    splits = {row["recipe_id"]: row["split"] for row in recipes}
+    contents = [(row["instructions"], row["split"]) for row in recipes]
+    photos = (row for row in version.read(IMAGES).to_pylist() if row["status"] == "ok")
+    contents += [(row["sha256"], splits[row["recipe_id"]]) for row in photos if row["recipe_id"] in splits]
+    return {c for c, split in contents if split == "train"}, {c for c, split in contents if split != "train"}
 
 
 def _files_in(folder: Path) -> set[FileState]:

@@ -18,7 +18,7 @@ from hypothesis.stateful import initialize
 
 from benchmarks.history.commands import PORTAL, Killer, Outcome, run
 from benchmarks.history.dishes import DISHES, Recipe, dishes_in
-from benchmarks.history.invariants import BOOK_URL, USER_TEXT
+from benchmarks.history.invariants import BOOK_URL, USER_TEXT, contents_of
 from benchmarks.history.model import Delivery, Key, Model
 from benchmarks.history.scheduling import ScheduledHome, Tally, action
 from benchmarks.history.site import Site
@@ -26,6 +26,7 @@ from benchmarks.support.full_disk import full_disk
 from benchmarks.support.loopback_portal import LoopbackPortal
 from rezeptwerk.pipeline.build.build import Build
 from rezeptwerk.pipeline.context import Context
+from rezeptwerk.schemas.files import timestamp, write_document
 from rezeptwerk.schemas.tables import RECIPES, REJECTS
 from rezeptwerk.warehouse.cache.stages import StageCache
 from rezeptwerk.warehouse.home import Home
@@ -53,8 +54,9 @@ NOT_IN_BACKUP = ("cache", "scratch", "locks")
 # No history may make one of these fail on a new build. The others judge drift, which a history may cause.
 INTEGRITY_CHECKS = {"constraints", "references", "accounting", "leakage", "moved_splits", "moved_labels"}
 # The model must know what these did, so after a kill they are repeated. What the others leave stays there.
-REPEATED_AFTER_KILL = ("import", "crawl", "retract", "forget")
+REPEATED_AFTER_KILL = ("import", "crawl", "retract", "forget", "push", "pull")
 BLOCKED = 3
+FILE_NAME = "rezepte"
 
 dishes = st.integers(0, DISHES - 1)
 picks = st.integers(0, 99)
@@ -130,6 +132,11 @@ class History(ScheduledHome):
         """The last dump under another source, with its ids swapped in pairs, or with new ones."""
         self.import_file(source, self.last_dump[::-1], renumbering)
 
+    @action(dump=st.lists(dishes, min_size=1, max_size=5, unique=True))
+    def import_namesake(self, dump: list[int]) -> None:
+        """Somebody else's file of the usual name, which counts from 1 as they all do."""
+        self.import_file(FILE_NAME, dump)
+
     def import_file(
         self, source: str, dump: list[int], renumbering: int = 0, mishap: str | None = None
     ) -> None:
@@ -137,7 +144,8 @@ class History(ScheduledHome):
         self.last_source, self.last_dump = source, dump
         recipes, rows = {}, []
         for recipe in (Recipe(dish, self.revisions[dish]) for dish in dump):
-            local_id = recipe.title if source == "heft" else str(recipe.dish ^ renumbering)
+            number = len(rows) + 1 if source == FILE_NAME else recipe.dish ^ renumbering
+            local_id = recipe.title if source == "heft" else str(number)
             recipes[source, local_id] = recipe
             rows.append(recipe.row(url=BOOK_URL) if source == "heft" else recipe.row(id=local_id))
         lines = [*map(json.dumps, rows)]
@@ -145,10 +153,28 @@ class History(ScheduledHome):
             lines.insert(0, json.dumps(rows[0] | {"servings": 2}))
         elif mishap:
             lines.insert(1, lines[0][:300] if mishap == "cut" else json.dumps(rows[0] | {"title": ""}))
-        (path := self.folder / "dump.jsonl").write_text("\n".join(lines) + "\n")
+        (path := self.folder / f"{FILE_NAME}.jsonl").write_text("\n".join(lines) + "\n")
         before = self.raw.batches.numbers()
-        self.command("import", path, "--source", source)
-        self.note_delivery(before, recipes)
+        arguments = ["import", str(path), *([] if source == FILE_NAME else ["--source", source])]
+        keyed = recipes if source == "heft" else self.identified(arguments, recipes)
+        self.command(*arguments)
+        assert source == "heft" or self.identified(arguments, recipes) == keyed, "a repeat would add recipes"
+        self.note_delivery(before, keyed)
+
+    def identified(self, arguments: list[str], proposed: dict[Key, Recipe]) -> dict[Key, Recipe]:
+        """The recipes under the ids that a dry run gives them, of which none may be another dish's."""
+        rows = map(json.loads, run(self.home.root, *arguments, "--dry-run").out.splitlines())
+        keys = {row["title"]: (row["source"], row["source_id"]) for row in rows}
+        known, identified = self.model.dishes_by_key(), {}
+        for own_key, recipe in proposed.items():
+            assert (recipe.title in keys) != (recipe.dish in self.model.forgotten_dishes), recipe
+            key = keys.get(recipe.title, own_key)
+            if recipe.title in keys:
+                assert known.get(key, recipe.dish) == recipe.dish, f"{recipe} would replace {key}"
+                assert key == own_key or known.get(own_key) != recipe.dish, f"{recipe} has left {own_key}"
+                self.tally.events["rows whose id was another dish's"] += key != own_key
+            identified[key if recipe.title in keys else (key[0], recipe.title)] = recipe
+        return identified
 
     def note_delivery(self, batches_before: list[int], offered: dict[Key, Recipe]) -> None:
         recipes = self.model.admitted(offered)
@@ -216,23 +242,24 @@ class History(ScheduledHome):
         room=st.sampled_from([None, None, None, 0, 1500, 5000]),
     )
     def forget(self, pick: int, room: int | None) -> None:
-        """A dish under all its ids, and any dish that had one of them. The disk may have little `room`."""
-        rows = (row for part in self.raw.all_parts() for row in self.rows_of(part.path))
-        held = {(row["recipe_id"], dish) for row in rows for dish in dishes_in(row["title"].encode())}
+        """A dish by one of its ids, which its copies must follow. The disk may have little `room`."""
         landed = self.model.landed_dishes()
-        recipe_ids = {own for own, dish in held if dish == landed[pick % len(landed)]}
-        doomed = {dish for own, dish in held if own in recipe_ids}
-        recipe_ids = {own for own, dish in held if dish in doomed}
+        doomed = {landed[pick % len(landed)]}
+        recipe_ids = {own for own, dish in self.held() if dish in doomed}
+        named = min(recipe_ids)
         if room is not None:
             with full_disk(room):
-                stopped, cleared = (
-                    run(self.home.root, *c) for c in (["forget", *recipe_ids, "--yes"], ["gc"])
-                )
+                stopped, cleared = (run(self.home.root, *c) for c in (["forget", named, "--yes"], ["gc"]))
             assert cleared.code == 0, f"`gc` fails on a full disk: {stopped}, {cleared}"
             self.tally.events["forgets on a full disk"] += bool(stopped.code)
-        self.command("forget", *sorted(recipe_ids), "--yes")
+        self.command("forget", named, "--yes")
         self.model.forgotten_dishes |= doomed
         self.model.forgotten_ids |= recipe_ids
+
+    def held(self) -> set[tuple[str, int]]:
+        """Each id in the raw data, with its dish."""
+        rows = (row for part in self.raw.all_parts() for row in self.rows_of(part.path))
+        return {(row["recipe_id"], dish) for row in rows for dish in dishes_in(row["title"].encode())}
 
     @action(keep=st.integers(0, 3), grace=st.sampled_from([0, 24]))
     def gc(self, keep: int, grace: int) -> None:
@@ -302,7 +329,7 @@ class History(ScheduledHome):
         is_time = self.step >= self.next_step["build"]
         return is_time and len(self.model.recipes()) > 3 and self.build_inputs() != self.built_from
 
-    @action(publishes=st.sampled_from([True, True, False]), split_seed=st.integers(1, 3), pick=picks)
+    @action(publishes=st.sampled_from([False, True, True]), split_seed=st.integers(1, 3), pick=picks)
     def build(self, publishes: bool, split_seed: int, pick: int) -> None:
         """Another seed would move recipes between the splits, were it not for the carry."""
         shutil.rmtree(cold := self.folder / "cold", ignore_errors=True)
@@ -317,6 +344,8 @@ class History(ScheduledHome):
         verdict = VerdictStore(self.home).read(version.id)
         assert verdict, outcome
         assert INTEGRITY_CHECKS.isdisjoint(finding.check for finding in verdict.having("blocked")), outcome
+        leaked = contents_of(version)[1] & self.model.used_for_training
+        assert not leaked, f"used for training, and now held out: {leaked}"
         held = [name for table in (RECIPES, REJECTS) for name in version.read(table)["recipe_id"].to_pylist()]
         assert sorted(held) == sorted(self.latest_rows()), "not every recipe is either kept or rejected"
         assert "Joining all recipes instead" not in outcome.err, outcome
@@ -330,7 +359,7 @@ class History(ScheduledHome):
                 self.command("publish", version.id, "--reason", "as expected", codes=(0, BLOCKED))
 
     def stored_versions(self) -> list[Version]:
-        return [version for version in self.versions.all() if not version.is_withdrawn]
+        return [version for version in self.versions.all() if not (version.is_withdrawn or version.is_pulled)]
 
     def other_versions(self) -> list[Version]:
         return [
@@ -365,6 +394,19 @@ class History(ScheduledHome):
             exported = dishes_in(b"".join(path.read_bytes() for path in out.rglob("*.jsonl")))
             assert exported >= dishes_in(" ".join(version.read(RECIPES)["title"].to_pylist()).encode())
             assert exported.isdisjoint(self.model.forgotten_dishes), "a forgotten recipe was exported"
+            self.model.used_for_training |= contents_of(version)[0]
+
+    def unpublished_versions(self) -> list[Version]:
+        published = self.versions.histories().get("default", [])
+        return [version for version in self.stored_versions() if version not in published]
+
+    @action(unpublished_versions, pause=10, pick=picks)
+    def train_on_unpublished(self, pick: int) -> None:
+        """It leaves a run's record and spares the weights, of which no other command knows anything."""
+        version = _picked(self.unpublished_versions(), pick)
+        record = {"created": timestamp(), "version": version.id, "checksums": {}}
+        write_document(self.home.runs / f"{self.step:012}" / "run.json", record, format_version=1)
+        self.model.used_for_training |= contents_of(version)[0]
 
 
 def _picked(versions: list[Version], pick: int) -> Version:

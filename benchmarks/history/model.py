@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from benchmarks.history.dishes import Recipe
 
 Key = tuple[str, str]
-"""The source, and the id there. For a recipe without an id, its title."""
+"""The source, and the rest of the recipe's id. For a recipe without an id of its own, its title."""
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Model:
     forgotten_ids: set[str] = field(default_factory=set)
     trained_on: set[str] = field(default_factory=set)
     """The texts and the photos' checksums that were ever published for training."""
+    used_for_training: set[str] = field(default_factory=set)
+    """The same for versions that were trained on, exported, pushed or pulled. They bind the next build."""
     label_ids: dict[str, int] = field(default_factory=dict)
     user_files: set[str] = field(default_factory=set)
 
@@ -37,6 +39,9 @@ class Model:
         """The last delivery that is not retracted counts."""
         counting = (self.admitted(each.recipes) for each in self.deliveries if not each.is_retracted)
         return {key: recipe for recipes in counting for key, recipe in recipes.items()}
+
+    def dishes_by_key(self) -> dict[Key, int]:
+        return {key: r.dish for each in self.deliveries for key, r in self.admitted(each.recipes).items()}
 
     def landed_dishes(self) -> list[int]:
         return sorted({r.dish for each in self.deliveries for r in self.admitted(each.recipes).values()})

@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from benchmarks.history.commands import Killer
-from benchmarks.history.machine import Finding, History
+from benchmarks.history.machine import Finding
 from benchmarks.history.scheduling import Tally
+from benchmarks.history.sharing import SharingHistory
 from benchmarks.support.loopback_portal import serve_portal
 from rezeptwerk.warehouse.storage.database import limit_memory
 
@@ -29,7 +30,7 @@ def play(seed_number: int, steps: int, gaps: Sequence[int], killer: Killer | Non
     limit_memory(0.5)
     try:
         with serve_portal() as portal:
-            machine = seed(seed_number)(lambda: History(portal, tally, gaps, killer))
+            machine = seed(seed_number)(lambda: SharingHistory(portal, tally, gaps, killer))
             run_state_machine_as_test(machine, settings=limits)
     except Finding as finding:
         raise finding.__cause__ from None

@@ -10,6 +10,7 @@ for name in (
     "rezeptwerk.crawlers.crawl.engine",
     "rezeptwerk.importing.importer",
     "rezeptwerk.pipeline.build.build",
+    "rezeptwerk.pipeline.sharing",
     "rezeptwerk.reports.quality.content",
     "rezeptwerk.warehouse.export.exporting",
     "rezeptwerk.warehouse.upkeep.forget",

@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
-from benchmarks.history.machine import History
 from benchmarks.history.play import play
 from benchmarks.history.scheduling import ACTIONS, Tally
+from benchmarks.history.sharing import SharingHistory
+from rezeptwerk.pipeline.build import publishing
+from rezeptwerk.warehouse.raw import writer
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.upkeep import gc, retract
 
@@ -20,7 +22,7 @@ def no_handler_left():
 
 @pytest.fixture
 def history(portal):
-    machine = History(portal, Tally())
+    machine = SharingHistory(portal, Tally())
     machine.import_file("buch", list(range(8)))
     yield machine
     shutil.rmtree(machine.folder)
@@ -75,3 +77,19 @@ def test_it_notices_a_gc_that_deletes_a_file_of_the_user(history, monkeypatch):
     history.gc(keep=1, grace=0)
     with pytest.raises(AssertionError, match="is gone"):
         history.files_that_are_not_ours_are_untouched()
+
+
+def test_it_notices_a_file_that_replaces_its_namesake(history, monkeypatch):
+    monkeypatch.setattr(writer, "identify_rows", lambda *arguments: {})
+    history.import_namesake(dump=[1, 2])
+    with pytest.raises(AssertionError, match="would replace"):
+        history.import_namesake(dump=[3])
+
+
+def test_it_notices_a_version_that_holds_out_what_a_run_has_trained_on(history, monkeypatch):
+    monkeypatch.setattr(publishing, "unregistered_versions", lambda *arguments: [])
+    history.build(publishes=False, split_seed=1, pick=0)
+    history.train_on_unpublished(pick=0)
+    history.revise(revised=[], drops=True)
+    with pytest.raises(AssertionError, match="used for training"):
+        history.build(publishes=True, split_seed=2, pick=0)
