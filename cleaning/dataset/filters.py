@@ -12,16 +12,18 @@ from rezeptwerk.schemas.intermediate import KEPT, LABELS
 from rezeptwerk.schemas.settings.data import FilterSettings, SplitSettings
 from rezeptwerk.schemas.tables import MERGES, NAMES, REJECTS, VOCABULARY
 
+# A corpus with fewer is a trial that gives no score, and most of its recipes would have no label.
+MIN_TRAINING_RECIPES = 10
+
 
 def filter_recipes(
     database: Database, settings: FilterSettings, split_settings: SplitSettings, lexicon: Lexicon | None
 ) -> StepResult:
     view_accepted(database)
     define_splits(database, split_settings)
-    database.execute(f"""
-        CREATE VIEW counted AS
-        SELECT revision FROM splits WHERE split = 'train' OR {settings.count_on == "all"}
-    """)
+    training = database.table("splits").filter("split = 'train'")
+    counts_all = settings.count_on == "all" or len(training) < MIN_TRAINING_RECIPES
+    (database.table("splits") if counts_all else training).select("revision").create_view("counted")
     database.execute("""
         CREATE TABLE phrase_names AS
         SELECT phrase, row_number() OVER (PARTITION BY phrase ORDER BY min(position)) - 1 AS rank, name

@@ -146,7 +146,7 @@ def _cut(margins: tuple[int, int], side: int = SIDE, cut_side: int = CUT_SIDE) -
     centres = start + (np.arange(cut_side) + 0.5) * step
     weights = np.maximum(0, 1 - abs(np.arange(side) + 0.5 - centres[:, None]) / step)
     running = np.cumsum(weights, axis=1)
-    return np.diff(np.round(running / running[:, -1:] * WEIGHT), axis=1, prepend=0)
+    return np.asarray(np.diff(np.round(running / running[:, -1:] * WEIGHT), axis=1, prepend=0))
 
 
 @cache

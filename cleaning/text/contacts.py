@@ -11,8 +11,8 @@ from rezeptwerk.cleaning.text.symbols import decode
 MASK = "[contact]"
 # For RE2. Few texts have it, and only those are searched.
 CUE = (
-    r"[@＠]|%40|&#|&commat|(?:^|[^\pL])[aä]t[^\pL]|[(\[{]a[)\]}]|klammeraffe|\bnull\b|"
-    r"(?:\d[\s\pZ\pP\x{2212}\x{200b}]{0,4}){5}"
+    r"[@＠]|%40|&#|&commat|[\s\xa0(\[{<*_-][aä]t[\s\xa0)\]}>*_-]|[(\[{<] ?a ?[)\]}>]|klammeraffe|"
+    r"(?:\d[^\da-z,]{0,4}){7}|\d{5}|\d\d \d\d \d\d|null[ ,/-]"
 )
 
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d\ufeff"))

@@ -8,7 +8,10 @@ from rezeptwerk.warehouse.versions.verdicts import Finding
 
 
 def check_lost_recipes(database: Database, checked: CheckInput) -> Finding:
-    """Retracted and forgotten recipes have left the raw data, and so do not count as lost."""
+    """Retracted and forgotten recipes have left the raw data, and so do not count as lost.
+
+    Nor do those that are reserved against training, which a blocked build would leave in `latest`.
+    """
     if checked.baseline is None:
         return NOTHING_PUBLISHED
     if not (path := checked.baseline.version.table_file(RECIPES)).exists():
@@ -18,7 +21,8 @@ def check_lost_recipes(database: Database, checked: CheckInput) -> Finding:
         SELECT source, count(reason), count(*),
             min_by({{'recipe_id': recipe_id, 'stage': stage, 'reason': reason}}, recipe_id, {ROWS_SHOWN})
                 FILTER (reason NOT NULL)
-        FROM earlier SEMI JOIN raw_recipes USING (recipe_id) LEFT JOIN rejects USING (recipe_id)
+        FROM earlier SEMI JOIN raw_recipes USING (recipe_id)
+        LEFT JOIN (FROM rejects WHERE reason != 'reserved') USING (recipe_id)
         GROUP BY source ORDER BY source
     """)
     limit, least = checked.settings.max_rise, checked.settings.min_affected

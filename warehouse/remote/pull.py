@@ -1,15 +1,16 @@
 """Takes in a version or a run. Its files gather in a hidden folder, which is renamed once all are sound."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import is_intact, settle_folder, sync_files, timestamp, write_document
 from rezeptwerk.schemas.messages import printable
 from rezeptwerk.schemas.settings.data import DataSettings
-from rezeptwerk.schemas.tables import VERSION_TABLES
+from rezeptwerk.schemas.tables import RECIPES, VERSION_TABLES
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.raw.tombstones import Tombstone
 from rezeptwerk.warehouse.remote.contents import MANIFEST, RUN_RECORD, listed_checksums, refusing_damage
 from rezeptwerk.warehouse.remote.documents import Blob, RemoteRun, RemoteVersion
 from rezeptwerk.warehouse.remote.transfer import BlobSource, download_missing, has_content
@@ -18,12 +19,14 @@ from rezeptwerk.warehouse.runs import Run
 from rezeptwerk.warehouse.storage.leftovers import delete
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS, VERDICT_FILES
 from rezeptwerk.warehouse.versions.links import link_or_copy
-from rezeptwerk.warehouse.versions.membership import recipes_in_version
+from rezeptwerk.warehouse.versions.membership import copies_in_file, recipes_in_version
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
 
-def pull_version(home: Home, source: BlobSource, record: RemoteVersion, forgotten: Set[str]) -> Version:
+def pull_version(
+    home: Home, source: BlobSource, record: RemoteVersion, stones: Sequence[Tombstone]
+) -> Version:
     """Call it under the `pull` lock. Of a version that is here already, damaged files are mended."""
     version = Version(VersionStore(home).folder / record.id)
     if version.is_withdrawn:
@@ -38,7 +41,9 @@ def pull_version(home: Home, source: BlobSource, record: RemoteVersion, forgotte
     download_missing(
         source, {folder / name: blob for name, blob in record.files.items() if name not in shards}
     )
-    if held := recipes_in_version(draft, forgotten):
+    forgotten = {stone.recipe_id for stone in stones}
+    held = recipes_in_version(draft, forgotten)
+    if held := held or {stone.recipe_id for stone in copies_in_file(draft.table_file(RECIPES), stones)}:
         if draft != version:
             delete(folder)
         raise InputError(

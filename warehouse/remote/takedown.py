@@ -1,6 +1,6 @@
 """Carries a `forget` over to a remote.
 
-It goes by recipe ids and not by the versions that `forget` withdrew, since a remote also has versions that
+It goes by tombstones and not by the versions that `forget` withdrew, since a remote also has versions that
 the home has deleted, and those of other homes.
 """
 
@@ -20,7 +20,12 @@ from rezeptwerk.warehouse.remote.versioning import purge_deleted
 from rezeptwerk.warehouse.storage.blobs import NAME
 from rezeptwerk.warehouse.storage.leftovers import UNFINISHED
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS
-from rezeptwerk.warehouse.versions.membership import MEMBER_TABLES, recipes_in_files, recipes_in_version
+from rezeptwerk.warehouse.versions.membership import (
+    MEMBER_TABLES,
+    copies_in_file,
+    recipes_in_files,
+    recipes_in_version,
+)
 from rezeptwerk.warehouse.versions.store import Version
 
 PROGRESS = "takedown.json"
@@ -38,7 +43,8 @@ def take_down(
     known = remote.forgotten()
     if new := [stone for stone in stones if not stone.is_among(known)]:
         remote.add_forgotten(new)
-    forgotten = {stone.recipe_id for stone in (*known, *new)}
+    known += new
+    forgotten = {stone.recipe_id for stone in known}
     if not forgotten:
         return forgotten
     finished = remote.read(PROGRESS, FinishedTakedown)
@@ -48,7 +54,14 @@ def take_down(
     clean = set(finished.versions if finished else ()) & listed - withdrawn
     unchecked = sorted(listed - withdrawn - clean)
     for version_id in show_progress("Looking for forgotten recipes", unchecked, unit="versions"):
-        if (version := remote.version(version_id)) and _clear(remote, version, forgotten):
+        if not (version := remote.version(version_id)):
+            continue
+        held = _tombstones_in(remote, version, known)
+        if copies := [stone for stone in held or () if stone.recipe_id not in forgotten]:
+            # With their ids known, the homes that have pulled them erase them too.
+            remote.add_forgotten(copies)
+            return take_down(remote, (), upcoming)
+        if _clear(remote, version, held, forgotten):
             clean.add(version_id)
     if not finished or listed - clean:
         is_clean = upcoming and not recipes_in_version(upcoming, forgotten)
@@ -73,9 +86,8 @@ def without_rendered_report(version: RemoteVersion) -> RemoteVersion:
     return version.model_copy(update={"report": report})
 
 
-def _clear(remote: Remote, version: RemoteVersion, forgotten: Set[str]) -> bool:
+def _clear(remote: Remote, version: RemoteVersion, held: list[Tombstone] | None, forgotten: Set[str]) -> bool:
     """Says whether the version may stay."""
-    held = _recipes_in(remote, version, forgotten)
     if held is None:
         log.warning(
             "Version %s at %s is damaged and may hold a forgotten recipe, so it is deleted there. If it "
@@ -95,15 +107,19 @@ def _clear(remote: Remote, version: RemoteVersion, forgotten: Set[str]) -> bool:
     return True
 
 
-def _recipes_in(remote: Remote, version: RemoteVersion, recipe_ids: Set[str]) -> set[str] | None:
-    """None if its tables are missing or damaged. A broken connection is an error, and deletes nothing."""
+def _tombstones_in(remote: Remote, version: RemoteVersion, stones: list[Tombstone]) -> list[Tombstone] | None:
+    """Those of the recipes that it holds by id or else by text; None if its tables are missing or damaged.
+
+    A broken connection is an error, and deletes nothing.
+    """
     blobs = [blob for table in MEMBER_TABLES if (blob := version.files.get(f"{table.name}.parquet"))]
     if len(blobs) < len(MEMBER_TABLES) or remote.missing(blobs):
         return None
     with ExitStack() as stack:
         files = [stack.enter_context(remote.store.open(remote.object_key(blob.sha256))) for blob in blobs]
         try:
-            return recipes_in_files(files, recipe_ids)
+            ids = recipes_in_files(files, [stone.recipe_id for stone in stones])
+            return [stone for stone in stones if stone.recipe_id in ids] or copies_in_file(files[0], stones)
         except pa.ArrowInvalid:
             return None
         except Exception as error:

@@ -33,7 +33,7 @@ def purge_deleted(store: ObjectStore, folder: str, *, probe: str) -> None:
                 f"versions, with forgotten recipes. Allow s3:ListBucketVersions, and push again. ({error})"
             ) from error
         deleted = {}
-    remaining = {key: error for key, versions in deleted.items() if (error := _erase(store, key, versions))}
+    remaining = {key: cause for key, versions in deleted.items() if (cause := _erase(store, key, versions))}
     if remaining:
         raise RezeptwerkError(
             f"Old versions of {counted(len(remaining), 'deleted file')} remain in {store.url}, and may hold "

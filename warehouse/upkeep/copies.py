@@ -8,10 +8,10 @@ import duckdb
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.tables import DUPLICATES, SIMILAR_PAIRS
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.query.lookup import revisions_of
+from rezeptwerk.warehouse.query.lookup import MACROS, Row, pulled_rows, revisions_of, view_pulled
 from rezeptwerk.warehouse.raw.resemblance import RecipeText
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.storage.database import connect, read_files, records
+from rezeptwerk.warehouse.storage.database import connect, read_files
 from rezeptwerk.warehouse.versions.store import VersionStore
 
 
@@ -19,13 +19,13 @@ def find_copies(home: Home, recipe_ids: Collection[str]) -> set[str]:
     """Return the copies that any version knows, those in the raw data, and their copies in turn."""
     found, new = set(recipe_ids), set(recipe_ids)
     while new:
-        new = (_in_versions(home, new) | _in_raw_data(home, new)) - found
+        new = (_in_versions(home, new) | _namesakes(home, new)) - found
         found |= new
     return found - set(recipe_ids)
 
 
 def _in_versions(home: Home, recipe_ids: set[str]) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for version in (version for version in VersionStore(home).all() if not version.is_withdrawn):
         # A damaged version must not hold up a takedown, which deletes it.
         with suppress(RezeptwerkError, duckdb.Error), connect() as database:
@@ -41,13 +41,22 @@ def _in_versions(home: Home, recipe_ids: set[str]) -> set[str]:
     return found
 
 
-def _in_raw_data(home: Home, recipe_ids: set[str]) -> set[str]:
-    """Those of the same title, which may have landed since the last build, or lie in a retracted batch."""
-    texts, raw = set(map(RecipeText.of, revisions_of(home, recipe_ids))), RawStore(home)
+def _namesakes(home: Home, recipe_ids: set[str]) -> set[str]:
+    """Copies of the same title. They may have landed since the last build, be retracted, or be pulled."""
+
+    def rows_of(ids: set[str]) -> list[Row]:
+        rows = revisions_of(home, ids)
+        return rows + pulled_rows(home, ids - {row["recipe_id"] for row in rows})
+
+    own, raw = rows_of(recipe_ids), RawStore(home)
     with connect() as database:
-        raw.revisions(database, raw.all_parts() if texts else []).create_view("revisions")
-        query = (
-            "FROM revisions WHERE lower(title) IN (SELECT lower(title) FROM revisions WHERE recipe_id IN ?)"
-        )
-        namesakes = records(database, query, list(recipe_ids))
-    return {row["recipe_id"] for row in namesakes if any(map(RecipeText.of(row).is_copy_of, texts))}
+        database.execute(MACROS)
+        raw.revisions(database, raw.all_parts()).create_view("revisions")
+        view_pulled(database, home)
+        query = """
+            SELECT recipe_id FROM (FROM revisions UNION ALL BY NAME FROM pulled)
+            WHERE title != '' AND bare_title(title) IN (SELECT bare_title(unnest(?::TEXT[])))
+        """
+        found = {each for (each,) in database.execute(query, [[row["title"] for row in own]]).fetchall()}
+    texts, others = set(map(RecipeText.of, own)), rows_of(found - recipe_ids) if found - recipe_ids else []
+    return {row["recipe_id"] for row in others if any(map(RecipeText.of(row).is_copy_of, texts))}

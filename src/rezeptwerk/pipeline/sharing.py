@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Set
+from collections.abc import Collection
 from pathlib import Path
 
 from rezeptwerk.pipeline.build.gate import report_on
@@ -13,7 +13,7 @@ from rezeptwerk.warehouse.export.exporting import require_outside
 from rezeptwerk.warehouse.export.records import known_remotes, note_remote
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.raw.tombstones import Tombstones
+from rezeptwerk.warehouse.raw.tombstones import Tombstone, Tombstones
 from rezeptwerk.warehouse.remote.contents import version_contents
 from rezeptwerk.warehouse.remote.documents import RemoteVersion
 from rezeptwerk.warehouse.remote.layout import RUN_ID, Remote
@@ -92,12 +92,12 @@ def pull(
     return pulled
 
 
-def _learn(home: Home, remote: Remote) -> set[str]:
-    """Take over the remote's takedowns, and return their ids."""
+def _learn(home: Home, remote: Remote) -> list[Tombstone]:
+    """Take over the remote's takedowns, and return them."""
     if stones := remote.forgotten():
         update_carries(home)
         learn_takedowns(home, stones, remote.url)
-    return {stone.recipe_id for stone in stones}
+    return stones
 
 
 def _open_store(address: str | None, settings: Settings) -> ObjectStore:
@@ -121,7 +121,7 @@ def _prepare(home: Home, version: Version, settings: Settings) -> None:
 
 
 def _pull_version(
-    home: Home, remote: Remote, reference: str | None, profile: str, forgotten: Set[str]
+    home: Home, remote: Remote, reference: str | None, profile: str, forgotten: list[Tombstone]
 ) -> list[str]:
     latest, withdrawn = remote.latest(), remote.withdrawn_ids()
     tagged = None
@@ -160,20 +160,18 @@ def _pull_folder(home: Home, copy: Version, reference: str | None, run_reference
     record, files = version_contents(Home(copy.path.parent.parent), copy)
     if run_reference is not None or not record.id.startswith(reference or ""):
         raise InputError(f"{copy.path} holds version {record.id} and nothing else.")
-    return _take_in(home, files, record, set(), is_latest=True).id
+    return _take_in(home, files, record, [], is_latest=True).id
 
 
 def _take_in(
-    home: Home, source: BlobSource, record: RemoteVersion, forgotten: Set[str], *, is_latest: bool
+    home: Home, source: BlobSource, record: RemoteVersion, forgotten: list[Tombstone], *, is_latest: bool
 ) -> Version:
     if record.sample:
         home.create(sample=True)
     else:
         home.prepare_for_real_data()
     with home.lock("pull"):
-        version = pull_version(
-            home, source, record, forgotten | {stone.recipe_id for stone in known_forgotten(home)}
-        )
+        version = pull_version(home, source, record, [*forgotten, *known_forgotten(home)])
         profile, verdicts = version.settings.profile, VerdictStore(home)
         with home.build_lock(profile):
             current = VersionStore(home).latest().get(profile)

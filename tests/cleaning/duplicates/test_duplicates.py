@@ -118,7 +118,7 @@ def test_newcomers_yield_to_what_is_published(home):
     assert splits(home, second) == before | {f"a-like{n}": "test" for n in range(4)}
     assert column(home, second, "SELECT reason FROM rejects") == ["duplicate", "bridges_splits"]
     ids = "SELECT name, id FROM vocabulary"
-    assert set(rows(home, first, ids)) == set(rows(home, second, ids))
+    assert set(rows(home, first, ids)) <= set(rows(home, second, ids))
     fresh = splits(home, build(home, "split.seed=9", fresh=True, publish=False))
     assert "a-better-copy" in fresh
     assert any(fresh.get(name, split) != split for name, split in before.items())

@@ -3,12 +3,15 @@
 import json
 import sqlite3
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from benchmarks.support.loopback_portal import Answer, page_path, photo_path
 from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.state import state_file
 from tests.crawlers.crawling import crawl, fill, recipes
 from tests.importing.support import json_lines, write
+from tests.support.corpus import build, land, rows
+from tests.support.history import QUICK, dish
 
 NOAI = '<meta name="robots" content="noai">'
 
@@ -65,3 +68,13 @@ def test_what_an_earlier_release_has_seen_reserved_goes_at_the_next_crawl(home, 
         """)
     crawl(home, portal)
     assert retired(home) == [1]
+
+
+def test_the_gate_lets_any_number_of_reserved_recipes_go(home):
+    recipes = [dish(f"d{number}") for number in range(80)]
+    land(home, recipes)
+    build(home, *QUICK)
+    land(home, [replace(each, retired=True, reserved=True) for each in recipes[:50]])
+    assert rows(home, build(home, *QUICK), "SELECT reason, count(*) FROM rejects GROUP BY ALL") == [
+        ("reserved", 50)
+    ]

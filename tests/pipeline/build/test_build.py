@@ -169,7 +169,7 @@ def test_a_setting_reruns_its_stage_and_what_follows(home, jobs):
     jobs.clear()
     assert build(home, "split.seed=7").id != first.id
     assert "split.split_recipes" in jobs
-    assert {name.partition(".")[0] for name in jobs} <= {"split", "shards"}
+    assert {name.partition(".")[0] for name in jobs} <= {"filters", "split", "shards"}
 
 
 def test_changed_code_reruns_its_stage_and_keeps_the_id(home, jobs, monkeypatch):

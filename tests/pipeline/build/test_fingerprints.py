@@ -61,5 +61,12 @@ def test_an_edit_that_can_change_a_result_reaches_its_stages_and_no_others(packa
         "lists"
     }
     late_import = "\ndef late():\n    from rezeptwerk.cleaning.text import language\n\ndef split_recipes("
-    assert changed_by("cleaning/dataset/split.py", "\ndef split_recipes(", late_import) == {"split"}
-    assert changed_by("cleaning/text/language.py", "\ndef ", "\nMORE = 1\ndef ") == {"text", "split"}
+    assert changed_by("cleaning/dataset/split.py", "\ndef split_recipes(", late_import) == {
+        "filters",
+        "split",
+    }
+    assert changed_by("cleaning/text/language.py", "\ndef ", "\nMORE = 1\ndef ") == {
+        "text",
+        "filters",
+        "split",
+    }

@@ -188,7 +188,8 @@ def test_a_trial_binds_nothing(home, published):
 
 def test_held_out_recipes_decide_no_label(home, published):
     trained, tested = ([d for d in dishes(home) if published[d.title] == s] for s in ("train", "test"))
-    before = labels(home, VersionStore(home).latest()["default"])
+    land(home, [dish(f"more{number}") for number in range(9)])
+    before = labels(home, build(home, *TRAINED))
     rare = ("1 Prise Safran", "100 g Zwirbelknorz")
     land(home, [replace(each, ingredients=(*each.ingredients, *rare)) for each in (trained[0], *tested)])
     assert labels(home, publish(home)) == before

@@ -29,7 +29,9 @@ def said(caplog, monkeypatch):
 
 
 @pytest.fixture
-def first(home):
+def first(home, monkeypatch):
+    # So that one more recipe moves a label, in whichever split it lands.
+    monkeypatch.setenv("REZEPTWERK_FILTERS_COUNT_ON", "all")
     plain = [dish(f"plain{number}", "Mehl") for number in range(8)]
     others = [dish("spelt", "Dinkelmehl"), dish("old", "Reis"), dish("gone", "Reis")]
     land(home, [*plain, *others, dish("shown", photos=(photo(home, 1),), title="Suppe :-)")])

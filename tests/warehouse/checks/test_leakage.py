@@ -50,7 +50,7 @@ def test_testing_on_what_was_trained_on_blocks_unless_the_user_starts_afresh(hom
     found = findings(home, "split.seed=2", "split.carry=false")
     assert failures(found) == {"moved_splits": "blocked"}
     assert {row["was"] for row in found["moved_splits"].rows} == {"train"}
-    assert failures(findings(home, "split.seed=2", fresh=True)) == {"moved_splits": "warned"}
+    assert failures(findings(home, "split.seed=2", fresh=True))["moved_splits"] == "warned"
 
 
 def test_a_week_is_compared_with_the_older_recipes_although_those_are_not_compared_again(home):

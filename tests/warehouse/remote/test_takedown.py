@@ -221,3 +221,15 @@ def test_a_remote_that_has_vanished_is_not_made_anew(
         outcome = cli("push", remote, home=each)
         assert (outcome.code, "mount" in outcome.err, list(remote.glob("*"))) == (1, True, [])
     assert ok("push", remote, "--new") == shared_weeks[1].id
+
+
+def test_it_is_found_under_the_id_that_another_home_gave_it(cli, ok, home, weeks, remote, other, tmp_path):
+    land(other, [dish("mine", **SECRET | {"title": "Schmortopf", "url": None}), *map(dish, "abcde")])
+    build(other, *QUICK)
+    ok("push", remote, home=other)
+    ok("pull", remote, home=(reader := Home(tmp_path / "reader")))
+    ok(*FORGET)
+    assert "holds the forgotten recipe test:mine" in cli("pull", remote).err
+    ok("push", remote)
+    ok("pull", remote, home=reader)
+    assert traces(remote) == files_naming(home, "quixote") == files_naming(reader, "quixote") == []
