@@ -17,7 +17,7 @@ MIN_TRAINING_RECIPES = 10
 
 
 def filter_recipes(
-    database: Database, settings: FilterSettings, split_settings: SplitSettings, lexicon: Lexicon | None
+    database: Database, settings: FilterSettings, lexicon: Lexicon | None, split_settings: SplitSettings
 ) -> StepResult:
     view_accepted(database)
     define_splits(database, split_settings)

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from rezeptwerk.cleaning.step import Database, StepResult
-from rezeptwerk.cleaning.text.contacts import without_contacts
+from rezeptwerk.cleaning.text.contacts import mask_contacts, without_contacts
 from rezeptwerk.cleaning.text.editing import Edit, EditedText, edit_instructions, edit_titles
 from rezeptwerk.cleaning.text.language import foreign_language
 from rezeptwerk.cleaning.text.layout import list_steps
@@ -52,7 +52,7 @@ def clean_revisions(revisions: pa.Table, settings: TextSettings) -> StepResult:
                 "flags": flags if settings.flags else None,
                 "photos": [photo["sha256"] for photo in row["photos"]],
                 "reason": reason,
-                "detail": detail,
+                "detail": detail and mask_contacts(detail),
             }
         )
         edits += _edit_rows(revision, title=title.edits, ingredients=list_edits, instructions=text.edits)

@@ -78,3 +78,10 @@ def test_none_reaches_a_table_or_a_shard_from_any_field(home, profile):
     version = publish(home, f"profile={profile}", "filters.min_count=1", "filters.unlabelled=keep")
     assert column(home, version, "SELECT amount FROM ingredient_lines WHERE recipe_id = 'test:a'")[-1] == 200
     assert files_naming(Home(version.path), "quixote") == files_naming(Home(version.path), "9876543") == []
+
+
+def test_nor_does_the_reason_for_a_reject_quote_one(home):
+    notice = "Den Topf kurz auf den Herd stellen. Das ganze Rezept gibt es unter 0171 9876543 im Abo."
+    land(home, [dish("a", "1 Lachs", "1 Ei", instructions=notice), dish("b")])
+    [detail] = column(home, publish(home), "SELECT detail FROM rejects WHERE stage = 'text'")
+    assert MASK in detail
