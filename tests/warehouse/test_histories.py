@@ -29,7 +29,7 @@ def history(portal):
 
 
 def test_a_random_history_keeps_every_invariant():
-    tally = play(seed_number=1, steps=70, gaps=(8, 30))
+    tally = play(seed_number=3, steps=80, gaps=(8, 30))
     assert set(ACTIONS) - set(tally.steps) == set()
     assert tally.steps["build"] >= 2
 

@@ -174,12 +174,13 @@ class Audit:
             if record := self._document(run / "run.json"):
                 if not Run(run).is_pulled:
                     self._require(store.folder / record["version"], f"the data of run {run.name}")
-                for path in run.glob("*.json"):
-                    if path.name not in record["checksums"]:
+                for pattern in ("scores-*.json", "promotion.json", "pulled.json"):
+                    for path in run.glob(pattern):
                         self._document(path)
                 # Logs and reports have no checksum, since nothing is computed from them.
                 self.seen.update(
-                    finished_files(run / "logs"), filter(Path.exists, map(Run(run).report, SPLITS))
+                    *map(finished_files, run.glob("**/logs")),
+                    filter(Path.exists, map(Run(run).report, SPLITS)),
                 )
                 self._folder(run, record["checksums"])
         for path in folder.glob("promoted.json"):
