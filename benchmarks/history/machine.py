@@ -1,6 +1,7 @@
 """The state machine: each action runs commands as a user would, and tells the model what should follow."""
 
 import json
+import shlex
 import shutil
 import sys
 import tempfile
@@ -306,7 +307,7 @@ class History(ScheduledHome):
             self.tally.events["restores that brought the forgotten back"] += 1
             named = [problem for problem in self.problems() if "rezeptwerk forget" in problem]
             assert named, f"`verify` names no `forget` for {self.forgotten_traces()}"
-            self.command(*named[0].split("`")[1].split()[1:], "--yes")
+            self.command(*shlex.split(named[0].split("`")[1])[1:], "--yes")
 
     def copy_home(self, target: Path) -> None:
         def left_out(folder: str, names: list[str]) -> tuple[str, ...]:
