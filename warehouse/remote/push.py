@@ -3,13 +3,9 @@
 import logging
 from collections.abc import Set
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.schemas.messages import printable
-from rezeptwerk.schemas.tables import VOCABULARY
 from rezeptwerk.warehouse.export.records import PUSH, ExportRecord, list_exports, record_export
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, forget_command
@@ -100,7 +96,7 @@ def _write_latest(home: Home, remote: Remote, version: Version, *, force: bool) 
     # A home publishes a pulled version when it arrives, which says nothing about its age.
     published = version.manifest["created"] if version.is_pulled else store.pointer(profile)["published"]
     before = remote.latest().get(profile, version.id)
-    if not force and (objection := _why_not_follow(store, remote, before, version)):
+    if not force and (objection := _why_not_follow(store, before, version)):
         log.warning("Warning: the latest version at %s stays %s. %s", remote.url, before, objection)
         return
     remote.publish(profile, version.id, timestamp() if force else published)
@@ -108,7 +104,7 @@ def _write_latest(home: Home, remote: Remote, version: Version, *, force: bool) 
         log.warning("The latest version at %s stays %s, which was published later.", remote.url, latest)
 
 
-def _why_not_follow(store: VersionStore, remote: Remote, before: str, version: Version) -> str | None:
+def _why_not_follow(store: VersionStore, before: str, version: Version) -> str | None:
     """Those who pull may have trained on the remote's latest, so the next must keep its splits and labels."""
     profile = version.settings.profile
     if not version.settings.split.carry or before in (each.id for each in store.histories()[profile]):
@@ -117,12 +113,6 @@ def _why_not_follow(store: VersionStore, remote: Remote, before: str, version: V
         return "This home does not know its splits. Run `pull` and `build`, and push again, or give --force."
     if store.pointer(profile).get("is_ahead"):
         return "This home has learnt splits since its last build. Run `build`, and push again."
-    record = remote.version(before)
-    stored = record and remote.store.read(
-        remote.object_key(record.files[f"{VOCABULARY.name}.parquet"].sha256)
-    )
-    tables = [version.read(VOCABULARY), *([pq.read_table(pa.BufferReader(stored))] if stored else [])]
-    labels = {(row["name"], row["id"]) for table in tables for row in table.to_pylist()}
-    if any(len(set(column)) < len(labels) for column in zip(*labels, strict=True)):
-        return "This home numbers its labels otherwise. Give it a remote of its own, or give --force."
+    if before in store.pointer(profile).get("contradicted", ()):
+        return "This home numbers its labels otherwise, or began afresh. Use another remote, or give --force."
     return None

@@ -128,7 +128,11 @@ def withdraw(version: Version) -> None:
 
 
 def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
-    ids = takedown.recipe_ids
+    # A backup may bring back the shards of a pulled version, in which a copy had another id.
+    pulled = {version.id for version in takedown.versions if version.is_pulled}
+    ids = takedown.recipe_ids | {
+        s.recipe_id for s in Tombstones(home).all() if pulled.intersection(s.versions)
+    }
     shards = [shard for shard in home.shards.files() if holds(shard, ids)]
     photos = {checksum for shard in shards for checksum in photo_checksums(shard, ids)}
     # The costly steps map over partitions, and one column tells whether the recipes had a part in them.

@@ -77,6 +77,18 @@ def unregistered_versions(home: Home, profile: str, also: Iterable[str] = ()) ->
     return sorted(filter(is_due, store.unsorted()), key=lambda version: version.manifest["created"])
 
 
+def labels_agree(version: Version, carry: Path | None) -> bool:
+    """Whether the two give no name two ids, and no id to two names."""
+    with connect() as database:
+        _view(database, version)
+        read_files(database, CARRY, [carry] if carry else []).create_view("carry")
+        clashes = """
+            FROM vocabulary JOIN (FROM carry WHERE kind = 'name') known
+            ON (name = key) != (vocabulary.id = known.id)
+        """
+        return not len(database.sql(clashes))
+
+
 def extend_carry(
     home: Home,
     version: Version,

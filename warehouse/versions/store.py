@@ -146,7 +146,7 @@ class VersionStore:
         """The profile's `version`, when it was `published`, the `earlier` ones and the `carry`'s checksum.
 
         The carry also holds the versions in `registered`, and `is_ahead` if one of these has come since the
-        last publication. Any key may be missing.
+        last publication. It contradicts those in `contradicted`. Any key may be missing.
         """
         path = self.latest_folder / f"{profile}.json"
         document = read_document(path, format_version=POINTER_FORMAT) if path.exists() else {}
@@ -187,21 +187,27 @@ class VersionStore:
     def carry_checksum(self, profile: str) -> str | None:
         return self.pointer(profile).get("carry")
 
-    def publish(self, version: Version, write_carry: CarryWriter) -> None:
+    def publish(self, version: Version, write_carry: CarryWriter, *, fresh: bool = False) -> None:
         profile = version.settings.profile
         with self.home.lock("publish"):
             history, pointer = self.histories().get(profile, []), self.pointer(profile)
             if history[-1:] != [version] or pointer.get("is_ahead"):
                 earlier = [other.id for other in history if other != version]
                 pointer |= {"version": version.id, "published": timestamp(), "earlier": earlier}
+                if fresh:
+                    pointer["contradicted"] = pointer.get("registered", [])
                 self._point(profile, pointer | {"is_ahead": False}, write_carry)
             self._settle_carry(profile)
 
-    def replace_carry(self, profile: str, write_carry: CarryWriter, adding: Version | None = None) -> None:
+    def replace_carry(
+        self, profile: str, write_carry: CarryWriter, adding: Version | None = None, *, agrees: bool = True
+    ) -> None:
         """What is published stays so. Call it under the `publish` lock."""
         pointer = self.pointer(profile)
         if adding:
             pointer |= {"registered": [*pointer.get("registered", ()), adding.id], "is_ahead": True}
+            if not agrees:
+                pointer["contradicted"] = [*pointer.get("contradicted", ()), adding.id]
         self._point(profile, pointer, write_carry)
 
     def _point(self, profile: str, pointer: dict[str, Any], write_carry: CarryWriter) -> None:

@@ -293,5 +293,8 @@ def test_a_home_whose_labels_have_other_ids_needs_force(cli, ok, weeks, remote, 
     ok("pull", remote, home=other)
     own = build(other, *QUICK)
     assert "numbers its labels otherwise" in cli("push", remote, home=other).err
+    ok("forget", "test:secret", "--yes")
+    ok("push", remote)
+    assert "numbers its labels otherwise" in cli("push", remote, home=other).err
     ok("push", remote, "--force", home=other)
     assert Remote(ObjectStore(str(remote))).latest() == {"default": own.id}

@@ -9,7 +9,7 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.importing.support import json_lines, write
 from tests.support.corpus import build, column, land
-from tests.support.history import QUICK, SECRET, copy_home, dish, fake_features, fake_run, files_naming
+from tests.support.history import QUICK, SECRET, copy_home, dish, fake_features, fake_run, files_naming, photo
 from tests.support.transfers import cut_off, watched
 
 FORGET = ("forget", "test:secret", "--yes")
@@ -233,3 +233,17 @@ def test_it_is_found_under_the_id_that_another_home_gave_it(cli, ok, home, weeks
     ok("push", remote)
     ok("pull", remote, home=reader)
     assert traces(remote) == files_naming(home, "quixote") == files_naming(reader, "quixote") == []
+
+
+def test_a_pulled_copy_goes_with_it_also_when_a_backup_brings_its_shard_back(
+    ok, home, weeks, remote, other, tmp_path
+):
+    land(other, [dish("mine", **SECRET, photos=(photo(other, 50),)), *map(dish, "abcde")])
+    build(other, *QUICK)
+    ok("push", remote, home=other)
+    ok("pull", remote)
+    backup = shutil.copytree(home.shards.root, tmp_path / "backup")
+    assert "test:mine" in ok(*FORGET)
+    shutil.copytree(backup, home.shards.root, dirs_exist_ok=True)
+    ok(*FORGET)
+    assert files_naming(home, "quixote") == []

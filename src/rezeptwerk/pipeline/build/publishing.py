@@ -17,7 +17,13 @@ from rezeptwerk.schemas.tables import CARRY, RAW_RECIPES
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.versions.carry import extend_carry, pin_carry, unregistered_versions, upgrade_carry
+from rezeptwerk.warehouse.versions.carry import (
+    extend_carry,
+    labels_agree,
+    pin_carry,
+    unregistered_versions,
+    upgrade_carry,
+)
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 log = logging.getLogger(__name__)
@@ -28,7 +34,7 @@ def publish(home: Home, version: Version, *, fresh: bool = False, signatures: Se
     update_carry(home, version.settings.profile, but=version)
     role: Literal["fresh", "latest"] = "fresh" if fresh or not version.settings.split.carry else "latest"
     write_carry = partial(extend_carry, home, version, sign=sign, signatures=signatures, role=role)
-    VersionStore(home).publish(version, write_carry)
+    VersionStore(home).publish(version, write_carry, fresh=fresh)
     HistoryStore(home).record_publication(version)
 
 
@@ -57,9 +63,9 @@ def update_carry(home: Home, profile: str, *, also: Iterable[str] = (), but: Ver
         for version in unregistered_versions(home, profile, also):
             if version != but:
                 log.info("Adding the splits and labels of version %s to the carry", version.id)
-                store.replace_carry(
-                    profile, partial(extend_carry, home, version, sign=sign, role="used"), version
-                )
+                write_carry = partial(extend_carry, home, version, sign=sign, role="used")
+                agrees = labels_agree(version, store.sound_carry(profile))
+                store.replace_carry(profile, write_carry, version, agrees=agrees)
 
 
 def _migrate_carry(home: Home, profile: str) -> None:
