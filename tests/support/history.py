@@ -1,13 +1,11 @@
 """Small homes with a history, for the tests of the commands that look after a home."""
 
 import gzip
-import hashlib
 import io
 import json
 import os
 import random
 import shutil
-from collections import defaultdict
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -107,12 +105,11 @@ def fake_run(home, version):
 
 
 def fake_features(home, version):
-    """A file for each photo in the version's shards, named as the model names it. By recipe id."""
-    files, shards = defaultdict(list), ShardFolder.open(version.shards)
-    for sample in (sample for shard in shards.shards for sample in shards.read(shard)):
-        for key in (hashlib.sha256(content).hexdigest() for content in sample.photos):
-            path = home.features / "backbone" / key[:2] / f"{key}.safetensors"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(b"features")
-            files[sample.recipe_id].append(path)
+    """Write a file for each of the version's shards, named as the model names it. Give them by recipe id."""
+    files, shards = {}, ShardFolder.open(version.shards)
+    for shard in shards.shards:
+        path = home.features / "backbone" / f"{shard.sha256}.0123.safetensors"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"features")
+        files |= {sample.recipe_id: [path] for sample in shards.read(shard)}
     return files

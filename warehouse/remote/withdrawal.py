@@ -18,7 +18,7 @@ from rezeptwerk.warehouse.storage.database import chunks, connect
 from rezeptwerk.warehouse.storage.leftovers import delete, leftovers
 from rezeptwerk.warehouse.upkeep.forget import withdraw
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS
-from rezeptwerk.warehouse.upkeep.shard_contents import feature_files, holds, photo_checksums
+from rezeptwerk.warehouse.upkeep.shard_contents import features_to_erase, holds
 from rezeptwerk.warehouse.versions.membership import recipes_in_version
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
@@ -70,10 +70,9 @@ def _erase(home: Home, recipe_ids: Set[str]) -> None:
     live = {version.id: version for version in versions if not version.is_withdrawn}
     needed = {sha256 for version in live.values() for sha256 in version.shard_checksums}
     shards = [shard for shard in home.shards.files() if shard.name not in needed and holds(shard, recipe_ids)]
-    photos = {checksum for shard in shards for checksum in photo_checksums(shard, recipe_ids)}
     reports = [run.report(split) for run in runs.all() if run.version not in live for split in SPLITS]
     # The leftovers include the files of a pull that was cut short.
-    for path in [*leftovers(home), *reports, *feature_files(home, photos), *shards]:
+    for path in [*leftovers(home), *reports, *features_to_erase(home, shards), *shards]:
         delete(path)
     for export in list_exports(home):
         if export.kind != PUSH and export.version not in live:

@@ -45,7 +45,7 @@ from rezeptwerk.warehouse.storage.leftovers import delete, leftovers
 from rezeptwerk.warehouse.upkeep.forget_plan import Takedown, plan_takedown
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS, data_files, report_folders
 from rezeptwerk.warehouse.upkeep.search_words import forget_search_words
-from rezeptwerk.warehouse.upkeep.shard_contents import feature_files, holds, photo_checksums
+from rezeptwerk.warehouse.upkeep.shard_contents import features_to_erase, holds
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version
 
 
@@ -134,7 +134,6 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
         s.recipe_id for s in Tombstones(home).all() if pulled.intersection(s.versions)
     }
     shards = [shard for shard in home.shards.files() if holds(shard, ids)]
-    photos = {checksum for shard in shards for checksum in photo_checksums(shard, ids)}
     # The costly steps map over partitions, and one column tells whether the recipes had a part in them.
     traces: list[tuple[Table, str, Set[object]]] = [
         (CLEANED, "recipe_id", ids),
@@ -156,20 +155,9 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
             return False
 
     folders = [folder for folder in StageCache(home).folders() if not is_clean(folder)]
-    # `images.content` also encodes photos that reach no shard.
-    photos |= {checksum for folder in folders for checksum in _prepared_checksums(folder, takedown.photos)}
     entries = [path for folder in folders for path in entry_files(folder)]
-    for path in [*feature_files(home, photos), *entries, *shards]:
+    for path in [*features_to_erase(home, shards), *entries, *shards]:
         delete(path)
-
-
-def _prepared_checksums(folder: Path, photos: Set[str]) -> list[str]:
-    try:
-        files = read_entry(folder).files.get(CHECKED_PHOTOS.name, [])
-        rows = [row for file in files for row in CHECKED_PHOTOS.read(file.path).to_pylist()]
-    except (RezeptwerkError, OSError, ValueError, KeyError):
-        return []
-    return [row["prepared"] for row in rows if row["sha256"] in photos]
 
 
 def _purge_set_aside(home: Home, takedown: Takedown) -> None:

@@ -19,7 +19,7 @@ from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.storage.database import connect
 from rezeptwerk.warehouse.storage.leftovers import delete, finished_files, leftovers
 from rezeptwerk.warehouse.upkeep.own_files import foreign_files, report_files, report_folders
-from rezeptwerk.warehouse.upkeep.shard_contents import feature_files, photo_checksums
+from rezeptwerk.warehouse.upkeep.shard_contents import feature_files
 from rezeptwerk.warehouse.versions.store import VersionStore
 
 
@@ -118,7 +118,7 @@ def _derived(home: Home, kept_ids: set[str], grace_hours: float) -> dict[str, li
             *(record for record in cache.records() if record not in records),
             *(path for path in home.pinned_carries.files() if path.name not in carries),
         ],
-        "features": _unused_features(home, shards, needed),
+        "features": feature_files(home, but={*needed, "texts"}),
         "shards": shards,
     }
 
@@ -134,16 +134,6 @@ def _warm_cache(home: Home, grace_hours: float) -> tuple[set[Path], set[Path]]:
     remembered = {folder for record in records for folder in cache.remembered(record)}
     since = min(time.time() - grace_hours * 3600, last[0].stat().st_mtime)
     return records, {f for f in cache.folders() if f in remembered or f.stat().st_mtime > since}
-
-
-def _unused_features(home: Home, doomed_shards: list[Path], needed_shards: set[str]) -> list[Path]:
-    if not home.features.is_dir():
-        return []
-    unused = {checksum for shard in doomed_shards for checksum in photo_checksums(shard)}
-    for shard in map(home.shards.path, needed_shards):
-        if unused and shard.is_file():
-            unused -= photo_checksums(shard)
-    return feature_files(home, unused)
 
 
 def _add_unused_photos(home: Home, garbage: Garbage) -> None:

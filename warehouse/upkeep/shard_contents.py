@@ -1,11 +1,8 @@
-"""Looks into shard files: which recipes and photos they hold."""
+"""Finds the shards that hold a recipe, and what the model has cached of shards."""
 
-import hashlib
 import json
 import mmap
-import tarfile
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from rezeptwerk.warehouse.home import Home
@@ -20,22 +17,14 @@ def holds(shard: Path, recipe_ids: Collection[str]) -> bool:
         return any(content.find(field.encode()) >= 0 for field in fields)
 
 
-def photo_checksums(shard: Path, recipe_ids: Collection[str] | None = None) -> set[str]:
-    """Of the photos of these recipes, else of all. A damaged file gives those before the damage."""
-    checksums, is_wanted = set(), True
-    with suppress(tarfile.TarError, ValueError, KeyError), tarfile.open(shard, "r:") as tar:
-        for member in tar:
-            if not (file := tar.extractfile(member)):
-                continue
-            if member.name.endswith(".json"):
-                is_wanted = recipe_ids is None or json.load(file)["recipe_id"] in recipe_ids
-            elif is_wanted:
-                checksums.add(hashlib.sha256(file.read()).hexdigest())
-    return checksums
+def feature_files(home: Home, but: Collection[str]) -> list[Path]:
+    """List the model's cached features, except those named in `but`.
+
+    A file's name begins with the checksum of the shard whose photos it holds, or with `texts` for titles.
+    """
+    return sorted(path for path in home.features.rglob("*.*") if path.name.partition(".")[0] not in but)
 
 
-def feature_files(home: Home, checksums: Collection[str]) -> list[Path]:
-    """What the model has cached of these photos, for every backbone."""
-    if not checksums:
-        return []
-    return sorted(path for path in home.features.rglob("*.*") if path.name.partition(".")[0] in checksums)
+def features_to_erase(home: Home, shards: Collection[Path]) -> list[Path]:
+    """List the features that may stem from a recipe in these shards: all but those of the other shards."""
+    return feature_files(home, but={shard.name for shard in home.shards.files() if shard not in shards})
