@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.support.measuring import Command
+from tests.support.measuring import Command
 
 NAMES = (
     "cleaning",

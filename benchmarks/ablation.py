@@ -15,12 +15,12 @@ from pathlib import Path
 import duckdb
 
 from benchmarks.cleaning import SCORES, scores
-from benchmarks.support.measuring import rezeptwerk
-from rezeptwerk.pipeline.build.build import Build
+from rezeptwerk.pipeline.building.build import Build
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.tables import INGREDIENT_LINES, RECIPES, REJECTS, VOCABULARY
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import Version
+from tests.support.measuring import rezeptwerk
 
 STAGES = ("compounds", "nouns", "stems", "typos", "synonyms")
 VARIANTS = {

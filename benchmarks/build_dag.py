@@ -11,10 +11,10 @@ from datetime import datetime
 from pathlib import Path
 
 from benchmarks.cleaning import CORPUS
-from benchmarks.support.dag_runs import finished, tasks
-from benchmarks.support.measuring import measure, rezeptwerk
 from rezeptwerk.cli.airflow.api import AirflowApi
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, TRAIN_DAG
+from tests.support.dag_runs import finished, tasks
+from tests.support.measuring import measure, rezeptwerk
 
 
 def build_in_airflow(home: Path) -> tuple[float, str]:

@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.scale import compare_week
-from benchmarks.support.growing import Grower, real_recipes
-from benchmarks.support.measuring import Command, measure, rezeptwerk
-from rezeptwerk.pipeline.build.spacy_model import model_folder
+from rezeptwerk.pipeline.building.spacy_model import model_folder
+from tests.support.growing import Grower, real_recipes
+from tests.support.measuring import Command, measure, rezeptwerk
 
 CORPUS = ("data/corpus/chefkoch.jsonl.gz", "data/photos/eigenmann/recipes.jsonl")
 REAL_RECIPES = 71_962

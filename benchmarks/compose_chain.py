@@ -19,7 +19,11 @@ from pathlib import Path
 import psutil
 
 from benchmarks.support.compose_services import LOOPBACK, Compose
-from benchmarks.support.dag_runs import (
+from rezeptwerk.cli.airflow.api import USER, AirflowApi
+from rezeptwerk.cli.airflow.local import sample_variables
+from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG, DAG_IDS, TRAIN_DAG
+from rezeptwerk.schemas.settings.root import ModelSettings
+from tests.support.dag_runs import (
     events,
     finished,
     listening_hosts,
@@ -29,11 +33,7 @@ from benchmarks.support.dag_runs import (
     trigger,
     wait_for,
 )
-from benchmarks.support.measuring import REZEPTWERK
-from rezeptwerk.cli.airflow.api import USER, AirflowApi
-from rezeptwerk.cli.airflow.local import sample_variables
-from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG, DAG_IDS, TRAIN_DAG
-from rezeptwerk.schemas.settings.root import ModelSettings
+from tests.support.measuring import REZEPTWERK
 
 SETTINGS = {"REZEPTWERK_AIRFLOW_SCHEDULE": "none", "REZEPTWERK_AIRFLOW_TRAIN_QUEUE": "gpu"}
 PROGRAMS = ("docker-compose", "initdb", "postgres", "createdb", "pg_isready", "redis-server", "redis-cli")

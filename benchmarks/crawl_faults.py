@@ -12,8 +12,11 @@ from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.support.killed_crawl import run_crawl
-from benchmarks.support.loopback_portal import (
+from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.storage.database import connect
+from tests.support.killed_crawl import run_crawl
+from tests.support.loopback_portal import (
     Answer,
     LoopbackPortal,
     page_path,
@@ -21,9 +24,6 @@ from benchmarks.support.loopback_portal import (
     redirect,
     serve_portal,
 )
-from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.storage.database import connect
 
 FORBIDDEN = "/rezept/900000"
 CRAWL_DELAY = 0.005

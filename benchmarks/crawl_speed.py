@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks.support.loopback_portal import LoopbackPortal, page_path, serve_portal
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.database import connect
+from tests.support.loopback_portal import LoopbackPortal, page_path, serve_portal
 
 
 @dataclass(frozen=True)

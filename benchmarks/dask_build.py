@@ -14,8 +14,8 @@ from pathlib import Path
 from distributed import Client
 
 from benchmarks.step_rates import imported, timed_build
-from benchmarks.support.dask_cluster import dask_cluster
-from benchmarks.support.measuring import REZEPTWERK
+from tests.support.dask_cluster import dask_cluster
+from tests.support.measuring import REZEPTWERK
 
 
 def cluster_build(raw: Path, folder: Path, *, kill: bool) -> str:

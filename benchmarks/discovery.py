@@ -14,16 +14,16 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from benchmarks.support.capped_portal import Behaviour, CappedPortal
-from benchmarks.support.growing import Grower, real_recipes
-from benchmarks.support.killed_crawl import run_crawl
-from benchmarks.support.loopback_portal import serve_portal
-from benchmarks.support.recipe_index import RecipeIndex
-from benchmarks.support.simulated_crawl import SimulatedCrawl
 from rezeptwerk.warehouse.crawl.coverage import Coverage, read_coverage
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.database import connect
+from tests.support.capped_portal import Behaviour, CappedPortal
+from tests.support.growing import Grower, real_recipes
+from tests.support.killed_crawl import run_crawl
+from tests.support.loopback_portal import serve_portal
+from tests.support.recipe_index import RecipeIndex
+from tests.support.simulated_crawl import SimulatedCrawl
 
 # Chefkoch's pages of 2025 may link to no other recipe, which is the hardest case.
 CHEFKOCH = Behaviour(related=0, paid_share=0.03, pager="none")

@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from benchmarks.support.growing import SENTENCE_END, Recipe
-from benchmarks.support.measuring import rezeptwerk
+from tests.support.growing import SENTENCE_END, Recipe
+from tests.support.measuring import rezeptwerk
 
 PLANTED = 1000
 

@@ -18,9 +18,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.sample.pictures import draw
 from rezeptwerk.sample.recipes import sample_recipes
-from rezeptwerk.schemas.files import file_sha256
 
 LONGEST_DELAY = 0.01
 # It counts the command's file operations in its working directory, and kills its own process at one.

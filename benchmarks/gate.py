@@ -18,12 +18,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.support.damage import AUTHORS_EDITS, KINDS, Recipe
-from benchmarks.support.growing import real_recipes
 from rezeptwerk.cli.main import main as rezeptwerk
-from rezeptwerk.pipeline.build import gate
+from rezeptwerk.pipeline.building import gate
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
+from tests.support.damage import AUTHORS_EDITS, KINDS, Recipe
+from tests.support.growing import real_recipes
 
 PUBLISHED_WEEKS, WEEK_SIZE, BATCH_SIZE, ORDINARY_WEEKS, DECAY_WEEKS = 3, 500, 200, 50, 8
 PARTS = ("damage", "decay", "weeks", "collections", "edited_dumps")

@@ -19,16 +19,16 @@ import duckdb
 
 from benchmarks.ablation import STAGES, print_row
 from benchmarks.cleaning import CORPUS
-from benchmarks.support.measuring import rezeptwerk
 from rezeptwerk.cleaning.ingredients.lexicon import catalog
 from rezeptwerk.cleaning.ingredients.lexicon.entries import Product, read_products
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
-from rezeptwerk.pipeline.build import resources
-from rezeptwerk.pipeline.build.build import Build
+from rezeptwerk.pipeline.building import resources
+from rezeptwerk.pipeline.building.build import Build
 from rezeptwerk.pipeline.normalizer import Normalizer
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.home import Home
+from tests.support.measuring import rezeptwerk
 
 HIDDEN_SHARE = 0.2
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.cleaning import CORPUS
-from benchmarks.support.measuring import Command, measure, rezeptwerk
+from tests.support.measuring import Command, measure, rezeptwerk
 
 RELEASE = "ffce36f"
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.support.measuring import rezeptwerk
+from tests.support.measuring import rezeptwerk
 
 MAX_SECONDS, MAX_GB = 30, 3
 ROW = {"title": "Mus", "ingredients": ["2 Äpfel"], "instructions": "Die Äpfel kochen und pürieren. " * 5}

@@ -17,11 +17,12 @@ import pyarrow as pa
 
 from rezeptwerk.cleaning.images.decoding import prepare
 from rezeptwerk.cleaning.images.stage import CAPTION, content_mark
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.device import choose_device
 from rezeptwerk.model.inference.photo_content import PhotoReader
-from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
-from rezeptwerk.schemas.shards import SPLITS, ShardFolder
+from rezeptwerk.schemas.splits import SPLITS
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.sql import query
 from rezeptwerk.warehouse.versions.store import VersionStore

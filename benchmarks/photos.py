@@ -23,10 +23,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.support.growing import real_recipes
-from benchmarks.support.measuring import Cost, measure, rezeptwerk
 from rezeptwerk.schemas.settings.data import ShardSettings
 from rezeptwerk.warehouse.storage.capacity import available_cores
+from tests.support.growing import real_recipes
+from tests.support.measuring import Cost, measure, rezeptwerk
 
 # The real photos are small, so a grid of them makes one of a portal's size with as much detail.
 COLUMNS, ROWS, TILE = 5, 4, (256, 240)

@@ -1,6 +1,6 @@
 """`push` and `pull` against a real S3 server on loopback: a week's upload, kills, and pushes at once.
 
-python -m benchmarks.support.s3_server
+python -m tests.support.s3_server
 python -m benchmarks.remote ../shared/data [--keep FOLDER]
 """
 
@@ -18,8 +18,8 @@ from pathlib import Path
 import s3fs
 
 from benchmarks.duplicates import Bench, read_recipes
-from benchmarks.support.measuring import measure, rezeptwerk
-from benchmarks.support.s3_server import BUCKET, client_environment, find_program, serve_s3
+from tests.support.measuring import measure, rezeptwerk
+from tests.support.s3_server import BUCKET, client_environment, find_program, serve_s3
 
 KILLS, RACES = 10, 3
 PEER = "import s3fs, sys; s3fs.S3FileSystem().put(sys.argv[1], sys.argv[2], recursive=True)"
@@ -144,7 +144,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which the built homes stay for the next time")
     arguments = parser.parse_args()
     if not (program := find_program()):
-        sys.exit("Install the server first: python -m benchmarks.support.s3_server")
+        sys.exit("Install the server first: python -m tests.support.s3_server")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         first, second = build_weeks(arguments.data.resolve(), arguments.keep or folder)

@@ -8,8 +8,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.support.growing import Grower, grown_lines, real_recipes
-from benchmarks.support.measuring import Cost, disk_use, measure, rezeptwerk
+from tests.support.growing import Grower, grown_lines, real_recipes
+from tests.support.measuring import Cost, disk_use, measure, rezeptwerk
 
 THESIS_RECIPES = 921_875
 # A grown recipe has the sentences of others, and the gate notices.

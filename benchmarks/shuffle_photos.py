@@ -10,8 +10,9 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from rezeptwerk.schemas.files import file_sha256
-from rezeptwerk.schemas.shards import SPLITS, ShardFolder, pack_shard
+from rezeptwerk.common.files import file_sha256
+from rezeptwerk.schemas.splits import SPLITS
+from rezeptwerk.shards.folder import ShardFolder, pack_shard
 
 
 def main() -> None:

@@ -15,15 +15,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.support.measuring import disk_use, rezeptwerk
-from rezeptwerk.pipeline.build import runner
-from rezeptwerk.pipeline.build.build import build_version
+from rezeptwerk.pipeline.building import runner
+from rezeptwerk.pipeline.building.build import build_version
 from rezeptwerk.reports.terminal import format_table
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.warehouse.cache.stages import CacheEntry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import Version
 from rezeptwerk.warehouse.versions.verdicts import Blocked
+from tests.support.measuring import disk_use, rezeptwerk
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from rezeptwerk.model.writer.tokens import RecipeTokenizer
 from rezeptwerk.model.writer.training import train_writer
 from rezeptwerk.model.writer.writer import Writer
 from rezeptwerk.schemas.settings.training import TrainSettings
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 
 
 def trained(

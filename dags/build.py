@@ -16,12 +16,12 @@ from typing import Any
 
 from airflow.sdk import chain, dag, get_current_context, task
 
+from rezeptwerk.common.messages import printable
 from rezeptwerk.dags.assets import DATASET, RAW, chosen, emit
 from rezeptwerk.dags.commands import LABEL, Refused, rezeptwerk, show, skipped
 from rezeptwerk.dags.defaults import CONTEXT, SETTINGS, dag_arguments, preset_param, profile_param
 from rezeptwerk.dags.links import add_links, link_to_quality_report
 from rezeptwerk.dags.watcher import PINNED, raw_state
-from rezeptwerk.schemas.messages import printable
 from rezeptwerk.schemas.stages import STAGES
 
 
@@ -49,7 +49,7 @@ def pin() -> list[str]:
 @task(map_index_template=LABEL)
 def stage(name: str) -> None:
     """Runs one stage. Its results go into the home's cache, so a retry repeats only unfinished partitions."""
-    from rezeptwerk.pipeline.build.runner import format_facts
+    from rezeptwerk.pipeline.building.runner import format_facts
 
     show(format_facts(json.loads(_build("--until", name))))
 
@@ -94,7 +94,7 @@ def _why_blocked(version: str) -> str:
 @task(outlets=[DATASET], map_index_template=LABEL)
 def announce(version: str) -> None:
     """Emits the data set: if it is new, and again as long as its training has not been seen through."""
-    from rezeptwerk.pipeline.promotion import why_not_train
+    from rezeptwerk.pipeline.models.promotion import why_not_train
 
     preset = chosen("preset", RAW)
     settings = CONTEXT.settings(flags={"train.preset": preset})

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
-from rezeptwerk.schemas.errors import GateError, InputError, RezeptwerkError
+from rezeptwerk.common.errors import GateError, InputError, RezeptwerkError
 
 LABEL = "{{ label | default('') }}"
 """A `map_index_template`. Airflow shows it in a run's table of tasks, for unmapped ones too."""

@@ -32,7 +32,7 @@ def _settings() -> Settings:
 @task(map_index_template=LABEL)
 def pin() -> str:
     """Fixes the version: the event's, or in a run by hand the param's, or else the latest."""
-    from rezeptwerk.pipeline.promotion import why_not_train
+    from rezeptwerk.pipeline.models.promotion import why_not_train
 
     settings = _settings()
     with bad_input_fails():
@@ -46,7 +46,7 @@ def pin() -> str:
 @task(map_index_template=LABEL, **ON_TRAIN_QUEUE)
 def train(version: str) -> str:
     """Trains, unless a run with these settings has finished already."""
-    from rezeptwerk.pipeline.promotion import finished_run
+    from rezeptwerk.pipeline.models.promotion import finished_run
 
     settings = _settings().train
     finished = finished_run(CONTEXT.home, version, settings)

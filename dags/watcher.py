@@ -9,9 +9,9 @@ from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from airflow.triggers.base import BaseEventTrigger, TriggerEvent
 from asgiref.sync import sync_to_async
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import json_sha256
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.warehouse.home import Home
 
 PINNED = "pinned"

@@ -6,7 +6,7 @@ import secrets
 import sys
 from pathlib import Path
 
-from rezeptwerk.schemas.files import atomic_file
+from rezeptwerk.common.files import atomic_file
 
 
 def keep(path: Path, new: str) -> str:

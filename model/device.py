@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.settings.training import DeviceName
 
 # What the pinned PyTorch, built for CUDA 13.0, asks for.

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.config import (
     BackboneConfig,
     DecodingConfig,
@@ -17,7 +18,6 @@ from rezeptwerk.model.config import (
     Weights,
     WriterConfig,
 )
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 RESNET_18 = Weights(

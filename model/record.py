@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import file_sha256, read_document, write_document
 from rezeptwerk.model.config import Preset
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256, read_document, write_document
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 RUN_FORMAT = 2

@@ -1,6 +1,8 @@
-"""The hashes that decide a split. They are the same on every machine, and in every release."""
+"""The splits, and the hashes that decide them. They are the same on every machine, and in every release."""
 
 from rezeptwerk.schemas.settings.data import SplitSettings
+
+SPLITS = ("train", "validation", "test")
 
 TEXT_KEY = "md5(instructions)[:16]"
 """SQL for the checksum under which the carry knows a text."""

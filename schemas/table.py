@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 
 FORMAT_KEY = b"rezeptwerk.format"
 ROWS_PER_GROUP = 20_000

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from rezeptwerk.schemas.diets import DIETS
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.schemas.table import Column, Table
 
 TEXT, TEXTS, COUNT, NUMBER, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import read_document, write_document
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import read_document, write_document
+from rezeptwerk.common.messages import printable
 from rezeptwerk.warehouse.locks import Area, Locks
 from rezeptwerk.warehouse.storage.blobs import ContentStore
 

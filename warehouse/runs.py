@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import read_document, timestamp, write_document
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import read_document, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 
 SCORES_FORMAT = 1

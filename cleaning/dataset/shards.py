@@ -8,7 +8,7 @@ from rezeptwerk.cleaning.images.decoding import prepare
 from rezeptwerk.cleaning.step import Database, StepResult
 from rezeptwerk.schemas.intermediate import SAMPLES, SHARDS
 from rezeptwerk.schemas.settings.data import ShardSettings
-from rezeptwerk.schemas.shards import Sample, pack_shard
+from rezeptwerk.shards.folder import Sample, pack_shard
 
 
 def assign_shards(database: Database, settings: ShardSettings) -> StepResult:

@@ -13,7 +13,7 @@ from rezeptwerk.cleaning.duplicates.minhash import ESTIMATE_MACRO, sign
 from rezeptwerk.cleaning.duplicates.pairs import close_gaps, define_pairs
 from rezeptwerk.cleaning.images.decoding import judge
 from rezeptwerk.cleaning.step import Database, StepResult
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.intermediate import (
     GROUPS,
     INHERITED,

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from rezeptwerk.cleaning.images.crops import make_thumbnail
-from rezeptwerk.schemas.photos import FORMATS, upright_on_white
+from rezeptwerk.common.photos import FORMATS, upright_on_white
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 
 SIDEWAYS_ORIENTATIONS = frozenset({5, 6, 7, 8})

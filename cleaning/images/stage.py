@@ -7,8 +7,8 @@ import pyarrow as pa
 from rezeptwerk.cleaning.images.decoding import judge, prepare
 from rezeptwerk.cleaning.images.same_picture import find_pictures
 from rezeptwerk.cleaning.step import Database, StepResult
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS, DISTINCT_PHOTOS, PHOTO_CONTENT, TITLED_PHOTOS
-from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 from rezeptwerk.schemas.tables import IMAGES
 

@@ -8,7 +8,7 @@ from itertools import accumulate, repeat
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import VAGUE
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
-from rezeptwerk.schemas.named_lines import has_word_of
+from rezeptwerk.common.named_lines import has_word_of
 
 MIN_LINES = 3
 MIN_STRANGE_FOODS = 3

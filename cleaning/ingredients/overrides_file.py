@@ -7,7 +7,7 @@ from typing import Any
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon, load_lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.overrides import parse_overrides
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rezeptwerk.schemas.damage import MOJIBAKE, Ruin
-from rezeptwerk.schemas.named_lines import share_named
+from rezeptwerk.common.damage import MOJIBAKE, Ruin
+from rezeptwerk.common.named_lines import share_named
 
 # Foreign letters in a name or two often arrive as question marks.
 MIN_GARBLED_WORDS = 5

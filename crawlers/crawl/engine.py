@@ -17,6 +17,7 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess
 from twisted.python.failure import Failure
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.crawlers.crawl.photo_content import requeue_false_photos
 from rezeptwerk.crawlers.crawl.pipelines import PhotoPipeline, RecipePipeline
 from rezeptwerk.crawlers.crawl.session import Session
@@ -24,7 +25,6 @@ from rezeptwerk.crawlers.politeness.downloader import GuardMiddleware, PacedHand
 from rezeptwerk.crawlers.politeness.reservations import AGENT
 from rezeptwerk.crawlers.politeness.site import Site
 from rezeptwerk.crawlers.spiders.base import RecipeSpider
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 
 UNUSED_MIDDLEWARES = (

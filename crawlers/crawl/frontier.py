@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 
+from rezeptwerk.common.progress import ProgressBar, show_progress
 from rezeptwerk.crawlers.crawl.health import nothing_discovered
 from rezeptwerk.crawlers.crawl.session import Session
-from rezeptwerk.schemas.progress import ProgressBar, show_progress
 from rezeptwerk.warehouse.crawl.queue import CHANGED
 from rezeptwerk.warehouse.crawl.state import Fetch, Kind
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import json_sha256
 from rezeptwerk.crawlers.extraction.page import NoRecipeError, PaidRecipeError, extract_recipe
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.politeness.outcomes import note_reservation, set_status
 from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals.registry import PORTALS
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
 from rezeptwerk.warehouse.crawl.archive import ArchivedPage
 from rezeptwerk.warehouse.crawl.log import CrawlRecord, save_crawl

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.crawlers.crawl.job import CrawlJob, CrawlReport, CrawlResult
 from rezeptwerk.crawlers.politeness.site import Site
 from rezeptwerk.crawlers.portals.registry import PORTALS, portal_of
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.warehouse.home import Home
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import pyarrow as pa
 from PIL import Image
 
+from rezeptwerk.common.messages import counted
+from rezeptwerk.common.photos import FORMATS
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.crawlers.politeness.outcomes import set_status
-from rezeptwerk.schemas.messages import counted
-from rezeptwerk.schemas.photos import FORMATS
-from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.messages import printable
 from rezeptwerk.crawlers.crawl.job import CrawlJob
 from rezeptwerk.crawlers.crawl.launch import start_crawl
 from rezeptwerk.crawlers.crawl.probe_summary import ways_and_duration
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.messages import printable
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.warehouse.crawl.state import read_fetches
 from rezeptwerk.warehouse.home import Home

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from rezeptwerk.common.messages import printable
 from rezeptwerk.crawlers.crawl.job import CrawlJob
 from rezeptwerk.crawlers.discovery.memory import Round, load_round
 from rezeptwerk.crawlers.politeness.site import Site
-from rezeptwerk.schemas.messages import printable
 from rezeptwerk.schemas.settings.crawl import SiteSettings, Way
 from rezeptwerk.warehouse.crawl.coverage import BASES, coverage_in
 from rezeptwerk.warehouse.crawl.state import CrawlState, read_states

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from itertools import islice
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.crawlers.crawl.job import CrawlReport
 from rezeptwerk.crawlers.crawl.session import PageItem, Session
 from rezeptwerk.crawlers.politeness.outcomes import set_status
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch
 
 # A failed page's copy is its last good one, but its status must stay until it is fetched.

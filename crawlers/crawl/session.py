@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import timestamp
 from rezeptwerk.crawlers.crawl.health import CrawlHealth
 from rezeptwerk.crawlers.crawl.job import CrawlJob, CrawlReport
 from rezeptwerk.crawlers.crawl.landing import Landing
@@ -15,8 +17,6 @@ from rezeptwerk.crawlers.discovery.memory import forget_site
 from rezeptwerk.crawlers.extraction.page import with_gallery
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.crawlers.politeness.site import Site
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import timestamp
 from rezeptwerk.warehouse.crawl.archive import ArchivedPage, PageArchive, read_copy
 from rezeptwerk.warehouse.crawl.coverage import coverage_in
 from rezeptwerk.warehouse.crawl.log import CrawlRecord, begin_crawl, save_crawl

@@ -9,7 +9,7 @@ import threading
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NoReturn
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 
 if TYPE_CHECKING:
     from rezeptwerk.crawlers.crawl.job import CrawlReport

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.discovery.links import absolute_urls
 from rezeptwerk.crawlers.extraction.decoding import decode, detect_encoding
 from rezeptwerk.crawlers.politeness.site import Site
 from rezeptwerk.crawlers.portals.portal import Portal
-from rezeptwerk.schemas.errors import InputError
 
 
 class Addresses:

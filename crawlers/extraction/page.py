@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from itertools import zip_longest
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.extraction.decoding import decode_page
 from rezeptwerk.crawlers.extraction.document import Document
 from rezeptwerk.crawlers.extraction.fields.authors import without_authors
@@ -27,7 +28,6 @@ from rezeptwerk.crawlers.extraction.shown import shown_ingredients, shown_steps
 from rezeptwerk.crawlers.extraction.splitting import recipe_pages
 from rezeptwerk.crawlers.portals.portal import Portal
 from rezeptwerk.crawlers.portals.registry import PORTALS, portal_of
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.crawl import MAX_PAGE_BYTES
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import SplitResult, urlsplit
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.portals.registry import PORTALS, portal_of
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings, SiteSettings
 
 MAX_URL_LENGTH = 2000

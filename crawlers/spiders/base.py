@@ -7,6 +7,7 @@ from scrapy import Request, Spider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.crawlers.crawl import redirects
 from rezeptwerk.crawlers.crawl.frontier import Frontier
 from rezeptwerk.crawlers.crawl.health import A_LISTING
@@ -22,7 +23,6 @@ from rezeptwerk.crawlers.politeness.hosts import Hosts, Rules
 from rezeptwerk.crawlers.politeness.refusals import HostUnavailable, Reserved
 from rezeptwerk.crawlers.politeness.reservations import objections
 from rezeptwerk.crawlers.portals.session_ids import without_visitor
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.archive import ArchivedPage
 from rezeptwerk.warehouse.crawl.queue import PHOTOS_ONLY
 from rezeptwerk.warehouse.crawl.state import Fetch

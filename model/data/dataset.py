@@ -9,7 +9,7 @@ from torch.utils.data import Dataset
 
 from rezeptwerk.model.data.photos import centre_square
 from rezeptwerk.model.data.recipes import Photo, read_split
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 
 PHOTO_SIDE = 224
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.photos import FORMATS, upright_on_white
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.photos import FORMATS, upright_on_white
 
 # A JPEG is decoded at a fraction of its size as long as it keeps this side, which is far quicker.
 DRAFT_SIDE = 512

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.data.photos import read_photo
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.progress import show_progress
-from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder
+from rezeptwerk.shards.folder import Sample, Shard, ShardFolder
 
 # Reading a shard is mostly checksums, which run side by side.
 READING_THREADS = 4

@@ -13,9 +13,9 @@ import numpy as np
 from scipy import sparse
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import read_document, write_document
 from rezeptwerk.model.data.recipes import Recipe
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import read_document, write_document
 
 VOCABULARY_FORMAT = 1
 

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import names_by_frequency
 from rezeptwerk.model.inference.detection import Detection
 from rezeptwerk.model.inference.retrieval import Retriever
-from rezeptwerk.schemas.progress import show_progress
 
 TOP_INGREDIENTS = 9
 

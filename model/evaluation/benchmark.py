@@ -16,7 +16,7 @@ from rezeptwerk.model.inference.detection import Detection
 from rezeptwerk.model.inference.drafting import Checks
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.training.inputs import FeatureCache, Inputs, prepare_inputs
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 
 PIXEL_BATCH = 64
 

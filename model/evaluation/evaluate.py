@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.config import GREEDY, Search
 from rezeptwerk.model.data.recipes import Example, Recipe
 from rezeptwerk.model.device import autocast
@@ -20,7 +21,6 @@ from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.training.batches import Batcher
 from rezeptwerk.model.training.calibration import read_features
 from rezeptwerk.model.training.losses import text_losses
-from rezeptwerk.schemas.progress import show_progress
 
 # Texts that are written at once. Each draft and each place of a beam counts.
 ROWS = {"cpu": 128, "cuda": 1024}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, NonNegativeFloat, ValidationError
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.data.recipes import Line, Recipe
-from rezeptwerk.schemas.errors import InputError
 
 NAMED_IDS = 10
 

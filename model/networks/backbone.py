@@ -12,11 +12,11 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.config import BackboneConfig
 from rezeptwerk.model.data.photos import centre_square
 from rezeptwerk.model.device import autocast, native_dtype
 from rezeptwerk.model.networks.conversion import image_tower
-from rezeptwerk.schemas.errors import InputError
 
 
 class Backbone(nn.Module):

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rezeptwerk.schemas.files import read_document, write_document
+from rezeptwerk.common.files import read_document, write_document
 
 DISHES_FORMAT = 1
 DISH_NAMES, DISH_TENSORS = "dishes.json", "dishes.safetensors"

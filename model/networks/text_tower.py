@@ -12,10 +12,10 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.config import HEAD_WIDTH
 from rezeptwerk.model.device import native_dtype
 from rezeptwerk.model.networks.conversion import text_tower
-from rezeptwerk.schemas.errors import InputError
 
 CAPTION = "ein foto von {}"
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.model.config import Weights
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256
 
 log = logging.getLogger(__name__)
 

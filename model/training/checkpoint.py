@@ -13,9 +13,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from rezeptwerk.common.files import atomic_file
 from rezeptwerk.model.record import Epoch
 from rezeptwerk.model.training.task import Task
-from rezeptwerk.schemas.files import atomic_file
 
 CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_FORMAT = 2

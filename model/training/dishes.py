@@ -7,6 +7,7 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.data.dishes import title_nouns
 from rezeptwerk.model.data.recipes import Example, Recipe
 from rezeptwerk.model.data.vocabulary import FIRST_NAME, IngredientVocabulary
@@ -14,7 +15,6 @@ from rezeptwerk.model.networks.dish_memory import DishMemory, TitleNetwork
 from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.networks.text_tower import CAPTION, EmbedTexts
 from rezeptwerk.model.training.inputs import FeatureCache
-from rezeptwerk.schemas.progress import show_progress
 
 # All are chosen on validation data. A common dish is the likelier one, and a name that is like all photos is
 # not.

@@ -16,15 +16,15 @@ from safetensors.torch import save
 from torch import Tensor
 from torch.utils.data import DataLoader
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import atomic_file, json_sha256
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.data.photos import centre_square, random_square
 from rezeptwerk.model.data.recipes import Photo
 from rezeptwerk.model.device import autocast, default_workers
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.networks.text_tower import EmbedTexts
 from rezeptwerk.model.training.distributed import ProcessGroup
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file, json_sha256
-from rezeptwerk.schemas.progress import show_progress
 
 # Raise it whenever the same photo and backbone would give other features, or the files change.
 FEATURE_FORMAT = 2

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from torch.nn import functional
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.data.recipes import Example
 from rezeptwerk.model.networks.text_tower import CAPTION, EmbedTexts
 from rezeptwerk.model.training.inputs import FeatureCache
-from rezeptwerk.schemas.errors import InputError
 
 # The first foods tell what a title such as `Malibu Sunset` does not.
 CAPTION_FOODS = 4

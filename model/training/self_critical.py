@@ -9,6 +9,7 @@ from statistics import fmean
 import torch
 from torch import Tensor, nn
 
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.data.recipes import Example, Recipe
 from rezeptwerk.model.data.vocabulary import PAD
 from rezeptwerk.model.evaluation.text_scores import coherence, rouge, words
@@ -20,7 +21,6 @@ from rezeptwerk.model.record import SelfCritique
 from rezeptwerk.model.training.calibration import read_features
 from rezeptwerk.model.training.inputs import Inputs
 from rezeptwerk.model.training.losses import text_losses
-from rezeptwerk.schemas.progress import show_progress
 
 MAX_VALIDATION = 500
 

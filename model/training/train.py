@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 
 import torch
 
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import file_sha256, timestamp
+from rezeptwerk.common.messages import percent
 from rezeptwerk.model.config import Preset
 from rezeptwerk.model.data.dishes import MIN_RECIPES, dish_names
 from rezeptwerk.model.data.recipes import Example, Recipe, read_split, read_texts
@@ -33,11 +36,8 @@ from rezeptwerk.model.training.trainer import Trainer
 from rezeptwerk.model.writer.tokens import RecipeTokenizer
 from rezeptwerk.model.writer.training import train_writer
 from rezeptwerk.model.writer.writer import Writer
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import file_sha256, timestamp
-from rezeptwerk.schemas.messages import percent
 from rezeptwerk.schemas.settings.training import TrainSettings
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 
 WRITER_FOLDER = "writer"
 LIBRARIES = ("rezeptwerk", "torch", "timm", "tokenizers", "safetensors", "pillow", "numpy")

@@ -10,14 +10,14 @@ from torch import Tensor
 from torch._dynamo.exc import TorchDynamoException
 from torch.utils.tensorboard import SummaryWriter
 
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.progress import ProgressBar, show_progress
 from rezeptwerk.model.device import default_workers
 from rezeptwerk.model.record import Epoch, Losses
 from rezeptwerk.model.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.steps import Stepper
 from rezeptwerk.model.training.task import Task
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.progress import ProgressBar, show_progress
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 # Reading a loss waits for the GPU, so there losses are read only when they are logged.

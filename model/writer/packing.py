@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.config import MAX_PROMPT_TOKENS
 from rezeptwerk.model.data.dishes import title_nouns
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import FIRST_NAME, PAD, IngredientVocabulary
 from rezeptwerk.model.writer.tokens import EXACT, HINT, RecipeTokenizer
-from rezeptwerk.schemas.progress import show_progress
 
 # A hint imitates the detector: it keeps some of the true names, and adds some from similar recipes.
 EXACT_SHARE, KEPT_SHARE, ADDED_SHARE, SIMILAR_RECIPES = 0.5, 0.6, 0.35, 2

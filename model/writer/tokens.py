@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from rezeptwerk.common.files import read_document, write_document
 from rezeptwerk.model.data.recipes import Line, Recipe
 from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, SPECIAL_TOKENS, TextVocabulary
-from rezeptwerk.schemas.files import read_document, write_document
 
 WORDS_FORMAT = 1
 LIST = END_OF_TITLE

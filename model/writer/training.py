@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import IngredientVocabulary
 from rezeptwerk.model.record import Epoch
@@ -13,7 +14,6 @@ from rezeptwerk.model.training.trainer import Trainer
 from rezeptwerk.model.writer.packing import Corpus
 from rezeptwerk.model.writer.task import WriterTask
 from rezeptwerk.model.writer.writer import Writer
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 MAX_VALIDATION = 5000

@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.settings.data import PROFILES
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.section import Section

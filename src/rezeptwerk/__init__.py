@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.normalized import Ingredient, NormalizedLine, Region
 
 __all__ = ["Ingredient", "InputError", "NormalizedLine", "RezeptwerkError", "load", "normalize"]

@@ -11,8 +11,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from rezeptwerk.cli.demo import demo_home
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.sample.recipes import sample_recipes
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.warehouse.home import Home
 from tests.support.corpus import land, recipe
 

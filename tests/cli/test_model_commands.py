@@ -176,5 +176,5 @@ def test_bad_input_gets_one_line_without_torch(cli, home, arguments, message, tm
 
 
 def test_the_checks_import_no_torch():
-    code = "import sys, rezeptwerk.pipeline.prediction; sys.exit('torch' in sys.modules)"
+    code = "import sys, rezeptwerk.pipeline.models.prediction; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-P", "-c", code]).returncode == 0

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from benchmarks.support.loopback_portal import serve_portal
+from tests.support.loopback_portal import serve_portal
 
 # Runs in a crawl's process. No name is looked up for real, so no test can reach a host outside.
 FAKE_DNS = """

@@ -5,11 +5,11 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from benchmarks.support.dag_runs import path_of, runs, tasks, wait_for
 from rezeptwerk.cli.airflow.api import USER
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, TRAIN_DAG
 from rezeptwerk.warehouse.raw.batches import BatchLog
 from rezeptwerk.warehouse.runs import RunStore
+from tests.support.dag_runs import path_of, runs, tasks, wait_for
 from tests.support.pages import LAPTOP, PHONE, assert_readable
 
 PATIENCE_MS = 180_000

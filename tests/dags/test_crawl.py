@@ -2,10 +2,10 @@ import re
 import subprocess
 import sys
 
-from benchmarks.support.loopback_portal import page_path
 from rezeptwerk.cli.airflow.local import airflow_environment
 from tests.crawlers.conftest import crawl_python_folder, lookups, portal
 from tests.crawlers.crawling import links
+from tests.support.loopback_portal import page_path
 
 __all__ = ["crawl_python_folder", "lookups", "portal"]
 

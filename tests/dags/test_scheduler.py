@@ -11,16 +11,6 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from benchmarks.support.dag_runs import (
-    events,
-    finished,
-    listening_hosts,
-    runs,
-    states,
-    tasks,
-    trigger,
-    wait_for,
-)
 from rezeptwerk.cli.airflow.api import AirflowApi
 from rezeptwerk.model.record import RunRecord
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG, TRAIN_DAG
@@ -30,6 +20,16 @@ from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.dags.blocked_week import follow_a_blocked_week
 from tests.support.corpus import land, recipe
+from tests.support.dag_runs import (
+    events,
+    finished,
+    listening_hosts,
+    runs,
+    states,
+    tasks,
+    trigger,
+    wait_for,
+)
 
 SETTINGS = [
     "airflow.schedule=none",

@@ -6,8 +6,8 @@ from textwrap import dedent
 
 import pytest
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.importing import apps
-from rezeptwerk.schemas.errors import InputError
 from tests.importing.support import dumps, json_lines, preview, write, zipped
 
 LINES = ["250 g Quark", "2 Eier", "Salz"]

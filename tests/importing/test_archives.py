@@ -4,8 +4,8 @@ import tempfile
 import pytest
 from backports.zstd import tarfile
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.importing import archives
-from rezeptwerk.schemas.errors import InputError
 from tests.importing.support import CAKE, RECIPES, SALAD, SOUP, dumps, json_lines, preview, write, zipped
 
 FILES = {

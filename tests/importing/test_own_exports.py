@@ -2,7 +2,7 @@
 
 import pytest
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.warehouse.export.formats import WRITERS
 from tests.importing.support import SOUP, dumps, preview, write, zipped
 from tests.warehouse.export.conftest import exports, hostile

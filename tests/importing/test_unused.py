@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from tests.importing.support import SOUP, dumps, json_lines, preview, write
 
 BARE = {"title": "Tee", "ingredients": ["Wasser", "Minze"]}

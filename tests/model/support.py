@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import torch
 from PIL import Image
 
+from rezeptwerk.common.files import file_sha256, timestamp, write_document
 from rezeptwerk.model.data.recipes import Line, Recipe
 from rezeptwerk.model.evaluation.benchmark import Benchmark
 from rezeptwerk.model.evaluation.evaluate import Evaluation
@@ -22,11 +23,10 @@ from rezeptwerk.model.presets import PRESETS, vary
 from rezeptwerk.model.record import RunRecord
 from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.train import train
-from rezeptwerk.pipeline.training import load_checks
-from rezeptwerk.schemas.files import file_sha256, timestamp, write_document
+from rezeptwerk.pipeline.models.training import load_checks
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.schemas.settings.training import TrainSettings
-from rezeptwerk.schemas.shards import Sample, Shard, ShardFolder, pack_shard
+from rezeptwerk.shards.folder import Sample, Shard, ShardFolder, pack_shard
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, VersionStore
 
 

@@ -6,10 +6,10 @@ import warnings
 import pytest
 import torch
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model import device
 from rezeptwerk.model.device import choose_device
 from rezeptwerk.model.training.distributed import join_process_group
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 OLD_DRIVER = (

@@ -1,11 +1,11 @@
 import pytest
 import torch
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.networks.network import RecipeNetwork
 from rezeptwerk.model.presets import PRESETS, choose_preset, vary
 from rezeptwerk.model.training.schedules import beta2, count_epochs, share_of_peak_rate
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.training import TrainSettings
 
 # The thesis's table 4.2.

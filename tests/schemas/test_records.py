@@ -1,6 +1,6 @@
 from datetime import date
 
-from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.common.files import json_sha256
 from tests.support.corpus import STEPS, build, land, recipe, rows
 
 

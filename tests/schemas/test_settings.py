@@ -1,6 +1,6 @@
 import pytest
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.settings.loading import load_settings, setting_fields
 
 

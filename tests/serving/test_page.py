@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pytest
 from playwright.sync_api import Page, expect
 
-from rezeptwerk.pipeline.prediction import describe
-from rezeptwerk.schemas.files import write_document
+from rezeptwerk.common.files import write_document
+from rezeptwerk.pipeline.models.prediction import describe
 from tests.model.support import DISHES, photo
 from tests.serving.support import LIGHTS, SHADE, post, serving, upload
 from tests.support.pages import LAPTOP, PHONE

@@ -6,7 +6,7 @@ import os
 
 from PIL import Image
 
-from rezeptwerk.pipeline.build.build import build_version
+from rezeptwerk.pipeline.building.build import build_version
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.warehouse.query.sql import query

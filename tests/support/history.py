@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from rezeptwerk.pipeline.build import publishing
-from rezeptwerk.pipeline.build.build import Build
-from rezeptwerk.schemas.files import file_sha256, timestamp, write_document
+from rezeptwerk.common.files import file_sha256, timestamp, write_document
+from rezeptwerk.pipeline.building import publishing
+from rezeptwerk.pipeline.building.build import Build
 from rezeptwerk.schemas.settings.loading import load_settings
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.home import Home
 from tests.support.corpus import recipe, stored_photo
 

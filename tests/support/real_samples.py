@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import pytest
 
-from benchmarks.support.growing import real_recipes
-from rezeptwerk.schemas.named_lines import STEM_LETTERS
+from rezeptwerk.common.named_lines import STEM_LETTERS
 from rezeptwerk.warehouse.checks.features import Recipe, Sample
 from rezeptwerk.warehouse.home import Home
 from tests.support.corpus import build, land, recipe
+from tests.support.growing import real_recipes
 
 QUICK = [f"{stage}.enabled=false" for stage in ("compounds", "nouns", "synonyms")]
 PUBLISHED = 400

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from rezeptwerk.pipeline.training import train_version
+from rezeptwerk.pipeline.models.training import train_version
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.warehouse.home import Home
 from tests.model.support import add_version, samples

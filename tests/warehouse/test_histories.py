@@ -1,17 +1,17 @@
-"""A short run of `benchmarks.history`, and proof that its invariants see what they are there for."""
+"""A short run of `tests.histories`, and proof that its invariants see what they are there for."""
 
 import logging
 import shutil
 
 import pytest
 
-from benchmarks.history.play import play
-from benchmarks.history.scheduling import ACTIONS, Tally
-from benchmarks.history.sharing import SharingHistory
-from rezeptwerk.pipeline.build import publishing
+from rezeptwerk.pipeline.building import publishing
 from rezeptwerk.warehouse.raw import writer
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.upkeep import gc, retract
+from tests.histories.play import play
+from tests.histories.scheduling import ACTIONS, Tally
+from tests.histories.sharing import SharingHistory
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.warehouse.runs import RunStore
 
 

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from rezeptwerk.schemas import files
+from rezeptwerk.common import files
 from tests.support.corpus import land
 from tests.support.history import dish, photo, publish
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.home import Home
 
 

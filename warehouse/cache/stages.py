@@ -14,8 +14,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import (
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import (
     atomic_file,
     atomic_folder,
     file_sha256,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rezeptwerk.schemas.messages import counted, percent
+from rezeptwerk.common.messages import counted, percent
 from rezeptwerk.warehouse.versions.verdicts import Finding, Status
 
 COMPARISONS_SHOWN = 40

@@ -4,8 +4,8 @@ import shlex
 from itertools import islice
 from typing import Any
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.messages import counted
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.messages import counted
 from rezeptwerk.warehouse.checks.base import CheckInput
 from rezeptwerk.warehouse.checks.comparison import ROWS_SHOWN
 from rezeptwerk.warehouse.query.sql import query

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from rezeptwerk.schemas.named_lines import STEM_LETTERS, WORD, share_named
+from rezeptwerk.common.named_lines import STEM_LETTERS, WORD, share_named
 
 NUMBER = re.compile(r"[\d¼-¾⅐-⅞]+(?:[.,/]\d+)?")
 UNIT = re.compile(

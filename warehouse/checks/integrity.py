@@ -2,11 +2,11 @@
 
 import pyarrow.parquet as pq
 
+from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.first_format import FIRST_COLUMNS
-from rezeptwerk.schemas.messages import counted
-from rezeptwerk.schemas.shards import ShardFolder
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import VERSION_TABLES
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.checks.base import CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import Version

@@ -4,7 +4,7 @@ It shares neither code nor method with the duplicates stage, so that it still se
 switched off, set loosely or at fault. Suspects share sentences, and are then compared exactly.
 """
 
-from rezeptwerk.schemas.messages import counted
+from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.checks.base import CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, read_files

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
 
-from rezeptwerk.schemas.damage import Ruin
-from rezeptwerk.schemas.named_lines import has_word_of
+from rezeptwerk.common.damage import Ruin
+from rezeptwerk.common.named_lines import has_word_of
 from rezeptwerk.warehouse.checks.features import Recipe, Sample
 
 MARKUP = re.compile(

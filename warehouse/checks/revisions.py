@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from rezeptwerk.schemas.named_lines import WORD, has_word_of
+from rezeptwerk.common.named_lines import WORD, has_word_of
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.checks.batches import failing_row
 from rezeptwerk.warehouse.checks.comparison import MIN_DAMAGED, Comparison, Scope, Share, Threshold

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from rezeptwerk.schemas.files import timestamp
+from rezeptwerk.common.files import timestamp
 from rezeptwerk.schemas.settings.checks import Action
 from rezeptwerk.schemas.tables import RAW_RECIPES
 from rezeptwerk.warehouse.checks.base import NOTHING_PUBLISHED, CheckInput

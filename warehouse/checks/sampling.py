@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from rezeptwerk.schemas.damage import MOJIBAKE
-from rezeptwerk.schemas.named_lines import STEM_LETTERS
-from rezeptwerk.schemas.progress import show_progress
+from rezeptwerk.common.damage import MOJIBAKE
+from rezeptwerk.common.named_lines import STEM_LETTERS
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, RECIPES
 from rezeptwerk.warehouse.checks.base import CheckInput
 from rezeptwerk.warehouse.checks.features import Recipe, Sample

@@ -1,6 +1,6 @@
 """Checks that splits and label ids stay as they were published, and that no split is starved."""
 
-from rezeptwerk.schemas.messages import counted
+from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.splits import TEXT_KEY
 from rezeptwerk.schemas.tables import CARRY
 from rezeptwerk.warehouse.checks.base import NOTHING_PUBLISHED, CheckInput, failing_rows

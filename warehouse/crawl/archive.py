@@ -16,8 +16,8 @@ from pathlib import Path
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import atomic_file
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch, crawl_folder
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.leftovers import UNFINISHED

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rezeptwerk.schemas.files import timestamp
+from rezeptwerk.common.files import timestamp
 from rezeptwerk.warehouse.crawl.state import CrawlState, read_states
 from rezeptwerk.warehouse.home import Home
 

@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.fetches import FETCHES
 from rezeptwerk.schemas.table import ROWS_PER_GROUP
 from rezeptwerk.warehouse.home import Home

@@ -11,7 +11,7 @@ from datetime import datetime
 from itertools import product
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.archive import ErasedPageError, PageArchive, archive_file, read_copy
 from rezeptwerk.warehouse.crawl.log import crawls_in
 from rezeptwerk.warehouse.crawl.queue import CHANGED

@@ -9,8 +9,8 @@ from typing import Any, cast
 import pyarrow as pa
 from jinja2 import Environment, StrictUndefined
 
-from rezeptwerk.schemas.files import read_document
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.files import read_document
+from rezeptwerk.common.messages import printable
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from rezeptwerk.warehouse.export.tables import Subset
 from rezeptwerk.warehouse.home import Home

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.files import file_sha256, json_sha256
+from rezeptwerk.common.files import file_sha256, json_sha256
 from rezeptwerk.schemas.settings.sharing import ExportSettings
 from rezeptwerk.schemas.table import Column, Table
 from rezeptwerk.schemas.tables import RECIPES

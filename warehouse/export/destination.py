@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import file_sha256, is_intact, read_document, write_document
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import file_sha256, is_intact, read_document, write_document
 from rezeptwerk.warehouse.storage.leftovers import finished_files
 
 EXPORT_FORMAT = 1

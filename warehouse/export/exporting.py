@@ -4,8 +4,8 @@ import logging
 from pathlib import Path
 from pkgutil import resolve_name
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import timestamp
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import timestamp
 from rezeptwerk.schemas.settings.sharing import ExportSettings
 from rezeptwerk.warehouse.export.card import write_card
 from rezeptwerk.warehouse.export.croissant import write_croissant

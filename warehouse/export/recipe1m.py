@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.export.tables import Subset, progress
 from rezeptwerk.warehouse.export.webdataset import count_photos, samples
 from rezeptwerk.warehouse.storage.database import Database, chunks

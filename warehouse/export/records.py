@@ -3,7 +3,7 @@
 import logging
 from dataclasses import asdict, dataclass
 
-from rezeptwerk.schemas.files import json_sha256, timestamp, write_document
+from rezeptwerk.common.files import json_sha256, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 

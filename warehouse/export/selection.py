@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.tables import RECIPE_ID, VERSION_TABLES
 from rezeptwerk.warehouse.query.sql import query_version
 from rezeptwerk.warehouse.storage.database import Database, read_files

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.cells import FORMULA_PLACES
-from rezeptwerk.schemas.progress import ProgressBar, show_progress
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.common.cells import FORMULA_PLACES
+from rezeptwerk.common.progress import ProgressBar, show_progress
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import (
     EDITS,

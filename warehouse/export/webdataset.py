@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.shards import SPLITS, Sample, ShardFolder
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.schemas.splits import SPLITS
+from rezeptwerk.shards.folder import Sample, ShardFolder
 from rezeptwerk.warehouse.export.tables import Subset, progress
 from rezeptwerk.warehouse.storage.database import Database
 from rezeptwerk.warehouse.versions.store import Version

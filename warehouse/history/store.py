@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import is_intact, write_document
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import is_intact, write_document
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.history.entries import HistoryEntry, describe_version
 from rezeptwerk.warehouse.home import Home

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from rezeptwerk.schemas.shards import ShardFolder
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.crawl.state import read_states
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.lookup import Row, revisions_of

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, RECIPES, REJECTS
 from rezeptwerk.warehouse.crawl.state import read_fetches
 from rezeptwerk.warehouse.home import Home

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.fetches import COVERAGE, FETCHES
 from rezeptwerk.schemas.tables import RAW_RECIPES, VERSION_TABLES
 from rezeptwerk.warehouse.crawl.coverage import coverage_table

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import timestamp, write_document
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 

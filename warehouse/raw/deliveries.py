@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from rezeptwerk.schemas.files import file_sha256
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.schemas.table import Column, Table
 from rezeptwerk.schemas.tables import COUNT, RECIPE_ID
 from rezeptwerk.warehouse.raw.batches import BatchRecord

@@ -15,7 +15,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.common.files import json_sha256
 from rezeptwerk.warehouse.raw.resemblance import RecipeText
 from rezeptwerk.warehouse.storage.database import Database, chunks
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.common.files import json_sha256
 
 # Jaccard similarities: of the word 3-grams of the steps, and of the words of the ingredients.
 ALIKE_STEPS = 0.5

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePosixPath
 
-from rezeptwerk.schemas.files import atomic_file, json_sha256
+from rezeptwerk.common.files import atomic_file, json_sha256
 from rezeptwerk.warehouse.home import Home
 
 SET_ASIDE_FORMAT = 1

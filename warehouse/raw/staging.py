@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.common.files import json_sha256
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.schemas.table import Column
 from rezeptwerk.schemas.tables import FLAG, RAW_RECIPES

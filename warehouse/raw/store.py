@@ -15,8 +15,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file, file_sha256, scratch_path
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import atomic_file, file_sha256, scratch_path
 from rezeptwerk.schemas.tables import RAW_RECIPES
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.batches import BatchLog, BatchRecord, retracted_among

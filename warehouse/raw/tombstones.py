@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256, read_document, write_document
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import json_sha256, read_document, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 

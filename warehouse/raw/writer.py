@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.files import atomic_file, file_sha256, sync_files, timestamp
+from rezeptwerk.common.files import atomic_file, file_sha256, sync_files, timestamp
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.warehouse.raw.batches import retracted_among
 from rezeptwerk.warehouse.raw.deliveries import REPEATS, define_deliveries, is_delivered_already

@@ -9,8 +9,8 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256, is_intact, read_document
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.files import file_sha256, is_intact, read_document
 from rezeptwerk.warehouse.export.card import permissions_of
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.remote.documents import Blob, FileName, RemoteRun, RemoteVersion, ReportName

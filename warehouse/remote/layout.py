@@ -22,9 +22,9 @@ from urllib.parse import quote
 
 from pydantic import ValidationError
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import json_sha256
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.files import json_sha256
+from rezeptwerk.common.messages import printable
 from rezeptwerk.warehouse.raw.tombstones import Tombstone, completed
 from rezeptwerk.warehouse.remote.documents import (
     REMOTE_FORMAT,

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 
 import fsspec
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.files import atomic_file
+from rezeptwerk.common.messages import printable
 
 # The stores that can list, and that show an upload only once it is complete, with what to install for each.
 PACKAGES = {"s3": "rezeptwerk[s3]", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}

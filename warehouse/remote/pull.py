@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import is_intact, settle_folder, sync_files, timestamp, write_document
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import is_intact, settle_folder, sync_files, timestamp, write_document
+from rezeptwerk.common.messages import printable
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.tables import RECIPES, VERSION_TABLES
 from rezeptwerk.warehouse.home import Home

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Set
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import timestamp
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import timestamp
+from rezeptwerk.common.messages import printable
 from rezeptwerk.warehouse.export.records import PUSH, ExportRecord, list_exports, record_export
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, forget_command

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.progress import show_progress
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.warehouse.raw.tombstones import Tombstone
 from rezeptwerk.warehouse.remote.documents import FinishedTakedown, RemoteVersion
 from rezeptwerk.warehouse.remote.layout import MARKER, Remote

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file, file_sha256
-from rezeptwerk.schemas.messages import counted
-from rezeptwerk.schemas.progress import show_progress
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import atomic_file, file_sha256
+from rezeptwerk.common.messages import counted
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.warehouse.remote.documents import Blob
 from rezeptwerk.warehouse.remote.layout import Remote
 from rezeptwerk.warehouse.remote.object_store import MissingFileError

@@ -4,8 +4,8 @@ import logging
 from collections import defaultdict
 from typing import Any
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.messages import counted
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.messages import counted
 from rezeptwerk.warehouse.remote.object_store import ObjectStore
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence, Set
 from pathlib import Path
 
-from rezeptwerk.schemas.messages import printable
-from rezeptwerk.schemas.progress import show_progress
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.common.messages import printable
+from rezeptwerk.common.progress import show_progress
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.warehouse.export.records import PUSH, list_exports
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.forgotten import Forgotten

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import atomic_file
 
 NAME = re.compile("[0-9a-f]{64}")
 

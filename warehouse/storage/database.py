@@ -12,7 +12,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.table import ROWS_PER_GROUP, Table
 from rezeptwerk.warehouse.storage.capacity import available_cores, available_memory_gb
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import read_document
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import read_document
 
 Record = TypeVar("Record")
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from rezeptwerk.schemas.files import scratch_path
+from rezeptwerk.common.files import scratch_path
 from rezeptwerk.warehouse.home import Home
 
 # Anything else in a home, such as Airflow's folder or a user's files, is not ours to look into.

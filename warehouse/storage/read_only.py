@@ -17,7 +17,7 @@ import duckdb
 import pyarrow as pa
 from fsspec import AbstractFileSystem
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.storage.database import Database, connect, read_files
 

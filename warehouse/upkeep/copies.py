@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import duckdb
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.tables import DUPLICATES, SIMILAR_PAIRS
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.lookup import MACROS, Row, pulled_rows, revisions_of, view_pulled

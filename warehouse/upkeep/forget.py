@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import timestamp, write_document
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import timestamp, write_document
 from rezeptwerk.schemas.intermediate import (
     CHECKED_PHOTOS,
     CLEANED,
@@ -22,7 +22,7 @@ from rezeptwerk.schemas.intermediate import (
     SHARDS,
     SIGNATURES,
 )
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.cache.stages import StageCache, entry_files, read_entry
 from rezeptwerk.warehouse.crawl.upkeep import forget_pages, photos_in_use

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import is_intact
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import is_intact
 from rezeptwerk.schemas.intermediate import SHARDS
 from rezeptwerk.schemas.settings.data import PROFILES
 from rezeptwerk.warehouse.cache.stages import StageCache, entry_files, read_entry

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.messages import counted
+from rezeptwerk.common.messages import counted
 from rezeptwerk.warehouse.crawl.upkeep import refetch_pages
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.batches import BatchRecord, retracted_among

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.crawl.state import read_states, state_file
 from rezeptwerk.warehouse.home import Home

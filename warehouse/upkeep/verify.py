@@ -6,10 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from rezeptwerk.schemas.files import file_sha256, is_intact, read_document
-from rezeptwerk.schemas.progress import ProgressBar, show_progress
+from rezeptwerk.common.files import file_sha256, is_intact, read_document
+from rezeptwerk.common.progress import ProgressBar, show_progress
 from rezeptwerk.schemas.settings.data import PROFILES
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.warehouse.cache.stages import StageCache, damaged_files
 from rezeptwerk.warehouse.crawl.upkeep import damage_in_crawls
 from rezeptwerk.warehouse.export.records import RECORD_GLOB

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import (
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import (
     file_sha256,
     fill_folder,
     scratch_path,
@@ -20,11 +20,11 @@ from rezeptwerk.schemas.files import (
     timestamp,
     write_document,
 )
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.intermediate import LABELS, SHARDS
-from rezeptwerk.schemas.progress import show_progress
-from rezeptwerk.schemas.shards import Shard, ShardFolder
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import CARRY, MERGES, RECIPES, VERSION_TABLES, VOCABULARY
+from rezeptwerk.shards.folder import Shard, ShardFolder
 from rezeptwerk.warehouse.cache.stages import Rows, StoredFile, discard_entry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files

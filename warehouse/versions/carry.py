@@ -14,9 +14,9 @@ from typing import Literal
 
 import pyarrow as pa
 
-from rezeptwerk.schemas.files import atomic_file, file_sha256, is_intact
+from rezeptwerk.common.files import atomic_file, file_sha256, is_intact
+from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.intermediate import SIGNATURES
-from rezeptwerk.schemas.progress import show_progress
 from rezeptwerk.schemas.splits import TEXT_KEY
 from rezeptwerk.schemas.tables import CARRY, IMAGES, RECIPES, VOCABULARY
 from rezeptwerk.warehouse.export.records import list_exports

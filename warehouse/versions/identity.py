@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rezeptwerk.schemas.files import json_sha256
+from rezeptwerk.common.files import json_sha256
 from rezeptwerk.schemas.first_format import FIRST_COLUMNS, FIRST_SETTINGS
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.tables import SUGGESTIONS

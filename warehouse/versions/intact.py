@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.warehouse.versions.store import Version
 
 

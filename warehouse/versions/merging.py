@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256, is_intact
+from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.files import file_sha256, is_intact
 from rezeptwerk.schemas.table import ROWS_PER_GROUP, Table
 from rezeptwerk.schemas.tables import EDITS, INGREDIENT_LINES, RECIPES
 from rezeptwerk.warehouse.versions.sorted_rows import among, merge_sorted

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import file_sha256, read_document, timestamp, write_document
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.files import file_sha256, read_document, timestamp, write_document
 from rezeptwerk.schemas.settings.data import PROFILES, DataSettings
 from rezeptwerk.warehouse.home import Home
 

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from rezeptwerk.schemas.files import file_sha256
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.schemas.intermediate import LINES
-from rezeptwerk.schemas.shards import SPLITS, TEXT_COLUMNS, Shard
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, RECIPES
+from rezeptwerk.shards.folder import TEXT_COLUMNS, Shard
 from rezeptwerk.warehouse.versions.sorted_rows import among
 from rezeptwerk.warehouse.versions.store import Version
 

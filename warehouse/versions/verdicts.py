@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from rezeptwerk.schemas.errors import GateError
-from rezeptwerk.schemas.files import is_intact, read_document, timestamp, write_document
+from rezeptwerk.common.errors import GateError
+from rezeptwerk.common.files import is_intact, read_document, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.documents import read_record
 from rezeptwerk.warehouse.versions.store import Version

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon, load_lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.entries import read_products
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.diets import UNKNOWN_DIET
-from rezeptwerk.schemas.errors import InputError
 
 T = TypeVar("T")
 Allergens = tuple[str, ...]

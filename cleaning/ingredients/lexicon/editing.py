@@ -12,7 +12,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.index import Index, IndexEntry, ent
 from rezeptwerk.cleaning.ingredients.lexicon.overrides import Overrides
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 from rezeptwerk.cleaning.ingredients.lexicon.typos import Typos
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 
 USER_CATEGORY = "user"
 # A build makes the lexicon once for each region.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.diets import ALLERGENS, DIETS, UNKNOWN_DIET
-from rezeptwerk.schemas.errors import InputError
 
 FORMAT = 1
 _KEYS = ("format", "not_food", "never_merge", "merge", "rename", "diet", "allergens")

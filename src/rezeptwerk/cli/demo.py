@@ -5,9 +5,9 @@ import os
 import shlex
 from pathlib import Path
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.flow import build_and_train, crawl_portals
 from rezeptwerk.sample.server import serve_sample
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.training import TrainSettings

@@ -11,7 +11,7 @@ from importlib import import_module
 import click
 
 from rezeptwerk.cli.options import global_options
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 
 # `--help` lists the commands in the order of the flow. Each of these modules is quick to import.
 COMMAND_MODULES = (

@@ -5,14 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.crawlers.crawl.launch import PermissionNeeded, crawl_portal
 from rezeptwerk.crawlers.portals.registry import configured_portals
-from rezeptwerk.pipeline.build.build import build_version
+from rezeptwerk.pipeline.building.build import build_version
+from rezeptwerk.pipeline.models.training import evaluate_run, train_version
 from rezeptwerk.pipeline.search_words import search_words
-from rezeptwerk.pipeline.training import evaluate_run, train_version
 from rezeptwerk.reports.score_tables import scores_table
 from rezeptwerk.reports.terminal import format_table
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.tables import REJECTS
 from rezeptwerk.warehouse.home import Home

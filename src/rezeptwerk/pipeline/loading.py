@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.shards import SPLITS, ShardFolder
+from rezeptwerk.schemas.splits import SPLITS
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.versions.intact import require_intact
 from rezeptwerk.warehouse.versions.store import Version
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore

@@ -10,8 +10,8 @@ from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
 from rezeptwerk.cleaning.ingredients.readers import REGIONS, RecipeReader
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.normalized import Explanation, Ingredient, NormalizedLine
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.versions.store import Version
@@ -91,7 +91,7 @@ class Normalizer:
     def _learnt(self) -> "LearntNames":
         """Loaded for the first unknown name: most lines never need it."""
         from rezeptwerk.cleaning.names.learnt import LearntNames
-        from rezeptwerk.pipeline.build.spacy_model import load_tagger
+        from rezeptwerk.pipeline.building.spacy_model import load_tagger
 
         assert self._version is not None
         return LearntNames(

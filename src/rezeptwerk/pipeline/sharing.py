@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from rezeptwerk.pipeline.build.gate import report_on
-from rezeptwerk.pipeline.build.publishing import publish, update_carries, update_carry
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.pipeline.building.gate import report_on
+from rezeptwerk.pipeline.building.publishing import publish, update_carries, update_carry
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.export.exporting import require_outside
 from rezeptwerk.warehouse.export.records import known_remotes, note_remote

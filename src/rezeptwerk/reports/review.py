@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
-from rezeptwerk.schemas.messages import counted
+from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.stages import STAGES
 from rezeptwerk.schemas.tables import MERGES, NAMES, SUGGESTIONS
 from rezeptwerk.warehouse.versions.store import Version

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from rezeptwerk.schemas.messages import printable
+from rezeptwerk.common.messages import printable
 
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -12,11 +12,11 @@ from socketserver import ThreadingTCPServer
 from threading import Thread
 from typing import Any
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.sample.pictures import draw
 from rezeptwerk.sample.portals import bettybossi, chefkoch, daskochrezept, fooby, kochbar
 from rezeptwerk.sample.portals.site import SampleSite
 from rezeptwerk.sample.recipes import sample_recipes
-from rezeptwerk.schemas.errors import RezeptwerkError
 
 HOST = "127.0.0.1"
 # Stored recipes hold their URLs, so on the same ports every crawl of the sample stores the same rows.

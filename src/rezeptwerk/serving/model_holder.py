@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.model.record import RunRecord
-from rezeptwerk.pipeline.prediction import load_answerer
-from rezeptwerk.pipeline.training import is_toy
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.pipeline.models.prediction import load_answerer
+from rezeptwerk.pipeline.models.training import is_toy
 from rezeptwerk.schemas.settings.training import DeviceName
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import Run, RunStore
 
 if TYPE_CHECKING:
-    from rezeptwerk.pipeline.answers import Answerer
+    from rezeptwerk.pipeline.models.answers import Answerer
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.reports.history.page import render_history
-from rezeptwerk.schemas.errors import RezeptwerkError
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import VERSION_GLOB

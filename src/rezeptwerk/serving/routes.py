@@ -11,10 +11,10 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.model.config import MAX_BEAM, Search
 from rezeptwerk.model.data.photos import TooManyPixelsError, read_photo, square_data_url
-from rezeptwerk.pipeline.prediction import TOY_NOTICE, describe, resolve_ingredients
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+from rezeptwerk.pipeline.models.prediction import TOY_NOTICE, describe, resolve_ingredients
 from rezeptwerk.serving.guards import Guard, too_large
 from rezeptwerk.serving.model_holder import ModelHolder, NoModelError
 from rezeptwerk.warehouse.home import Home

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import uvicorn
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.serving.model_holder import ModelHolder, NoModelError
 from rezeptwerk.serving.routes import create_app
 from rezeptwerk.warehouse.home import Home

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rezeptwerk.cleaning.duplicates.grouping import Member, SimilarPair, group_recipes
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.splits import SPLITS
 
 
 @st.composite

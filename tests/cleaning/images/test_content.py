@@ -11,8 +11,9 @@ from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.data.recipes import read_split
 from rezeptwerk.model.inference.photo_content import SUBJECTS, PhotoReader
 from rezeptwerk.model.networks.backbone import Backbone
-from rezeptwerk.pipeline.build import resources
-from rezeptwerk.schemas.shards import SPLITS, ShardFolder
+from rezeptwerk.pipeline.building import resources
+from rezeptwerk.schemas.splits import SPLITS
+from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 from tests.model.support import CPU, QUICK, photo, real_weights
 from tests.support.corpus import build, land, recipe, rows, stored_photo

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.support.growing import real_recipes
 from rezeptwerk.cleaning.text.ruin import find_ruined
-from rezeptwerk.schemas.damage import MOJIBAKE
+from rezeptwerk.common.damage import MOJIBAKE
 from tests.support.corpus import land, recipe, rows
+from tests.support.growing import real_recipes
 from tests.support.history import publish
 
 LINES = ("500 g Kürbis", "2 Möhren", "1 l Brühe", "200 ml Sahne", "1 Stück Ingwer")

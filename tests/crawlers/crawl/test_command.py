@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.support.loopback_portal import page_path, photo_path
 from rezeptwerk.warehouse.crawl.state import CrawlState, crawl_folder
 from tests.crawlers.crawling import fetches, fill, recipes
+from tests.support.loopback_portal import page_path, photo_path
 
 
 def test_a_replay_lands_what_an_older_extractor_missed_without_a_request(cli, home, portal):

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from benchmarks.support.loopback_portal import page_path, recipe_page
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.crawlers.crawl.launch import crawl_portal
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from tests.crawlers.crawling import crawl, fetches, fill, links, recipes
+from tests.support.loopback_portal import page_path, recipe_page
 
 ALL = "/rezepte/alle-rezepte.html"
 

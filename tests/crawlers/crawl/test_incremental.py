@@ -6,10 +6,10 @@ import time
 import pytest
 
 from benchmarks.crawl_faults import measure
-from benchmarks.support.loopback_portal import Answer, page_path, photo, photo_path, redirect
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from tests.crawlers.crawling import crawl, fetches, fill, recipes
+from tests.support.loopback_portal import Answer, page_path, photo, photo_path, redirect
 
 
 @pytest.mark.usefixtures("lookups")

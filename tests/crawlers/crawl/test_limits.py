@@ -4,12 +4,12 @@ import io
 import pytest
 from PIL import Image
 
-from benchmarks.support.loopback_portal import Answer, page_path, photo, photo_path, redirect, serve_portal
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.crawlers.crawl.launch import crawl_portal
 from rezeptwerk.crawlers.politeness.site import Site, is_private
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from tests.crawlers.crawling import crawl, fetches, fill, recipes
+from tests.support.loopback_portal import Answer, page_path, photo, photo_path, redirect, serve_portal
 
 
 def test_what_exceeds_a_limit_or_leads_outside_fails_alone(home, portal, tmp_path):

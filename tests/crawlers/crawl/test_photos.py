@@ -1,12 +1,12 @@
 from dataclasses import replace
 
-from benchmarks.support.loopback_portal import Answer, page_path, photo, photo_path, recipe_page
 from rezeptwerk.crawlers.crawl.photo_content import CHECKED_NOTE
 from rezeptwerk.crawlers.extraction.page import extract_recipe
 from rezeptwerk.schemas.records import RawPhoto
 from rezeptwerk.warehouse.crawl.state import CrawlState
 from tests.crawlers.crawling import crawl, fetches, fill, links, recipes
 from tests.support.corpus import land, recipe
+from tests.support.loopback_portal import Answer, page_path, photo, photo_path, recipe_page
 
 PAGE, GALLERY = "/rezepte/7/Suppe.html", "/rezepte/bilderuebersicht/7/Suppe"
 

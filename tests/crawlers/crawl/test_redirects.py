@@ -2,11 +2,11 @@ import secrets
 
 import pytest
 
-from benchmarks.support.loopback_portal import page_path, recipe_page, redirect
 from rezeptwerk.crawlers.crawl.launch import crawl_portal
 from rezeptwerk.crawlers.portals.session_ids import without_visitor
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from tests.crawlers.crawling import crawl, fetches, fill, recipes
+from tests.support.loopback_portal import page_path, recipe_page, redirect
 
 
 def test_a_redirect_never_puts_another_pages_recipe_under_an_id(home, portal):

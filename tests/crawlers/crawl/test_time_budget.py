@@ -1,9 +1,9 @@
 import pytest
 
-from benchmarks.support.loopback_portal import Answer, page_path
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.settings.running import AirflowSettings
 from tests.crawlers.crawling import crawl, fill, recipes
+from tests.support.loopback_portal import Answer, page_path
 
 
 def test_a_crawl_that_runs_out_of_time_lands_what_it_has_and_the_next_goes_on(home, portal, capfd):

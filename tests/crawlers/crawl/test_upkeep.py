@@ -3,14 +3,14 @@ import gzip
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from benchmarks.support.loopback_portal import page_path, photo_path
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.archive import ArchivedPage, PageArchive, archive_file, read_copy
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch, crawl_folder, state_file
 from rezeptwerk.warehouse.crawl.upkeep import damage_in_crawls, forget_pages, photos_in_use, refetch_pages
 from rezeptwerk.warehouse.upkeep.forget import forget
 from tests.crawlers.crawling import crawl, fetches, fill
+from tests.support.loopback_portal import page_path, photo_path
 
 
 def test_each_crawl_records_its_yield_its_batch_and_its_permission(home, portal):

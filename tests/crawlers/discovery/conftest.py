@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from benchmarks.support.recipe_index import RecipeIndex
 from rezeptwerk.pipeline.search_words import search_words
+from tests.support.recipe_index import RecipeIndex
 
 
 @pytest.fixture(scope="session")

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.support.capped_portal import Behaviour, CappedPortal
-from benchmarks.support.killed_crawl import run_crawl
-from benchmarks.support.loopback_portal import Answer, page_path, recipe_page
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.sample.server import serve_sample
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.crawl.state import STATE_FORMAT, CrawlState
 from rezeptwerk.warehouse.versions.store import VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 from tests.crawlers.crawling import crawl, fill, links, recipes
+from tests.support.capped_portal import Behaviour, CappedPortal
+from tests.support.killed_crawl import run_crawl
+from tests.support.loopback_portal import Answer, page_path, recipe_page
 
 ALL = "/rezepte/alle-rezepte.html"
 

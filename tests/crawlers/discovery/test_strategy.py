@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.support.capped_portal import Behaviour, CappedPortal
-from benchmarks.support.simulated_crawl import SimulatedCrawl
 from rezeptwerk.crawlers.discovery.estimate import expectation
 from rezeptwerk.crawlers.discovery.memory import SiteMemory
+from tests.support.capped_portal import Behaviour, CappedPortal
+from tests.support.simulated_crawl import SimulatedCrawl
 
 SIZE, NEXT_WEEK = 1200, 1212
 CAPPED = Behaviour(max_pages=4, related=0)

@@ -1,8 +1,8 @@
 from datetime import date
 
-from benchmarks.support.loopback_portal import page_path
 from tests.crawlers.crawling import fill, recipes
 from tests.crawlers.extraction.pages import page, soup
+from tests.support.loopback_portal import page_path
 
 
 def test_day_and_calories_land_from_a_crawl_and_a_replay(cli, home, portal):

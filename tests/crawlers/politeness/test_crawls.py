@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks.support.loopback_portal import Answer, page_path, photo, photo_path, recipe_page, redirect
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.crawlers.crawl.launch import PermissionNeeded, crawl_portal, require_permission
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.warehouse.crawl.state import crawl_folder
 from tests.crawlers.crawling import crawl, fetches, fill, recipes
+from tests.support.loopback_portal import Answer, page_path, photo, photo_path, recipe_page, redirect
 
 
 def test_robots_txt_and_reservations_are_obeyed(home, portal):

@@ -5,13 +5,13 @@ import sqlite3
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from benchmarks.support.loopback_portal import Answer, page_path, photo_path
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.state import state_file
 from tests.crawlers.crawling import crawl, fill, recipes
 from tests.importing.support import json_lines, write
 from tests.support.corpus import build, land, rows
 from tests.support.history import QUICK, dish
+from tests.support.loopback_portal import Answer, page_path, photo_path
 
 NOAI = '<meta name="robots" content="noai">'
 

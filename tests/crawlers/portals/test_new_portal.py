@@ -9,9 +9,9 @@ import textwrap
 from pathlib import Path
 
 import rezeptwerk
-from benchmarks.support.loopback_portal import recipe_page
 from rezeptwerk.crawlers import portals
 from tests.crawlers.crawling import links, recipes
+from tests.support.loopback_portal import recipe_page
 
 
 def test_a_portal_is_one_file_and_one_line(home, portal, tmp_path):

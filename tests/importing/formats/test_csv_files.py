@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from tests.importing.support import RECIPES, preview, write
 
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.extraction.fields.keys import PART_NAMES
 from rezeptwerk.importing.fields.names import FIELD_NAMES
 from rezeptwerk.importing.formats import streams
 from rezeptwerk.importing.formats.rows import MAX_ROW_CHARS
-from rezeptwerk.schemas.errors import InputError
 from tests.importing.support import CAKE, RECIPES, SALAD, SOUP, dumps, json_lines, preview, write
 
 ARRAY = dumps(RECIPES, indent=2)

@@ -6,7 +6,7 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from tests.importing.support import dumps, write
 
 URL = "https://www.kochbar.de/rezept/77/Tee.html"

@@ -3,7 +3,7 @@ from html import escape
 
 import pytest
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from tests.importing.support import RECIPES, write, zipped
 
 HEADER = ["Nr.", "Titel", "Zutaten", "Zubereitung"]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.data.photos import centre_square, read_photo
-from rezeptwerk.schemas.errors import InputError
 from tests.model.support import photo
 
 

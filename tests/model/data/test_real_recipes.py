@@ -14,7 +14,7 @@ from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.inputs import Pixels
 from rezeptwerk.model.training.photo_task import PhotoTask
 from rezeptwerk.model.training.steps import Stepper
-from rezeptwerk.schemas.shards import Sample
+from rezeptwerk.shards.folder import Sample
 from tests.model.support import CPU, QUICK, evaluate, run_training, write_shards
 
 

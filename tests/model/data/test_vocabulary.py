@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, START, IngredientVocabulary, TextVocabulary
-from rezeptwerk.schemas.errors import InputError
 from tests.model.support import DISHES
 
 TEXT = TextVocabulary.fit([dish.instructions for dish in DISHES.values()], 400)

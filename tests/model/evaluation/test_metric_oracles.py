@@ -12,7 +12,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.evaluation.metrics import Scorer
 from rezeptwerk.model.evaluation.text_scores import Bleu, words
-from rezeptwerk.pipeline.training import load_checks
+from rezeptwerk.pipeline.models.training import load_checks
 
 RECIPES = 120
 

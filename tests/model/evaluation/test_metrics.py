@@ -15,7 +15,7 @@ from rezeptwerk.model.evaluation.metrics import (
     text_key,
 )
 from rezeptwerk.model.evaluation.text_scores import coherence, rouge, words
-from rezeptwerk.pipeline.training import load_checks
+from rezeptwerk.pipeline.models.training import load_checks
 from tests.model.support import DISHES, dish
 
 PREDICTED = [

@@ -5,8 +5,8 @@ import torch
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.networks.text_tower import TextTower
-from rezeptwerk.schemas.errors import InputError
 from tests.model.support import CPU, QUICK, real_weights
 
 WIDTH, LENGTH = 64, 6

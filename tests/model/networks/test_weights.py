@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.model.config import Weights
 from rezeptwerk.model.networks.weights import fetch_weights
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 
 CONTENT = b"weights"
 WEIGHTS = Weights(repository="maker/net", revision="a" * 40, sha256=hashlib.sha256(CONTENT).hexdigest())

@@ -4,11 +4,11 @@ import torch
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.model.data.recipes import read_split
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.presets import PRESETS, vary
 from rezeptwerk.model.training.inputs import prepare_inputs
-from rezeptwerk.schemas.errors import InputError
 from tests.model.support import CPU, QUICK, real_weights, samples, write_shards
 
 RAMP = Image.linear_gradient("L")

@@ -7,13 +7,13 @@ import pytest
 import torch
 from torch.nn import functional
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.data.recipes import read_texts
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.presets import vary
 from rezeptwerk.model.training.checkpoint import CHECKPOINT, Checkpoint
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.shards import Sample
+from rezeptwerk.shards.folder import Sample
 from tests.model.support import (
     CPU,
     DISHES,

@@ -7,6 +7,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.model.config import Search
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.model.data.recipes import read_split
@@ -19,7 +20,6 @@ from rezeptwerk.model.training.distributed import ProcessGroup
 from rezeptwerk.model.training.inputs import prepare_inputs
 from rezeptwerk.model.training.photo_task import PhotoTask
 from rezeptwerk.model.training.steps import Stepper
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
 from tests.model.support import (
     CPU,
     DISHES,

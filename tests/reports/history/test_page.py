@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rezeptwerk.common.files import write_document
 from rezeptwerk.reports.history.weeks import WeekAxis, chart, places
 from rezeptwerk.reports.html.charts import BOTTOM, TOP
-from rezeptwerk.schemas.files import write_document
 from rezeptwerk.warehouse.history.store import HistoryStore
 from tests.support.corpus import land
 from tests.support.history import copy_home, dish

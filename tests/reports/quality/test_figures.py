@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rezeptwerk.schemas.messages import percent
+from rezeptwerk.common.messages import percent
 from rezeptwerk.schemas.tables import VERSION_TABLES
 from rezeptwerk.warehouse.home import Home
 from tests.support.corpus import build, land

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 from tests.support.corpus import land
 from tests.support.quality import failures, findings, week
 

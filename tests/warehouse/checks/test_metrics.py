@@ -3,12 +3,12 @@ import shutil
 
 import pytest
 
-from benchmarks.support import damage
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.warehouse.checks.batches import compare_batches
 from rezeptwerk.warehouse.checks.comparison import conclude
 from rezeptwerk.warehouse.checks.sampling import Samples
+from tests.support import damage
 from tests.support.corpus import build, column, land
 from tests.support.quality import failures, findings
 from tests.support.real_samples import QUICK, raw, sample

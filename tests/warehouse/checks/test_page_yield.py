@@ -1,6 +1,6 @@
-from benchmarks.support.loopback_portal import page_path
 from tests.crawlers.conftest import crawl_python_folder, lookups, portal
 from tests.crawlers.crawling import crawl, fill
+from tests.support.loopback_portal import page_path
 from tests.support.quality import failures, findings
 
 __all__ = ["crawl_python_folder", "lookups", "portal"]

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from benchmarks.support import damage
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.checks.comparison import conclude
 from rezeptwerk.warehouse.checks.revisions import compare_revisions
 from rezeptwerk.warehouse.checks.sampling import Revisions, Samples
+from tests.support import damage
 from tests.support.corpus import build, column, land
 from tests.support.quality import failures, findings
 from tests.support.real_samples import PUBLISHED, QUICK, raw, sample

@@ -1,7 +1,7 @@
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
+from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.schemas.fetches import FETCHES
 from rezeptwerk.warehouse.crawl import archive as pages
 from rezeptwerk.warehouse.crawl.archive import ArchivedPage, PageArchive, read_copy

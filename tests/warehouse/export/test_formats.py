@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from rezeptwerk.schemas.cells import csv_cell, plain
+from rezeptwerk.common.cells import csv_cell, plain
 from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, RECIPES, REFERENCE_NOUNS
 from rezeptwerk.warehouse.export import recipe1m, tables, webdataset
 from rezeptwerk.warehouse.export.exporting import export

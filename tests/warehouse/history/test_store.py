@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from rezeptwerk.schemas.files import write_document
+from rezeptwerk.common.files import write_document
 from rezeptwerk.warehouse.history.store import HistoryStore
 from tests.support.corpus import land
 from tests.support.history import SECRET, answer, contents, dish, files_naming, flip_a_byte

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from rezeptwerk.schemas.files import write_document
+from rezeptwerk.common.files import write_document
 from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.diff.causes import phrase

@@ -3,7 +3,7 @@
 import pytest
 
 from rezeptwerk import load
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.read_only import connect_read_only

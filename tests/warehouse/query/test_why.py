@@ -1,7 +1,7 @@
 import pytest
 
-from rezeptwerk.schemas.shards import ShardFolder
 from rezeptwerk.schemas.tables import RECIPES
+from rezeptwerk.shards.folder import ShardFolder
 from tests.support.corpus import land
 from tests.support.history import HOSTILE_TITLE, answer, dish
 

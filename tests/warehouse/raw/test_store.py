@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw import staging

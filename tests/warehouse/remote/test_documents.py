@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
-from rezeptwerk.schemas.files import file_sha256, read_document, write_document
+from rezeptwerk.common.files import file_sha256, read_document, write_document
 from rezeptwerk.warehouse.remote.documents import FileName
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.history import fake_run

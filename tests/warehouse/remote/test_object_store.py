@@ -6,11 +6,11 @@ from functools import partial
 
 import pytest
 
-from benchmarks.support.s3_server import BUCKET, client_environment, find_program, serve_s3
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.remote import versioning
 from rezeptwerk.warehouse.remote.object_store import ObjectStore
 from tests.support.history import files_naming
+from tests.support.s3_server import BUCKET, client_environment, find_program, serve_s3
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,7 @@ def no_other_store(monkeypatch):
 @pytest.fixture(scope="module")
 def endpoint(tmp_path_factory):
     if not (program := find_program()):
-        reason = "needs SeaweedFS: python -m benchmarks.support.s3_server"
+        reason = "needs SeaweedFS: python -m tests.support.s3_server"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     with serve_s3(program, tmp_path_factory.mktemp("s3") / "server") as url:
         yield url

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rezeptwerk
-from rezeptwerk.schemas.files import file_sha256
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.warehouse.crawl.log import CrawlRecord
 from rezeptwerk.warehouse.export import card
 from rezeptwerk.warehouse.home import Home

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.support.loopback_portal import page_path
 from rezeptwerk.schemas.tables import RECIPES, VOCABULARY
 from rezeptwerk.warehouse.cache.stages import StageCache
 from rezeptwerk.warehouse.export.records import ExportRecord, record_export
@@ -27,6 +26,7 @@ from tests.support.history import (
     photo,
     publish,
 )
+from tests.support.loopback_portal import page_path
 
 
 def pairs(version, table, key, value):

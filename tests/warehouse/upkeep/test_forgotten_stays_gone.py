@@ -6,16 +6,16 @@ import shutil
 
 import pytest
 
-from benchmarks.support.full_disk import full_disk
-from benchmarks.support.loopback_portal import page_path, photo, photo_path, recipe_page
-from rezeptwerk.schemas.files import write_document
+from rezeptwerk.common.files import write_document
 from rezeptwerk.warehouse.crawl.leads import Leads
 from rezeptwerk.warehouse.crawl.state import CrawlState
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
 from tests.crawlers.crawling import crawl, fetches, recipes
 from tests.importing.support import SOUP, json_lines, write
+from tests.support.full_disk import full_disk
 from tests.support.history import SECRET, files_naming, publish
+from tests.support.loopback_portal import page_path, photo, photo_path, recipe_page
 
 PIXELS = photo(7) + b"quixotic"
 PHOTO = "data:image/jpeg;base64," + base64.b64encode(PIXELS).decode()

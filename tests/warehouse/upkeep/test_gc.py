@@ -5,15 +5,15 @@ import time
 
 import pytest
 
-from benchmarks.support.full_disk import full_disk
-from rezeptwerk.pipeline.build import runner
-from rezeptwerk.pipeline.build.build import Build
+from rezeptwerk.pipeline.building import runner
+from rezeptwerk.pipeline.building.build import Build
 from rezeptwerk.warehouse.cache.stages import StageCache
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.carry import pin_carry
 from tests.crawlers.crawling import crawl
 from tests.support.corpus import land
+from tests.support.full_disk import full_disk
 from tests.support.history import contents, dish, fake_features, fake_run, photo, publish
 
 ALL = ("gc", "--keep", 0, "--grace", 0)

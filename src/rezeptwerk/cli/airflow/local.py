@@ -15,10 +15,10 @@ from filelock import FileLock, Timeout
 
 from rezeptwerk.cli.airflow.api import USER, AirflowApi
 from rezeptwerk.cli.airflow.processes import Services
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.files import atomic_file
 from rezeptwerk.pipeline.airflow_names import CRAWL_POOL, CRAWL_SLOTS, DAG_IDS
 from rezeptwerk.sample.server import serve_sample
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.files import atomic_file
 from rezeptwerk.schemas.settings.loading import ENVIRONMENT_PREFIX
 from rezeptwerk.schemas.settings.root import ModelSettings
 from rezeptwerk.warehouse.home import Home

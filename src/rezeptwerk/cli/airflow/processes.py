@@ -10,7 +10,7 @@ from typing import Self
 
 import psutil
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 
 START_SECONDS = 900
 STOP_SECONDS = 15

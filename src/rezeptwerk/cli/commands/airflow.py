@@ -8,8 +8,8 @@ from importlib.util import find_spec
 import click
 
 from rezeptwerk.cli.options import is_home_given
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError
 
 
 @click.command()

@@ -3,8 +3,8 @@ import json
 import click
 
 from rezeptwerk.cli.options import profile_option
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import RezeptwerkError
 
 
 @click.command()
@@ -33,7 +33,7 @@ def build(
 
     A version that a check blocks is kept but not published, and the exit code is 3.
     """
-    from rezeptwerk.pipeline.build.build import Build, build_version
+    from rezeptwerk.pipeline.building.build import Build, build_version
     from rezeptwerk.schemas.stages import STAGES
     from rezeptwerk.warehouse.versions.verdicts import Blocked
 
@@ -64,7 +64,7 @@ def rebuild(context: Context, version: str) -> None:
 
     It joins all recipes and compares all candidate copies, so it also checks a version that a build merged.
     """
-    from rezeptwerk.pipeline.build.build import Build
+    from rezeptwerk.pipeline.building.build import Build
 
     settings = context.settings()
     original = context.version(version, settings)

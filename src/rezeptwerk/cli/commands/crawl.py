@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.messages import printable
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.messages import printable
 
 if TYPE_CHECKING:
     from rezeptwerk.crawlers.crawl.job import CrawlReport, Mode

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from rezeptwerk.cli.options import version_option
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.warehouse.export.formats import WRITERS
 
 

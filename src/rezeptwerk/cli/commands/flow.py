@@ -1,8 +1,8 @@
 import click
 
 from rezeptwerk.cli.options import is_home_given, profile_option
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import RezeptwerkError
 
 
 @click.command()

@@ -5,8 +5,8 @@ import json
 import click
 
 from rezeptwerk.cli.commands.warehouse import format_option, print_rows
+from rezeptwerk.common.messages import percent
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.messages import percent
 
 LEADING_COLUMNS = ("published", "version", "profile", "verdict", "source")
 

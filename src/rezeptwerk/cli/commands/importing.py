@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rezeptwerk.common.messages import counted, printable
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.messages import counted, printable
 
 if TYPE_CHECKING:
     from rezeptwerk.importing.importer import Summary

@@ -19,7 +19,7 @@ from rezeptwerk.pipeline.context import Context
 def diff(context: Context, old: str, new: str | None, output_format: str, examples: int | None) -> None:
     """Show what changed from version A to B (default: the latest), and why."""
     from rezeptwerk.cli.output.diff import COLUMNS, describe_diff, diff_rows
-    from rezeptwerk.schemas.cells import to_json
+    from rezeptwerk.common.cells import to_json
     from rezeptwerk.warehouse.query.diff.summary import summarise
     from rezeptwerk.warehouse.versions.intact import require_intact
 
@@ -51,7 +51,7 @@ def why(context: Context, recipe: str, version: str | None, output_format: str) 
     from dataclasses import asdict, astuple
 
     from rezeptwerk.cli.output.why import describe_story
-    from rezeptwerk.schemas.cells import to_json
+    from rezeptwerk.common.cells import to_json
     from rezeptwerk.warehouse.query.lineage import trace
     from rezeptwerk.warehouse.query.lookup import find_recipes
 

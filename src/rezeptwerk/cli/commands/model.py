@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from rezeptwerk.cli.options import version_option
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.messages import printable
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.messages import printable
 
 split_option = click.option(
     "--split", type=click.Choice(["validation", "test"]), default="validation", show_default=True
@@ -48,7 +48,7 @@ def train(
 
     Repeating the command resumes a run that was interrupted.
     """
-    from rezeptwerk.pipeline.training import train_on_shards
+    from rezeptwerk.pipeline.models.training import train_on_shards
 
     if version and shards:
         raise click.UsageError("Give --version or --shards, not both.")
@@ -99,7 +99,7 @@ def evaluate(
     RUN is an id that `train` printed, or a unique prefix. With --predictions, another model is scored
     instead.
     """
-    from rezeptwerk.pipeline.training import evaluate_predictions, evaluate_run
+    from rezeptwerk.pipeline.models.training import evaluate_predictions, evaluate_run
     from rezeptwerk.reports.score_tables import scores_table
 
     home, settings = context.home, context.settings()
@@ -123,7 +123,7 @@ def evaluate(
 @click.pass_obj
 def compare(context: Context, runs: tuple[str, ...], split: str, style: str) -> None:
     """Put the scores of runs on one version side by side."""
-    from rezeptwerk.pipeline.training import compare_runs
+    from rezeptwerk.pipeline.models.training import compare_runs
     from rezeptwerk.reports.score_tables import comparison_table
 
     compared = compare_runs(context.home, runs, split, context.settings().train.device)
@@ -140,7 +140,7 @@ def promote(context: Context, run: str, force: bool) -> None:
     On the validation split of its version, its ingredient F1 must beat the frequency baseline. It must
     neither find ingredients nor write worse than the run that is promoted now. Otherwise the exit code is 3.
     """
-    from rezeptwerk.pipeline.promotion import promote_run
+    from rezeptwerk.pipeline.models.promotion import promote_run
 
     click.echo(promote_run(context.home, run, context.settings(), force=force).id)
 
@@ -179,7 +179,7 @@ def predict(
     each photo. One that cannot be read does not stop the others.
     """
     from rezeptwerk.model.config import Search
-    from rezeptwerk.pipeline.prediction import Predictor
+    from rezeptwerk.pipeline.models.prediction import Predictor
 
     device, is_alone = context.settings().train.device, len(photos) == 1
     predictor, unread = Predictor(context.home, run, device, Search(beam, rerank), ingredients), 0

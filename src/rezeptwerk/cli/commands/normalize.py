@@ -11,8 +11,8 @@ from typing import BinaryIO, get_args
 import click
 
 from rezeptwerk.cli.options import profile_option, version_option
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError
 from rezeptwerk.schemas.normalized import Region
 
 

@@ -15,7 +15,7 @@ from rezeptwerk.pipeline.context import Context
 @click.pass_obj
 def report(context: Context, version: str | None, output: str | None) -> None:
     """Print the path of a version's quality report, one HTML file that needs no network."""
-    from rezeptwerk.pipeline.build.gate import report_on
+    from rezeptwerk.pipeline.building.gate import report_on
     from rezeptwerk.reports.quality.writing import copy_report
 
     settings = context.settings()
@@ -29,7 +29,7 @@ def report(context: Context, version: str | None, output: str | None) -> None:
 @click.pass_obj
 def publish(context: Context, version: str, reason: str | None) -> None:
     """Make a stored version the latest, and print its id. One that is blocked needs a reason."""
-    from rezeptwerk.pipeline.build.gate import publish_version
+    from rezeptwerk.pipeline.building.gate import publish_version
 
     if reason is not None and not reason.strip():
         raise click.BadParameter("say why the version is fit to be published.", param_hint="--reason")

@@ -5,9 +5,9 @@ import click
 
 from rezeptwerk.cli.commands.warehouse import format_option, print_rows
 from rezeptwerk.cli.output.why import some_of
+from rezeptwerk.common.errors import InputError, RezeptwerkError
+from rezeptwerk.common.messages import printable
 from rezeptwerk.pipeline.context import Context
-from rezeptwerk.schemas.errors import InputError, RezeptwerkError
-from rezeptwerk.schemas.messages import printable
 
 if TYPE_CHECKING:
     from rezeptwerk.warehouse.upkeep.forget_plan import Takedown
@@ -75,7 +75,7 @@ def verify(context: Context, version: str | None, output_format: str) -> None:
 @click.pass_obj
 def gc(context: Context, dry_run: bool, keep: int, grace: float) -> None:
     """Delete old versions, and the shards, caches and scratch files that nothing needs."""
-    from rezeptwerk.pipeline.build.publishing import update_carries
+    from rezeptwerk.pipeline.building.publishing import update_carries
     from rezeptwerk.warehouse.history.store import HistoryStore
     from rezeptwerk.warehouse.upkeep.gc import find_garbage
 
@@ -161,7 +161,7 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
 
     RECIPE is an id, the id at its source, a URL or a whole title.
     """
-    from rezeptwerk.pipeline.build.publishing import update_carries
+    from rezeptwerk.pipeline.building.publishing import update_carries
     from rezeptwerk.warehouse.history.store import HistoryStore
     from rezeptwerk.warehouse.query.lookup import find_recipes
     from rezeptwerk.warehouse.upkeep.copies import find_copies

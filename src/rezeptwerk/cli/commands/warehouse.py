@@ -30,8 +30,8 @@ format_option = click.option(
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], output_format: str) -> None:
+    from rezeptwerk.common.cells import csv_cell, to_json
     from rezeptwerk.reports.terminal import format_table
-    from rezeptwerk.schemas.cells import csv_cell, to_json
 
     if output_format == "table":
         click.echo(format_table(columns, rows))

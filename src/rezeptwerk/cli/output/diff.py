@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rezeptwerk.common.cells import to_json
 from rezeptwerk.reports.terminal import format_table
-from rezeptwerk.schemas.cells import to_json
 from rezeptwerk.warehouse.query.diff.changes import KINDS, SUBJECTS
 
 COLUMNS = ("subject", "change", "key", "title", "fields", "cause", "detail")

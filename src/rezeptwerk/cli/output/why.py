@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from rezeptwerk.common.messages import printable
 from rezeptwerk.reports.terminal import format_table
-from rezeptwerk.schemas.messages import printable
 
 MAX_LISTED = 10
 

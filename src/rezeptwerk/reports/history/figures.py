@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from rezeptwerk.schemas.errors import RezeptwerkError
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.checks.measures import MEASURES
 from rezeptwerk.warehouse.history.entries import SourceFigures
 from rezeptwerk.warehouse.history.store import HistoryStore

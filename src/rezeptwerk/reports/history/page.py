@@ -5,12 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from rezeptwerk.common.files import atomic_file, timestamp
 from rezeptwerk.reports.history.figures import MAIN_FIGURES, MEASURED_FIGURES, describe_runs, figures_of
 from rezeptwerk.reports.history.weeks import WeekAxis, WeeklyChart, chart, places
 from rezeptwerk.reports.html.rendering import environment_of
 from rezeptwerk.reports.score_tables import BASELINE_NAMES, SCORE_NAMES, headline
-from rezeptwerk.schemas.files import atomic_file, timestamp
-from rezeptwerk.schemas.shards import SPLITS
+from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.warehouse.history.entries import HistoryEntry
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home

@@ -4,8 +4,8 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from rezeptwerk.common.messages import percent
 from rezeptwerk.reports.html.charts import BOTTOM, HEIGHT, TOP, Plot, cloud
-from rezeptwerk.schemas.messages import percent
 
 LONGEST_CELL = 200
 

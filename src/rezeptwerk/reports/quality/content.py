@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.reports.quality.analysis import analyse, define_arrived
 from rezeptwerk.reports.quality.gallery import marked_photos
 from rezeptwerk.reports.review import doubtful_merges, unknown_names
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.splits import drawn_split
 from rezeptwerk.schemas.tables import RAW_RECIPES
 from rezeptwerk.warehouse.checks.measures import MEASURES

@@ -3,8 +3,8 @@
 import io
 from typing import Any
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.model.data.photos import read_photo, square_data_url
-from rezeptwerk.schemas.errors import RezeptwerkError
 from rezeptwerk.schemas.tables import CONTENT_MARKS
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import Database, records

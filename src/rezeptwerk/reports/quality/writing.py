@@ -6,8 +6,8 @@ import shutil
 import time
 from pathlib import Path
 
-from rezeptwerk.schemas.errors import InputError
-from rezeptwerk.schemas.files import atomic_file, write_document
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import atomic_file, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import Version
 from rezeptwerk.warehouse.versions.verdicts import Verdict, VerdictStore

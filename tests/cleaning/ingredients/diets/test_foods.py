@@ -5,8 +5,8 @@ import pytest
 from rezeptwerk.cleaning.ingredients.diets.foods import food_facts, read_stated
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.diets import ALLERGENS, DIETS, UNKNOWN_DIET
-from rezeptwerk.schemas.errors import InputError
 
 
 def facts(overrides=""):

@@ -3,7 +3,7 @@ import pytest
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.overrides import parse_overrides
 from rezeptwerk.cleaning.ingredients.lines.reader import LineReader
-from rezeptwerk.schemas.errors import InputError
+from rezeptwerk.common.errors import InputError
 
 
 def lexicon_with(text):

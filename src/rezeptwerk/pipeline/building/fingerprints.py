@@ -1,0 +1,110 @@
+"""Checksums of all in the code that can change a result: not its docstrings, comments or layout."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from rezeptwerk.common.files import json_sha256
+from rezeptwerk.schemas.settings.section import Section
+from rezeptwerk.schemas.table import Column, Table
+
+PACKAGE = Path(__file__).parents[2]
+# These declare for all stages. Only what a stage imports from them counts, and by its value.
+DECLARATIONS = (
+    "rezeptwerk.schemas.tables",
+    "rezeptwerk.schemas.intermediate",
+    "rezeptwerk.schemas.settings.data",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    checksum: str
+    modules: frozenset[str]
+    """Those of ours that it imports, in a function too."""
+    declared: dict[str, object]
+
+
+@cache
+def code_checksum(module: str) -> str:
+    """Of the module and all of ours that it imports, directly or not."""
+    sources = {name: _source(name) for name in imported_modules(module)}
+    return json_sha256({name: [source.checksum, source.declared] for name, source in sources.items()})
+
+
+def imported_modules(module: str) -> set[str]:
+    found, waiting = set(), [module]
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += _source(name).modules
+    return found
+
+
+def source_file(module: str) -> Path:
+    path = PACKAGE.parent.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
+@cache
+def _source(module: str) -> Source:
+    tree = ast.parse(source_file(module).read_bytes())
+    modules: set[str] = set()
+    declared: dict[str, object] = {}
+    for node in _statements(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [statement for statement in node.body if not _is_docstring(statement)]
+        elif isinstance(node, ast.Import):
+            modules |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module in DECLARATIONS:
+            values = vars(import_module(node.module))
+            declared |= {alias.name: _declared(values[alias.name]) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            modules |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+    ours = (name for name in modules if name.startswith("rezeptwerk.") and source_file(name).is_file())
+    return Source(json_sha256(ast.dump(tree)), frozenset(ours), declared)
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, which would spend most of its time in expressions."""
+    yield node
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def _declared(value: object) -> object:
+    match value:
+        case Table():
+            return [value.name, _declared(value.columns), value.key, value.partition_by, value.format]
+        case Column():
+            return [value.name, str(value.type), value.nullable, value.allowed]
+        case tuple():
+            return [*map(_declared, value)]
+        case type() if issubclass(value, Section):
+            return value().model_dump(mode="json")
+    return repr(value)
+
+
+@cache
+def word_lists_checksum() -> str:
+    """Of the lexicon and every other file in `cleaning` that is not code."""
+    files = (path for path in (PACKAGE / "cleaning").rglob("*.*") if not path.suffix.startswith(".py"))
+    return json_sha256({path.relative_to(PACKAGE).as_posix(): _entries(path) for path in files})
+
+
+def _entries(path: Path) -> str:
+    return b"\n".join(line for line in path.read_bytes().splitlines() if line[:1] not in (b"", b"#")).hex()
+
+
+@cache
+def library_versions(*names: str) -> dict[str, str]:
+    return {name: version(name) for name in sorted({"duckdb", "pyarrow", *names})}

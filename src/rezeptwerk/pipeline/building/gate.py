@@ -1,0 +1,205 @@
+"""The gate: a version is checked and reported on before it may become `latest`."""
+
+import logging
+import time
+from collections import Counter, defaultdict
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import json_sha256
+from rezeptwerk.common.messages import printable
+from rezeptwerk.pipeline.building.fingerprints import code_checksum
+from rezeptwerk.pipeline.building.publishing import current_carry, publish
+from rezeptwerk.reports.quality.writing import ensure_report
+from rezeptwerk.schemas.settings.checks import CheckSettings
+from rezeptwerk.warehouse.checks.base import Baseline, CheckInput
+from rezeptwerk.warehouse.checks.run import NOT_EMPTY, run_checks
+from rezeptwerk.warehouse.crawl.coverage import read_coverage
+from rezeptwerk.warehouse.crawl.log import read_crawls
+from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.raw.store import Part, RawStore
+from rezeptwerk.warehouse.raw.tombstones import Tombstones
+from rezeptwerk.warehouse.versions.store import Version, VersionStore
+from rezeptwerk.warehouse.versions.verdicts import Blocked, Verdict, VerdictStore
+
+log = logging.getLogger(__name__)
+
+
+def pass_gate(
+    home: Home, version: Version, parts: list[Part], settings: CheckSettings, *, fresh: bool
+) -> None:
+    """Check the version that was built from these parts, and raise `Blocked` unless it may be published."""
+    started = time.monotonic()
+    store = VerdictStore(home)
+    before = store.read(version.id)
+    verdict = _verdict(home, version, parts, settings, fresh=fresh)
+    if verdict != before:
+        store.write(verdict)
+    effort = "cached" if verdict == before else f"{time.monotonic() - started:.1f} s"
+    _log_statuses(verdict, effort)
+    _warn(verdict)
+    ensure_report(home, version, verdict)
+    _require_fit(store, version, verdict)
+
+
+def publish_version(home: Home, version: Version, settings: CheckSettings, reason: str | None) -> None:
+    """Make a stored version `latest`. A reason overrides the checks that block it, and is recorded."""
+    store = VerdictStore(home)
+    with home.build_lock(version.settings.profile):
+        before, verdict = store.read(version.id), _check_stored(home, version, settings)
+        is_overridden = bool(reason) and _is_blocked(store, verdict) and not _is_empty(verdict)
+        if before and _is_blocked(store, verdict) and not is_overridden:
+            # A refusal leaves the version's verdict and report as they are.
+            _require_fit(store, version, verdict)
+        if verdict != before:
+            store.write(verdict)
+            _warn(verdict)
+        if reason and is_overridden:
+            store.override(verdict, reason)
+        if not version.is_pulled:
+            ensure_report(home, version, verdict)
+        _require_fit(store, version, verdict)
+        for batch in [] if version.is_pulled else RawStore(home).batches.all():
+            if batch.retracted and batch.number in verdict.parts.values():
+                log.warning("Version %s holds batch %d, which has been retracted.", version.id, batch.number)
+        publish(home, version, fresh=verdict.fresh)
+
+
+def report_on(home: Home, version: Version, settings: CheckSettings) -> Path:
+    """The report of a stored version. One that no build has checked is checked first."""
+    store = VerdictStore(home)
+    if version.is_pulled:
+        if not (page := store.report_file(version.id)).is_file():
+            raise InputError(
+                f"Version {version.id} is here without its report. Only the home that built it can make one: "
+                "`push` it there, and `pull` it again."
+            )
+        return page
+    if not (verdict := store.read(version.id)):
+        store.write(verdict := _check_stored(home, version, settings))
+    return ensure_report(home, version, verdict)
+
+
+def _check_stored(home: Home, version: Version, settings: CheckSettings) -> Verdict:
+    """The verdict on a version of an earlier build, on its own raw data and against today's carry.
+
+    Drift is measured from the version that it followed, so a later retraction or week cannot excuse it.
+    """
+    Tombstones(home).require_finished()
+    stored = VerdictStore(home).read(version.id)
+    if version.is_pulled:
+        if stored is None:
+            raise InputError(
+                f"Version {version.id} came without its verdict. Only the home that built it can check it."
+            )
+        return stored
+    own = Baseline(version, stored).parts
+    parts = [part for part in RawStore(home).all_parts() if part.number in own]
+    fresh = bool(stored and stored.fresh)
+    return _verdict(home, version, parts, settings, fresh=fresh, followed=_followed(home, stored))
+
+
+def _verdict(
+    home: Home,
+    version: Version,
+    parts: list[Part],
+    settings: CheckSettings,
+    *,
+    fresh: bool,
+    followed: Version | None = None,
+) -> Verdict:
+    """Return the stored verdict if nothing has changed that it depends on, and else run the checks."""
+    store, profile = VerdictStore(home), version.settings.profile
+    history = VersionStore(home).histories().get(profile, [])
+    stored = store.read(version.id)
+    checks_key = json_sha256(
+        {
+            "parts": [[part.number, part.sha256] for part in parts],
+            "settings": settings.model_dump(),
+            "code": code_checksum(run_checks.__module__),
+        }
+    )
+    if stored and history[-1:] == [version]:
+        # Its own publication has changed the baseline and the splits, which is no reason to check it again.
+        if stored.key.startswith(checks_key):
+            return stored
+        followed, fresh = _followed(home, stored), stored.fresh
+    usual = _choose_baseline(history, version, followed)
+    baseline = Baseline(usual, store.read(usual.id)) if usual else None
+    crawls, coverage, carry = read_crawls(home), read_coverage(home), current_carry(home, profile)
+    key = checks_key + json_sha256(
+        {
+            "crawls": [asdict(crawl) for crawl in crawls],
+            "coverage": [asdict(portal) for portal in coverage],
+            "baseline": usual and usual.id,
+            "carry": carry and carry.name,
+            "fresh": fresh,
+        }
+    )
+    if stored and stored.key == key:
+        return stored
+    checked = CheckInput(home, version, parts, crawls, baseline, carry, fresh, settings, coverage)
+    verdict = run_checks(checked, key)
+    return replace(verdict, baseline=followed.id) if followed and usual == version else verdict
+
+
+def _followed(home: Home, verdict: Verdict | None) -> Version | None:
+    """Return the version that was the latest when this verdict was given."""
+    return Version(VersionStore(home).folder / verdict.baseline) if verdict and verdict.baseline else None
+
+
+def _choose_baseline(history: list[Version], version: Version, followed: Version | None) -> Version | None:
+    """A withdrawn version will do, as its raw data is left. A pulled one does if the home has built none.
+
+    If the version that the latest one followed is deleted, nothing in it counts as new any more.
+    """
+    if followed and followed.manifest_file.exists():
+        return followed
+    present = [past for past in history if past.manifest_file.exists()]
+    latest = next(reversed([past for past in present if not past.is_pulled] or present), None)
+    return None if latest == version and not followed else latest
+
+
+def _log_statuses(verdict: Verdict, effort: str) -> None:
+    counts = Counter(finding.status for finding in verdict.findings if finding.status != "not_measured")
+    log.info("%-10s %8s  %s", "checks", effort, "; ".join(f"{n} {status}" for status, n in counts.items()))
+    skipped = defaultdict(list)
+    for finding in verdict.having("not_measured"):
+        skipped[finding.summary].append(finding.check)
+    for reason, checks in skipped.items():
+        log.info("%-10s %8s  skipped %s: %s", "", "", ", ".join(checks), printable(reason))
+
+
+def _warn(verdict: Verdict) -> None:
+    for finding in verdict.having("warned"):
+        log.warning("Warning from %s: %s", finding.check, printable(finding.summary))
+
+
+def _is_blocked(store: VerdictStore, verdict: Verdict) -> bool:
+    return verdict.state == "blocked" and not store.override_of(verdict)
+
+
+def _require_fit(store: VerdictStore, version: Version, verdict: Verdict) -> None:
+    if not _is_blocked(store, verdict):
+        return
+    blocking = verdict.having("blocked")
+    if _is_empty(verdict):
+        causes = blocking[0].summary
+        advice = f"See why with `rezeptwerk sql --version {version.id} 'FROM rejects'`."
+    else:
+        causes = " ".join(f"{finding.check}: {finding.summary}" for finding in blocking)
+        step = next((finding.next_step for finding in blocking if finding.next_step), "rezeptwerk batches")
+        remedy = (
+            f"Read {store.report_file(version.id)}. Then fix the cause, run `{printable(step)}`"
+            if store.state(version.id) == "blocked"
+            else f"Build its data again with `rezeptwerk build --snapshot {max(map(int, verdict.parts))}`"
+        )
+        advice = f"{remedy}, or `rezeptwerk publish {version.id} --reason TEXT`."
+    is_latest = version in VersionStore(store.home).latest().values()
+    state = "stays the latest, but the checks now block it" if is_latest else "is blocked, and not published"
+    raise Blocked(f"Version {version.id} {state}. {printable(causes)} {advice}", version)
+
+
+def _is_empty(verdict: Verdict) -> bool:
+    return any(finding.check == NOT_EMPTY for finding in verdict.having("blocked"))

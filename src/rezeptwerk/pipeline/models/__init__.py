@@ -1,0 +1,1 @@
+"""Runs the model in a home: training, evaluation, promotion and prediction."""
