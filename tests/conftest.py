@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from rezeptwerk.cli.main import main
 from rezeptwerk.warehouse.home import Home
@@ -16,6 +17,11 @@ pytest_plugins = ["tests.support.trained"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
+# Hypothesis also draws constants from the modules that are imported, so examples would depend on earlier
+# tests.
+providers._get_local_constants = lambda: providers._local_constants
+# Its writer of patches crashes pytest once Twisted is imported, and would hide the failure that it is about.
+sys.modules["hypothesis.extra._patching"] = None
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

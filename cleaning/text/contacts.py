@@ -45,7 +45,7 @@ _PHONE = re.compile(
     # With a country's code, with an area's, and as North America writes it.
     rf"(?:\+|\+ (?=4[139])|00 ?|(?=49 ?1[5-7]))[1-9](?:{_GAP}\d){{8,14}}|"
     rf"0 ?[1-9](?:{_GAP}\d){{7,12}}|0[1-9]\d{{1,3}}\)?[ /-]{{1,3}}\d{{4,5}}|"
-    rf"[2-9]\d\d(?:\) ?|[.-])\d{{3}}[.-]\d{{4}}){_NO_AMOUNT}|"
+    rf"(?<!\d\d-)[2-9]\d\d(?:\) ?|[.-])\d{{3}}[.-]\d{{4}}(?![-/]\d)){_NO_AMOUNT}|"
     # After a label, a local number is enough. But `1 Tel.` is also a teaspoon.
     rf"{_LABEL}[(+]{{0,2}}(?:\d(?:{_GAP}\d){{6,14}}|\d{{5,6}}|\d\d \d\d \d\d){_NO_AMOUNT}|"
     rf"\bnull(?:[ ,/-]{{1,3}}(?:{_DIGIT_WORD})){{7,14}}\b",

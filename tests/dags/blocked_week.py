@@ -85,7 +85,7 @@ def the_history_shows_the_week(page, batch):
     assert_readable(page)
     assert page.locator(".event .status").all_inner_texts()[:3] == ["retracted", "blocked", "promoted"]
     assert f"Batch {batch} " in page.inner_text(f"#retraction-{batch}")
-    assert page.locator("#default-score-1 circle").count() == 3
+    assert page.locator("#default-score-1 circle").count() == 4
     page.click(f"#version-{blocked} a")
     page.wait_for_selector("#verdict.blocked")
 
