@@ -1,4 +1,4 @@
-# Rezeptwerk on one host: Airflow with Celery workers, the reports and the demo app. See docs/deployment.md.
+# Rezeptwerk on one host: Airflow with Celery workers, the reports and the demo app. See docs/reference/deployment.md.
 #
 #   docker compose up --build --detach --wait
 #   docker compose exec airflow-apiserver cat /secrets/login.json

@@ -12,7 +12,7 @@ from rezeptwerk.schemas.settings.loading import load_settings, setting_fields
 from rezeptwerk.schemas.table import Column
 from rezeptwerk.schemas.tables import RAW_RECIPES, VERSION_TABLES
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).parent / "reference"
 MARK = "<!-- docs/generate.py writes the rest of this page. -->\n"
 TYPE_NAMES = {"string": "text", "int64": "integer", "double": "number", "bool": "boolean"}
 

@@ -1,7 +1,8 @@
 """How apps and public data sets lay out their recipes, as far as that differs from the usual names.
 
 To add one, add an entry to `APPS`, a test to `tests/importing/test_apps.py` and a row to the table in
-`docs/importing.md`. An app that writes `{"gid": 7, "speise": {"name": …}, "teile": […]}` beside `7.jpg` is::
+`docs/reference/importing.md`. An app that writes `{"gid": 7, "speise": {"name": …}, "teile": […]}` beside
+`7.jpg` is::
 
     App("Speisekammer", signs=("gid speise",), fields={"title": "speise.name", "ingredients": "teile"},
         photos=("{gid}",))

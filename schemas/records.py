@@ -33,6 +33,11 @@ class RecipeFacts:
     published: str | None = None
     """A valid day as `2021-03-04`. It is text here, since a recipe waits as JSON until it lands."""
     kcal_per_serving: float | None = None
+    protein_per_serving: float | None = None
+    fat_per_serving: float | None = None
+    carbohydrate_per_serving: float | None = None
+    extra: str | None = None
+    """The user's own columns, as a JSON object with sorted keys."""
     language: str | None = None
     garbled: bool | None = None
     """True if the text arrived as mojibake and was mended. Never False, which would count as content."""

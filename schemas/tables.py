@@ -32,6 +32,11 @@ DETAILS = (
     Column(
         "kcal_per_serving", NUMBER, "Kilocalories in a portion, as the source states them.", nullable=True
     ),
+    *(
+        Column(f"{name}_per_serving", NUMBER, f"Grams of {name} in a portion, as stated.", nullable=True)
+        for name in ("protein", "fat", "carbohydrate")
+    ),
+    Column("extra", TEXT, "The columns that `import --keep` named, as a JSON object.", nullable=True),
 )
 
 RAW_RECIPES = Table(

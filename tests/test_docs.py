@@ -8,7 +8,7 @@ from rezeptwerk.cli.main import rezeptwerk
 from rezeptwerk.schemas.settings.loading import setting_fields
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 
 
 def test_the_generated_pages_are_current():
@@ -29,7 +29,7 @@ def test_links_lead_somewhere(page):
 def test_every_command_and_page_is_in_the_readme():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [name for name in rezeptwerk.commands if f"`{name}`" not in readme] == []
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(CHECKOUT)})" not in readme] == []
 
 
 def test_every_setting_is_explained():

@@ -6,7 +6,7 @@ To add a format:
    column names, and a `BadRow` for each broken one. It raises `UnreadableError` if the whole file is.
    Gzip, encodings, `--map`, ids, photos and setting rows aside are then taken care of.
 2. Name it in `FORMATS` in `registry.py`, above the formats that might mistake its files for theirs.
-3. Add a test in `tests/importing/formats`, and a row to the table in `docs/importing.md`.
+3. Add a test in `tests/importing/formats`, and a row to the table in `docs/reference/importing.md`.
 
 This one reads lines such as `Tee: Wasser | Minze` below a first line `#rezepte`::
 

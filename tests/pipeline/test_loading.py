@@ -15,7 +15,7 @@ from tests.support.hostile import hostile
 
 __all__ = ["hostile"]
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/python.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/reference/python.md"
 
 
 @pytest.fixture
