@@ -4,6 +4,7 @@ import logging
 import os
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from pathlib import Path
 
 from rezeptwerk.common.errors import InputError
@@ -12,7 +13,8 @@ from rezeptwerk.common.messages import printable
 from rezeptwerk.warehouse.locks import Area, Locks
 from rezeptwerk.warehouse.storage.blobs import ContentStore
 
-HOME_FORMAT = 1
+# `pipeline/migrations.py` leads here from each earlier format.
+HOME_FORMAT = 5
 # What may lie in a folder before the first data does.
 EXPECTED_ENTRIES = {
     "rezeptwerk.toml",
@@ -25,6 +27,23 @@ EXPECTED_ENTRIES = {
 }
 
 log = logging.getLogger(__name__)
+
+
+class Folder(StrEnum):
+    """The folders that Rezeptwerk fills. Any other, such as Airflow's or a user's, is never looked into."""
+
+    RAW = auto()
+    PHOTOS = auto()
+    CRAWL = auto()
+    CACHE = auto()
+    SHARDS = auto()
+    VERSIONS = auto()
+    LATEST = auto()
+    REPORTS = auto()
+    HISTORY = auto()
+    EXPORTS = auto()
+    RUNS = auto()
+    SCRATCH = auto()
 
 
 @dataclass(frozen=True)
@@ -77,6 +96,20 @@ class Home:
         return self.exists and read_document(self.marker, format_version=HOME_FORMAT)["sample"]
 
     @property
+    def format(self) -> int:
+        """The number of the last migration that the home has had. A new home needs none."""
+        return (
+            read_document(self.marker, format_version=HOME_FORMAT)["format"] if self.exists else HOME_FORMAT
+        )
+
+    def set_format(self, number: int) -> None:
+        write_document(self.marker, {"sample": self.is_sample}, format_version=number)
+
+    @property
+    def folders(self) -> list[Path]:
+        return [self.root / folder for folder in Folder]
+
+    @property
     def marker(self) -> Path:
         return self.root / "home.json"
 
@@ -90,42 +123,46 @@ class Home:
 
     @property
     def photos(self) -> ContentStore:
-        return ContentStore(self.root / "photos")
+        return ContentStore(self.root / Folder.PHOTOS)
 
     @property
     def shards(self) -> ContentStore:
-        return ContentStore(self.root / "shards")
+        return ContentStore(self.root / Folder.SHARDS)
 
     @property
     def runs(self) -> Path:
-        return self.root / "runs"
+        return self.root / Folder.RUNS
+
+    @property
+    def cache(self) -> Path:
+        return self.root / Folder.CACHE
 
     @property
     def features(self) -> Path:
         """Where the model may cache what it computes from photos."""
-        return self.root / "cache" / "features"
+        return self.cache / "features"
 
     @property
-    def pinned_carries(self) -> ContentStore:
+    def pinned_registries(self) -> ContentStore:
         """Copies of carries, which a build reads while the next may be published."""
-        return ContentStore(self.root / "cache" / "carries")
+        return ContentStore(self.cache / "carries")
 
     @property
     def reports(self) -> Path:
-        return self.root / "reports"
+        return self.root / Folder.REPORTS
 
     @property
     def history(self) -> Path:
-        return self.root / "history"
+        return self.root / Folder.HISTORY
 
     @property
     def exports(self) -> Path:
         """A record of each export, wherever its files went."""
-        return self.root / "exports"
+        return self.root / Folder.EXPORTS
 
     @property
     def scratch(self) -> Path:
-        return self.root / "scratch"
+        return self.root / Folder.SCRATCH
 
     @property
     def prepared_photos(self) -> ContentStore:

@@ -13,13 +13,11 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Literal
-
-from filelock import FileLock, Timeout
 
 # Crawls and imports use `landing`: the raw store and the photos. All work on versions uses `versions`.
 Area = Literal["landing", "versions"]
@@ -30,6 +28,7 @@ NAMED_LOCKS: dict[str, Area] = {
     "train": "versions",
     "pull": "versions",
     "build": "versions",
+    "migrate": "versions",
     "publish": "versions",
     "tags": "versions",
     "crawl": "landing",
@@ -64,19 +63,13 @@ class Locks:
         rank, ranks = list(NAMED_LOCKS).index(kind), _held.ranks
         if any(folder == self.folder and other >= rank for folder, other in ranks):
             raise RuntimeError(f"The lock {name} is taken against the order of NAMED_LOCKS.")
-        with self.shared(NAMED_LOCKS[kind]):
-            lock = FileLock(self.folder / f"{name}.lock")
-            try:
-                lock.acquire(timeout=2)
-            except Timeout:
-                log.info("Waiting for another process that holds the %s lock of %s", name, self.folder.parent)
-                lock.acquire()
+        notice = f"Waiting for another process that holds the {name} lock of {self.folder.parent}"
+        with self.shared(NAMED_LOCKS[kind]), lock_file(self.folder / f"{name}.lock", wait_notice=notice):
             ranks.append((self.folder, rank))
             try:
                 yield
             finally:
                 ranks.remove((self.folder, rank))
-                lock.release()
 
     @contextmanager
     def shared(self, area: Area) -> Iterator[None]:
@@ -84,17 +77,15 @@ class Locks:
         if (self.folder, area) in _held.areas:
             yield
             return
-        with self._area_file(area) as descriptor:
-            if not _try_lock(descriptor, fcntl.LOCK_SH):
-                log.info("Waiting for `gc` or `forget` to end in %s", self.folder.parent)
-                fcntl.flock(descriptor, fcntl.LOCK_SH)
+        notice = f"Waiting for `gc` or `forget` to end in {self.folder.parent}"
+        with lock_file(self.folder / f"{area}.use", shared=True, wait_notice=notice):
             yield
 
     @contextmanager
     def try_exclusive(self, area: Area) -> Iterator[bool]:
         """Hold an area alone if nobody uses it, and say whether that is so. It never waits."""
-        with self._area_file(area) as descriptor:
-            if not _try_lock(descriptor, fcntl.LOCK_EX):
+        with lock_file(self.folder / f"{area}.use") as is_locked:
+            if not is_locked:
                 yield False
                 return
             areas = _held.areas
@@ -116,19 +107,26 @@ class Locks:
                 log.info("Waiting for the commands that are running in %s to end", self.folder.parent)
             time.sleep(0.5)
 
-    @contextmanager
-    def _area_file(self, area: Area) -> Iterator[int]:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(self.folder / f"{area}.use", os.O_RDWR | os.O_CREAT, 0o666)
-        try:
-            yield descriptor
-        finally:
-            os.close(descriptor)
 
+@contextmanager
+def lock_file(path: Path, *, shared: bool = False, wait_notice: str | None = None) -> Iterator[bool]:
+    """Hold an `flock` on a file, and yield whether that worked.
 
-def _try_lock(descriptor: int, mode: int) -> bool:
+    If the lock is taken, it logs the `wait_notice` and waits. Without a notice it yields False at once.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    mode, is_locked = fcntl.LOCK_SH if shared else fcntl.LOCK_EX, False
     try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+            is_locked = True
+        if wait_notice and not is_locked:
+            log.info("%s", wait_notice)
+            fcntl.flock(descriptor, mode)
+            is_locked = True
+        yield is_locked
+    finally:
+        # A forked worker may still have the file open, so closing it would not be enough.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.schemas.tables import CARRY
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.corpus import land, picture, recipe, rows
@@ -31,7 +32,10 @@ def test_this_release_has_a_home():
     assert Path(__file__).with_name(f"{version('rezeptwerk')}.tar.xz").is_file()
 
 
-def test_it_is_intact_and_gives_the_same_answers(cli, answers):
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_it_is_intact_and_gives_the_same_answers(cli, home, answers, is_migrated):
+    if is_migrated:
+        migrate(home)
     verified = cli("verify")
     assert verified.code == 0, verified.out
     for question, earlier in answers:
@@ -44,8 +48,9 @@ def test_its_versions_compare_and_export(cli, answers, tmp_path):
     assert list((tmp_path / "out").rglob("*.tar"))
 
 
-def test_its_run_predicts(cli, answers, tmp_path):
+def test_its_run_predicts_after_the_migrations(cli, answers, tmp_path):
     (tmp_path / "dish.jpg").write_bytes(picture())
+    assert cli("gc").code == 0
     predicted = ask(cli, "predict", tmp_path / "dish.jpg")["ingredients"]
     assert predicted
     assert set(predicted) <= {row["name"] for row in ask(cli, "sql", "FROM vocabulary")}

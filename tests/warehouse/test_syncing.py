@@ -1,7 +1,6 @@
 import os
 from pathlib import Path
 
-from rezeptwerk.common import files
 from tests.support.corpus import land
 from tests.support.history import dish, photo, publish
 
@@ -25,13 +24,3 @@ def test_all_that_a_version_needs_is_on_disk_before_it_is_published(home, monkey
     version = publish(home)
     needed = [*home.photos.files(), *home.shards.files(), *version.path.rglob("*"), version.path.parent]
     assert [path for path in needed if path.stat().st_ino not in at_publication] == []
-
-
-def test_many_files_are_not_synced_one_by_one(tmp_path, monkeypatch):
-    paths = [tmp_path / str(number) for number in range(files.MAX_SINGLE_SYNCS + 1)]
-    for path in paths:
-        path.touch()
-    calls = []
-    monkeypatch.setattr(os, "fsync", calls.append)
-    files.sync_files(paths)
-    assert calls == []

@@ -11,9 +11,9 @@ from rezeptwerk.common.files import is_intact, write_document
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.history.entries import HistoryEntry, describe_version
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.old_formats import convert_source_figures
 from rezeptwerk.warehouse.storage.documents import read_record
 from rezeptwerk.warehouse.versions.store import VERSION_GLOB, Version, VersionStore
-from rezeptwerk.warehouse.versions.verdicts import measures_of_counts
 
 HISTORY_FORMAT = 2
 
@@ -59,16 +59,14 @@ class HistoryStore:
         if stored is None or stored.published != published:
             self._write(replace(describe_version(self._home, version, self._coverage()), published=published))
 
-    def preserve(self) -> None:
-        """Store what is not yet, before versions are deleted. A full disk must not stop that, so it warns."""
-        try:
-            with self._home.shared_lock("versions"):
-                unstored = [entry for entry in self.published() if not self._path(entry.version).exists()]
-                for entry in [*unstored, *(each for each in self.unpublished() if each.verdict == "blocked")]:
-                    if entry.time and entry != self._stored(entry.version):
-                        self._write(entry)
-        except (RezeptwerkError, OSError) as error:
-            log.warning("The history may lose the figures of deleted versions: %s", error)
+    def store_missing(self) -> None:
+        """Write the entries of the published and blocked versions that lack one, so that they may be
+        deleted."""
+        with self._home.shared_lock("versions"):
+            unstored = [entry for entry in self.published() if not self._path(entry.version).exists()]
+            for entry in [*unstored, *(each for each in self.unpublished() if each.verdict == "blocked")]:
+                if entry.time and entry != self._stored(entry.version):
+                    self._write(entry)
 
     def _describe_published(self, version: Version, profile: str) -> HistoryEntry:
         published = self._publication_time(version, profile)
@@ -102,8 +100,7 @@ class HistoryStore:
             return None
         entry = read_record(path, HistoryEntry, format_version=HISTORY_FORMAT)
         for source in entry.sources.values():
-            # Format 1 had counts beside the measures.
-            source["measures"] |= measures_of_counts(source.pop("tallies", {}))
+            convert_source_figures(source)
         return entry
 
     def _write(self, entry: HistoryEntry) -> None:

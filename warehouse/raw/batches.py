@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import timestamp, write_document
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 from rezeptwerk.warehouse.storage.documents import read_record
 
 BATCH_FORMAT = 2
@@ -39,7 +39,7 @@ class BatchLog:
     """Whoever writes holds the raw lock."""
 
     def __init__(self, home: Home) -> None:
-        self.folder = home.root / "raw" / "batches"
+        self.folder = home.root / Folder.RAW / "batches"
         self._home = home
 
     def path(self, number: int) -> Path:

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from rezeptwerk.common.files import atomic_file, json_sha256
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 
 SET_ASIDE_FORMAT = 1
 
@@ -30,7 +30,7 @@ class SetAside:
 
 class SetAsideStore:
     def __init__(self, home: Home) -> None:
-        self.path = home.root / "raw" / "set-aside.jsonl"
+        self.path = home.root / Folder.RAW / "set-aside.jsonl"
         self._home = home
 
     def add(self, rows: Iterable[SetAside]) -> None:

@@ -1,10 +1,8 @@
 """The raw store: append-only Parquet parts, each brought by one numbered batch."""
 
 import re
-import shutil
-import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -18,10 +16,9 @@ import pyarrow.parquet as pq
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import atomic_file, file_sha256, scratch_path
 from rezeptwerk.schemas.tables import RAW_RECIPES
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 from rezeptwerk.warehouse.raw.batches import BatchLog, BatchRecord, retracted_among
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, forget_command
-from rezeptwerk.warehouse.raw.writer import BatchWriter
 from rezeptwerk.warehouse.storage.database import Database, read_files
 
 PART_NAME = re.compile(r"(\d+)-batch(\d+)-([0-9a-f]{64})\.parquet")
@@ -68,7 +65,7 @@ def _ids_in(path: Path, wanted: frozenset[str]) -> frozenset[str]:
 class RawStore:
     def __init__(self, home: Home) -> None:
         self.home = home
-        self.parts_folder = home.root / "raw" / "recipes"
+        self.parts_folder = home.root / Folder.RAW / "recipes"
         self.batches = BatchLog(home)
 
     def all_parts(self) -> list[Part]:
@@ -183,17 +180,7 @@ class RawStore:
         self.write_part(number, batch, rows)
         self.batches.add_part(batch, number)
 
-    @contextmanager
-    def batch(self, kind: str, origins: Sequence[str]) -> Iterator[BatchWriter]:
-        """One crawl or import, of these files or URLs. It commits when the block ends without an error."""
-        self.home.create()
-        staging = self.home.scratch / f"rezeptwerk-{uuid.uuid4().hex}"
-        with self.home.shared_lock("landing"):
-            staging.mkdir(parents=True)
-            try:
-                with closing(BatchWriter(self, staging, kind, origins)) as batch:
-                    yield batch
-                    batch.commit()
-                    batch.delete_forgotten_photos()
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
+    def batch(self, kind: str, origins: Sequence[str]) -> Any:
+        from rezeptwerk.warehouse.raw.writer import open_batch
+
+        return open_batch(self.home, kind, origins)

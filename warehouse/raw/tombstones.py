@@ -12,7 +12,7 @@ from typing import Any
 
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import json_sha256, read_document, write_document
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 from rezeptwerk.warehouse.storage.documents import read_record
 
 TOMBSTONE_FORMAT = 2
@@ -113,7 +113,7 @@ def _folded(text: str) -> str:
 
 class Tombstones:
     def __init__(self, home: Home) -> None:
-        self.folder = home.root / "raw" / "tombstones"
+        self.folder = home.root / Folder.RAW / "tombstones"
         self.takedowns_file = home.root / "takedowns.json"
 
     def learnt(self) -> Takedowns:

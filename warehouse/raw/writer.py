@@ -1,26 +1,28 @@
 """Lands the recipes of one crawl or import as a batch."""
 
 import hashlib
+import shutil
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from rezeptwerk.common.files import atomic_file, file_sha256, sync_files, timestamp
 from rezeptwerk.schemas.records import RawRecipe
+from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.batches import retracted_among
 from rezeptwerk.warehouse.raw.deliveries import REPEATS, define_deliveries, is_delivered_already
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.identity import identify_rows
 from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART, Staging, recipes_in, storable_row
+from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, fingerprints, name_mark
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, records
-
-if TYPE_CHECKING:
-    from rezeptwerk.warehouse.raw.store import RawStore
 
 FORGOTTEN_PHOTO = "the photo of a forgotten recipe"
 
@@ -34,10 +36,26 @@ class Superseded:
     recipe: RawRecipe
 
 
+@contextmanager
+def open_batch(home: Home, kind: str, origins: Sequence[str]) -> Iterator["BatchWriter"]:
+    """Open a batch for one crawl or import of these URLs or files. It commits unless the block raises."""
+    home.create()
+    staging = home.scratch / f"rezeptwerk-{uuid.uuid4().hex}"
+    with home.shared_lock("landing"):
+        staging.mkdir(parents=True)
+        try:
+            with closing(BatchWriter(RawStore(home), staging, kind, origins)) as batch:
+                yield batch
+                batch.commit()
+                batch.delete_forgotten_photos()
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
 class BatchWriter:
     """Collects recipes. It takes a number only once it has something to store."""
 
-    def __init__(self, store: "RawStore", staging: Path, kind: str, origins: Sequence[str]) -> None:
+    def __init__(self, store: RawStore, staging: Path, kind: str, origins: Sequence[str]) -> None:
         self.number: int | None = None
         self.offered = 0
         self.forgotten = 0
@@ -51,7 +69,7 @@ class BatchWriter:
         self.known_forgotten = Forgotten(Tombstones(store.home).known())
         self._store = store
         self._staging = Staging(staging)
-        self._description = (kind, list(origins), timestamp())
+        self._kind, self._origins, self._started = kind, list(origins), timestamp()
         self._has_uncertain_ids = False
         self._repeats: list[Path] = []
 
@@ -99,7 +117,7 @@ class BatchWriter:
         with home.lock("raw"), connect(home.scratch) as database:
             self._identify(database)
             self._store.latest(database).create_view("latest")
-            if self._description[0] == "import":
+            if self._kind == "import":
                 # A dump is older than the reservation, which only a crawl can find lifted.
                 self.reserved += database.execute(
                     "DELETE FROM last WHERE recipe_id IN (SELECT recipe_id FROM latest WHERE reserved)"
@@ -116,7 +134,7 @@ class BatchWriter:
             batches = changed.to_arrow_reader(ROWS_PER_PART)
             for rows in ahead(pa.Table.from_batches([batch]) for batch in batches):
                 self._append(rows)
-            if self.number or self._is_a_delivery_of_its_own(database):
+            if self.number or self._deserves_a_batch(database):
                 self._store_repeats()
         self._staging.clear()
 
@@ -154,12 +172,12 @@ class BatchWriter:
         if REPEATS.write(path, chunks(repeats)):
             self._repeats.append(path)
 
-    def _is_a_delivery_of_its_own(self, database: Database) -> bool:
+    def _deserves_a_batch(self, database: Database) -> bool:
         """An import that brings nothing new, such as a bad dump less its bad rows, must outlast a retraction.
 
         A crawl need not: after a retraction the next one fetches those pages again.
         """
-        if self._description[0] != "import":
+        if self._kind != "import":
             return False
         batches = self._store.batches.all()
         define_deliveries(database, self._store, batches, self._store.readable_parts())
@@ -220,7 +238,7 @@ class BatchWriter:
         if self.number is None:
             # A part whose record is lost still holds its batch's number.
             highest = max((part.batch for part in self._store.all_parts()), default=0)
-            self.number = self._store.batches.open(*self._description, after=highest)
+            self.number = self._store.batches.open(self._kind, self._origins, self._started, after=highest)
         return self.number
 
     def _append(self, rows: pa.Table) -> None:

@@ -109,7 +109,7 @@ def _why_not_follow(store: VersionStore, before: str, version: Version) -> str |
     profile = version.settings.profile
     if not version.settings.split.carry or before in (each.id for each in store.histories()[profile]):
         return None
-    if before not in store.in_carry(profile):
+    if before not in store.registered_ids(profile):
         return "This home does not know its splits. Run `pull` and `build`, and push again, or give --force."
     if store.pointer(profile).get("is_ahead"):
         return "This home has learnt splits since its last build. Run `build`, and push again."

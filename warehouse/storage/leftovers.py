@@ -6,28 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rezeptwerk.common.files import scratch_path
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 
-# Anything else in a home, such as Airflow's folder or a user's files, is not ours to look into.
-OWN_FOLDERS = (
-    "raw",
-    "photos",
-    "crawl",
-    "cache",
-    "shards",
-    "versions",
-    "latest",
-    "reports",
-    "history",
-    "exports",
-    "runs",
-)
+OWN_FOLDERS = tuple(Folder)
 UNFINISHED = re.compile(r"\.[0-9a-f]{32}\.tmp")
 # In `scratch`: where DuckDB spills, and where a batch stages its rows.
 WORK_FOLDER = re.compile("rezeptwerk-[0-9a-f]{32}")
-# Release 0.1.0 left it to `tempfile` to name the second.
-OLD_STAGING_FOLDER = re.compile("tmp[a-z0-9_]{8}")
-STAGED_FILE = re.compile(r"\d+\.parquet")
 
 
 def leftovers(home: Home) -> list[Path]:
@@ -39,19 +23,12 @@ def leftovers(home: Home) -> list[Path]:
         *home.root.glob(".*.tmp"),
         *home.scratch.glob(".*.tmp"),
         *home.prepared_photos.root.glob("??/.*.tmp"),
-        *(path for folder in OWN_FOLDERS for path in (home.root / folder).rglob(".*.tmp")),
+        *(path for folder in home.folders if folder != home.scratch for path in folder.rglob(".*.tmp")),
     ]
     found = {path for path in unfinished if UNFINISHED.fullmatch(path.name)}
     outermost = (path for path in found if found.isdisjoint(path.parents))
-    work = filter(_is_work_folder, home.scratch.glob("*/"))
+    work = (folder for folder in home.scratch.glob("*/") if WORK_FOLDER.fullmatch(folder.name))
     return sorted([*work, *home.prepared_photos.files(), *outermost])
-
-
-def _is_work_folder(folder: Path) -> bool:
-    if OLD_STAGING_FOLDER.fullmatch(folder.name):
-        names = [path.name for path in folder.iterdir()]
-        return bool(names) and all(map(STAGED_FILE.fullmatch, names))
-    return bool(WORK_FOLDER.fullmatch(folder.name))
 
 
 def finished_files(folder: Path) -> Iterator[Path]:

@@ -108,7 +108,7 @@ def _derived(home: Home, kept_ids: set[str], grace_hours: float) -> dict[str, li
         except (RezeptwerkError, OSError, ValueError, KeyError):
             entries.remove(folder)
     shards = [path for path in home.shards.files() if path.name not in needed]
-    carries = set(map(VersionStore(home).carry_checksum, PROFILES))
+    registries = set(map(VersionStore(home).registry_checksum, PROFILES))
     reports = (folder for folder in report_folders(home) if folder.name not in kept_ids)
     return {
         "versions": [version.path for version in versions if version.id not in kept_ids],
@@ -116,7 +116,7 @@ def _derived(home: Home, kept_ids: set[str], grace_hours: float) -> dict[str, li
         "cache entries": [
             *(path for folder in cache.folders() if folder not in entries for path in entry_files(folder)),
             *(record for record in cache.records() if record not in records),
-            *(path for path in home.pinned_carries.files() if path.name not in carries),
+            *(path for path in home.pinned_registries.files() if path.name not in registries),
         ],
         "features": feature_files(home, but={*needed, "texts"}),
         "shards": shards,

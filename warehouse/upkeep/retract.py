@@ -76,8 +76,8 @@ def _follow_up(database: Database, home: Home, number: int, retracted: set[int])
     recipes = database.sql(f"""
         WITH last AS (
             SELECT recipe_id,
-                max((moment, content_hash)) FILTER (batch = {number}) AS own,
-                max((moment, content_hash)) FILTER (batch != {number}) AS other
+                max((arrival, content_hash)) FILTER (batch = {number}) AS own,
+                max((arrival, content_hash)) FILTER (batch != {number}) AS other
             FROM deliveries WHERE batch NOT IN {sorted(retracted - {number})}::BIGINT[] GROUP BY recipe_id
         )
         SELECT recipe_id, CASE

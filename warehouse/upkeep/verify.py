@@ -14,7 +14,7 @@ from rezeptwerk.warehouse.cache.stages import StageCache, damaged_files
 from rezeptwerk.warehouse.crawl.upkeep import damage_in_crawls
 from rezeptwerk.warehouse.export.records import RECORD_GLOB
 from rezeptwerk.warehouse.history.store import HistoryStore
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 from rezeptwerk.warehouse.raw.batches import retracted_among
 from rezeptwerk.warehouse.raw.deliveries import define_deliveries, rows_to_copy
 from rezeptwerk.warehouse.raw.store import Part, RawStore, counting
@@ -75,7 +75,7 @@ class Audit:
         self._raw([version for version in whole if not version.is_pulled])
         self._runs(store)
         self.problems |= {Damage(*found) for found in damage_in_crawls(home)}
-        self.seen.update(finished_files(home.root / "crawl"))
+        self.seen.update(finished_files(home.root / Folder.CRAWL))
         for folder in StageCache(home).folders():
             self.problems |= {
                 Damage(path, CHANGED if path.exists() else MISSING) for path in damaged_files(folder)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.common.files import file_sha256, read_document, timestamp, write_document
 from rezeptwerk.schemas.settings.data import PROFILES, DataSettings
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.home import Folder, Home
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -24,7 +24,7 @@ POINTER_FORMAT = 2
 VERSION_GLOB = "[0-9a-f]" * 12
 TAG_NAME = re.compile(r"\w[\w.+/-]{0,99}")
 
-CarryWriter = Callable[[Path | None, Path], None]
+RegistryWriter = Callable[[Path | None, Path], None]
 """Gets the present carry, if there is one, and the path for the next."""
 
 
@@ -119,8 +119,8 @@ class Version:
 class VersionStore:
     def __init__(self, home: Home) -> None:
         self.home = home
-        self.folder = home.root / "versions"
-        self.latest_folder = home.root / "latest"
+        self.folder = home.root / Folder.VERSIONS
+        self.latest_folder = home.root / Folder.LATEST
         self.tags_file = home.root / "tags.json"
 
     def all(self) -> list[Version]:
@@ -152,7 +152,7 @@ class VersionStore:
         document = read_document(path, format_version=POINTER_FORMAT) if path.exists() else {}
         return {key: value for key, value in document.items() if key != "format"}
 
-    def in_carry(self, profile: str) -> set[str]:
+    def registered_ids(self, profile: str) -> set[str]:
         """The ids of the versions whose splits and labels the carry holds."""
         published = (version.id for version in self.histories().get(profile, ()))
         return {*published, *self.pointer(profile).get("registered", ())}
@@ -163,14 +163,16 @@ class VersionStore:
 
     def carry_file(self, profile: str) -> Path:
         """The carry that the pointer names. After a kill in `publish` it may still have its interim name."""
-        interim, settled = self._carry_names(profile)
+        interim, settled = self._registry_names(profile)
         return (
-            interim if interim.exists() and file_sha256(interim) == self.carry_checksum(profile) else settled
+            interim
+            if interim.exists() and file_sha256(interim) == self.registry_checksum(profile)
+            else settled
         )
 
-    def sound_carry(self, profile: str) -> Path | None:
+    def intact_registry(self, profile: str) -> Path | None:
         """None before the first publication. Call it under the `publish` lock."""
-        if (checksum := self.carry_checksum(profile)) is None:
+        if (checksum := self.registry_checksum(profile)) is None:
             return None
         path = self.carry_file(profile)
         if not path.is_file() or file_sha256(path) != checksum:
@@ -180,14 +182,14 @@ class VersionStore:
             )
         return path
 
-    def _carry_names(self, profile: str) -> tuple[Path, Path]:
+    def _registry_names(self, profile: str) -> tuple[Path, Path]:
         name = f"{profile}.carry.parquet"
         return self.latest_folder / f".{name}", self.latest_folder / name
 
-    def carry_checksum(self, profile: str) -> str | None:
+    def registry_checksum(self, profile: str) -> str | None:
         return self.pointer(profile).get("carry")
 
-    def publish(self, version: Version, write_carry: CarryWriter, *, fresh: bool = False) -> None:
+    def publish(self, version: Version, write_registry: RegistryWriter, *, fresh: bool = False) -> None:
         profile = version.settings.profile
         with self.home.lock("publish"):
             history, pointer = self.histories().get(profile, []), self.pointer(profile)
@@ -196,11 +198,16 @@ class VersionStore:
                 pointer |= {"version": version.id, "published": timestamp(), "earlier": earlier}
                 if fresh:
                     pointer["contradicted"] = pointer.get("registered", [])
-                self._point(profile, pointer | {"is_ahead": False}, write_carry)
-            self._settle_carry(profile)
+                self._point(profile, pointer | {"is_ahead": False}, write_registry)
+            self._finish_rename(profile)
 
-    def replace_carry(
-        self, profile: str, write_carry: CarryWriter, adding: Version | None = None, *, agrees: bool = True
+    def replace_registry(
+        self,
+        profile: str,
+        write_registry: RegistryWriter,
+        adding: Version | None = None,
+        *,
+        agrees: bool = True,
     ) -> None:
         """What is published stays so. Call it under the `publish` lock."""
         pointer = self.pointer(profile)
@@ -208,20 +215,20 @@ class VersionStore:
             pointer |= {"registered": [*pointer.get("registered", ()), adding.id], "is_ahead": True}
             if not agrees:
                 pointer["contradicted"] = [*pointer.get("contradicted", ()), adding.id]
-        self._point(profile, pointer, write_carry)
+        self._point(profile, pointer, write_registry)
 
-    def _point(self, profile: str, pointer: dict[str, Any], write_carry: CarryWriter) -> None:
+    def _point(self, profile: str, pointer: dict[str, Any], write_registry: RegistryWriter) -> None:
         """Writing the pointer is the one step that counts, so a kill leaves the old state or the new."""
-        self._settle_carry(profile)
-        interim, settled = self._carry_names(profile)
-        write_carry(self.sound_carry(profile), interim)
+        self._finish_rename(profile)
+        interim, settled = self._registry_names(profile)
+        write_registry(self.intact_registry(profile), interim)
         pointer = {**pointer, "carry": file_sha256(interim)}
         write_document(self.latest_folder / f"{profile}.json", pointer, format_version=POINTER_FORMAT)
         interim.replace(settled)
 
-    def _settle_carry(self, profile: str) -> None:
+    def _finish_rename(self, profile: str) -> None:
         """Finish what a kill has left between the pointer and the carry's name."""
-        interim, settled = self._carry_names(profile)
+        interim, settled = self._registry_names(profile)
         if interim.exists() and self.carry_file(profile) == interim:
             interim.replace(settled)
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from rezeptwerk.common.errors import GateError
 from rezeptwerk.common.files import is_intact, read_document, timestamp, write_document
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.old_formats import convert_verdict
 from rezeptwerk.warehouse.storage.documents import read_record
 from rezeptwerk.warehouse.versions.store import Version
 
@@ -92,7 +93,7 @@ class VerdictStore:
             return None
         content = read_document(path, format_version=VERDICT_FORMAT)
         if content.pop("format") == 1:
-            _upgrade(content)
+            convert_verdict(content)
         return Verdict(**{**content, "findings": [Finding(**each) for each in content["findings"]]})
 
     def write(self, verdict: Verdict) -> None:
@@ -119,21 +120,3 @@ class VerdictStore:
         if verdict is None:
             return "unchecked"
         return "overridden" if self.override_of(verdict) else verdict.state
-
-
-def _upgrade(content: dict[str, Any]) -> None:
-    """Bring a verdict of format 1 into today's. It had counts by check and source beside its measures."""
-    content.pop("signs", None)
-    measures = content.setdefault("measures", {})
-    for check, by_source in content.pop("tallies").items():
-        for source, counts in by_source.items():
-            measures.setdefault(source, {}).update(measures_of_counts({check: counts}))
-    for row in (row for finding in content["findings"] for row in finding["comparisons"]):
-        row["is_limit"] = row.pop("is_floor", False)
-        row["measure"] = row.pop("ingredient", None) or row.get("measure")
-
-
-def measures_of_counts(counts: dict[str, list[int]]) -> Measures:
-    """Return what is still shown of the counts by check that verdicts and history of format 1 had."""
-    affected, total = counts.get("unknown_names", (0, 0))
-    return {"unknown_names_share": affected / total} if total else {}

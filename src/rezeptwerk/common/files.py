@@ -1,6 +1,5 @@
 """Writes that happen whole or not at all, checksums, and versioned JSON documents."""
 
-import ctypes
 import errno
 import hashlib
 import json
@@ -8,6 +7,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,8 +15,8 @@ from typing import Any
 
 from rezeptwerk.common.errors import InputError, RezeptwerkError
 
-# With more files than this, one sync of their whole file system is the quicker way.
-MAX_SINGLE_SYNCS = 64
+# A file system commits the syncs that wait at one time together.
+PARALLEL_SYNCS = 16
 
 
 def scratch_path(target: Path) -> Path:
@@ -71,35 +71,23 @@ def fill_folder(scratch: Path, target: Path, index: str) -> None:
 
 
 def sync_files(paths: Collection[Path]) -> None:
-    """Make files of one file system outlast a power cut, with their entries in the two folders above."""
-    if len(paths) <= MAX_SINGLE_SYNCS:
-        for path in [*paths, *{folder for file in paths for folder in file.parents[:2]}]:
-            _sync(path)
-    elif syncfs := getattr(ctypes.CDLL(None, use_errno=True), "syncfs", None):
-        with _opened(next(iter(paths))) as descriptor:
-            if syncfs(descriptor):
-                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    else:
-        os.sync()
+    """Flush files to the disk, with their entries in the two folders above them."""
+    folders = {folder for path in paths for folder in path.parents[:2]}
+    with ThreadPoolExecutor(PARALLEL_SYNCS) as threads:
+        list(threads.map(_sync, {*paths, *folders}))
 
 
 def _sync(path: Path) -> None:
     try:
-        with _opened(path) as descriptor:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
             os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
     except OSError as error:
         # Some network file systems cannot sync a folder, and a folder may be writable but not readable.
         if not path.is_dir() or error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EACCES):
             raise
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 def file_sha256(path: Path) -> str:

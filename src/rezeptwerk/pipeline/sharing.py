@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.building.gate import report_on
-from rezeptwerk.pipeline.building.publishing import publish, update_carries, update_carry
+from rezeptwerk.pipeline.building.publishing import publish, save_before_deleting, update_carry
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.export.exporting import require_outside
 from rezeptwerk.warehouse.export.records import known_remotes, note_remote
@@ -95,7 +95,7 @@ def pull(
 def _learn(home: Home, remote: Remote) -> list[Tombstone]:
     """Take over the remote's takedowns, and return them."""
     if stones := remote.forgotten():
-        update_carries(home)
+        save_before_deleting(home)
         learn_takedowns(home, stones, remote.url)
     return stones
 

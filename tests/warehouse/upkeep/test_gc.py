@@ -8,9 +8,9 @@ import pytest
 from rezeptwerk.pipeline.building import runner
 from rezeptwerk.pipeline.building.build import Build
 from rezeptwerk.warehouse.cache.stages import StageCache
-from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.raw.writer import open_batch
 from rezeptwerk.warehouse.runs import RunStore
-from rezeptwerk.warehouse.versions.carry import pin_carry
+from rezeptwerk.warehouse.versions.split_registry import pin_registry
 from tests.crawlers.crawling import crawl
 from tests.support.corpus import land
 from tests.support.full_disk import full_disk
@@ -121,7 +121,7 @@ def test_a_build_holds_it_off(cli, home, versions, monkeypatch):
 def test_photos_go_only_if_no_batch_has_them_and_no_import_is_running(cli, home, versions):
     cli("retract", 3)
     before = home.photos.files()
-    with RawStore(home).batch("import", ["test"]):
+    with open_batch(home, "import", ["test"]):
         orphan = home.photos.path(photo(home, 99).sha256)
         cli(*ALL)
         assert orphan.exists()
@@ -160,7 +160,7 @@ def test_it_makes_room_on_a_disk_too_full_to_read_a_crawl_state(cli, home, versi
 
 
 def test_copies_of_earlier_carries_go(cli, home, versions):
-    current = pin_carry(home, "default")
-    assert len(home.pinned_carries.files()) == 3
+    current = pin_registry(home, "default")
+    assert len(home.pinned_registries.files()) == 3
     cli("gc")
-    assert home.pinned_carries.files() == [current]
+    assert home.pinned_registries.files() == [current]

@@ -37,14 +37,6 @@ def test_no_command_deletes_a_file_that_it_did_not_write(cli, home, versions):
     assert {row["problem"] for row in json.loads(cli("verify", "--format=json").out)} == {"stray"}
 
 
-def test_what_a_killed_import_of_the_first_release_staged_is_deleted(cli, home, versions):
-    staged = home.scratch / "tmpa1b2_c3d" / "0.parquet"
-    staged.parent.mkdir(parents=True)
-    staged.touch()
-    cli("gc")
-    assert not staged.parent.exists()
-
-
 def test_a_folder_with_other_files_becomes_a_home_with_a_warning(cli, home, tmp_path):
     dump = tmp_path / "a.json"
     dump.write_text(json.dumps({"title": "Ei", "ingredients": ["1 Ei"], "instructions": "Kochen."}))

@@ -75,13 +75,11 @@ def verify(context: Context, version: str | None, output_format: str) -> None:
 @click.pass_obj
 def gc(context: Context, dry_run: bool, keep: int, grace: float) -> None:
     """Delete old versions, and the shards, caches and scratch files that nothing needs."""
-    from rezeptwerk.pipeline.building.publishing import update_carries
-    from rezeptwerk.warehouse.history.store import HistoryStore
+    from rezeptwerk.pipeline.building.publishing import save_before_deleting
     from rezeptwerk.warehouse.upkeep.gc import find_garbage
 
     if not dry_run:
-        update_carries(context.home)
-        HistoryStore(context.home).preserve()
+        save_before_deleting(context.home)
     with find_garbage(context.home, keep, grace) as garbage:
         sizes = {kind: garbage.size(kind) for kind, paths in garbage.paths.items() if paths}
         if not dry_run:
@@ -161,8 +159,7 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
 
     RECIPE is an id, the id at its source, a URL or a whole title.
     """
-    from rezeptwerk.pipeline.building.publishing import update_carries
-    from rezeptwerk.warehouse.history.store import HistoryStore
+    from rezeptwerk.pipeline.building.publishing import save_before_deleting
     from rezeptwerk.warehouse.query.lookup import find_recipes
     from rezeptwerk.warehouse.upkeep.copies import find_copies
     from rezeptwerk.warehouse.upkeep.forget import forget as forget_recipes
@@ -183,8 +180,7 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
             click.confirm("Erase for good? This cannot be undone", abort=True, err=True)
         except click.Abort:
             raise RezeptwerkError("Nothing was forgotten. Answer y, or give --yes.") from None
-    update_carries(context.home)
-    HistoryStore(context.home).preserve()
+    save_before_deleting(context.home)
     click.echo("\n".join(map(printable, _scope(forget_recipes(context.home, recipe_ids)))))
     click.echo("Forgotten. Run `build` for a new version.")
 
