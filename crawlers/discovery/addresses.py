@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.discovery.links import absolute_urls
-from rezeptwerk.crawlers.extraction.decoding import decode, detect_encoding
+from rezeptwerk.crawlers.extraction.decoding import decode_page
 from rezeptwerk.crawlers.politeness.site import Site
 from rezeptwerk.crawlers.portals.portal import Portal
 
@@ -60,7 +60,7 @@ class Addresses:
             content = file.read_bytes()
         except OSError as error:
             raise InputError(f"urls_file {file.absolute()} cannot be read: {error.strerror}.") from error
-        lines = decode(content, detect_encoding(content)).splitlines()
+        lines = decode_page(content, None).splitlines()
         recipes, strays = {}, []
         for number, line in enumerate(map(str.strip, lines), 1):
             if line and not line.startswith("#"):

@@ -5,13 +5,18 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lxml import etree
 
 from rezeptwerk.crawlers.discovery.links import absolute_urls
 
 ROOT = re.compile(rb"(<\?xml [^>]{0,200}>\s*)?<(?:\w{1,20}:)?(urlset|sitemapindex|rss|feed|RDF)[\s>/]")
-NOT_A_SITEMAP = "not a sitemap"
+
+
+class NotASitemapError(ValueError):
+    def __str__(self) -> str:
+        return "not a sitemap"
 
 
 @dataclass
@@ -32,33 +37,46 @@ def read_sitemap(body: bytes, url: str, max_bytes: int) -> Sitemap:
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not (root := ROOT.search(body)):
         if not body.startswith(b"http"):
-            raise ValueError(NOT_A_SITEMAP)
+            raise NotASitemapError
         return Sitemap(dict.fromkeys(absolute_urls(url, body.decode(errors="replace").split())))
     kind = root[2]
     is_cut_off = not re.search(rb"</(\w+:)?%b\s*>|%b[^<>]*/>" % (kind, kind), body[-65536:])
-    entries = list(_entries(body[root.start() :]))
+    is_feed = kind not in (b"urlset", b"sitemapindex")
+    entries = list(_entries(body[root.start() :], is_feed))
     # The last entry of half a file may be half a URL.
     dated = {
         link: lastmod
-        for location, lastmod in (entries[:-1] if is_cut_off else entries)
-        for link in absolute_urls(url, [location])
+        for locations, lastmod in (entries[:-1] if is_cut_off else entries)
+        for link in absolute_urls(url, locations)
     }
     if kind == b"sitemapindex":
         return Sitemap(further=list(dated), is_cut_off=is_cut_off)
-    return Sitemap(dated, is_feed=kind != b"urlset", is_cut_off=is_cut_off)
+    return Sitemap(dated, is_feed=is_feed, is_cut_off=is_cut_off)
 
 
-def _entries(xml: bytes) -> Iterator[tuple[str, str | None]]:
-    tags = [f"{{*}}{name}" for name in ("url", "sitemap", "item", "entry")]
+def _entries(xml: bytes, is_feed: bool) -> Iterator[tuple[list[str], str | None]]:
+    """Yield each entry's URLs and its date."""
+    tags = ["{*}item", "{*}entry"] if is_feed else ["{*}url", "{*}sitemap"]
     try:
         for _, entry in etree.iterparse(io.BytesIO(xml), tag=tags, recover=True, resolve_entities=False):
-            links = (link for link in entry.iterfind("{*}link") if link.get("rel") in (None, "alternate"))
-            location = entry.findtext("{*}loc") or next((x.text or x.get("href") for x in links), None)
-            if location:
-                yield location.strip(), (entry.findtext("{*}lastmod") or "").strip() or None
+            if locations := _locations(entry):
+                yield locations, (entry.findtext("{*}lastmod") or "").strip() or None
             entry.clear()
     except etree.LxmlError as error:
-        raise ValueError(NOT_A_SITEMAP) from error
+        raise NotASitemapError from error
+
+
+def _locations(entry: etree._Element) -> list[str]:
+    """Return the entry's own URL, and that of its German version if that is another page."""
+    links = [link for link in entry.iterfind("{*}link") if link.get("rel") in (None, "alternate")]
+    plain_links = (link.text or link.get("href") for link in links if not link.get("hreflang"))
+    # Some generators forget the `<loc>` around the URL.
+    bare = (text for text in map(str, entry.itertext()) if text.lstrip().startswith(("http", "/")))
+    own = (entry.findtext("{*}loc") or next(chain(plain_links, bare), None) or "").strip()
+    by_language = {link.get("hreflang", "").lower(): link.get("href", "").strip() for link in links}
+    german = [url for language, url in by_language.items() if language.startswith("de")]
+    alternate = [] if own in german else german[:1] or [by_language.get("x-default", "")]
+    return list(filter(None, [own, *alternate]))
 
 
 def _unpacked(body: bytes, max_bytes: int) -> bytes:

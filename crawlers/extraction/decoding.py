@@ -52,13 +52,14 @@ def errors_for(encoding: str) -> str:
 
 
 def decode_page(body: bytes, content_type: str | None) -> str:
-    """A declared charset is often wrong, so it only chooses among code pages. w3lib would trust it."""
-    encoding = detect_encoding(body)
-    if encoding in CODE_PAGES:
-        for declared in (http_content_type_encoding(content_type), html_body_declared_encoding(body)):
-            if declared and codecs.lookup(declared).name.startswith(("iso8859", "cp125", "mac-")):
-                return decode(body, declared)
-    return decode(body, encoding)
+    """Decode a page by its byte-order mark or its declared charset, unless its bytes show that to be wrong.
+
+    Servers often declare Latin-1 for UTF-8, and UTF-8 for Windows-1252. Both are read as UTF-8 with
+    stray Windows-1252 bytes.
+    """
+    declared = http_content_type_encoding(content_type) or html_body_declared_encoding(body) or "utf-8"
+    is_utf8 = declared.startswith("utf") or _UTF8_LATIN.search(body)
+    return decode(body, read_bom(body)[0] or ("utf-8" if is_utf8 else declared))
 
 
 def _likeliest(sample: bytes, encodings: tuple[str, ...]) -> str:

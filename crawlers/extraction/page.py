@@ -127,6 +127,9 @@ def _extract(
     document: Document, portal: Portal | None, stated: list[Markup], fault: str | None
 ) -> ExtractedRecipe:
     markup = _main_recipe(stated, document)
+    if not (portal or document.canonical):
+        # A saved page without an address still names its portal in the markup's links.
+        portal = next(filter(None, map(portal_of, (markup.recipe.url, *markup.recipe.images[:1]))), None)
     markup = replace(markup, recipe=_in_context(markup.recipe, document))
     mend = portal.mend if portal else None
     if mend:
@@ -220,8 +223,9 @@ def _completed(recipe: ExtractedRecipe, document: Document, *, is_paid: bool) ->
     if not steps:
         shown_only = shown_steps.steps_under_heading(document.lines)
         # Behind a paywall, the text that is left is a teaser.
-        if not shown_only and recipe.title and recipe.ingredients and not is_paid:
-            shown_only = _unheaded_steps(recipe.ingredients, document)
+        if not shown_only and recipe.ingredients and not is_paid:
+            unheaded = _unheaded_steps(recipe.ingredients, document) if recipe.title else []
+            shown_only = max(unheaded, shown_steps.numbered_steps(document.lines), key=len)
         steps = mended_steps.as_shown(shown_only, document)
     servings = recipe.servings or shown_ingredients.shown_servings(document.flat)
     return replace(recipe, instructions=steps, servings=servings)

@@ -15,7 +15,7 @@ from rezeptwerk.crawlers.crawl.session import PageItem, Session
 from rezeptwerk.crawlers.discovery.discovery import Discovery
 from rezeptwerk.crawlers.discovery.links import Links, absolute_urls, read_links, stated_total
 from rezeptwerk.crawlers.discovery.listings import MIN_TEASERS
-from rezeptwerk.crawlers.discovery.sitemaps import NOT_A_SITEMAP, Sitemap, read_sitemap
+from rezeptwerk.crawlers.discovery.sitemaps import NotASitemapError, Sitemap, read_sitemap
 from rezeptwerk.crawlers.extraction.decoding import decode_page
 from rezeptwerk.crawlers.extraction.document import Document
 from rezeptwerk.crawlers.politeness import outcomes
@@ -76,7 +76,7 @@ class RecipeSpider(Spider):
                 sitemap = read_sitemap(response.body, response.url, response.meta["download_maxsize"])
             except ValueError as error:
                 # Sites answer a guessed address with their start page. That is no failure to retry.
-                is_guess = str(error) == NOT_A_SITEMAP and not fetch.sha256
+                is_guess = isinstance(error, NotASitemapError) and not fetch.sha256
                 outcomes.set_status(fetch, "no_recipe" if is_guess else "failed", str(error))
             else:
                 outcomes.note_body(fetch, response)

@@ -9,7 +9,7 @@ _NUMBER = (
     r"(?<![\d.,-])(?P<whole>[1-9]\d?[.,'’ ]\d{3}(?!\d)|\d+)(?:[.,](?P<decimals>\d+))?"
     r"(?: ?(?:-|–|bis) ?\d[\d.,]*)?"
 )
-_LABEL = r"(?:kcal|kalorien|kilokalorien|calories|cal\b)"
+_LABEL = r"(?:kcal|(?:kilo)?[kc]alorie[ns]?|cal\b)"
 _KILOJOULES = r"(?:kj\b|kilojoule)"
 _SPELLINGS = [
     (re.compile(pattern), scale)
@@ -22,7 +22,7 @@ _SPELLINGS = [
     )
 ]
 _NO_PORTION = re.compile(
-    r"(?:^|pro|je|per|[/(_:]|kcal|kalorien)[ _]?100(?:\.0)?[ _]?(?:g|ml)|gesamt|\btotal$"
+    r"(?:^|pro|je|per|[/(_:]|kcal|kalorien?)[ _]?100(?:\.0)?[ _]?(?:g|ml)|gesamt|\btotal$"
 )
 _MAX_CHARS = 500
 

@@ -23,13 +23,19 @@ _ALWAYS_MEMBERS = ("ingredients", "zutaten", "recipeingredient", "items", "iteml
 HEADINGS = (*PART_NAMES["group"], "name", "title", "titel", "label")
 _AMOUNTS = ("requiredquantity", *PART_NAMES["amount"])
 _STARTS_WITH_AMOUNT = re.compile(r"[\d¼½¾⅓⅔⅛]")
-_UNIT_CODES = {
+# The UN/CEFACT codes of weights and volumes, which schema.org uses as `unitCode`.
+UNIT_CODES = {
+    "MGM": "mg",
+    "DJ": "dag",
+    "ONZ": "oz",
+    "LBR": "lb",
     "GRM": "g",
     "KGM": "kg",
     "MLT": "ml",
     "CLT": "cl",
     "DLT": "dl",
     "LTR": "l",
+    "G21": "Tasse",
     "G24": "EL",
     "G25": "TL",
 }
@@ -125,7 +131,7 @@ class ShapeReader:
         return next(filter(None, map(self.text, values)), "")
 
     def _unit(self, item: Mapping[object, object]) -> str:
-        return self._part(item, PART_NAMES["unit"]) or _UNIT_CODES.get(self._part(item, ("unitcode",)), "")
+        return self._part(item, PART_NAMES["unit"]) or UNIT_CODES.get(self._part(item, ("unitcode",)), "")
 
     def _amount(self, value: object) -> str:
         if isinstance(value, Mapping):

@@ -26,7 +26,11 @@ _PORTIONS = re.compile(
     rf"({_NUMBER})(?:\s*(?:-|–|bis)\s*{_NUMBER})?\s*(?:portion|person|pers\b|serving|stück|stk)",
     re.IGNORECASE,
 )
-_MEASURE = re.compile(r"\s*(?:er\b|cm|mm|k?g\b|gramm|[mcd]?l\b|liter|x\s*\d|×)", re.IGNORECASE)
+_MEASURE = re.compile(
+    r"\s*(?:er\b|cm|mm|k?gr?\b|gram|kilo|pfund|oz\b|lbs?\b|[mcd]?l\b|(?:milli)?lit(?:er|re)|cups?\b|tasse\b|x\s*\d|×)",
+    re.IGNORECASE,
+)
+_AMOUNT = re.compile(rf"({_NUMBER}){_MEASURE.pattern}", re.IGNORECASE)
 _MAX_CHARS = 200
 
 
@@ -56,9 +60,11 @@ def parse_count(value: object) -> int | None:
 def parse_servings(value: object) -> float | None:
     """`4`, `Für 4 Personen`, `12 Stück`. Of a range the lower end; a weight or a tin's size is no count."""
     if isinstance(value, list):
-        return next(
-            filter(None, (parse_servings(item) for item in value if not isinstance(item, list))), None
-        )
+        items = [item for item in value if not isinstance(item, list)]
+        # Some plugins state the number twice, once without its unit: `["500", "500 g"]`.
+        measures = {parse_number(found[1]) for item in items if (found := _AMOUNT.match(_short_text(item)))}
+        counts = (parse_servings(item) for item in items if (parse_number(item) or -1) not in measures)
+        return next(filter(None, counts), None)
     if not isinstance(value, str):
         return parse_number(value) or None
     text = _short_text(value)
@@ -86,7 +92,9 @@ def _short_text(value: object) -> str:
 
 
 def _iso_minutes(text: str) -> float | None:
-    match = _ISO_DURATION.fullmatch(text if "T" in text else re.sub(r"^P(\d+D)?", r"P\1T", text))
+    # Pages often forget the `T`, so `P30M` means minutes rather than months.
+    with_time = re.sub(r"^P((?:[\d.,]+[WD])*)", r"P\1T", text)
+    match = _ISO_DURATION.fullmatch(with_time) or _ISO_DURATION.fullmatch(text)
     if not match:
         return None
     scales = (365 * 1440, 30 * 1440, 7 * 1440, 1440, 60, 1, 1 / 60)

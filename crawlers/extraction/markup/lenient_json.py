@@ -1,8 +1,7 @@
-"""JSON as page templates write it. Faults of syntax are forgiven; a text that breaks off is not.
+"""Reads JSON as page templates write it: syntax errors are repaired, but a text that is cut off is refused.
 
-json-repair mends the syntax. Left to itself it would also complete a text that breaks off, keep only the
-last of a repeated key, join or split ingredients at an unescaped quote, and spend minutes on a few
-kilobytes of noise. So it gets the outline of one value at a time, with a placeholder for each string.
+json-repair does the repair. It gets the text with a placeholder for each string, because it would join or
+split ingredients at an unescaped quote, and keep only the last value of a repeated key.
 """
 
 import html
@@ -12,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 MAX_DEPTH = 64
-MAX_REPAIRED_TOKENS = 20_000
+MAX_REPAIRED_CHARS = 20_000
 
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep"
 _CORE = {"recipeIngredient", "recipeInstructions"}
@@ -28,14 +27,13 @@ _STRING = "|".join(
     for opener, closer in (('"', '"'), ("'", "'"), ("“”„", "“”"))
 )
 # WordPress puts tags between the lines of a script, and templates leave their own.
-_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|</?(?:br|p) ?/?>|\{%.{0,200}?%\}"
-_SIGN = r"[\[\]{}:,]|(?:true|false|null|-?\d[\d.]{0,20})\b(?![ .]\w)"
-_WORD = r"https?://[^\s,\]}]*+|[\w@][\w.-]*+(?: [\w.-]++)*+"
-_TOKEN = re.compile(
-    rf"(?P<string>{_STRING})(?P<quote>.)?|{_COMMENT}|&nbsp;|\\[nrt]|(?P<sign>{_SIGN})|(?P<word>{_WORD})", re.S
+_COMMENT = (
+    r"//[^\n]*+|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|</?(?:br|p) ?/?>|\{%.{0,200}?%\}|\{\{[\w .|$-]{1,80}\}\}"
 )
+_STRING_OR_COMMENT = re.compile(rf"(?P<string>{_STRING})(?P<quote>.)?|{_COMMENT}|&nbsp;|\\[nrt]|\s+", re.S)
 _MEMBER = re.compile(r'\s*+,\s*+"@?\w++"\s*+:')
-_ITEM = re.compile(r'\{|"[^"\n]{0,500}+"\s*+[,}]')
+_ITEM = r' *+(?:\{[^{}]*+\}|"Q\d++"(?! *+:)) *+'
+_LIST_WITHOUT_BRACKETS = re.compile(rf"(?<=:){_ITEM}(?:,{_ITEM})++")
 _TO_ESCAPE = re.compile(r'(\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])|(\\x(?=[0-9a-fA-F]{2}))|(")|\\')
 _PLACEHOLDER = re.compile(r'"Q(\d+)"')
 
@@ -58,67 +56,65 @@ def read_json(text: str) -> list[object]:
         with suppress(ValueError):
             text = _DECODER.decode(_as_string(text))
     values: list[object] = []
-    position, tokens_left = 0, MAX_REPAIRED_TOKENS
-    try:
-        while start := _START.search(text, position):
-            outline, strings, end = _outline(text, start.start(), tokens_left)
-            value = _repaired("".join(outline), strings)
-            if end is None:
-                values += _whole_recipes(value, is_cut=True)
-                raise BrokenJsonError("breaks off")
-            values.append(value)
-            position, tokens_left = end, tokens_left - len(outline)
-    except BrokenJsonError:
-        if not any(_whole_recipes(values, is_cut=False)):
-            raise
+    position = 0
+    while start := _START.search(text, position):
+        try:
+            value, position = _DECODER.raw_decode(text, start.start())
+            if _MEMBER.match(text, position):
+                raise ValueError("a brace too many has ended the object early")
+        except RecursionError:
+            raise BrokenJsonError(_TOO_DEEP) from None
+        except ValueError:
+            try:
+                value, position = _repair(text[start.start() :]), len(text)
+            except BrokenJsonError:
+                if any(_whole_recipes(values, is_cut=False)):
+                    break
+                raise
+        _check_depth(value)
+        values.append(value)
     return values
 
 
-def _outline(text: str, start: int, max_tokens: int) -> tuple[list[str], list[str], int | None]:
-    """The outline of the value at `start`, its strings, and its end unless it breaks off."""
-    outline: list[str] = []
-    strings: list[str] = []
-    unclosed = ""
-    keys: dict[str, str] = {}
-    for token in _TOKEN.finditer(text, start):
-        sign = token["sign"]
-        if sign == ":" and unclosed[-1] == "{":
-            keys[unclosed] = strings[-1] if strings else ""
-        elif keys.get(unclosed) in _REPEATABLE and outline[-1] == "," and _ITEM.match(text, token.start()):
-            # A list without its brackets, of which json-repair would drop all but the first item.
-            outline.append(f'"Q{len(strings)}":')
-            strings.append(keys[unclosed])
-        if token["quote"] or token["word"]:
-            outline.append(f'"Q{len(strings)}" ')
-            strings.append(token["word"] or token["string"][1:])
-        # A brace too many would end the outermost object while its members go on.
-        elif sign and not (sign == "}" and unclosed == "{" and _MEMBER.match(text, token.end())):
-            outline.append(sign)
-            if sign in ("[", "{"):
-                unclosed += sign
-            elif sign in ("]", "}"):
-                # A brace also closes the lists that were left open.
-                unclosed = unclosed.rstrip("[")[:-1] if sign == "}" else unclosed.removesuffix("[")
-        if not unclosed:
-            return outline, strings, token.end()
-        if len(unclosed) > MAX_DEPTH:
-            raise BrokenJsonError(_TOO_DEEP)
-        if len(outline) > max_tokens:
-            raise BrokenJsonError("is malformed, and too long to repair")
-    # A further item stands for what is missing, so that the last real one counts as whole.
-    return [*outline, ",0" if unclosed[-1] == "[" else ',"":0'], strings, None
-
-
-def _repaired(outline: str, strings: list[str]) -> object:
+def _repair(text: str) -> object:
     import json_repair
 
+    strings: list[str] = []
+
+    def mask(token: re.Match[str]) -> str:
+        if not token["quote"]:
+            return " "
+        strings.append(_as_string(token["string"][1:]))
+        return f'"Q{len(strings) - 1}"'
+
+    masked = _STRING_OR_COMMENT.sub(mask, text)
+    # json-repair takes minutes on long noise.
+    if len(_PLACEHOLDER.sub("", masked).replace(" ", "")) > MAX_REPAIRED_CHARS:
+        raise BrokenJsonError("is malformed, and too long to repair")
+    is_cut = masked.count("{") > masked.count("}")
+    if is_cut:
+        # A further item stands for what is missing, so that the last real one counts as whole.
+        masked += ",0" if _ends_in_list(masked) else ',"":0'
     try:
-        mended = json_repair.repair_json(outline, ensure_ascii=False)
-        if "Q" not in _PLACEHOLDER.sub("", mended):
-            return _DECODER.decode(_PLACEHOLDER.sub(lambda found: _as_string(strings[int(found[1])]), mended))
-    except (ValueError, IndexError, RecursionError):
-        pass
-    raise BrokenJsonError("is malformed beyond repair")
+        repaired = json_repair.repair_json(_LIST_WITHOUT_BRACKETS.sub(r"[\g<0>]", masked))
+        if re.search(r"Q\d", _PLACEHOLDER.sub("", repaired)):
+            raise ValueError("strings have run together")
+        value = _DECODER.decode(_PLACEHOLDER.sub(lambda found: strings[int(found[1])], repaired))
+    except (ValueError, IndexError, RecursionError) as error:
+        raise BrokenJsonError("breaks off" if is_cut else "is malformed beyond repair") from error
+    if not is_cut:
+        return value
+    _check_depth(value)
+    if recipes := list(_whole_recipes(value, is_cut=True)):
+        return recipes[0] if len(recipes) == 1 else recipes
+    raise BrokenJsonError("breaks off")
+
+
+def _ends_in_list(masked: str) -> bool:
+    brackets = re.sub(r"[^\[\]{}]", "", masked)
+    while "[]" in brackets or "{}" in brackets:
+        brackets = brackets.replace("[]", "").replace("{}", "")
+    return brackets.endswith("[")
 
 
 def _as_string(content: str) -> str:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from rezeptwerk.crawlers.extraction.fields.authors import without_authors
 from rezeptwerk.crawlers.extraction.fields.calories import is_per_portion, parse_kcal
 from rezeptwerk.crawlers.extraction.fields.dates import parse_day
+from rezeptwerk.crawlers.extraction.fields.ingredient_shapes import UNIT_CODES
 from rezeptwerk.crawlers.extraction.fields.ingredients import read_ingredients, with_ingredients
+from rezeptwerk.crawlers.extraction.fields.nutrients import parse_grams
 from rezeptwerk.crawlers.extraction.fields.photos import absolute, distinct_photos, read_photos
 from rezeptwerk.crawlers.extraction.fields.steps import read_steps, unnumbered
 from rezeptwerk.crawlers.extraction.fields.text import one_line
@@ -22,6 +24,7 @@ from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 
 _INGREDIENTS = ("recipeingredient", "recipeingredients", "ingredients", "ingredient", "supply")
 _STEPS = ("recipeinstructions", "recipeinstruction", "instructions", "step", "steps")
+_NUTRITION = ("calories", "proteincontent", "fatcontent", "carbohydratecontent")
 PROPERTIES_READ = frozenset(
     "context type id graph mainentity itemlistelement name headline url mainentityofpage image "
     "photo thumbnailurl recipeyield yield preptime cooktime performtime totaltime recipecategory "
@@ -117,14 +120,13 @@ def _markup(graph: Graph, node: Object, base_url: str, page_day: str | None) -> 
         (item for item in graph.items(node.get("aggregaterating")) if isinstance(item, Object)), Object()
     )
     photos = read_photos(graph, graph.first(node, "image", "photo", "thumbnailurl"))
+    kcal, protein, fat, carbohydrate = _nutrition(graph, node)
     recipe = ExtractedRecipe(
         url=url,
         title=graph.text(graph.first(node, "name", "headline")),
         instructions=tuple(read_steps(graph, graph.first(node, *_STEPS))),
         images=distinct_photos(photos, base_url or (url if "://" in url else "")),
-        servings=parse_servings(
-            graph.texts(graph.first(node, "recipeyield", "yield"), keys=("value", "name"))
-        ),
+        servings=parse_servings(_quantities(graph, graph.first(node, "recipeyield", "yield"))),
         prep_minutes=_minutes(graph, node.get("preptime")),
         cook_minutes=_minutes(graph, graph.first(node, "cooktime", "performtime")),
         total_minutes=_minutes(graph, node.get("totaltime")),
@@ -132,7 +134,10 @@ def _markup(graph: Graph, node: Object, base_url: str, page_day: str | None) -> 
         rating=parse_number(graph.text(rating.get("ratingvalue"))) or None,
         rating_count=parse_count(graph.text(graph.first(rating, "ratingcount", "reviewcount"))) or None,
         published=_day(graph, [node.get("datepublished"), node.get("datecreated")]) or page_day,
-        kcal_per_serving=_kcal(graph, node),
+        kcal_per_serving=kcal,
+        protein_per_serving=protein,
+        fat_per_serving=fat,
+        carbohydrate_per_serving=carbohydrate,
         language=language_code(graph.text(node.get("inlanguage"))),
     )
     ingredients = next(filter(None, (read_ingredients(graph, node.get(key)) for key in _INGREDIENTS)), [])
@@ -148,18 +153,31 @@ def _day(graph: Graph, values: list[object]) -> str | None:
     return next(filter(None, map(parse_day, graph.texts(values))), None)
 
 
-def _kcal(graph: Graph, node: Object) -> float | None:
-    """Microdata often lacks the object around the calories."""
-    for nutrition in (*graph.items(node.get("nutrition")), node):
-        if isinstance(nutrition, Object):
-            if not is_per_portion(graph.text(nutrition.get("servingsize"))):
-                continue
-            nutrition = next(graph.items(nutrition.get("calories")), None)
-        if isinstance(nutrition, Object):
-            nutrition = " ".join(graph.texts([nutrition.get(key) for key in ("value", "unittext")]))
-        if kcal := parse_kcal(one_line(nutrition) if isinstance(nutrition, str) else nutrition):
-            return kcal
-    return None
+def _quantities(graph: Graph, value: object) -> list[str]:
+    """Return the values as text. A `QuantitativeValue` becomes its number followed by its unit."""
+    texts = []
+    for item in graph.items(value):
+        if isinstance(item, Object):
+            unit = UNIT_CODES.get(graph.text(item.get("unitcode")), "") or graph.text(item.get("unittext"))
+            numbers = graph.texts([item.get(key) for key in ("value", "minvalue", "name")])
+            texts += [f"{number} {unit}".strip() for number in numbers[:1]]
+        else:
+            texts.append(one_line(str(item)))
+    return texts
+
+
+def _nutrition(graph: Graph, node: Object) -> list[float | None]:
+    """Return a portion's kilocalories, protein, fat and carbohydrate."""
+    # Microdata often lacks the object around the values.
+    for item in (*graph.items(node.get("nutrition")), node):
+        stated = item if isinstance(item, Object) else {"calories": item}
+        calories, *nutrients = (next(iter(_quantities(graph, stated.get(key))), "") for key in _NUTRITION)
+        if is_per_portion(graph.text(stated.get("servingsize"))) and is_per_portion(calories):
+            values = [parse_kcal(calories), *map(parse_grams, nutrients)]
+            # Templates write zeros for what is unknown.
+            if any(values):
+                return values if any(values[1:]) else [values[0], None, None, None]
+    return [None] * len(_NUTRITION)
 
 
 def _categories(graph: Graph, value: object) -> tuple[str, ...]:

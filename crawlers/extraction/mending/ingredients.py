@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from rezeptwerk.crawlers.extraction.document import Document
 from rezeptwerk.crawlers.extraction.fields.ingredient_shapes import GroupedLine
@@ -23,6 +23,7 @@ from rezeptwerk.crawlers.extraction.shown.shown_steps import MAX_LINES, STEPS_HE
 
 _MAX_EXTRA_WORDS = 6
 _MAX_COMMAS = 6
+_SHOP = re.compile(r"€|\b(?:CHF|EUR)\b|\bArt(?:\.|ikel)\W*N|kaufen\b|warenkorb|zum produkt", re.I)
 
 
 def as_shown(ingredients: Sequence[GroupedLine], document: Document) -> Sequence[GroupedLine]:
@@ -38,6 +39,10 @@ def as_shown(ingredients: Sequence[GroupedLine], document: Document) -> Sequence
         # A line that is a heading on the page may yet be a food: the recipe `Polenta` needs `Polenta`.
         foods = [row for row in whole if row.line not in headings or AMOUNT.match(row.line)]
         if pairs := _paired(whole, lines) or _paired(foods, lines):
+            if len(plain := _without_product_cards(list(pairs), lines)) < len(lines) and (
+                again := _paired(whole, plain) or _paired(foods, plain)
+            ):
+                pairs, lines = again, plain
             return _longer_list(list(pairs), lines) or _merged(list(pairs.values()))
     return ingredients
 
@@ -72,6 +77,30 @@ def _merged(pairs: list[tuple[GroupedLine, GroupedLine]]) -> list[GroupedLine]:
     ]
 
 
+def _without_product_cards(places: list[int], lines: list[Line]) -> list[Line]:
+    """Reduce each row that also advertises a shop's product to its first line.
+
+    The stated lines, at these places, show how deeply the rows are nested.
+    """
+    row = lines[places[0]]
+    gaps = (min(line.shared_depth for line in lines[one + 1 : other + 1]) for one, other in pairwise(places))
+    list_depth = max(gaps, default=row.depth - 1)
+    rows: list[list[Line]] = []
+    for line in lines:
+        is_in_item = row.item and line.shared_depth == list_depth and not line.item
+        if not rows or (line.shared_depth <= list_depth and not is_in_item):
+            rows.append([])
+        rows[-1].append(line)
+    kept = []
+    for first, *rest in rows:
+        is_row = is_row_like(first, row)
+        if is_row and not row.item and first.shared_depth == list_depth:
+            # However deeply its text is nested, the row directly follows the one before.
+            first = first._replace(shared_depth=first.depth - 1)
+        kept += [first] if is_row and any(_SHOP.search(line.text) for line in rest) else [first, *rest]
+    return kept
+
+
 def _longer_list(places: list[int], lines: list[Line]) -> list[GroupedLine]:
     """All rows of the list in which the stated lines have these places, if the markup left some out."""
     first, last = places[0], places[-1]
@@ -80,7 +109,9 @@ def _longer_list(places: list[int], lines: list[Line]) -> list[GroupedLine]:
         # Outside a real list, a line without an amount may as well be a note on the row above.
         return is_row_like(line, lines[last]) and (line.item or bool(AMOUNT.match(line.text)))
 
-    while first and is_left_out(lines[first - 1]) and lines[first].shared_depth >= lines[first].depth:
+    # Rows outside a real list each have a box of their own.
+    list_depth = lines[first].depth - (not lines[first].item)
+    while first and is_left_out(lines[first - 1]) and lines[first].shared_depth >= list_depth:
         first -= 1
     inner = [
         line

@@ -60,6 +60,9 @@ _MARKS = re.compile(f"[{BREAK}-{SEAM}]")
 # Style sheets put space between two spans, but not before a plural ending or punctuation.
 _SPACED_SEAM = re.compile(rf"{SEAM}{SEAM}++(?!(?:e?n|e|s|er)\b|\(\w{{1,2}}\)|[.,:;/-])")
 _ALL_BOLD = re.compile(rf"[\s{ITEM}{NUMBERED}{SEAM}]*+(?:{BOLD}[^{PLAIN}]*+{PLAIN}[\s:{SEAM}{PLAIN}]*+)++")
+# Line breaks at the start or end of bold text are moved out of it, so that its line counts as bold.
+_BREAKS = rf"{BREAK}[\s{BREAK}{SEAM}]{{0,40}}+"
+_BREAKS_IN_BOLD = re.compile(rf"({BOLD}{{1,3}})([\s{SEAM}]{{0,40}}+{_BREAKS})|({_BREAKS})({PLAIN}+)")
 _MAX_PLACES = 6
 
 
@@ -78,7 +81,7 @@ class Line(NamedTuple):
 
 def flatten(element: Element) -> str:
     """The element's text, with marks where its layout breaks lines."""
-    return str(_FLATTEN(element))
+    return _BREAKS_IN_BOLD.sub(r"\2\1\4\3", str(_FLATTEN(element)))
 
 
 def lines_in(flat: str, start: int = 0) -> Iterator[Line]:

@@ -3,25 +3,27 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 
 from rezeptwerk.crawlers.extraction.fields.ingredient_shapes import GroupedLine
 from rezeptwerk.crawlers.extraction.fields.ingredients import AMOUNT, ONLY_AMOUNT, group_name, is_heading
+from rezeptwerk.crawlers.extraction.fields.text import words
 from rezeptwerk.crawlers.extraction.fields.values import parse_servings
 from rezeptwerk.crawlers.extraction.shown.layout import BREAK, Line, lines_in
 from rezeptwerk.crawlers.extraction.shown.shown_steps import MAX_LINES, STEPS_HEADING
 
 _LIST_START = re.compile(
     rf"{BREAK}(?:[^\w{BREAK}]{{0,200}}+(?:Die )?"
-    r"(?:Zutaten|ZUTATEN|Ingr[eé]dients|Das brauch|Du brauchst|Man nehme|Einkaufsliste)"
+    r"(?:Zutaten|ZUTATEN|Gesamtzutaten|Ingr[eé]dients|Das brauch|Du brauchst|Man nehme|Einkaufsliste)"
     rf"|[^\w{BREAK}]{{0,200}}+[^{BREAK}]{{1,80}}?[–—|:-] (?:[Dd]ie )?Zutaten\b)"
 )
 _BARE_HEADING = re.compile(
-    r"(?:[^.]*\W)?(?:Zutaten(?:liste)?|Ingredients)(?: \(?für .{1,40})?\W*|[^.]{1,30}:", re.I
+    r"(?:[^.]*\W)?(?:Zutaten(?:liste|\W?über\w+)?|Ingredients)(?: \(?für .{1,40})?\W*|[^.]{1,30}:", re.I
 )
 _NO_GROUP = re.compile(
-    r"\d|portion|person|(?:^|[–—|:-] )(?:die )?(?:zutaten(?:liste)?|menge.*|ingr[eé]dients)(?: für)?\W*$"
-    r"|brauch",
+    r"\d|portion|person|(?:^|[–—|:-] )(?:die )?"
+    r"(?:(?:gesamt)?zutaten(?:liste|\W?über\w+| im überblick| gesamt)?"
+    r"|menge.*|ingr[eé]dients)(?: für)?\W*$|brauch",
     re.I,
 )
 _OTHER_LIST = re.compile(
@@ -36,6 +38,9 @@ _NO_FOOD = re.compile(
 )
 _PORTIONS = re.compile(r"(?:Zutaten\W*)?(?:[Ff]ür .{0,12}\d Stück|.{0,16}\d (?:Portion|Person).{0,12})\W*")
 _BULLET = re.compile(r"^(?:[•·▪●]|[-–*](?= |\d)) ?")
+_OVERVIEW = re.compile(r"übersicht|überblick|gesamt|einkaufsliste", re.I)
+# The last columns of a bread recipe's table: the temperature, and the baker's percentage.
+_PERCENT_COLUMN = re.compile(r"(?: \d+ ?°C)? \(?\d[\d.,]* ?%\)?$")
 _MAX_STARTS = 12
 _MAX_WORDS = 16
 
@@ -55,6 +60,9 @@ def rows_among(lines: Iterable[Line]) -> list[GroupedLine]:
             group = group_of(line)
         else:
             rows.append(GroupedLine(_BULLET.sub("", line.text), group))
+    # In a single row, such as `200 g Sahne 30 %`, the percentage belongs to the food.
+    if sum(bool(_PERCENT_COLUMN.search(row.line)) for row in rows) > max(2, 2 * len(rows) / 3):
+        return [row._replace(line=_PERCENT_COLUMN.sub("", row.line)) for row in rows]
     return rows
 
 
@@ -64,7 +72,7 @@ def rows_under_heading(flat: str) -> list[GroupedLine]:
         if heading.heading or heading.bold or (not heading.item and _BARE_HEADING.fullmatch(heading.text)):
             rows = rows_among([heading._replace(heading=True), *_first_list(lines)])
             if rows and 3 * count_amounts(rows) >= len(rows):
-                return rows
+                return _before_repeats(rows) if _OVERVIEW.search(heading.text) else rows
     return []
 
 
@@ -121,6 +129,20 @@ def is_title(line: Line) -> bool:
 
 def group_of(title: Line) -> str | None:
     return None if _NO_GROUP.search(title.text) or len(title.text) > 60 else group_name(title.text)
+
+
+def _before_repeats(rows: list[GroupedLine]) -> list[GroupedLine]:
+    """Cut off the lists of the single stages, which repeat the foods of the overview above them."""
+    seen: set[str] = set()
+    kept: list[GroupedLine] = []
+    for _, members in groupby(rows, lambda row: row.group):
+        group = list(members)
+        foods = {word for row in group for word in words(row.line) if len(word) > 3}
+        if 2 * len(foods & seen) >= len(foods) > 0:
+            break
+        seen |= foods
+        kept += group
+    return kept
 
 
 def _first_list(lines: Sequence[Line]) -> list[Line]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from rezeptwerk.crawlers.extraction.fields.steps import NUMBERING, is_step
 from rezeptwerk.crawlers.extraction.fields.text import words
@@ -31,6 +31,8 @@ _ABOUT_THE_SITE = re.compile(
 _DETAIL = re.compile(
     r"(?:\w*(?:zeit|dauer)|Schwierigkeit\w*|Kalorien[^:]{0,12}|Stand|Quelle|Fotos?) ?:.{0,80}", re.I
 )
+_COMMENTS = re.compile(r"(?:\d+ )?(?:Kommentar|Bewertung)")
+_BARE_NUMBER = re.compile(r"(\d{1,2})")
 _RUNNING_NUMBER = re.compile(r"(\d{1,2}) ?(?=[A-ZÄÖÜ])")
 
 
@@ -57,7 +59,7 @@ def steps_without_heading(lines: Sequence[Line], ingredients: Sequence[str]) -> 
     """The text from the first command among the lines, if it names two of the ingredients."""
     foods = {word[:5].lower() for line in ingredients for word in re.findall(r"[A-ZÄÖÜ][a-zäöüß]{2,}", line)}
     for place, line in enumerate(lines[:MAX_LINES]):
-        if line.heading and re.match(r"(?:\d+ )?(?:Kommentar|Bewertung)", line.text):
+        if line.heading and _COMMENTS.match(line.text):
             break
         if _is_command(line) and _SENTENCE_END.search(line.text):
             steps = _method(
@@ -68,6 +70,24 @@ def steps_without_heading(lines: Sequence[Line], ingredients: Sequence[str]) -> 
             ):
                 return steps
     return []
+
+
+def numbered_steps(lines: Sequence[Line]) -> list[str]:
+    """Find steps by their numbers, wherever they stand. The numbers may start again for each dough."""
+    steps: list[Line] = []
+    previous = 0
+    for place, line in enumerate(lines):
+        if line.heading and _COMMENTS.match(line.text):
+            break
+        number = NUMBERING.match(line.text) or _BARE_NUMBER.fullmatch(line.text)
+        if line.numbered and _is_command(line):
+            steps.append(line)
+        elif number and (value := int(next(filter(None, number.groups())))) in (1, previous + 1):
+            inline = [line] if _is_sentence(line) else []
+            if found := _under_number(lines[place + 1 : place + MAX_LINES]) if _is_label(line) else inline:
+                steps, previous = steps + found, value
+    steps = [step for step in dict.fromkeys(steps) if not _is_aside(step)]
+    return [step.text for step in steps] if 2 * sum(map(_is_command, steps)) >= len(steps) > 1 else []
 
 
 def further_steps(last: Line, box: int, lines: Iterable[Line]) -> list[str]:
@@ -108,6 +128,15 @@ def whole_items(lines: Iterable[Line]) -> Iterator[Line]:
         item = line if line.item else None
         yield from [] if item else [line]
     yield from [item] if item else []
+
+
+def _under_number(lines: Sequence[Line]) -> list[Line]:
+    """Return the paragraphs below a step's number, after its title if it has one."""
+    text = list(dropwhile(lambda line: _is_label(line) and not _is_numbering(line.text), lines))
+    if not text or _is_label(text[0]) or not _may_be_step(text[0]):
+        return []
+    further = takewhile(lambda line: line.shared_depth >= text[0].depth and _is_command(line), text[1:])
+    return [text[0], *further]
 
 
 def _method(lines: Iterable[Line]) -> list[str]:

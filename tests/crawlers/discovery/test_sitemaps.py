@@ -71,3 +71,23 @@ def test_any_bytes_are_a_sitemap_or_a_value_error(start, rest):
     except ValueError:
         return
     assert all(url.isascii() for url in found.pages)
+
+
+@pytest.mark.parametrize("entry", ["\n https://a.example/b.xml \n", "<lastmod>2026</lastmod>/b.xml"])
+def test_an_entry_may_lack_its_loc(entry):
+    index = f"<sitemapindex><sitemap>{entry}</sitemap></sitemapindex>"
+
+    assert read_sitemap(index.encode(), "https://a.example/", 1000).further == ["https://a.example/b.xml"]
+
+
+@pytest.mark.parametrize(
+    ("alternates", "expected"),
+    [({"it": "/it", "de-CH": "/de"}, ["own", "de"]), ({"de-AT": "/at", "de": "/own"}, ["own"])],
+)
+def test_a_german_page_may_be_named_only_as_an_alternate(alternates, expected):
+    links = "".join(f'<x:link rel="alternate" hreflang="{k}" href="{v}"/>' for k, v in alternates.items())
+    sitemap = f'<urlset xmlns:x="http://www.w3.org/1999/xhtml"><url><loc>/own</loc>{links}</url></urlset>'
+
+    pages = read_sitemap(sitemap.encode(), "https://a.example/", 1000).pages
+
+    assert list(pages) == [f"https://a.example/{path}" for path in expected]

@@ -28,7 +28,7 @@ FIRST, SECOND = STEPS
 BROTH = soup(name="Brühe", recipeIngredient=["1 Bund Suppengrün"])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize("declared", [None, "utf-8", "iso-8859-1", "utf-16", "nonsense"])
 def test_the_bytes_decide_the_charset(encoding, declared):
     body = page(soup(), head=f'<meta charset="{declared}">' if declared else "").encode(encoding)

@@ -34,7 +34,7 @@ def test_the_page_mends_damaged_markup(shared, damage, least):
 
 
 def test_reported_pages_give_exactly_what_is_expected(shared, cli):
-    pages = sorted(shared.glob("data/reports/pages/*.html"))
+    pages = sorted([*shared.glob("data/reports/pages/*.html"), *shared.glob("data/failing/pages/*.html")])
     assert len(pages) >= 10
     for page in pages:
         expected = json.loads(page.with_suffix(".expected.json").read_bytes())

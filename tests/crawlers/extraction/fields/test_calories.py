@@ -19,6 +19,7 @@ from tests.crawlers.extraction.pages import extract, soup
             (text, 1250)
             for text in ("1.250 kcal", "1,250", "1'250 kcal", "1\xa0250 kcal", "5.230 kJ", "1.250,0")
         ),
+        *((text, 450) for text in ("450 Kalorie", "450 Kilokalorie", "450 calorie")),
         ("450,5 kcal", 450.5),
         ("412.333", 412.3),
         ("Kalorien: 1883 kJ", 450),

@@ -93,7 +93,7 @@ def test_a_key_repeated_for_each_ingredient_keeps_them_all(end):
         ('{"recipeIngredient": "Salz", "Mehl", "a": 1}', {"recipeIngredient": ["Salz", "Mehl"], "a": 1}),
         ('{"recipeInstructions": {"a": 1}, {"a": 2}}', {"recipeInstructions": [{"a": 1}, {"a": 2}]}),
         ('{"rating": 4,5, "a": [4,5],}', {"rating": "4,5", "a": [4, 5]}),
-        ('{"rating": {{ rating }}, "a": 1}', {"rating": [["rating"]], "a": 1}),
+        ('{"rating": {{ rating }}, "a": 1}', {"rating": "", "a": 1}),
         ('{"rating": , "a": 1}', {"rating": "", "a": 1}),
         ('{"name": "Q0", "a": "\\ud83d\\ude00",}', {"name": "Q0", "a": "😀"}),
         (r'{"name": "K\xe4se"}', {"name": "Käse"}),
@@ -162,3 +162,16 @@ def test_the_forgiving_reader_agrees_with_the_strict_one(value, indent, ascii_on
 def test_any_text_is_read_or_refused(text):
     with suppress(BrokenJsonError):
         assert isinstance(read_json(text), list)
+
+
+@given(VALUES, st.sampled_from([None, 1]), st.booleans())
+def test_a_repair_keeps_every_string_and_number(value, indent, ascii_only):
+    text = json.dumps({"value": value}, indent=indent, ensure_ascii=ascii_only)
+    assert leaves(read_json(text[:-1] + ",}")) == leaves({"value": value})
+
+
+def leaves(value):
+    """json-repair drops an empty list from a list, which holds nothing to lose."""
+    if isinstance(value, dict):
+        value = [list(pair) for pair in value.items()]
+    return [leaf for item in value for leaf in leaves(item)] if isinstance(value, list) else [value]
