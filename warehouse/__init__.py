@@ -1,2 +1,4 @@
-"""The only code that knows the layout of a data home: how things are stored, checked, queried and deleted.
-It fetches nothing and cleans nothing."""
+"""The only code that knows the layout of a data home: how data is stored, checked, queried and deleted.
+
+Fetching pages belongs to `crawlers`, and cleaning recipes to `cleaning`.
+"""

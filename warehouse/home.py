@@ -48,13 +48,13 @@ class Folder(StrEnum):
 
 @dataclass(frozen=True)
 class Home:
-    """Reading never creates the folder; whoever writes calls `create` first."""
+    """A data home. Reading never creates its folder, so code that writes calls `create` first."""
 
     root: Path
 
     @classmethod
     def open(cls, root: Path) -> "Home":
-        """The home at a path, which may not exist yet. A newer format is refused."""
+        """Return the home at a path, which may not exist yet. A home of a newer format is refused."""
         home = cls(root.expanduser().absolute())
         if home.root.exists() and not home.root.is_dir():
             raise InputError(f"The home {home.root} is a file. Give a folder with --home.")
@@ -63,6 +63,7 @@ class Home:
         return home
 
     def create(self, *, sample: bool = False) -> None:
+        """Mark the folder as a home, unless it is one. `sample` reserves it for the demo's recipes."""
         if self.exists:
             return
         others = sorted({path.name for path in self.root.glob("[!.]*")} - EXPECTED_ENTRIES)
@@ -139,12 +140,12 @@ class Home:
 
     @property
     def features(self) -> Path:
-        """Where the model may cache what it computes from photos."""
+        """The folder in which the model caches the features that it computes from photos."""
         return self.cache / "features"
 
     @property
     def pinned_registries(self) -> ContentStore:
-        """Copies of carries, which a build reads while the next may be published."""
+        """Copies of split registries, which a build reads while the next one may be published."""
         return ContentStore(self.cache / "carries")
 
     @property
@@ -157,7 +158,7 @@ class Home:
 
     @property
     def exports(self) -> Path:
-        """A record of each export, wherever its files went."""
+        """The folder with a record of each export and push, wherever their files went."""
         return self.root / Folder.EXPORTS
 
     @property
@@ -173,13 +174,15 @@ class Home:
         return Locks(self.root / "locks")
 
     def lock(self, name: str) -> AbstractContextManager[None]:
+        """Wait for one of the named locks in `locks.py`, and hold it."""
         return self._locks.named(name)
 
     def build_lock(self, profile: str) -> AbstractContextManager[None]:
-        """One build or publication of a profile at a time, since each starts from what the last published."""
+        """Allow one build or publication of a profile at a time, since each starts from the last."""
         return self.lock(f"build-{profile}") if self.exists else nullcontext()
 
     def shared_lock(self, area: Area) -> AbstractContextManager[None]:
+        """Keep `gc` and `forget` from deleting anything in an area."""
         if not self.exists or not os.access(self.root, os.W_OK):
             # There is nothing to delete yet, or this user can only read the home.
             return nullcontext()
@@ -189,4 +192,5 @@ class Home:
         return self._locks.try_exclusive(area)
 
     def exclusive_lock(self) -> AbstractContextManager[None]:
+        """Wait until no other command uses the home, and keep new ones out."""
         return self._locks.exclusive()

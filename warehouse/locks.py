@@ -1,8 +1,10 @@
-"""All locks of a home, and the one order in which they are taken.
+"""All locks of a home, and the order in which they are taken, which rules out deadlocks.
 
-First come the areas. Commands share an area, and `gc` and `forget` hold it alone. Nobody waits for an area
-while holding another one alone. Then come the named locks, in the order of `NAMED_LOCKS`. Each of them takes
-its area first, so whoever holds an area alone finds all its named locks free.
+A home has two areas, each with a readers-writer lock. Commands share an area, while `gc` and `forget` lock it
+exclusively. Nobody waits for one area while holding the other exclusively.
+
+The named locks come after the areas, in the order of `NAMED_LOCKS`. Each first takes a share of its area, so
+whoever holds an area exclusively finds all its named locks free.
 
 The kernel drops a lock when its process ends, however that ends.
 """
@@ -56,7 +58,7 @@ class Locks:
 
     @contextmanager
     def named(self, name: str) -> Iterator[None]:
-        """Wait for a lock and hold it. A wrong order is a bug, and fails every time instead of rarely."""
+        """Wait for a lock and hold it. Taking locks in the wrong order raises, even without contention."""
         kind = next((kind for kind in NAMED_LOCKS if f"{name}-".startswith(f"{kind}-")), None)
         if kind is None:
             raise ValueError(f"The lock {name} has no place in NAMED_LOCKS.")
@@ -73,7 +75,7 @@ class Locks:
 
     @contextmanager
     def shared(self, area: Area) -> Iterator[None]:
-        """Keep `gc` and `forget` out of an area. Any number of processes may, and each may again."""
+        """Keep `gc` and `forget` out of an area. Any number of processes may do so, also repeatedly."""
         if (self.folder, area) in _held.areas:
             yield
             return
@@ -83,7 +85,7 @@ class Locks:
 
     @contextmanager
     def try_exclusive(self, area: Area) -> Iterator[bool]:
-        """Hold an area alone if nobody uses it, and say whether that is so. It never waits."""
+        """Lock an area exclusively if nobody uses it, and yield whether that worked. It never waits."""
         with lock_file(self.folder / f"{area}.use") as is_locked:
             if not is_locked:
                 yield False

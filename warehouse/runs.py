@@ -1,4 +1,4 @@
-"""The runs of a home: one folder each, named by its id. The model knows what is in them."""
+"""Finds the training runs of a home. Each is a folder named by its id, whose files `model` writes."""
 
 import json
 import logging
@@ -29,7 +29,7 @@ class Run:
 
     @property
     def version(self) -> str:
-        """The id of its data."""
+        """The id of the version that it was trained on."""
         return _recorded(self, "version")
 
     @property
@@ -42,7 +42,7 @@ class Run:
 
     @property
     def is_pulled(self) -> bool:
-        """It was trained elsewhere, and the home need not have its version."""
+        """Whether it was trained in another home, so that this one need not have its version."""
         return self.pull_file.exists()
 
     def scores(self, split: str) -> dict[str, Any] | None:
@@ -68,7 +68,7 @@ class RunStore:
     home: Home
 
     def unfinished(self, version: str, key: str) -> Path:
-        """Where a run is trained. `key` stands for all that decides its weights."""
+        """Return the folder in which a run is trained. `key` is a hash of all that decides its weights."""
         # A shard folder from elsewhere may call its version anything.
         return self.home.runs / f".training-{quote(version, safe='')[:64]}-{key}"
 
@@ -80,7 +80,7 @@ class RunStore:
         return Run(folder.rename(self.home.runs / secrets.token_hex(6)))
 
     def all(self) -> list[Run]:
-        """The finished runs, oldest first."""
+        """List the finished runs, oldest first."""
         runs = [Run(record.parent) for record in sorted(self.home.runs.glob("[!.]*/run.json"))]
         # The time in the record, since copying a home changes the files' own.
         return sorted(runs, key=lambda run: run.created)
@@ -103,7 +103,7 @@ class RunStore:
         return self.home.runs / "promoted.json"
 
     def resolve(self, reference: str | None) -> Run:
-        """The run with this id or unique prefix, else the promoted one, else the newest."""
+        """Find the run with this id or unique prefix. Without one, take the promoted or the newest run."""
         runs = self.all()
         if not runs:
             raise InputError(f"{self.home.root} holds no run yet. Train one with `rezeptwerk train`.")

@@ -1,4 +1,4 @@
-"""The checks that a version must pass."""
+"""The settings of the checks that a version must pass."""
 
 from typing import Annotated, Literal
 
@@ -61,13 +61,13 @@ class CheckSettings(Section):
     custom: dict[Annotated[str, StringConstraints(pattern=r"^[\w-]+$")], CustomCheck] = {}
     """Your own checks by name, each with an `sql` query whose rows are the failures, and an `action`."""
     max_rise: float = Field(0.25, gt=0, le=1)
-    """A share of recipes or pages has drifted when it rises by this much; 0.25 is 25 percentage points."""
+    """By how much a share of recipes or pages may rise above the usual one; 0.25 is 25 percentage points."""
     max_style_rise: float = Field(0.6, gt=0, le=1)
     """The same for what other dishes could bring, such as short texts. It warns halfway there."""
     max_damage_rise: float = Field(0.05, gt=0, le=1)
     """The same for what only damage brings, such as mojibake or texts that break off."""
     min_affected: PositiveInt = 10
-    """Fewer affected recipes are no drift. For damage 5 are enough, for mojibake, empty lists and pages 3."""
+    """The fewest recipes that fail a check. For damage it is 5, for mojibake, empty lists and pages 3."""
     significance: float = Field(0.001, gt=0, lt=1)
     """A rise counts only if chance alone would bring it less often than this (Fisher's exact test)."""
     leak_similarity: float = Field(0.8, gt=0, le=1)

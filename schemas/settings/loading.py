@@ -1,4 +1,7 @@
-"""Settings come from the profile, then the home's file, then the environment, then `--set`."""
+"""Loads the settings from the profile, the home's file, the environment and `--set`. Later ones win.
+
+Each value keeps its origin, so that an error names the file or the variable that has the wrong value.
+"""
 
 import difflib
 import tomllib
@@ -26,7 +29,7 @@ class Assignment:
 
 
 def setting_fields(section: type[Section] = Settings, prefix: str = "") -> dict[str, FieldInfo]:
-    """Every setting, by its dotted key."""
+    """Return every setting's field by its dotted key."""
     fields: dict[str, FieldInfo] = {}
     for name, field in section.model_fields.items():
         if isinstance(field.default, Section):
@@ -90,7 +93,7 @@ def _from_argument(argument: str) -> Assignment:
 
 
 def _parse(key: str, text: str) -> Any:
-    """Lists and tables are read as TOML; pydantic converts the rest by the setting's type."""
+    """Parse lists and tables as TOML. Pydantic converts all other text by the setting's type."""
     if text.startswith(("[", "{", '"')):
         try:
             return tomllib.loads(f"value = {text}")["value"]

@@ -30,5 +30,5 @@ class Settings(DataSettings):
 
     @property
     def data(self) -> DataSettings:
-        """The part that shapes a version."""
+        """The settings that decide a version's content."""
         return DataSettings(**{name: getattr(self, name) for name in DataSettings.model_fields})

@@ -1,3 +1,5 @@
+"""The base class of all groups of settings."""
+
 from pydantic import BaseModel, ConfigDict
 
 

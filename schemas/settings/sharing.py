@@ -1,4 +1,4 @@
-"""Where versions go when they leave the home. None of this changes a version."""
+"""The settings of remotes and exports. None of them changes a version."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""What a check is given, and what several checks share."""
+"""The input of a check, and helpers that several checks use."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +20,7 @@ NOTHING_CRAWLED = Finding("No recipe comes from a crawl.", "not_measured")
 
 @dataclass(frozen=True)
 class Baseline:
-    """The last published version."""
+    """The last published version, with which a new one is compared."""
 
     version: Version
     verdict: Verdict | None
@@ -37,7 +37,10 @@ class Baseline:
 
 @dataclass(frozen=True)
 class CheckInput:
-    """A version, and what it is compared with. A check gets its tables, and `raw_recipes` in outline."""
+    """A version, and what it is compared with.
+
+    A check also gets a database with the version's tables, and `raw_recipes` without its texts.
+    """
 
     home: Home
     version: Version
@@ -45,7 +48,7 @@ class CheckInput:
     crawls: list[CrawlRecord]
     baseline: Baseline | None
     carry: Path | None
-    """The splits of all that the profile has published, whether or not the build used them."""
+    """The split registry: the splits of all that the profile has published, even if the build ignored it."""
     fresh: bool
     settings: CheckSettings
     coverage: list[Coverage] = field(default_factory=list)
@@ -57,7 +60,7 @@ class CheckInput:
 
     @property
     def deliberate_change(self) -> str | None:
-        """What the user has done since the baseline that may move the totals."""
+        """What the user has changed since the baseline that may move the totals, in words for a finding."""
         if self.baseline is None:
             return None
         if self.baseline.version.settings != self.version.settings:
@@ -70,7 +73,7 @@ class CheckInput:
 
     @property
     def continues_baseline(self) -> bool:
-        """Only new parts have come, so what the checks found in the older recipes still holds."""
+        """Whether only new parts have come, so that what the checks found in older recipes still holds."""
         baseline = self.baseline
         if not baseline or not baseline.parts or baseline.version.is_withdrawn or self.deliberate_change:
             return False

@@ -1,4 +1,4 @@
-"""Measures the new batches: against what is usual for their source, and against limits for any source."""
+"""Compares each metric of the new batches with its source's usual share, and with fixed thresholds."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,8 +12,6 @@ from rezeptwerk.warehouse.checks.features import Recipe, Sample
 from rezeptwerk.warehouse.checks.metrics import METRICS, Metric
 from rezeptwerk.warehouse.checks.sampling import MIN_USUAL, Samples, SourceBatch
 
-# No author brings these about, so fewer recipes are enough.
-MIN_AFFECTED = {"garbled_text": 3, "empty_ingredients": 3}
 LABELS = attrgetter("labels")
 
 
@@ -35,7 +33,10 @@ def compare_batches(
 
 
 def _measure(metric: Metric, sample: Sample) -> tuple[Share, list[dict[str, Any]]]:
-    """The few recipes that a dump revises are no sample of its style. The check `revisions` reads those."""
+    """Return the share of the recipes that the metric flags, and a row for each of them.
+
+    Metrics of style skip revisions: the few recipes that a dump revises are no sample of its style.
+    """
     is_style = metric.cause in ("style", "harmless")
     recipes = (recipe for recipe in sample.recipes if not (is_style and recipe.row["was_published"]))
     asked = [recipe for recipe in recipes if metric.among(recipe, sample)]
@@ -64,7 +65,8 @@ def _scopes(samples: Samples) -> dict[Scope, list[SourceBatch]]:
 def _thresholds(
     check: str, metric: Metric, usual: Share | None, settings: CheckSettings, data: DataSettings
 ) -> Iterator[Threshold]:
-    least = min(settings.min_affected, MIN_AFFECTED.get(check, settings.min_affected))
+    """Yield the threshold on the rise above the usual share, and the fixed one, as far as they apply."""
+    least = min(settings.min_affected, metric.min_affected or settings.min_affected)
     if usual and usual.total >= MIN_USUAL:
         halfway = (settings.max_rise + settings.max_style_rise) / 2
         rises = {
@@ -76,8 +78,8 @@ def _thresholds(
         yield Threshold(*rises[metric.cause], usual, settings.significance)
     if metric.warn and (data.parse.lexicon or check != "unknown_names"):
         is_foreign = data.text.language != "de" and check in ("text_fit", "unknown_names")
-        excuse = "text.language is any" if is_foreign else None
-        yield Threshold(metric.warn, metric.block, least, excuse=excuse)
+        explanation = "text.language is any" if is_foreign else None
+        yield Threshold(metric.warn, metric.block, least, explanation=explanation)
 
 
 def compare_ingredient_mix(samples: Samples, settings: CheckSettings) -> Iterator[Comparison]:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from rezeptwerk.common.messages import counted, percent
-from rezeptwerk.warehouse.versions.verdicts import Finding, Status
+from rezeptwerk.warehouse.versions.verdicts import STATUS_WORDS, Finding, Status
 
 COMPARISONS_SHOWN = 40
 ROWS_SHOWN = 20
-# So many recipes with a sign of damage are no chance, while one bad record must not stop a week.
+# So many recipes with a sign of damage are not chance, while one bad record must not stop a week.
 MIN_DAMAGED = 5
-WORST_FIRST: tuple[Status, ...] = ("blocked", "warned", "passed", "not_measured")
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def p_value_of_rise(seen: Share, usual: Share) -> float:
 
 @dataclass(frozen=True)
 class Scope:
-    """The recipes that are measured together: without a source all sources, without batches the totals."""
+    """The recipes that are measured together. No source means all sources, and no batches the totals."""
 
     source: str | None
     batches: tuple[int, ...] = ()
@@ -54,20 +53,20 @@ class Scope:
 
 @dataclass(frozen=True)
 class Threshold:
-    """From which share a metric warns, and from which it blocks. With a `usual` share, from which rise."""
+    """The shares from which a metric warns and blocks. With a `usual` share, they are rises above that."""
 
     warn: float
     block: float | None = None
     min_affected: int = 3
     usual: Share | None = None
     significance: float = 1
-    excuse: str | None = None
-    """An innocent explanation, with which it warns at most."""
+    explanation: str | None = None
+    """An innocent explanation, if there is one. The metric then warns instead of blocking."""
 
     def status(self, seen: Share) -> Status:
-        """A share is not measured if it has too few rows for even the worst outcome to fail."""
+        """Compare a share with the threshold. It is `not_measured` if so few rows could never reach it."""
         if self._is_reached(seen, self.warn):
-            blocks = self.block is not None and not self.excuse and self._is_reached(seen, self.block)
+            blocks = self.block is not None and not self.explanation and self._is_reached(seen, self.block)
             return "blocked" if blocks else "warned"
         worst = Share(seen.total, seen.total)
         return "passed" if self._is_reached(worst, min(self.warn, 1)) else "not_measured"
@@ -81,7 +80,7 @@ class Threshold:
 
 
 class Comparison:
-    """A share and how it fares. `label` completes `3 of 80 …`, and `rows` name what is affected."""
+    """A share against a threshold. `label` completes `3 of 80 …`, and `rows` name what is affected."""
 
     def __init__(
         self, scope: Scope, label: str, seen: Share, threshold: Threshold, rows: Sequence[dict[str, Any]] = ()
@@ -93,9 +92,9 @@ class Comparison:
 
     def __str__(self) -> str:
         against = f"{'usually' if self.threshold.usual else 'the limit is'} {percent(self.expected)}"
-        excuse = f"; {self.threshold.excuse}" if self.failed and self.threshold.excuse else ""
+        explanation = f"; {self.threshold.explanation}" if self.failed and self.threshold.explanation else ""
         counts = f"{self.seen.affected:,} of {self.seen.total:,}"
-        return f"{self.scope}: {counts} {self.label} ({percent(self.seen.value)}, {against}{excuse})."
+        return f"{self.scope}: {counts} {self.label} ({percent(self.seen.value)}, {against}{explanation})."
 
     def as_row(self) -> dict[str, Any]:
         return {
@@ -107,7 +106,7 @@ class Comparison:
             "share": self.seen.value,
             "usual": self.expected,
             "is_limit": self.threshold.usual is None,
-            "outcome": "drifted" if self.failed else "steady" if self.status == "passed" else "too few rows",
+            "outcome": self.status,
         }
 
 
@@ -116,7 +115,7 @@ def conclude(comparisons: Iterable[Comparison]) -> Finding:
     ranked = sorted(
         comparisons,
         key=lambda each: (
-            WORST_FIRST.index(each.status),
+            list(STATUS_WORDS).index(each.status),
             len(each.scope.batches) != 1,
             round(each.expected - each.seen.value, 2),
             -each.seen.total,
@@ -124,11 +123,11 @@ def conclude(comparisons: Iterable[Comparison]) -> Finding:
     )
     shown = [each.as_row() for each in ranked[:COMPARISONS_SHOWN]]
     if not ranked or ranked[0].status == "not_measured":
-        return Finding("Too few recipes or pages are new.", "not_measured", comparisons=shown)
+        return Finding("Too few recipes or pages are new to tell.", "not_measured", comparisons=shown)
     worst = ranked[0]
     if not worst.failed:
         measured = counted(sum(each.status == "passed" for each in ranked), "comparison")
-        return Finding(f"Nothing amiss in {measured}. Most notable: {worst}", comparisons=shown)
+        return Finding(f"No problem in {measured}. The most notable: {worst}", comparisons=shown)
     batches = worst.scope.batches if worst.status == "blocked" else ()
     command = " && ".join(f"rezeptwerk retract {batch} --reason 'failed the checks'" for batch in batches)
     return Finding(str(worst), worst.status, list(worst.rows[:ROWS_SHOWN]), shown, command)

@@ -1,4 +1,4 @@
-"""Did the crawls find the whole of each portal that the version draws on?"""
+"""Checks that the crawls have found the whole of each portal that the version draws on."""
 
 from rezeptwerk.warehouse.checks.base import NOTHING_CRAWLED, CheckInput
 from rezeptwerk.warehouse.storage.database import Database

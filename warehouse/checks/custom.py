@@ -1,8 +1,10 @@
-"""The user's own checks: each is a query whose rows are the failures."""
+"""Runs the user's own checks. Each is a query whose rows are the failures."""
 
 import shlex
 from itertools import islice
 from typing import Any
+
+import duckdb
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.messages import counted
@@ -14,15 +16,15 @@ from rezeptwerk.warehouse.versions.verdicts import Finding
 
 # The other errors arise from a value, and quote it. A verdict must not quote a recipe.
 ERRORS_OF_THE_QUERY = (
-    "Parser Error",
-    "Binder Error",
-    "Catalog Error",
-    "sql is read-only",
+    duckdb.ParserException,
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.PermissionException,
 )
 
 
 def check_custom(sql: str, database: Database, checked: CheckInput) -> Finding:
-    """A query that cannot run has failed, since it would otherwise pass for ever."""
+    """Fail if the query finds rows, or if it cannot run, since it would otherwise pass for ever."""
     command = shlex.join(["rezeptwerk", "sql", "--version", checked.version.id, sql])
     try:
         with query(checked.home, sql, checked.version, checked.parts) as result:
@@ -32,7 +34,8 @@ def check_custom(sql: str, database: Database, checked: CheckInput) -> Finding:
             count = len(first) + sum(1 for _ in result.rows)
     except InputError as error:
         cause = " ".join(str(error).split())
-        cause = cause if cause.startswith(ERRORS_OF_THE_QUERY) else cause.partition(":")[0]
+        if isinstance(error.__cause__, duckdb.Error) and not isinstance(error.__cause__, ERRORS_OF_THE_QUERY):
+            cause = cause.partition(":")[0]
         return Finding(f"Its query cannot run: {cause.rstrip('.')}.", "blocked", next_step=command)
     if not count:
         return Finding("Its query finds no row.")

@@ -78,7 +78,7 @@ def check_constraints(database: Database, checked: CheckInput) -> Finding:
 
 
 def _fits_schema(version: Version, table: Table) -> bool:
-    """An older version may lack what was declared later."""
+    """Tell whether a table has its declared types. An older version may lack later tables and columns."""
     if not version.has(table):
         return table.name not in FIRST_COLUMNS
     stored, declared = pq.read_schema(version.table_file(table)), table.schema
@@ -104,7 +104,9 @@ def check_references(database: Database, checked: CheckInput) -> Finding:
     )
     count, rows = failing_rows(database, " UNION ALL ".join(queries))
     if count:
-        return Finding(f"{counted(count, 'reference')} found broken.", "blocked", rows=rows)
+        return Finding(
+            f"The tables contradict each other in {counted(count, 'place')}.", "blocked", rows=rows
+        )
     return Finding("Lines, labels, photos, copies and shards all match the recipes.")
 
 
@@ -123,6 +125,8 @@ def check_accounting(database: Database, checked: CheckInput) -> Finding:
         """,
     )
     if count:
-        return Finding(f"The account is wrong for {counted(count, 'recipe')}.", "blocked", rows=rows)
+        return Finding(
+            f"Not kept or rejected exactly once: {counted(count, 'recipe')}.", "blocked", rows=rows
+        )
     kept, rejected = (len(database.table(name)) for name in ("recipes", "rejects"))
     return Finding(f"{kept + rejected:,} raw = {kept:,} kept + {rejected:,} rejected.")

@@ -8,9 +8,10 @@ from rezeptwerk.warehouse.versions.verdicts import Finding
 
 
 def check_lost_recipes(database: Database, checked: CheckInput) -> Finding:
-    """Retracted and forgotten recipes have left the raw data, and so do not count as lost.
+    """Fail if many of a source's published recipes are now rejected.
 
-    Nor do those that are reserved against training, which a blocked build would leave in `latest`.
+    Retracted and forgotten recipes have left the raw data, and do not count as lost. Nor do those that are
+    reserved against training, which a blocked build would leave in `latest`.
     """
     if checked.baseline is None:
         return NOTHING_PUBLISHED
@@ -26,7 +27,7 @@ def check_lost_recipes(database: Database, checked: CheckInput) -> Finding:
         GROUP BY source ORDER BY source
     """)
     limit, least = checked.settings.max_rise, checked.settings.min_affected
-    threshold = Threshold(limit, limit, least, excuse=checked.deliberate_change)
+    threshold = Threshold(limit, limit, least, explanation=checked.deliberate_change)
     return conclude(
         Comparison(
             Scope(source), "published recipes are no longer kept", Share(lost, total), threshold, rows or ()

@@ -1,4 +1,4 @@
-"""The figures that sum up a source's raw recipes, for the report and the history."""
+"""The figures that describe a source, for the report and the history. Unlike metrics, they never fail."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,9 +12,10 @@ from rezeptwerk.warehouse.checks.metrics import has_unknown_foods
 class Measure:
     name: str
     label: str
-    of: Callable[[Recipe], float | None]
+    of: Callable[[Recipe], float | None] = lambda recipe: None
     """A recipe's value. The source's is the mean of those that are not None."""
     is_share: bool = True
+    note: str = ""
 
 
 MEASURES = (
@@ -30,7 +31,7 @@ MEASURES = (
     Measure("title_chars", "characters in a title", lambda r: len(r.title), is_share=False),
     Measure("lines", "lines in a list", lambda r: len(r.lines), is_share=False),
     Measure("text_chars", "characters in a text", lambda r: len(r.text), is_share=False),
-    Measure("photos", "photos a recipe", lambda r: len(r.photos), is_share=False),
+    Measure("photos", "photos per recipe", lambda r: len(r.photos), is_share=False),
 )
 
 

@@ -1,7 +1,7 @@
-"""The metrics of a batch: what a redesign, a paywall or a broken scraper does to recipes, in general terms.
+"""The metrics of a batch, which detect what a redesign, a paywall or a broken scraper does to recipes.
 
 A metric is a yes-or-no question about one recipe. Good recipes answer yes now and then, so what counts is the
-share in a batch. A new metric is one entry in `METRICS`.
+share in a batch. To add a metric, add one entry to `METRICS`, under the check that reports it.
 """
 
 import re
@@ -38,21 +38,24 @@ MIN_SHARING = 5
 WORDS, PATTERNS = attrgetter("words"), attrgetter("patterns")
 
 Test = Callable[[Recipe, Sample], object]
-"""It gets a recipe and the sample that this is in."""
+"""A question about a recipe. It also gets the sample that the recipe is in."""
 
 
 @dataclass(frozen=True)
 class Metric:
     label: str
-    """It completes `3 of 80 recipes …`."""
+    """The words that complete `3 of 80 recipes …`."""
     test: Test
     cause: Literal["damage", "either", "style", "harmless"] = "damage"
-    """What makes its share rise in a source. The more innocent that is, the further it may rise."""
+    """What makes its share rise in a source. The more innocent the cause, the further the share may rise."""
     warn: float | None = None
     block: float | None = None
-    """These two shares are the limits for any source, whatever it has published."""
+    """The shares from which it warns and blocks in any source, whatever that has published."""
     among: Test = lambda recipe, sample: True
     """The recipes to which the question applies."""
+    min_affected: int | None = None
+    """How many flagged recipes are enough, if fewer than `checks.min_affected` are, as no author causes
+    it."""
 
 
 def _lists(recipe: Recipe, sample: Sample) -> bool:
@@ -64,7 +67,7 @@ def _texts(chars: int) -> Test:
 
 
 def _built(recipe: Recipe, sample: Sample) -> bool:
-    """Copies are left out, and so are revisions that a later one has replaced."""
+    """Select the recipes that the build read, without copies and without revisions that were replaced."""
     return bool(recipe.row["is_built"]) and recipe.row["stage"] != "duplicates"
 
 
@@ -89,13 +92,16 @@ _has_common_length = _shared(lambda r: [len(r.text) + slack for slack in (-1, 0,
 
 
 def _is_from_template(recipe: Recipe, sample: Sample) -> bool:
-    """Such a text has one length and ignores its list by nature. `repetition` reports it."""
+    """Tell whether the text follows a template, and so has a common length and ignores its list."""
     common = sum(sample.counts(WORDS)[word] >= len(sample.recipes) / 2 for word in recipe.words)
     return common >= 0.75 * len(recipe.words) or bool(_has_common_text(recipe, sample))
 
 
 def _breaks_off(recipe: Recipe, sample: Sample) -> bool:
-    """Many authors leave out the last full stop, but their text has named the list by then. Some use none."""
+    """Tell whether the text stops in a sentence before it has named its ingredients.
+
+    A missing full stop is not enough, since many authors leave out the last one, and some use none.
+    """
     if recipe.lines_named >= 0.75 or not OPEN_END.search(recipe.text[-5:]):
         return False
     if "." in recipe.text:
@@ -109,7 +115,10 @@ def _ending(recipe: Recipe) -> list[tuple[str, bool]]:
 
 
 def _ends_in_a_notice(recipe: Recipe, sample: Sample) -> bool:
-    """Many drinks end alike, but in words of the kitchen. An author's greeting mostly ends a whole text."""
+    """Tell whether the text ends early, in the same words as many others, as at a paywall.
+
+    Many drinks end alike, but in words of the kitchen. An author's greeting mostly ends a whole text.
+    """
     [(ending, _)], counts = _ending(recipe), sample.counts(_ending)
     least = max(MIN_SHARING, len(sample.recipes) / 20, 1.5 * counts[ending, False])
     return counts[ending, True] >= least and not (
@@ -118,19 +127,19 @@ def _ends_in_a_notice(recipe: Recipe, sample: Sample) -> bool:
 
 
 def _has_unfamiliar_lines(recipe: Recipe, sample: Sample) -> bool:
-    # A published recipe must not vouch for its own lines.
+    # A published recipe must not count as evidence for its own lines.
     familiar = sum(sample.usual.counts(PATTERNS)[line] > (sample.usual is sample) for line in recipe.patterns)
     return familiar < len(recipe.patterns) / 4
 
 
 def _has_new_common_line(recipe: Recipe, sample: Sample) -> bool:
-    """Such as the label of a button. A week of cakes shares lines too, but familiar ones."""
+    """Tell whether it has a line that is new to its source and in most recipes, such as a button's label."""
     counts, usual = sample.counts(PATTERNS), sample.usual.counts(PATTERNS)
     return any(not usual[line] and counts[line] >= 0.75 * len(sample.recipes) for line in recipe.patterns)
 
 
 def _text_has_other_foods(recipe: Recipe, sample: Sample) -> bool:
-    """The list is another recipe's, or most of it is missing."""
+    """Tell whether the list is another recipe's, or most of it is missing."""
     foods = len(recipe.text_foods)
     listed = sum(food in recipe.listed for food in recipe.text_foods)
     return listed < foods / 2 and (recipe.lines_named < 0.5 or len(recipe.lines) <= 3 <= foods - listed)
@@ -155,11 +164,12 @@ SIZES: dict[str, Callable[[Recipe], float]] = {
 METRICS: dict[str, list[Metric]] = {
     "garbled_text": [
         Metric("arrived as mojibake", lambda r, s: r.row["has_mojibake"] or r.row["garbled"],
-               warn=0.05, block=0.15),
+               warn=0.05, block=0.15, min_affected=3),
     ],
     "empty_ingredients": [
         Metric("have no ingredients, or too few",
-               lambda r, s: not r.lines or r.row["reason"] == "too_few_ingredients", warn=0.25, block=0.75),
+               lambda r, s: not r.lines or r.row["reason"] == "too_few_ingredients",
+               warn=0.25, block=0.75, min_affected=3),
     ],
     "reject_rate": [
         Metric("are rejected", lambda r, s: r.row["reason"] not in (None, Ruin.GARBLED), "either",

@@ -14,7 +14,10 @@ LABEL = "pages yield no recipe"
 
 
 def check_page_yield(database: Database, checked: CheckInput) -> Finding:
-    """Only crawls with a batch in the version count: a portal that brought nothing holds back no other."""
+    """Fail if more of a portal's pages than usual gave no recipe.
+
+    Only crawls with a batch in the version count, so a portal that brought nothing holds back no other.
+    """
     built = {part.batch for part in checked.parts}
     unpublished = built.difference(checked.baseline.parts.values() if checked.baseline else ())
     usual: dict[str, Share] = defaultdict(Share)

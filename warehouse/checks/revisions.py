@@ -18,11 +18,11 @@ UNIFORM = 0.6
 FULL_STOP = re.compile(r"(?<!\.)[.!?)\"“”]$")
 
 Change = Callable[[Recipe, Recipe], object]
-"""It gets the predecessor and the revision."""
+"""A question about a predecessor and its revision."""
 
 
 def _is_cut(old: Recipe, new: Recipe) -> bool:
-    """An author deletes a sentence. An accident takes several, or stops within one."""
+    """Tell whether the text lost several sentences, or now stops within one. An author deletes just one."""
     is_part = len(new.words) <= 0.85 * len(old.words) and " ".join(new.words[:-1]) in " ".join(old.words)
     is_open = bool(FULL_STOP.search(old.text)) and not FULL_STOP.search(new.text)
     return is_part and (is_open or len(old.sentences) - len(new.sentences) > 1)
@@ -39,7 +39,7 @@ def _changed_amounts(old: Recipe, new: Recipe) -> list[tuple[str, str]]:
 
 
 def _has_other_amounts(old: Recipe, new: Recipe) -> bool:
-    """An author who changes most amounts scales the recipe, so they change by one factor."""
+    """Tell whether most amounts changed, and not by one factor, as when an author scales a recipe."""
     changed = _changed_amounts(old, new)
     factors = {
         float(now) / float(was) for was, now in changed if (was + now).isdecimal() and now and float(was)
@@ -106,12 +106,12 @@ def compare_revisions(samples: Samples, settings: CheckSettings) -> Iterator[Com
         if not changed:
             continue
         widespread = WIDESPREAD * len(pairs) / revisions.share_revised / len(changed)
-        excuse = "they look like repairs" if _are_repairs(revisions, len(changed)) else None
+        explanation = "they look like repairs" if _are_repairs(revisions, len(changed)) else None
         for changes, limit, least in (
             (HARMS, min(widespread, UNIFORM), min(MIN_DAMAGED, settings.min_affected)),
             (EDITS, max(widespread, UNIFORM), settings.min_affected),
         ):
-            threshold = Threshold(limit, limit, least, excuse=excuse)
+            threshold = Threshold(limit, limit, least, explanation=explanation)
             for label, change in changes.items():
                 rows = [failing_row(new) for old, new in changed if change(old, new)]
                 seen = Share(len(rows), len(changed))
@@ -119,7 +119,7 @@ def compare_revisions(samples: Samples, settings: CheckSettings) -> Iterator[Com
 
 
 def _has_changed(old: Recipe, new: Recipe) -> bool:
-    """A new rating or a further photo is no change in this sense."""
+    """Tell whether the text changed or a detail was lost. A new rating or a further photo does not count."""
     return (old.title, old.lines, old.text) != (new.title, new.lines, new.text) or _loses_details(old, new)
 
 

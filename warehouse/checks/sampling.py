@@ -34,9 +34,10 @@ class Revisions:
 @dataclass(frozen=True)
 class Samples:
     new: dict[SourceBatch, Sample]
-    """What the last published version did not have."""
+    """For each source and batch, recipes that the last published version did not have."""
     revised: dict[SourceBatch, Revisions] = field(default_factory=dict)
     present: dict[str, Sample] = field(default_factory=dict)
+    """For each source, recipes of all its batches."""
 
 
 def draw_samples(database: Database, checked: CheckInput) -> Samples:

@@ -1,4 +1,4 @@
-"""Checks that splits and label ids stay as they were published, and that no split is starved."""
+"""Checks that splits and label ids stay as they were published, and that no split is far too small."""
 
 from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.splits import TEXT_KEY
@@ -72,7 +72,10 @@ def check_moved_labels(database: Database, checked: CheckInput) -> Finding:
 
 
 def check_split_shares(database: Database, checked: CheckInput) -> Finding:
-    """Too little to train on blocks. Too little held out warns, since its scores are then only rough."""
+    """Block if training has under half its share.
+
+    A small held-out split only makes scores rough: it warns.
+    """
     settings = checked.version.settings.split
     wanted = {
         "train": 1 - settings.validation - settings.test,
@@ -87,8 +90,8 @@ def check_split_shares(database: Database, checked: CheckInput) -> Finding:
     shares = "; ".join(
         f"{split} {sizes.get(split, 0) / total:.1%} for {share:.0%}" for split, share in wanted.items()
     )
-    starved = [split for split in measured if sizes.get(split, 0) < wanted[split] * total / 2]
-    if not starved:
+    too_small = [split for split in measured if sizes.get(split, 0) < wanted[split] * total / 2]
+    if not too_small:
         return Finding(f"The splits are near their shares: {shares}.")
     groups = records(
         database,
@@ -97,7 +100,7 @@ def check_split_shares(database: Database, checked: CheckInput) -> Finding:
     )
     return Finding(
         f"A split has under half its share: {shares}. The largest group of recipes that are alike holds "
-        f"{groups[0]['recipes_in_its_group']:,}, in {groups[0]['split']}. `build --fresh` splits anew.",
-        "warned" if "train" not in starved else "blocked",
+        f"{groups[0]['recipes_in_its_group']:,}, in {groups[0]['split']}. `build --fresh` draws new splits.",
+        "warned" if "train" not in too_small else "blocked",
         rows=groups,
     )

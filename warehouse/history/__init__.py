@@ -1,1 +1,1 @@
-"""The figures of each version, kept after `gc` and `forget` have deleted it. They hold no recipe's text."""
+"""A summary of each version's results, kept after `gc` and `forget` delete it. It quotes no recipe."""

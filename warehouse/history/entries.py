@@ -1,4 +1,4 @@
-"""What the history keeps of a version, and where each figure comes from. None always means unknown."""
+"""Sums up a version and its verdict as an entry of the history. None always means unknown."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -30,14 +30,14 @@ class HistoryEntry:
 
     @property
     def time(self) -> str | None:
-        """Release 0.1.0 kept the time of its last publication only."""
+        """When it was published, or if that is unknown, when it was checked."""
         return self.published or self.checked
 
 
 def describe_version(
     home: Home, version: Version, coverage: Mapping[str, Mapping[str, Any]] | None = None
 ) -> HistoryEntry:
-    """From whatever is left of the version and its verdict."""
+    """Make an entry from whatever is left of the version and its verdict."""
     verdicts = VerdictStore(home)
     verdict = verdicts.read(version.id)
     manifest: Any = version.manifest if version.manifest_file.exists() else None

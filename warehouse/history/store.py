@@ -29,7 +29,10 @@ class HistoryStore:
         return sorted(self._home.history.glob(f"{VERSION_GLOB}.json"))
 
     def published(self) -> list[HistoryEntry]:
-        """Oldest first. It writes nothing: an entry that is not stored is worked out from what is left."""
+        """List the entries of the published versions, oldest first.
+
+        A missing one is worked out, not stored.
+        """
         timed = []
         for profile, past in self._versions.histories().items():
             time = ""
@@ -41,7 +44,7 @@ class HistoryStore:
         return [entry for _, entry in sorted(timed, key=lambda pair: pair[0])]
 
     def unpublished(self) -> list[HistoryEntry]:
-        """The other versions that are there, and the blocked ones that were."""
+        """List the entries of the unpublished versions, including blocked ones that were deleted."""
         published = {version.id for past in self._versions.histories().values() for version in past}
         present = {path.parent.name for path in self._versions.folder.glob(f"{VERSION_GLOB}/manifest.json")}
         entries = []
@@ -53,7 +56,7 @@ class HistoryStore:
         return entries
 
     def record_publication(self, version: Version) -> None:
-        """Call it once the version is the latest. Publishing the latest again changes nothing."""
+        """Store the entry of a version that has just become the latest. Repeating it changes nothing."""
         stored = self._stored(version.id)
         published = self._publication_time(version, version.settings.profile)
         if stored is None or stored.published != published:
@@ -84,7 +87,7 @@ class HistoryStore:
         return pointer["published"] if pointer["version"] == version.id else None
 
     def _coverage(self) -> dict[str, dict[str, Any]]:
-        """Of this moment, so only a publication can record it."""
+        """Read the portals' coverage. It changes with each crawl, so only a publication can record it."""
         try:
             return {row.source: vars(row) for row in read_coverage(self._home)}
         except (RezeptwerkError, sqlite3.Error) as error:

@@ -1,1 +1,4 @@
-"""The raw store: recipes as they arrived, their batches, the rows set aside, and tombstones."""
+"""The raw store: recipes as they arrived, their batches, quarantined rows, and tombstones.
+
+`store` reads it and `writer` appends to it. Nothing here cleans a recipe.
+"""

@@ -16,19 +16,24 @@ BATCH_FORMAT = 2
 
 @dataclass(frozen=True)
 class BatchRecord:
+    """One crawl or import. `origins` are its URLs or files."""
+
     number: int
     kind: str
     origins: list[str]
     started: str
     parts: list[int] = field(default_factory=list)
-    """A kill can leave its last part unlisted."""
+    """The numbers of its raw parts. A kill can leave the last one unlisted."""
     retracted: str | None = None
     """When it was retracted."""
     reason: str | None = None
     repeats: list[str] | None = None
-    """The checksums of its files of repeats. None if it is of release 0.1.0, which noted none."""
+    """The checksums of its files of repeats (see `deliveries.py`). None if release 0.1.0 wrote it."""
     copies: dict[str, int | None] = field(default_factory=dict)
-    """Its parts that hold copies, by number. One that names a batch counts only while that is retracted."""
+    """Its parts that hold rows copied from another batch, by part number.
+
+    A part that names a batch here counts only while that batch is retracted.
+    """
 
 
 def retracted_among(batches: Iterable[BatchRecord]) -> set[int]:
@@ -36,7 +41,7 @@ def retracted_among(batches: Iterable[BatchRecord]) -> set[int]:
 
 
 class BatchLog:
-    """Whoever writes holds the raw lock."""
+    """Reads and writes one JSON record for each batch. Code that writes must hold the `raw` lock."""
 
     def __init__(self, home: Home) -> None:
         self.folder = home.root / Folder.RAW / "batches"
@@ -72,6 +77,7 @@ class BatchLog:
         return read_record(path, partial(BatchRecord, number=number), format_version=BATCH_FORMAT)
 
     def open(self, kind: str, origins: list[str], started: str, *, after: int) -> int:
+        """Record a new batch, and return its number, which is higher than `after`."""
         number = max([after, *self.numbers()]) + 1
         self._write(BatchRecord(number, kind, origins, started, repeats=[]))
         return number
@@ -85,6 +91,7 @@ class BatchLog:
         self._write(replace(record, repeats=[*(record.repeats or ()), sha256]))
 
     def announce_copy(self, number: int, part: int, while_retracted: int | None) -> None:
+        """Record, before the part is written, that it holds rows copied from another batch."""
         record = self.get(number)
         self._write(replace(record, copies={**record.copies, str(part): while_retracted}))
 

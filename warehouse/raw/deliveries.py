@@ -1,8 +1,8 @@
-"""Which batch delivered which revision of a recipe, and in what order.
+"""Works out which batch delivered which revision of a recipe, and in what order.
 
-A batch stores only the rows that are new, and notes the others as repeats. Should the batch that stored such
-a row be retracted, the row is copied into a part of the batch that repeated it. So readers need only know
-which parts count, and that a recipe's highest part wins.
+A batch stores only its new and changed rows, and lists the others as *repeats*. If the batch that stored a
+repeated row is retracted, the row is copied into a part of the batch that repeated it. So readers need only
+know which parts count, and that a recipe's row in the highest part wins.
 """
 
 import logging
@@ -67,7 +67,7 @@ def define_deliveries(
 def rows_to_copy(
     database: Database, retracted: Collection[int], counting: Sequence[Part]
 ) -> duckdb.DuckDBPyRelation:
-    """Each last delivery that the counting parts do not give, with the batch that made it."""
+    """Select each recipe's last delivery, with its batch, unless the `counting` parts give that row."""
     return database.sql(f"""
         WITH last AS (
             SELECT recipe_id, arg_max(part, arrival) AS part, arg_max(batch, arrival) AS deliverer,
@@ -82,7 +82,7 @@ def rows_to_copy(
 
 
 def is_delivered_already(database: Database, retracted: Collection[int], count: int) -> bool:
-    """Whether a batch delivered just the `count` rows in `offered`, and none has differed from it since."""
+    """Tell whether a batch delivered exactly the `count` rows of `offered`, and none differed since."""
     equal_batches = database.sql(f"""
         WITH batches AS (
             SELECT count(*) AS delivered, max(arrival) AS ended,

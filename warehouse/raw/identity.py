@@ -28,7 +28,7 @@ TEXT = "title, ingredients, instructions, url"
 
 
 def proposed_id(recipe_id: str) -> str:
-    """The id that a stored recipe's rows propose."""
+    """Return a stored recipe's id without the suffix that made it unique."""
     return re.sub(SUFFIX, r"\1", recipe_id)
 
 
@@ -161,7 +161,7 @@ def _groups(
 
 
 def _recipes_among(texts: Set[RecipeText]) -> list[list[RecipeText]]:
-    """Rows of one import are the same recipe only if they have one title and a like text."""
+    """Group the texts of one import by recipe. Those of one recipe have one title and a similar text."""
     by_title: dict[str, list[list[RecipeText]]] = defaultdict(list)
     for text in sorted(texts, key=lambda text: text.checksum):
         recipes = by_title[text.title]
@@ -175,7 +175,10 @@ def _recipes_among(texts: Set[RecipeText]) -> list[list[RecipeText]]:
 def _likenesses(
     recipes: list[list[RecipeText]], stored: dict[str, RecipeText], *, shares_id: bool
 ) -> Iterator[tuple[float, int, str]]:
-    """Of the pairs that have the same title, foods or steps, or of all pairs if there are few."""
+    """Yield the similarity of each new and stored recipe that may be the same.
+
+    Among many stored recipes, only those with the same title, foods or steps are compared.
+    """
 
     def keys(text: RecipeText) -> tuple[object, ...]:
         return (text.title, text.foods, text.steps) if len(stored) > MAX_CANDIDATES else (None,)
@@ -191,6 +194,7 @@ def _likenesses(
 
 
 def _new_ids(proposal: str, text: RecipeText, is_alone: bool, has_own_title: bool) -> Iterator[str]:
+    """Yield ids for a new recipe, the plainest first."""
     # A source's own ids often end in a hyphen and hex digits.
     start = proposal + ("-" if URL_ID.fullmatch(proposal) else "~")
     if is_alone:

@@ -40,10 +40,10 @@ class RecipeText:
         return frozenset(tuple(words[start : start + 3]) for start in range(len(words)))
 
     def likeness(self, other: "RecipeText", *, shares_id: bool = False) -> float:
-        """Rank the other as a revision of this recipe; 0 if it is another recipe.
+        """Score how likely the other text is a revision of this recipe, with 0 for another recipe.
 
-        An edit keeps two of title, ingredients and steps. If the two share an id that their source gave to
-        one recipe alone, less is asked of each.
+        An edit keeps two of title, ingredients and steps. The thresholds are lower with `shares_id`, which
+        says that their source gave both the same id, and gave it to no other recipe.
         """
         steps, foods = _jaccard(self.steps, other.steps), _jaccard(self.foods, other.foods)
         if self.title == other.title or (shares_id and self.url and self.url == other.url):

@@ -1,4 +1,4 @@
-"""The rows that imports could not land, kept as JSON Lines for a person to read and mend."""
+"""Quarantines the rows that an import could not read, in `set-aside.jsonl`, for a person to fix."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +22,7 @@ class SetAside:
 
     @property
     def key(self) -> str:
-        """The same whether the file is imported alone or with its folder."""
+        """A checksum that is the same whether the file is imported alone or with its folder."""
         return json_sha256([PurePosixPath(self.file).name, self.line, self.cause, self.content or self.file])[
             :32
         ]
@@ -53,7 +53,7 @@ class SetAsideStore:
                     file.write(text.encode(errors="backslashreplace") + b"\n")
 
     def remove(self, matches: Callable[[object], bool]) -> int:
-        """Delete the lines whose content matches. Returns how many there were."""
+        """Delete the lines whose content matches, and return how many there were."""
         if not self.path.is_file():
             return 0
         removed = 0
@@ -82,7 +82,7 @@ def _content_of(line: bytes) -> object:
 
 
 def _key_of(line: bytes) -> str | None:
-    """People edit this file, and what they leave in it stays."""
+    """Return a line's key, or None if a person's edit has broken the line, which then stays as it is."""
     try:
         return str(json.loads(line)["key"])
     except (ValueError, KeyError, TypeError):

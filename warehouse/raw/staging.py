@@ -1,4 +1,4 @@
-"""The rows of a crawl or an import on their way to the raw store, in Parquet files of a scratch folder."""
+"""Buffers the rows of a crawl or an import in Parquet files of a scratch folder, until they are committed."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -55,7 +55,7 @@ class Staging:
             self._write()
 
     def define_view(self, database: Database) -> None:
-        """Define `staged`, with all rows so far."""
+        """Define the view `staged`, with all rows so far."""
         self._write()
         self._finish_writing()
         read_files(database, STAGED, self._files).create_view("staged")
@@ -92,7 +92,7 @@ class Staging:
         self._rows.clear()
 
     def _finish_writing(self) -> None:
-        """Raises what the last write raised."""
+        """Wait for the last write, and raise its error if it failed."""
         if self._last_write:
             self._last_write.result()
 
@@ -109,7 +109,7 @@ def storable_row(recipe: RawRecipe) -> dict[str, Any]:
 
 
 def _storable(value: Any) -> Any:
-    """Equal values get one form. Half a surrogate pair, which JSON allows, has none in UTF-8."""
+    """Give equal values one form, and replace lone surrogates, which JSON allows and UTF-8 does not."""
     if isinstance(value, str):
         return _encodable(value)
     if isinstance(value, dict):

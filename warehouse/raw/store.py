@@ -1,4 +1,8 @@
-"""The raw store: append-only Parquet parts, each brought by one numbered batch."""
+"""Reads the raw store: numbered Parquet files, called parts, each brought by one crawl or import.
+
+A recipe may have a row, or *revision*, in several parts. The one in the highest part that *counts* is its
+latest. A part counts unless its batch is retracted.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
@@ -41,7 +45,7 @@ class Part:
 
 
 def counting(parts: Iterable[Part], batches: Iterable[BatchRecord], retracted: Set[int]) -> list[Part]:
-    """The parts that count while these batches are retracted."""
+    """Return the parts that count while these batches are retracted."""
     needless = {
         int(number)
         for batch in batches
@@ -58,7 +62,7 @@ def latest_among(revisions: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
 
 @lru_cache(maxsize=10_000)
 def _ids_in(path: Path, wanted: frozenset[str]) -> frozenset[str]:
-    """A part's name has its checksum, so the answer never changes."""
+    """Return the wanted ids that the part has. Its name holds its checksum, so the answer can be cached."""
     return wanted.intersection(pq.ParquetFile(path).read(["recipe_id"])[0].to_pylist())
 
 
@@ -69,17 +73,17 @@ class RawStore:
         self.batches = BatchLog(home)
 
     def all_parts(self) -> list[Part]:
-        """The parts in the order of their arrival, those of retracted batches too."""
+        """List the parts in the order of their arrival, including those of retracted batches."""
         found = ((PART_NAME.fullmatch(path.name), path) for path in self.parts_folder.glob("*.parquet"))
         return sorted(Part(int(name[1]), int(name[2]), name[3], path) for name, path in found if name)
 
     def parts(self, snapshot: int | None = None) -> list[Part]:
-        """The parts that count. A snapshot is the number of the last one to take."""
+        """List the parts that count, up to the number `snapshot`. It fails during an unfinished `forget`."""
         self.require_erased()
         return [part for part in self.counting_parts() if snapshot is None or part.number <= snapshot]
 
     def counting_parts(self) -> list[Part]:
-        """Like `parts`, for those who read no text and so need not wait for a `forget`."""
+        """List the parts that count, even during an unfinished `forget`. Do not pass their texts on."""
         # The log is read first: a batch that is landing writes a part before it lists it.
         batches = self.batches.all()
         parts, retracted = self.all_parts(), retracted_among(batches)
@@ -93,7 +97,7 @@ class RawStore:
         return counting(parts, batches, retracted)
 
     def readable_parts(self) -> list[Part]:
-        """The parts that count, and the others unless they are damaged."""
+        """List the parts that count, and the others unless they are damaged."""
         parts = set(self.parts())
         return [part for part in self.all_parts() if part in parts or part.is_intact]
 
@@ -114,7 +118,7 @@ class RawStore:
                 )
 
     def holders(self, parts: Iterable[Part], recipe_ids: Collection[str]) -> dict[Part, frozenset[str]]:
-        """The parts that have a row of these recipes, with the ids of those that they have."""
+        """Find the parts that have a row of these recipes, each with the ids that it has."""
         found, wanted = {}, frozenset(recipe_ids)
         for part in parts if wanted else ():
             # Whoever needs a damaged file names it.
@@ -123,7 +127,7 @@ class RawStore:
         return {part: ids for part, ids in found.items() if ids}
 
     def parts_of(self, manifest: Mapping[str, Any]) -> list[Part]:
-        """The parts that a version was built from, whatever was retracted since."""
+        """List the parts that a version was built from, whatever was retracted since."""
         wanted = [self.part(p["part"], p["batch"], p["sha256"]) for p in manifest["inputs"]["parts"]]
         if lost := [part.path for part in wanted if not part.path.is_file()]:
             raise RezeptwerkError(
@@ -138,11 +142,11 @@ class RawStore:
         )
 
     def pattern(self, number: int, batch: int) -> Path:
-        """How to name a part whose checksum is not known."""
+        """Return the path of a part whose checksum is not known, with `*` in its place."""
         return self.part(number, batch, "*").path
 
     def snapshot(self) -> int:
-        """The highest part number ever given out."""
+        """Return the highest part number that was ever given out."""
         listed = [
             number for batch in self.batches.all() for number in (*batch.parts, *map(int, batch.copies))
         ]
@@ -152,11 +156,11 @@ class RawStore:
         return read_files(database, RAW_RECIPES, [part.path for part in parts])
 
     def latest(self, database: Database, parts: Sequence[Part] | None = None) -> duckdb.DuckDBPyRelation:
-        """The latest revision of every recipe in these parts, else in those that count."""
+        """Select the latest revision of every recipe in these parts, by default in those that count."""
         return latest_among(self.revisions(database, self.parts() if parts is None else parts))
 
     def photos(self, database: Database, parts: Sequence[Part] | None = None) -> set[str]:
-        """The checksums of the photos in these parts, else in all."""
+        """Return the checksums of the photos in these parts, by default in all."""
         revisions = self.revisions(database, self.all_parts() if parts is None else parts)
         photos = revisions.select("unnest(photos).sha256 AS sha256")
         return {sha256 for (sha256,) in photos.filter("sha256 IS NOT NULL").distinct().fetchall()}
@@ -173,7 +177,7 @@ class RawStore:
         return part
 
     def append(self, batch: int, rows: pa.Table, number: int | None = None) -> None:
-        """Store the rows as the batch's next part, under the raw lock."""
+        """Store the rows as the batch's next part. The caller holds the `raw` lock."""
         number = number or self.snapshot() + 1
         for column, value in (("batch", batch), ("part", number)):
             rows = rows.drop_columns(column).append_column(column, pa.repeat(value, rows.num_rows))

@@ -1,4 +1,4 @@
-"""What is left of a forgotten recipe: its id and checksums, enough to know it when it comes again."""
+"""Stores tombstones: a forgotten recipe's id and checksums, enough to recognise it when it comes again."""
 
 import re
 import shlex
@@ -29,25 +29,25 @@ ESCAPED_CHARACTER = re.compile(r"\\u[0-9a-f]{4}|&#?\w{2,8};")
 class Tombstone:
     recipe_id: str
     forgotten: str
-    """When."""
+    """When it was forgotten."""
     fingerprints: list[str]
     names: list[str]
     """Checksums of its source id, URLs and titles, so that `why` finds it by them."""
     photos: list[str]
     """The checksums of the photos that only it had."""
     versions: list[str]
-    """Those that held it."""
+    """The ids of the versions that held it."""
     finished: bool = False
     passages: list[str] = field(default_factory=list)
     """For each revision's steps and ingredients, the checksums of the clauses that no other recipe had."""
 
     @classmethod
     def of_id(cls, recipe_id: str, forgotten: str = "") -> "Tombstone":
-        """One that tells nothing but the id."""
+        """Make a tombstone that has nothing but the id."""
         return cls(recipe_id, forgotten, [], [], [], [])
 
     def is_among(self, stones: Iterable["Tombstone"]) -> bool:
-        """Whether one of them tells all that this one does about the recipe."""
+        """Tell whether one of these tombstones is of the same recipe, and has all checksums of this one."""
         same = (other for other in stones if other.recipe_id == self.recipe_id)
         return any(self._marks <= other._marks for other in same)
 
@@ -58,7 +58,7 @@ class Tombstone:
 
 @dataclass(frozen=True)
 class Takedowns:
-    """What a home has learnt from remotes. Its own raw data may still have these recipes."""
+    """The takedowns that a home has learnt from remotes. Its own raw data may still have these recipes."""
 
     tombstones: list[Tombstone]
     copies: list[str]
@@ -66,12 +66,13 @@ class Takedowns:
 
 
 def completed(stones: Iterable[Tombstone], recipe_ids: Iterable[str]) -> list[Tombstone]:
-    """The tombstones, each once, and one for each further id. Release 0.2.0 passed on nothing but ids."""
+    """Drop repeated tombstones, and add one for each id that has none, as in a remote of release 0.2.0."""
     distinct = list({repr(stone): stone for stone in stones}.values())
     return [*distinct, *map(Tombstone.of_id, sorted({*recipe_ids} - {each.recipe_id for each in distinct}))]
 
 
 def name_mark(name: str) -> str:
+    """Return the checksum of a title, a URL or an id, ignoring case and spacing."""
     return json_sha256(_folded(name))[:32]
 
 
@@ -80,9 +81,9 @@ def names_of(row: Mapping[str, Any]) -> set[str]:
 
 
 def clauses(text: str) -> dict[str, int]:
-    """The checksum and length of each stretch between two punctuation marks.
+    """Map the checksum of each clause, a stretch between two punctuation marks, to its length.
 
-    Only ASCII letters and digits count, so that it is the same in every encoding, escaped or not.
+    Only ASCII letters and digits count, so that a checksum is the same in every encoding, escaped or not.
     """
     plain = ESCAPED_CHARACTER.sub("", unicodedata.normalize("NFC", text).lower()).replace("\\n", "\n")
     pieces = plain.encode("ascii", "ignore").translate(END_TO_STOP, NOT_KEPT).split(b".")
@@ -90,6 +91,7 @@ def clauses(text: str) -> dict[str, int]:
 
 
 def passages_of(row: Mapping[str, Any], common: Collection[str] = ()) -> set[str]:
+    """Return the clause checksums of the row's steps and of its ingredients, without the `common` ones."""
     texts = (row["instructions"], "\n".join(row["ingredients"]))
     return {" ".join(sorted(mark for mark in clauses(text) if mark not in common)) for text in texts} - {""}
 
@@ -99,7 +101,7 @@ def forget_command(recipe_ids: Iterable[str]) -> str:
 
 
 def fingerprints(row: Mapping[str, Any]) -> list[str]:
-    """What tells a raw row under another id: its whole text, or its title at its URL."""
+    """Return checksums that identify a raw row under any id: of its whole text, and of its URL and title."""
     title = _folded(row["title"])
     text = [title, _folded(" ".join(row["ingredients"])), _folded(row["instructions"])]
     # A URL alone will not do: the recipes of an imported book often share one.
@@ -117,6 +119,7 @@ class Tombstones:
         self.takedowns_file = home.root / "takedowns.json"
 
     def learnt(self) -> Takedowns:
+        """Read the takedowns that came from remotes."""
         path = self.takedowns_file
         noted = read_document(path, format_version=TAKEDOWNS_FORMAT) if path.exists() else {"recipes": []}
         stones = (Tombstone(**fields) for fields in noted.get("tombstones", ()))
@@ -131,7 +134,7 @@ class Tombstones:
         write_document(self.takedowns_file, content, format_version=TAKEDOWNS_FORMAT)
 
     def known(self) -> list[Tombstone]:
-        """The home's own and those that it has learnt. Crawls and imports keep them all out."""
+        """List the home's own tombstones and those from remotes. Crawls and imports keep all of them out."""
         return [*self.all(), *self.learnt().tombstones]
 
     def all(self) -> list[Tombstone]:

@@ -1,4 +1,4 @@
-"""Lands the recipes of one crawl or import as a batch."""
+"""Writes the recipes of one crawl or import to the raw store, as a batch."""
 
 import hashlib
 import shutil
@@ -53,18 +53,18 @@ def open_batch(home: Home, kind: str, origins: Sequence[str]) -> Iterator["Batch
 
 
 class BatchWriter:
-    """Collects recipes. It takes a number only once it has something to store."""
+    """Collects recipes and commits them. The batch gets its number only once it has something to store."""
 
     def __init__(self, store: RawStore, staging: Path, kind: str, origins: Sequence[str]) -> None:
         self.number: int | None = None
         self.offered = 0
         self.forgotten = 0
         self.recipes = 0
-        """The recipes that the other rows make up."""
+        """The number of distinct recipes among the rows that are not forgotten."""
         self.stored = 0
         self.reserved = 0
         self.renamed = 0
-        """The recipes that have another id than their source gave them, as that is an unrelated one's."""
+        """The number of recipes that got a new id, since an unrelated recipe has the one they proposed."""
         self.on_superseded: Callable[[Superseded], object] = id
         self.known_forgotten = Forgotten(Tombstones(store.home).known())
         self._store = store
@@ -77,7 +77,7 @@ class BatchWriter:
         self._staging.close()
 
     def store_photo(self, content: bytes) -> str:
-        """Its checksum. A forgotten photo is not written."""
+        """Store a photo, unless it is a forgotten recipe's, and return its checksum."""
         if (
             self.known_forgotten.photos
             and (sha256 := hashlib.sha256(content).hexdigest()) in self.known_forgotten.photos
@@ -86,7 +86,7 @@ class BatchWriter:
         return self._store.home.photos.put(content)
 
     def add(self, recipe: RawRecipe, *, is_id_certain: bool = True) -> None:
-        """Of several rows of one recipe before a commit, the last one counts.
+        """Stage a recipe for the next commit. Of several rows of one recipe, the last one counts.
 
         Unless its id is certain, as a portal's is, a row revises only a recipe that it resembles.
         """
@@ -163,7 +163,7 @@ class BatchWriter:
                 self.on_superseded(Superseded(number, later[number], recipe))
 
     def _stage_repeats(self, database: Database) -> None:
-        """They wait until the batch has a number, which a crawl may take at a later commit."""
+        """List the unchanged rows in a scratch file, until the batch has a number to store them under."""
         path = self._staging.folder / f"repeats-{len(self._repeats)}.parquet"
         repeats = database.sql(f"""
             SELECT recipe_id, equal_part AS part, {self._store.snapshot()}::BIGINT AS snapshot FROM offered
@@ -173,9 +173,10 @@ class BatchWriter:
             self._repeats.append(path)
 
     def _deserves_a_batch(self, database: Database) -> bool:
-        """An import that brings nothing new, such as a bad dump less its bad rows, must outlast a retraction.
+        """Tell whether rows that brought nothing new must still be recorded as a batch.
 
-        A crawl need not: after a retraction the next one fetches those pages again.
+        An import must, such as a bad dump less its bad rows, so that its rows stay when the bad dump is
+        retracted. A crawl need not: after a retraction the next one fetches those pages again.
         """
         if self._kind != "import":
             return False
@@ -193,7 +194,7 @@ class BatchWriter:
         self._repeats.clear()
 
     def delete_forgotten_photos(self) -> None:
-        """For callers that store a photo without `store_photo`."""
+        """Delete the forgotten photos that a caller has stored without `store_photo`."""
         home = self._store.home
         if returned := {
             sha256 for sha256 in self.known_forgotten.photos if home.photos.path(sha256).exists()
@@ -221,6 +222,7 @@ class BatchWriter:
         return self.known_forgotten.is_copied_in(row["instructions"])
 
     def _kept_fingerprints(self, source: str, title: str) -> set[str]:
+        """Return the fingerprints of the source's stored recipes of this title."""
         if hash((source, name_mark(title))) not in self._kept_titles:
             return set()
         with connect(self._staging.folder) as database:

@@ -1,4 +1,4 @@
-"""Which files of a version or a run travel."""
+"""Lists the files of a version or a run that `push` and `pull` copy."""
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ MANIFEST, RUN_RECORD = "manifest.json", "run.json"
 
 @dataclass
 class LocalFiles:
-    """Where the blobs lie on this machine."""
+    """The paths of blobs on this machine. `pull` can read from it as from a remote."""
 
     url: str
     paths: dict[Blob, Path]
@@ -39,7 +39,7 @@ class LocalFiles:
 
 
 def version_contents(home: Home, version: Version) -> tuple[RemoteVersion, LocalFiles]:
-    """With its verdict and report, as far as the home has them."""
+    """List a version's files, with its verdict and report as far as the home has them."""
     files = _listed_files(version.manifest_file)
     with refusing_damage(version.manifest_file):
         record = RemoteVersion(
@@ -55,7 +55,7 @@ def version_contents(home: Home, version: Version) -> tuple[RemoteVersion, Local
 
 
 def run_contents(run: Run) -> tuple[RemoteRun, LocalFiles]:
-    """Its reports quote recipes, and its promotion is this home's decision, so both stay behind."""
+    """List a run's files, without its reports, which quote recipes, and this home's promotion of it."""
     extras = [*run.path.glob("scores-*.json"), *finished_files(run.path / "logs")]
     names = (path.relative_to(run.path).as_posix() for path in extras)
     files = _listed_files(run.path / RUN_RECORD) | _blobs(run.path, (n for n in names if "/." not in n))
@@ -63,7 +63,7 @@ def run_contents(run: Run) -> tuple[RemoteRun, LocalFiles]:
 
 
 def listed_checksums(index: Path) -> dict[str, str]:
-    """What a manifest or a run's record says of the files beside it."""
+    """Read the checksums that a manifest or a run's record has for the files beside it."""
     if not is_intact(index):
         raise ValueError("it does not match its own checksum")
     checksums = read_document(index, format_version=ANY_FORMAT)["checksums"]
@@ -72,6 +72,7 @@ def listed_checksums(index: Path) -> dict[str, str]:
 
 @contextmanager
 def refusing_damage(document: object) -> Iterator[None]:
+    """Turn the errors of reading a malformed document into a message that names it."""
     try:
         yield
     except (ValueError, KeyError, TypeError) as error:

@@ -37,10 +37,10 @@ class RemoteVersion(RemoteDocument):
     id: VersionId
     sample: bool
     files: dict[FileName, Blob]
-    """Those of its folder."""
+    """The files of its folder, by name."""
     report: dict[ReportName, Blob]
     permissions: dict[str, list[str]] | None
-    """For the data card: under which each source was crawled. None if that is unknown."""
+    """For the data card: the permissions under which each source was crawled, or None if unknown."""
 
     @property
     def blobs(self) -> set[Blob]:
@@ -71,9 +71,9 @@ class ForgottenRecipes(RemoteDocument):
 
 
 class FinishedTakedown(RemoteDocument):
-    """Nothing is left of these recipes, and these versions were found not to hold them."""
+    """A note that nothing is left of these recipes, and that these versions do not hold them."""
 
     recipes: list[str]
     versions: list[VersionId]
     is_purged: bool = False
-    """A bucket with versioning has no old copy either. Release 0.2.0 left those."""
+    """Whether the old object versions of a bucket were erased too, which release 0.2.0 did not do."""

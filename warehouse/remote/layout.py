@@ -62,7 +62,10 @@ class Remote:
 
     @classmethod
     def create(cls, store: ObjectStore, *, has_existed: bool) -> "Remote":
-        """Or open the one that is there. One that has vanished may come back, with all that it held."""
+        """Open the remote, or create it.
+
+        One that `has_existed` is not created, as it may be only unmounted.
+        """
         remote = cls(store)
         if not remote.read(MARKER, RemoteDocument):
             if has_existed:
@@ -104,7 +107,7 @@ class Remote:
         return f"objects/{sha256}"
 
     def missing(self, blobs: Collection[Blob]) -> set[Blob]:
-        """One of the wrong size counts as missing."""
+        """Return the blobs that the remote lacks, or has in a wrong size."""
         sizes = self.store.sizes("objects")
         return {blob for blob in blobs if sizes.get(blob.sha256) != blob.size}
 
@@ -112,6 +115,7 @@ class Remote:
         self.store.download(self.object_key(blob.sha256), target)
 
     def damage(self, blob: Blob) -> str:
+        """Return the message for a blob that is missing or damaged."""
         return (
             f"{self.store.url_of(self.object_key(blob.sha256))} is missing or damaged. Delete what is left "
             "of it, and push again from a home that has it."
@@ -142,7 +146,7 @@ class Remote:
         self.write(f"runs/{run_id}.json", run)
 
     def latest(self) -> dict[str, str]:
-        """The id of each profile's last publication."""
+        """Return the id of each profile's last published version."""
         names = sorted(self._names("latest", rf"\w+-\d+-{VERSION_ID}"))
         return {profile: version_id for profile, _, version_id in (name.split("-") for name in names)}
 
@@ -183,6 +187,7 @@ class Remote:
 
 
 def first_problem(error: Exception) -> str:
+    """Describe in a few words why a document could not be read."""
     if isinstance(error, ValidationError):
         problem = error.errors()[0]
         place = " ".join(str(step) for step in problem["loc"] if step != "[key]")

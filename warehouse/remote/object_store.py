@@ -1,4 +1,4 @@
-"""A folder, or a prefix in a bucket, as files by key. A file shows whole or not at all."""
+"""Reads and writes files by key, in a folder or a bucket. A file appears whole or not at all."""
 
 import re
 import shutil
@@ -28,7 +28,7 @@ def is_url(address: str) -> bool:
 
 
 class ObjectStore:
-    """Credentials are left to the store's own library, which looks in its usual places."""
+    """A folder or a prefix in a bucket. The store's own library finds the credentials, as usual for it."""
 
     def __init__(self, address: str) -> None:
         if not address.strip():
@@ -51,14 +51,14 @@ class ObjectStore:
         return f"{self.url}/{key}"
 
     def top_names(self) -> set[str]:
-        """Of the files and folders at its top."""
+        """Return the names of the files and folders at the top."""
         with self._using("") as url:
             found = self._files.find(url, maxdepth=1, withdirs=True)
         root = self._files._strip_protocol(self.url)
         return {PurePosixPath(path).name for path in found if path.rstrip("/") != root}
 
     def sizes(self, folder: str) -> dict[str, int]:
-        """The files in a folder by name, those of unfinished writes too."""
+        """Return the size of each file in a folder by its name, including unfinished writes."""
         with suppress(MissingFileError), self._using(folder) as url:
             entries = self._files.ls(url, detail=True)
             return {PurePosixPath(e["name"]).name: e["size"] for e in entries if e["type"] != "directory"}
@@ -70,7 +70,7 @@ class ObjectStore:
         return None
 
     def open(self, key: str) -> BinaryIO:
-        """For reading some parts of a large file."""
+        """Open a file without downloading it, to read only some parts of it."""
         with self._using(key) as url:
             file: BinaryIO = self._files.open(url, cache_type="none")
         return file
@@ -109,7 +109,7 @@ class ObjectStore:
 
     @contextmanager
     def _using(self, key: str) -> Iterator[str]:
-        """Each store's library has errors of its own, with no base class in common."""
+        """Yield a key's URL, and translate any error, since each store's library has its own classes."""
         url = self.url_of(key).rstrip("/")
         try:
             yield url

@@ -1,4 +1,4 @@
-"""Takes in a version or a run. Its files gather in a hidden folder, which is renamed once all are sound."""
+"""Downloads a version or a run into a hidden folder, which is renamed once all its files are verified."""
 
 from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
@@ -27,7 +27,7 @@ from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 def pull_version(
     home: Home, source: BlobSource, record: RemoteVersion, stones: Sequence[Tombstone]
 ) -> Version:
-    """Call it under the `pull` lock. Of a version that is here already, damaged files are mended."""
+    """Download a version, or repair one that is here already. The caller holds the `pull` lock."""
     version = Version(VersionStore(home).folder / record.id)
     if version.is_withdrawn:
         raise InputError(f"Version {version.id} is withdrawn in this home: it held a forgotten recipe.")
@@ -60,7 +60,7 @@ def pull_version(
 
 
 def pull_run(home: Home, source: BlobSource, run_id: str, record: RemoteRun) -> Run:
-    """Call it under the `pull` lock."""
+    """Download a run. The caller holds the `pull` lock."""
     run, label = Run(home.runs / run_id), f"The record of run {run_id} at {source.url}"
     if (folder := _begin(source, record.files, run.path / RUN_RECORD, label)) is None:
         raise InputError(f"{run.path} holds another run than {run_id} at {source.url}. Rename it.")
@@ -73,7 +73,10 @@ def pull_run(home: Home, source: BlobSource, run_id: str, record: RemoteRun) -> 
 
 
 def _begin(source: BlobSource, files: Mapping[str, Blob], index: Path, label: str) -> Path | None:
-    """Fetch the file that lists the others, and return the folder to fill. None if the home has another."""
+    """Download the file that lists the others, and return the folder to fill.
+
+    Return None if the home already has another such file under this id.
+    """
     with refusing_damage(label):
         blob = files[index.name]
     if index.is_file() and is_intact(index) and not has_content(index, blob):
@@ -89,7 +92,7 @@ def _begin(source: BlobSource, files: Mapping[str, Blob], index: Path, label: st
 
 
 def _require_valid(draft: Version, record: RemoteVersion) -> None:
-    """What every command relies on. The profile, for one, becomes a file's name."""
+    """Validate what every command relies on in a manifest. Its profile, for one, becomes a file's name."""
     manifest = draft.manifest
     DataSettings.from_stored(manifest["settings"])
     if manifest["id"] != record.id:
@@ -100,7 +103,7 @@ def _require_valid(draft: Version, record: RemoteVersion) -> None:
 
 
 def _was_built_in(home: Home, version: Version) -> bool:
-    """And not copied into its folder."""
+    """Tell whether this home built the version, rather than got it as a copy."""
     if version.is_pulled or not version.manifest_file.exists():
         return False
     own = {part.sha256 for part in RawStore(home).all_parts()}
@@ -118,7 +121,7 @@ def _receive_shards(home: Home, source: BlobSource, shards: Mapping[Path, Blob])
 
 
 def _receive_report(home: Home, source: BlobSource, record: RemoteVersion, forgotten: Set[str]) -> None:
-    """A source without a verdict leaves the one that an earlier pull has brought."""
+    """Download the verdict and the report. If the source has none, those of an earlier pull stay."""
     if not record.report:
         return
     verdicts = VerdictStore(home)

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def push_version(home: Home, remote: Remote, version: Version, forgotten: Set[str], *, force: bool) -> None:
-    """`forgotten` is what the remote has been told to forget, by any home."""
+    """Upload a version, and move the tags and `latest`. It must hold none of the `forgotten` recipes."""
     record, local = version_contents(home, version)
     require_intact(version, (table.name for table in MEMBER_TABLES))
     _require_clean(remote, version, {*forgotten, *Tombstones(home).learnt().copies})
@@ -67,9 +67,10 @@ def _require_clean(remote: Remote, version: Version, forgotten: Set[str]) -> Non
 
 
 def _stays(remote: Remote, stored: RemoteVersion | None, version: Version, own: RemoteVersion) -> bool:
-    """A whole copy is renewed only by the home that built it, which may have a later verdict.
+    """Tell whether the remote's copy of the version stays as it is.
 
-    Another home that builds the same version writes the same rows into different bytes.
+    A complete copy is replaced only by the home that built it, which may have a later verdict. Another home
+    that builds the same version writes the same rows into different bytes.
     """
     if stored is None or (stored.files.get(MANIFEST) == own.files[MANIFEST] and not version.is_pulled):
         return False
@@ -77,7 +78,7 @@ def _stays(remote: Remote, stored: RemoteVersion | None, version: Version, own: 
 
 
 def _write_tags(home: Home, remote: Remote, version: Version, *, force: bool) -> None:
-    """A tag moves only from a version that this home has sent there, and never to a pulled one."""
+    """Copy the version's tags. An existing tag moves only between versions that this home built and sent."""
     sent = {each.version for each in list_exports(home) if (each.kind, each.path) == (PUSH, remote.url)}
     for name in (name for name, tagged in VersionStore(home).tags().items() if tagged == version):
         before = remote.tagged(name)
@@ -105,14 +106,20 @@ def _write_latest(home: Home, remote: Remote, version: Version, *, force: bool) 
 
 
 def _why_not_follow(store: VersionStore, before: str, version: Version) -> str | None:
-    """Those who pull may have trained on the remote's latest, so the next must keep its splits and labels."""
+    """Return why the version must not follow the remote's latest, or None if it may.
+
+    Others may have trained on that latest version, so its successor must keep its splits and label ids.
+    """
     profile = version.settings.profile
     if not version.settings.split.carry or before in (each.id for each in store.histories()[profile]):
         return None
     if before not in store.registered_ids(profile):
         return "This home does not know its splits. Run `pull` and `build`, and push again, or give --force."
     if store.pointer(profile).get("is_ahead"):
-        return "This home has learnt splits since its last build. Run `build`, and push again."
+        return (
+            "This home has registered other versions' splits since its last build. Run `build`, and push "
+            "again."
+        )
     if before in store.pointer(profile).get("contradicted", ()):
-        return "This home numbers its labels otherwise, or began afresh. Use another remote, or give --force."
+        return "This home has other label ids, or has built with --fresh. Use another remote, or --force."
     return None

@@ -1,4 +1,4 @@
-"""Carries a `forget` over to a remote.
+"""Applies a `forget` to a remote.
 
 It goes by tombstones and not by the versions that `forget` withdrew, since a remote also has versions that
 the home has deleted, and those of other homes.
@@ -77,7 +77,7 @@ def take_down(
 
 
 def mentions(report: bytes, recipe_ids: Collection[str]) -> bool:
-    """A report also quotes the recipes that have left since the version before, each with its id."""
+    """Tell whether a report names one of the recipes. It may quote one that has left its version."""
     return any(json.dumps(recipe_id, ensure_ascii=False).encode() in report for recipe_id in recipe_ids)
 
 
@@ -87,7 +87,10 @@ def without_rendered_report(version: RemoteVersion) -> RemoteVersion:
 
 
 def _clear(remote: Remote, version: RemoteVersion, held: list[Tombstone] | None, forgotten: Set[str]) -> bool:
-    """Says whether the version may stay."""
+    """Withdraw a version that holds forgotten recipes, or drop a report that quotes one.
+
+    Return whether the version may stay.
+    """
     if held is None:
         log.warning(
             "Version %s at %s is damaged and may hold a forgotten recipe, so it is deleted there. If it "
@@ -108,9 +111,9 @@ def _clear(remote: Remote, version: RemoteVersion, held: list[Tombstone] | None,
 
 
 def _tombstones_in(remote: Remote, version: RemoteVersion, stones: list[Tombstone]) -> list[Tombstone] | None:
-    """Those of the recipes that it holds by id or else by text; None if its tables are missing or damaged.
+    """Return the tombstones of the recipes that a version holds by id or by text, or None if it is damaged.
 
-    A broken connection is an error, and deletes nothing.
+    A broken connection raises an error, so that it deletes nothing.
     """
     blobs = [blob for table in MEMBER_TABLES if (blob := version.files.get(f"{table.name}.parquet"))]
     if len(blobs) < len(MEMBER_TABLES) or remote.missing(blobs):
@@ -129,13 +132,13 @@ def _tombstones_in(remote: Remote, version: RemoteVersion, stones: list[Tombston
             ) from error
 
 
-def _delete_unused_objects(remote: Remote, doomed: Set[str], spare: Collection[str]) -> None:
-    """Also what killed pushes have left, since nothing says which recipes that holds."""
+def _delete_unused_objects(remote: Remote, deleted: Set[str], spare: Collection[str]) -> None:
+    """Delete the objects that no remaining record lists, including those that killed pushes have left."""
     # Listed first, so that a record that is written meanwhile still saves its files.
     names = {
         name for name in remote.store.sizes("objects") if NAME.fullmatch(name) or UNFINISHED.fullmatch(name)
     }
-    records = [*map(remote.version, remote.version_ids() - doomed)]
+    records = [*map(remote.version, remote.version_ids() - deleted)]
     used = {blob.sha256 for version in records if version for blob in version.blobs}
     used |= {blob.sha256 for run in map(remote.run, remote.run_ids()) if run for blob in run.files.values()}
     used.update(spare)

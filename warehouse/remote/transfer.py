@@ -25,7 +25,7 @@ class BlobSource(Protocol):
     def download(self, blob: Blob, target: Path) -> None: ...
 
     def damage(self, blob: Blob) -> str:
-        """What to tell the user if it is missing or damaged."""
+        """Return the message for a blob that is missing or damaged."""
 
 
 def upload_missing(remote: Remote, paths: Mapping[Blob, Path]) -> None:
@@ -38,7 +38,7 @@ def upload_missing(remote: Remote, paths: Mapping[Blob, Path]) -> None:
 
 
 def download_missing(source: BlobSource, blobs: Mapping[Path, Blob]) -> None:
-    """A damaged file counts as missing."""
+    """Download each blob to its path, unless the file there already has its checksum."""
 
     def download(path: Path, blob: Blob) -> None:
         with atomic_file(path) as scratch:

@@ -48,7 +48,7 @@ def purge_deleted(store: ObjectStore, folder: str, *, probe: str) -> None:
 
 
 def _deleted_versions(store: ObjectStore, prefix: str) -> dict[str, list[str]]:
-    """The ids of the versions of each key that is deleted now, those of its delete markers last."""
+    """Return the version ids of each key that is now deleted, with its delete markers last."""
     versions: list[dict[str, Any]] = []
     markers: list[dict[str, Any]] = []
     position: dict[str, str] = {}
@@ -67,7 +67,10 @@ def _deleted_versions(store: ObjectStore, prefix: str) -> dict[str, list[str]]:
 
 
 def _erase(store: ObjectStore, key: str, versions: list[str]) -> RezeptwerkError | None:
-    """It stops at a version that stays, since deleting the marker would bring that back."""
+    """Delete a key's versions.
+
+    It stops at the first error, since deleting the marker would restore the file.
+    """
     try:
         for version in versions:
             store.call_s3("delete_object", Key=key, VersionId=version)

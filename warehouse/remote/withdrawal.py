@@ -1,4 +1,4 @@
-"""Carries the `forget` of another home over to the versions that this one has pulled."""
+"""Applies another home's `forget` to the versions that this home has pulled."""
 
 import logging
 from collections.abc import Sequence, Set
@@ -27,14 +27,17 @@ log = logging.getLogger(__name__)
 
 
 def known_forgotten(home: Home) -> list[Tombstone]:
-    """What the home has forgotten, and what it has learnt from remotes and has no raw data of."""
+    """List the home's own tombstones, and those from remotes whose recipes are not in its raw data."""
     learnt = Tombstones(home).learnt().tombstones
     own = _in_raw_data(home, {stone.recipe_id for stone in learnt})
     return [*Tombstones(home).all(), *(stone for stone in learnt if stone.recipe_id not in own)]
 
 
 def learn_takedowns(home: Home, stones: Sequence[Tombstone], remote_url: str) -> None:
-    """Call it with no lock held. The home's raw data, and what was built from it, are left to its user."""
+    """Record a remote's tombstones, and withdraw the pulled versions that hold their recipes.
+
+    The home's own raw data and versions are left to its user, who is told. The caller must hold no lock.
+    """
     tombstones, recipe_ids = Tombstones(home), {stone.recipe_id for stone in stones}
     known = tombstones.known()
     if home.exists and (new := [stone for stone in stones if not stone.is_among(known)]):

@@ -1,1 +1,1 @@
-"""Files and DuckDB as such. Nothing here knows what a recipe or a version is."""
+"""Plain access to files and DuckDB. Nothing here knows what a recipe or a version is."""

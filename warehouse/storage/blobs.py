@@ -32,7 +32,7 @@ class ContentStore:
                 folder.rmdir()
 
     def put(self, content: bytes) -> str:
-        """Store the content, mending a damaged copy of it, and return its SHA-256."""
+        """Store the content, replacing a damaged copy of it, and return its SHA-256."""
         sha256 = hashlib.sha256(content).hexdigest()
         path = self.path(sha256)
         if not path.is_file() or path.read_bytes() != content:

@@ -28,7 +28,7 @@ def available_memory_gb() -> float:
 
 
 def collect_garbage_rarely() -> None:
-    """Rows make millions of small objects without cycles, which Python by default searches every 700."""
+    """Run Python's garbage collector less often, since rows are millions of objects without cycles."""
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
 
 

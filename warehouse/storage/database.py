@@ -31,14 +31,14 @@ _memory_gb: float | None = None
 
 
 def limit_memory(gigabytes: float | None) -> None:
-    """For all later connections of this process. None is the default."""
+    """Set the memory limit for all later connections of this process. None restores the default."""
     global _memory_gb
     _memory_gb = gigabytes
 
 
 @contextmanager
 def connect(scratch: Path | None = None) -> Iterator[Database]:
-    """A database in memory that spills into a folder of its own below `scratch`."""
+    """Open a database in memory, which spills into a folder of its own below `scratch`."""
     spill = (scratch or Path(tempfile.gettempdir())) / f"rezeptwerk-{uuid.uuid4().hex}"
     spill.parent.mkdir(parents=True, exist_ok=True)
     gigabytes = _memory_gb or _default_memory_gb()
@@ -69,13 +69,14 @@ def connect(scratch: Path | None = None) -> Iterator[Database]:
 
 
 def literal_path(path: Path) -> str:
+    """Escape a path, so that DuckDB does not take it for a glob pattern."""
     return "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
 
 
 def read_files(
     database: Database, table: Table, files: Sequence[Path], address: Callable[[Path], str] = literal_path
 ) -> duckdb.DuckDBPyRelation:
-    """A column that the table has gained since a file was written reads as null."""
+    """Read Parquet files as one table. A column that was declared after a file was written is null."""
     empty = table.schema.empty_table()
     if not files:
         return database.from_arrow(empty)
@@ -92,19 +93,20 @@ def read_files(
 
 
 def records(database: Database, query: str, *parameters: object) -> list[dict[str, Any]]:
+    """Run a query, and return its rows as dictionaries."""
     cursor = database.execute(query, parameters)
     names = [column[0] for column in cursor.description]
     return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 def chunks(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
-    """The rows of a query, without holding them all."""
+    """Stream the rows of a query in chunks, without holding them all."""
     for batch in relation.to_arrow_reader(ROWS_PER_GROUP):
         yield pa.Table.from_batches([batch])
 
 
 def ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    """Makes the next chunk on another thread while the caller works on this one."""
+    """Prefetch the next chunk on another thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, tables, None)
         while (table := coming.result()) is not None:

@@ -1,4 +1,4 @@
-"""What killed processes leave behind, and how to delete without leaving half a folder."""
+"""Finds the files that killed processes leave behind, and deletes folders whole or not at all."""
 
 import re
 import shutil
@@ -15,9 +15,9 @@ WORK_FOLDER = re.compile("rezeptwerk-[0-9a-f]{32}")
 
 
 def leftovers(home: Home) -> list[Path]:
-    """Scratch files and unfinished writes. They are dead only while nothing uses the home.
+    """List scratch files and unfinished writes. They may be deleted only while nothing uses the home.
 
-    Each is told by a name that only this program gives, since any folder may also hold a user's files.
+    Each is recognised by a name that only this program gives, since any folder may also hold a user's files.
     """
     unfinished = [
         *home.root.glob(".*.tmp"),
@@ -32,14 +32,14 @@ def leftovers(home: Home) -> list[Path]:
 
 
 def finished_files(folder: Path) -> Iterator[Path]:
-    """All files below a folder, but for unfinished writes."""
+    """Yield all files below a folder, except unfinished writes."""
     for path in sorted(folder.glob("*")):
         if not UNFINISHED.fullmatch(path.name):
             yield from finished_files(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
 def delete(path: Path) -> None:
-    """A folder is renamed first, so that a kill leaves leftovers and not half a version or cache entry."""
+    """Delete a file or folder. A folder is renamed first, so that a kill does not leave half of it."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path.rename(scratch_path(path)))
     else:

@@ -25,7 +25,7 @@ REFUSAL = "sql is read-only and runs one query on its tables: SELECT, FROM, DESC
 
 
 class ReadOnlyDatabase:
-    """Define the views with `read` or `register`, and then run the user's text with `query`."""
+    """A database for one query of a user's. Define views with `read` or `register`, then call `query`."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

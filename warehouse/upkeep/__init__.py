@@ -1,1 +1,1 @@
-"""What looks after a home: `verify`, `gc`, `retract` and `forget`."""
+"""The commands that look after a home: `verify`, `gc`, `retract` and `forget`."""

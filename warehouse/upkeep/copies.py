@@ -42,7 +42,7 @@ def _in_versions(home: Home, recipe_ids: set[str]) -> set[str]:
 
 
 def _namesakes(home: Home, recipe_ids: set[str]) -> set[str]:
-    """Copies of the same title. They may have landed since the last build, be retracted, or be pulled."""
+    """Find copies with the same title. No version knows those that are new, retracted or only pulled."""
 
     def rows_of(ids: set[str]) -> list[Row]:
         rows = revisions_of(home, ids)

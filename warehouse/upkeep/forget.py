@@ -1,7 +1,7 @@
 """Erases recipes from a home.
 
-The tombstones come first and the raw rows go last. So after a kill nothing builds on the half-erased home,
-and a repeat finds in those rows all that is left to do.
+The tombstones are written first, and the raw rows are deleted last. So after a kill nothing builds on the
+half-erased home, and a repeat learns from those rows what is left to do.
 """
 
 from collections.abc import Collection, Set
@@ -50,7 +50,7 @@ from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version
 
 
 def forget(home: Home, recipe_ids: Collection[str]) -> Takedown:
-    """Waits until no other command runs, and returns what was done."""
+    """Erase the recipes once no other command is running, and return what was affected."""
     with home.exclusive_lock():
         takedown = plan_takedown(home, recipe_ids)
         for part in RawStore(home).all_parts():
@@ -96,7 +96,7 @@ def _write_tombstones(home: Home, takedown: Takedown) -> list[Tombstone]:
 
 
 def _clauses_of_others(home: Home, takedown: Takedown) -> set[str]:
-    """Those of the recipes' clauses that other recipes have too, and that therefore tell nothing."""
+    """Return those of the recipes' clauses that other recipes have too, and that so identify nothing."""
     own = {mark for row in takedown.revisions for passage in passages_of(row) for mark in passage.split()}
     raw, common = RawStore(home), set()
     with connect() as database:
@@ -113,12 +113,13 @@ def _clauses_of_others(home: Home, takedown: Takedown) -> set[str]:
 
 
 def _of_runs(home: Home, takedown: Takedown) -> list[Path]:
-    """A run's reports quote recipes, and an unfinished run cannot go on without its version."""
+    """List the evaluation reports, which quote recipes, and the unfinished runs, which lose their data."""
     reports = [run.report(split) for run in takedown.runs for split in SPLITS]
     return [*reports, *(path for each in takedown.versions for path in RunStore(home).unfinished_on(each.id))]
 
 
 def withdraw(version: Version) -> None:
+    """Delete a version's tables and shards, and keep its manifest and split registry."""
     if not version.is_withdrawn:
         write_document(version.withdrawal_file, {"withdrawn": timestamp()}, format_version=VERSION_FORMAT)
     for path in data_files(version):
@@ -177,7 +178,10 @@ def _erase_pages_and_photos(home: Home, takedown: Takedown) -> None:
 
 
 def _rewrite_parts(home: Home, takedown: Takedown) -> None:
-    """A part keeps its number, even if it ends up empty. A kill can leave it twice, old and rewritten."""
+    """Rewrite the raw parts without the recipes. Each keeps its number, even if it ends up empty.
+
+    A kill can leave a part twice, old and rewritten.
+    """
     raw, ids = RawStore(home), pa.table({"recipe_id": list(takedown.recipe_ids)})
     clean = {part.number for part in raw.all_parts() if part not in takedown.parts}
     for part in takedown.parts:

@@ -1,4 +1,4 @@
-"""What forgetting some recipes would touch."""
+"""Works out what forgetting some recipes would affect."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -23,17 +23,17 @@ class Takedown:
     photos: set[str]
     """The checksums of the photos that no other recipe has."""
     photo_origins: set[str]
-    """Likewise, their URLs or paths."""
+    """The URLs or paths of those photos."""
     alike: list[str]
     """Other recipes with the same instructions or one of the same photos. They stay."""
     versions: list[Version]
     runs: list[Run]
     exports: list[ExportRecord]
-    """Of those versions, and of versions that are gone and so may have held the recipes."""
+    """The exports of those versions, and of deleted versions, which may have held the recipes too."""
 
 
 def plan_takedown(home: Home, recipe_ids: Collection[str]) -> Takedown:
-    """It includes what an interrupted `forget` has left undone, and what a backup has brought back."""
+    """Plan to erase the recipes, and also what a killed `forget` has left or a backup has brought back."""
     raw, stones = RawStore(home), Tombstones(home).all()
     parts = raw.all_parts()
     ids = {*recipe_ids, *(stone.recipe_id for stone in stones if not stone.finished)}
@@ -79,13 +79,13 @@ def plan_takedown(home: Home, recipe_ids: Collection[str]) -> Takedown:
 
 
 def parts_not_among(version: Version, parts: Collection[Part]) -> set[int]:
-    """The numbers of the raw files that it was built from, but for these very files."""
+    """Return the numbers of the version's raw parts, except those that are byte for byte among `parts`."""
     known = {(part.number, part.sha256) for part in parts}
     return {p["part"] for p in version.manifest["inputs"]["parts"] if (p["part"], p["sha256"]) not in known}
 
 
 def _others(raw: RawStore, ids: set[str], texts: set[str], photos: set[str]) -> tuple[list[str], set[str]]:
-    """The other recipes that have one of these texts or photos, and those of the photos that they have."""
+    """Return the other recipes that have one of these texts or photos, and the photos that they have."""
     with connect() as database:
         raw.revisions(database, raw.all_parts()).create_view("revisions")
         rows = database.execute(
@@ -102,7 +102,7 @@ def _others(raw: RawStore, ids: set[str], texts: set[str], photos: set[str]) -> 
 
 
 def _in_pulled_versions(home: Home, ids: set[str], checksums: set[str]) -> set[str]:
-    """Those of the photos that other recipes have there."""
+    """Return those of the photos that other recipes have in pulled versions."""
     with connect() as database:
         view_pulled(database, home)
         query = "SELECT sha256 FROM pulled_images WHERE sha256 IN ?::TEXT[] AND recipe_id NOT IN ?"

@@ -26,14 +26,14 @@ from rezeptwerk.warehouse.versions.store import VersionStore
 @dataclass
 class Garbage:
     paths: dict[str, list[Path]] = field(default_factory=dict)
-    """By kind, each kind before those that it refers to, so that a kill leaves nothing dangling."""
+    """The paths by kind. Each kind comes before those that it refers to, so a kill leaves no broken link."""
     kept: dict[str, list[str]] = field(default_factory=dict)
     """For each version that stays, why."""
     skipped: list[str] = field(default_factory=list)
     """What is left alone for now, and why."""
 
     def size(self, kind: str) -> int:
-        """In bytes. A file with several hard links counts in equal shares."""
+        """Return the bytes of one kind. A file with several hard links counts in equal shares."""
         files = (
             file for path in self.paths[kind] for file in (finished_files(path) if path.is_dir() else [path])
         )
@@ -47,7 +47,10 @@ class Garbage:
 
 @contextmanager
 def find_garbage(home: Home, keep: int, grace_hours: float) -> Iterator[Garbage]:
-    """It stays garbage until the block ends: a command that starts meanwhile waits."""
+    """Find what may be deleted.
+
+    A command that starts before the block ends waits, so that this stays true.
+    """
     home.require_data()
     garbage = Garbage()
     with (
@@ -71,6 +74,7 @@ def find_garbage(home: Home, keep: int, grace_hours: float) -> Iterator[Garbage]
 
 
 def _kept_versions(home: Home, keep: int) -> dict[str, list[str]]:
+    """Return the ids of the versions that stay, each with its reasons in words."""
     store, reasons = VersionStore(home), defaultdict(list)
     for version in store.latest().values():
         reasons[version.id].append("latest")
@@ -99,6 +103,7 @@ def _kept_versions(home: Home, keep: int) -> dict[str, list[str]]:
 
 
 def _derived(home: Home, kept_ids: set[str], grace_hours: float) -> dict[str, list[Path]]:
+    """List the versions that go, and the reports, cache entries, features and shards that nothing needs."""
     versions, cache = VersionStore(home).all(), StageCache(home)
     records, entries = _warm_cache(home, grace_hours)
     needed = {sha256 for version in versions if version.id in kept_ids for sha256 in version.shard_checksums}
@@ -124,7 +129,7 @@ def _derived(home: Home, kept_ids: set[str], grace_hours: float) -> dict[str, li
 
 
 def _warm_cache(home: Home, grace_hours: float) -> tuple[set[Path], set[Path]]:
-    """The records and entries of the last build and of each latest version's, and entries used since."""
+    """Return the cache records and entries to keep: of the last build, of each `latest`, and recent ones."""
     cache = StageCache(home)
     records = {cache.record_of(past[-1].id) for past in VersionStore(home).histories().values()}
     last = cache.records()[-1:]
@@ -137,7 +142,7 @@ def _warm_cache(home: Home, grace_hours: float) -> tuple[set[Path], set[Path]]:
 
 
 def _add_unused_photos(home: Home, garbage: Garbage) -> None:
-    """Those of crawls and imports that never committed. A retracted batch keeps its own."""
+    """Add the photos of crawls and imports that never committed. A retracted batch keeps its photos."""
     raw = RawStore(home)
     # This fails while a raw file is missing or damaged, whose photos would look unused.
     for part in raw.counting_parts():

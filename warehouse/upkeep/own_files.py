@@ -1,4 +1,4 @@
-"""Which files in the folders of versions and reports are ours. No other file is ever deleted."""
+"""Tells our files from a user's in the folders of versions and reports. A user's file is never deleted."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ VERDICT_FILES = ("override.json", "verdict.json")
 
 
 def report_folders(home: Home) -> list[Path]:
-    """A user's folder may have the shape of an id too, such as `202512261200`."""
+    """List the versions' report folders, but no user's folder that looks like an id, as `202512261200`."""
     versions = VersionStore(home).folder
     return [
         folder
@@ -22,13 +22,13 @@ def report_folders(home: Home) -> list[Path]:
 
 
 def report_files(folder: Path) -> list[Path]:
-    """What to delete: the folder, unless it holds other files too."""
+    """List what to delete: the whole folder, or only our files if it holds others too."""
     own = [folder / name for name in (*RENDERED_REPORTS, *VERDICT_FILES) if (folder / name).exists()]
     return [folder] if set(finished_files(folder)) <= set(own) else own
 
 
 def data_files(version: Version) -> list[Path]:
-    """All that it was written with, but for its manifest and carry."""
+    """List the files that the version was written with, except its manifest and split registry."""
     paths = (version.path / name for name in version.manifest["checksums"])
     return [path for path in paths if path != version.carry_file]
 

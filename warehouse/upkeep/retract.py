@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Retraction:
+    """The numbers of a retracted batch's recipes, by what becomes of them."""
+
     gone: int
     """Recipes that no other batch has."""
     reverted: int
@@ -34,7 +36,7 @@ class Retraction:
 
 
 def list_batches(home: Home) -> list[tuple[BatchRecord, int]]:
-    """Each batch, with how many rows it brought."""
+    """List each batch with the number of rows that it stored."""
     raw, rows = RawStore(home), Counter[int]()
     for part in raw.all_parts():
         try:
@@ -46,22 +48,23 @@ def list_batches(home: Home) -> list[tuple[BatchRecord, int]]:
 
 
 def retract(home: Home, number: int, reason: str | None) -> Retraction:
-    """A batch with a missing or damaged file can be retracted too; such a file's rows are not counted."""
+    """Leave a batch out of later builds. It may have a damaged file, whose rows are then not counted."""
     raw = RawStore(home)
     home.require_data()
     with home.shared_lock("landing"), connect() as database:
         with home.lock("raw"):
             retracted = _prepare(database, raw, number, is_retracted=True)
             raw.batches.retract(number, reason)
-        fates = _follow_up(database, home, number, retracted)
+        outcomes = _follow_up(database, home, number, retracted)
     later = [b for b in raw.batches.all() if b.number > number and b.kind == "import" and not b.retracted]
     return Retraction(
-        **{fate: fates[fate] for fate in ("gone", "reverted", "superseded", "repeated")},
+        **{outcome: outcomes[outcome] for outcome in ("gone", "reverted", "superseded", "repeated")},
         unknown_repeats=[batch.number for batch in later if batch.repeats is None],
     )
 
 
 def reinstate(home: Home, number: int) -> None:
+    """Undo the retraction of a batch."""
     raw = RawStore(home)
     home.require_data()
     with home.shared_lock("landing"), connect() as database:
@@ -86,8 +89,8 @@ def _follow_up(database: Database, home: Home, number: int, retracted: set[int])
         FROM last WHERE own IS NOT NULL
     """).fetchall()
     # The crawler takes these pages for landed, and would not ask for them until they change.
-    refetch_pages(home, [recipe_id for recipe_id, fate in recipes if fate in ("gone", "reverted")])
-    return Counter(fate for _, fate in recipes)
+    refetch_pages(home, [recipe_id for recipe_id, outcome in recipes if outcome in ("gone", "reverted")])
+    return Counter(outcome for _, outcome in recipes)
 
 
 def _prepare(database: Database, raw: RawStore, number: int, *, is_retracted: bool) -> set[int]:

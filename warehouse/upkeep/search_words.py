@@ -14,7 +14,7 @@ WORDS = r"regexp_extract_all(lower(array_to_string([title] || ingredients, ' '))
 
 
 def forget_search_words(home: Home, revisions: Sequence[Row]) -> None:
-    """Call it while the raw store still has these rows. It can be repeated."""
+    """Erase the words of these rows, while the raw store still has the rows. It is safe to repeat."""
     sources = crawled_sources(home)
     if not (sources and revisions and (words := _own_words(home, {row["recipe_id"] for row in revisions}))):
         return

@@ -9,7 +9,7 @@ from rezeptwerk.warehouse.home import Home
 
 
 def holds(shard: Path, recipe_ids: Collection[str]) -> bool:
-    """A search in its bytes, which is fast and also works on a damaged file."""
+    """Tell whether a shard has one of the recipes. It searches the bytes, so a damaged file works too."""
     if not shard.stat().st_size:
         return False
     with shard.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:

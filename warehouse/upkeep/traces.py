@@ -20,7 +20,10 @@ from rezeptwerk.warehouse.versions.store import Version, VersionStore
 def find_traces(
     home: Home, stones: Sequence[Tombstone], parts: list[Part], versions: list[Version], photos: set[str]
 ) -> dict[Path, set[str]]:
-    """The recipes to forget again, by file. Give the sound parts and versions, and the parts' photos."""
+    """Return the ids to forget again, by the file that has them.
+
+    `parts` and `versions` are the home's intact ones, and `photos` are the checksums that those parts name.
+    """
     if not stones:
         return {}
     holders = RawStore(home).holders(parts, [stone.recipe_id for stone in stones])
@@ -49,7 +52,7 @@ def _in_set_aside(home: Home, stones: Sequence[Tombstone]) -> Iterator[tuple[Pat
 
 
 def _in_crawls(home: Home, stones: Sequence[Tombstone]) -> Iterator[tuple[Path, str]]:
-    """Pages that were archived before their recipe had landed."""
+    """Find forgotten recipes' pages in the archive, where they may be without a raw row."""
     # `verify` names a damaged state on its own.
     with suppress(RezeptwerkError):
         for source, state in read_states(home):

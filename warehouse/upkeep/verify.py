@@ -28,7 +28,7 @@ from rezeptwerk.warehouse.upkeep.traces import find_traces
 from rezeptwerk.warehouse.versions.store import VERSION_GLOB, Version, VersionStore
 
 CHANGED, MISSING, STRAY = "changed", "missing", "stray"
-# `verify` reads a document only for the checksums in it. The rest is for its own reader to judge.
+# `verify` reads a document only for the checksums in it. The rest is for its own reader to validate.
 ANY_FORMAT = 2**31
 
 
@@ -39,7 +39,7 @@ class Damage:
 
 
 def verify(home: Home, version: Version | None = None) -> tuple[int, list[Damage]]:
-    """How many files were checked, and their problems: of one version, else of the whole home."""
+    """Check one version, or else the whole home. Return the number of files checked, and their problems."""
     home.require_data()
     with (
         home.shared_lock("landing"),
@@ -55,7 +55,7 @@ def verify(home: Home, version: Version | None = None) -> tuple[int, list[Damage
 
 
 class Audit:
-    """A damaged document is reported and then ignored, so that it hides no other problem."""
+    """Collects the problems. A damaged document is reported and then skipped, so that it hides no others."""
 
     def __init__(self, home: Home, progress: ProgressBar) -> None:
         self.problems: set[Damage] = set()
@@ -87,7 +87,7 @@ class Audit:
                 self._document(path)
 
     def version(self, version: Version) -> bool:
-        """Says whether it has a sound manifest and is not withdrawn."""
+        """Check a version, and return whether it has an intact manifest and is not withdrawn."""
         if not (manifest := self._document(version.manifest_file)):
             return False
         if manifest["id"] != version.id:
@@ -121,7 +121,7 @@ class Audit:
         # In this order, a batch that is landing has no part that is listed but not yet seen.
         records = {number: self._document(raw.batches.path(number)) for number in raw.batches.numbers()}
         parts = raw.all_parts()
-        sound = [part for part in parts if self._file(part.path, part.sha256)]
+        intact = [part for part in parts if self._file(part.path, part.sha256)]
         for number in range(1, max([*records, *(part.batch for part in parts)], default=0) + 1):
             self._document(raw.batches.path(number))
         expected = {part: number for number, record in records.items() for part in record.get("parts", ())}
@@ -136,13 +136,13 @@ class Audit:
                 self._file(raw.batches.repeats_file(number, sha256), sha256)
         with connect() as database:
             if len(self.problems) == problems_before:
-                self._retractions(database, raw, sound)
-            photos = raw.photos(database, sound)
+                self._retractions(database, raw, intact)
+            photos = raw.photos(database, intact)
         self._store(self._home.photos, photos)
-        self._takedowns(sound, versions, photos)
+        self._takedowns(intact, versions, photos)
 
     def _retractions(self, database: Database, raw: RawStore, parts: list[Part]) -> None:
-        """A retraction that met a damaged file could not copy all the rows that other batches need."""
+        """Find repeated rows that a retraction could not copy, since a file was damaged at the time."""
         batches = raw.batches.all()
         retracted = retracted_among(batches)
         if not retracted or not any(batch.repeats for batch in batches) or parts != raw.all_parts():
@@ -155,6 +155,8 @@ class Audit:
 
     def _takedowns(self, parts: list[Part], versions: list[Version], photos: set[str]) -> None:
         tombstones = Tombstones(self._home)
+        if tombstones.takedowns_file.exists():
+            self._document(tombstones.takedowns_file)
         stones = {path: tombstones.read(path) for path in tombstones.files() if self._document(path)}
         for path, stone in stones.items():
             if not stone.finished:
@@ -204,15 +206,15 @@ class Audit:
         return self._check(path, lambda: self._checksum(path) == sha256)
 
     def _document(self, path: Path) -> dict[str, Any]:
-        """Its content, or nothing if it is not as it was written."""
-        is_sound = self._check(path, lambda: is_intact(path))
-        return read_document(path, format_version=ANY_FORMAT) if is_sound else {}
+        """Check a JSON document, and return its content, which is empty if the file is damaged."""
+        matches = self._check(path, lambda: is_intact(path))
+        return read_document(path, format_version=ANY_FORMAT) if matches else {}
 
-    def _check(self, path: Path, is_sound: Callable[[], bool]) -> bool:
+    def _check(self, path: Path, matches: Callable[[], bool]) -> bool:
         self.seen.add(path)
         self._progress.update()
         try:
-            if is_sound():
+            if matches():
                 return True
             problem = CHANGED
         except FileNotFoundError:
@@ -223,7 +225,7 @@ class Audit:
         return False
 
     def _checksum(self, path: Path) -> str:
-        """Versions share shards by hard links, and each is read once."""
+        """Return a file's SHA-256. A shard that versions share by hard links is read only once."""
         status = path.stat()
         if status.st_nlink == 1:
             return file_sha256(path)

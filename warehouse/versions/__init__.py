@@ -1,1 +1,1 @@
-"""Writes, names, finds and publishes versions, with their carry and their verdicts."""
+"""Writes, names, finds and publishes versions, and keeps their split registry and check results."""

@@ -1,4 +1,4 @@
-"""How a version's folder gets a shard from the shard store."""
+"""Puts a shard from the shard store into a version's folder."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def link_or_copy(stored: Path, target: Path) -> None:
-    """A hard link where the file system has them, so that versions share unchanged shards."""
+    """Make a hard link, so that versions share unchanged shards, or copy where there are no such links."""
     try:
         os.link(stored, target)
     except OSError:

@@ -1,4 +1,4 @@
-"""Which recipes a version holds, told from its tables alone."""
+"""Tells from a version's tables alone which recipes it holds."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ MEMBER_TABLES = (RECIPES, REJECTS)
 
 
 def recipes_in_files(files: Iterable[Path | BinaryIO], recipe_ids: Collection[str]) -> set[str]:
-    """Those of the recipes that have a row in one of the tables. Only the column of ids is read."""
+    """Return those of the recipes that have a row in one of the files. Only the ids are read."""
     wanted, found = set(recipe_ids), set()
     for file in files if wanted else ():
         found |= wanted.intersection(pq.ParquetFile(file).read(["recipe_id"])[0].to_pylist())
@@ -25,7 +25,7 @@ def recipes_in_files(files: Iterable[Path | BinaryIO], recipe_ids: Collection[st
 
 
 def recipes_in_version(version: Version, recipe_ids: Collection[str]) -> set[str]:
-    """A damaged version may hold any of them."""
+    """Return those of the recipes that the version holds. A damaged version counts as holding them all."""
     try:
         return recipes_in_files(map(version.table_file, MEMBER_TABLES), recipe_ids)
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Versions: immutable folders named by their content, their tags, and each profile's `latest`."""
+"""Finds versions, which are immutable folders named by their content, and keeps tags and `latest`."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,13 +19,12 @@ if TYPE_CHECKING:
     from rezeptwerk.schemas.table import Table
 
 VERSION_FORMAT = 1
-# In format 1, a pointer always named a version.
 POINTER_FORMAT = 2
 VERSION_GLOB = "[0-9a-f]" * 12
 TAG_NAME = re.compile(r"\w[\w.+/-]{0,99}")
 
 RegistryWriter = Callable[[Path | None, Path], None]
-"""Gets the present carry, if there is one, and the path for the next."""
+"""A function that gets the present split registry, if there is one, and writes the next to a path."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Version:
 
     @property
     def carry_file(self) -> Path:
-        """The carry that it was built with, if there was one."""
+        """The split registry that it was built with, if there was one."""
         return self.path / "carry.parquet"
 
     @property
@@ -59,7 +58,7 @@ class Version:
 
     @property
     def is_withdrawn(self) -> bool:
-        """It held a recipe that was forgotten since, so only its manifest and carry are left."""
+        """Whether it held a recipe that was forgotten since. Only its manifest and registry are left."""
         return self.withdrawal_file.exists()
 
     @property
@@ -68,7 +67,7 @@ class Version:
 
     @property
     def is_pulled(self) -> bool:
-        """It was built elsewhere, so the raw parts and batches that it names are not this home's."""
+        """Whether another home built it, so that the raw parts and batches that it names are not here."""
         return self.pull_file.exists()
 
     @cached_property
@@ -89,14 +88,14 @@ class Version:
         return self.path / f"{table.name}.parquet"
 
     def has(self, table: "Table") -> bool:
-        """False for a table that was declared after the version was built."""
+        """Tell whether it has a table. It lacks those that were declared after it was built."""
         return table.name in self.manifest["counts"]
 
     def table_files(self, table: "Table") -> list[Path]:
         return [self.table_file(table)] if self.has(table) else []
 
     def as_stored(self, table: "Table") -> "Table":
-        """The table without the columns that were declared after the version was built."""
+        """Return the table without the columns that were declared after the version was built."""
         import pyarrow.parquet as pq
 
         with self._reading(table) as path:
@@ -124,15 +123,15 @@ class VersionStore:
         self.tags_file = home.root / "tags.json"
 
     def all(self) -> list[Version]:
-        """Oldest first, withdrawn ones too."""
+        """List the versions, oldest first, including withdrawn ones."""
         return sorted(self.unsorted(), key=lambda version: version.manifest["created"])
 
     def unsorted(self) -> list[Version]:
-        """It opens no manifest, so that a damaged version stands in no other's way."""
+        """List the versions without opening a manifest, so that a damaged one raises no error."""
         return [Version(path.parent) for path in sorted(self.folder.glob(f"{VERSION_GLOB}/manifest.json"))]
 
     def histories(self) -> dict[str, list[Version]]:
-        """For each profile, all that was ever published, the latest last. Some may be gone."""
+        """List each profile's published versions, the latest last. Some may have been deleted."""
         pointers = ((profile, self.pointer(profile)) for profile in sorted(PROFILES))
         return {
             profile: [
@@ -143,26 +142,33 @@ class VersionStore:
         }
 
     def pointer(self, profile: str) -> dict[str, Any]:
-        """The profile's `version`, when it was `published`, the `earlier` ones and the `carry`'s checksum.
+        """Read the profile's file in `latest/`, in which any key may be missing.
 
-        The carry also holds the versions in `registered`, and `is_ahead` if one of these has come since the
-        last publication. It contradicts those in `contradicted`. Any key may be missing.
+        version, published  The latest version, and when it was published.
+        earlier             The versions that were published before it.
+        carry               The checksum of the split registry.
+        registered          The versions that entered the registry by being used, not published.
+        is_ahead            Whether one of those entered it after the last publication.
+        contradicted        The versions whose splits or label ids the registry does not keep.
         """
         path = self.latest_folder / f"{profile}.json"
         document = read_document(path, format_version=POINTER_FORMAT) if path.exists() else {}
         return {key: value for key, value in document.items() if key != "format"}
 
     def registered_ids(self, profile: str) -> set[str]:
-        """The ids of the versions whose splits and labels the carry holds."""
+        """Return the ids of the versions whose splits and labels the split registry holds."""
         published = (version.id for version in self.histories().get(profile, ()))
         return {*published, *self.pointer(profile).get("registered", ())}
 
     def latest(self) -> dict[str, Version]:
-        """The latest published version of each profile, unless it was withdrawn."""
+        """Return the latest published version of each profile, unless it was withdrawn."""
         return {profile: past[-1] for profile, past in self.histories().items() if not past[-1].is_withdrawn}
 
     def carry_file(self, profile: str) -> Path:
-        """The carry that the pointer names. After a kill in `publish` it may still have its interim name."""
+        """Return the path of the profile's split registry.
+
+        After a kill it may still have its interim name.
+        """
         interim, settled = self._registry_names(profile)
         return (
             interim
@@ -171,14 +177,17 @@ class VersionStore:
         )
 
     def intact_registry(self, profile: str) -> Path | None:
-        """None before the first publication. Call it under the `publish` lock."""
+        """Return the split registry after verifying its checksum, or None if the profile has none.
+
+        The caller holds the `publish` lock.
+        """
         if (checksum := self.registry_checksum(profile)) is None:
             return None
         path = self.carry_file(profile)
         if not path.is_file() or file_sha256(path) != checksum:
             raise RezeptwerkError(
                 f"{path} is missing or damaged, and it holds the published splits. Restore it from a backup, "
-                f"or delete {path.with_name(f'{profile}.json')} to split anew."
+                f"or delete {path.with_name(f'{profile}.json')} to draw new splits."
             )
         return path
 
@@ -190,6 +199,7 @@ class VersionStore:
         return self.pointer(profile).get("carry")
 
     def publish(self, version: Version, write_registry: RegistryWriter, *, fresh: bool = False) -> None:
+        """Make the version its profile's latest, together with the split registry that includes it."""
         profile = version.settings.profile
         with self.home.lock("publish"):
             history, pointer = self.histories().get(profile, []), self.pointer(profile)
@@ -209,7 +219,10 @@ class VersionStore:
         *,
         agrees: bool = True,
     ) -> None:
-        """What is published stays so. Call it under the `publish` lock."""
+        """Write a new split registry without changing `latest`. The caller holds the `publish` lock.
+
+        `adding` is a version that it gains, and `agrees` says whether that has the registry's label ids.
+        """
         pointer = self.pointer(profile)
         if adding:
             pointer |= {"registered": [*pointer.get("registered", ()), adding.id], "is_ahead": True}
@@ -218,7 +231,7 @@ class VersionStore:
         self._point(profile, pointer, write_registry)
 
     def _point(self, profile: str, pointer: dict[str, Any], write_registry: RegistryWriter) -> None:
-        """Writing the pointer is the one step that counts, so a kill leaves the old state or the new."""
+        """Write the registry and then the pointer, which commits both. A kill leaves the old or new state."""
         self._finish_rename(profile)
         interim, settled = self._registry_names(profile)
         write_registry(self.intact_registry(profile), interim)
@@ -227,7 +240,7 @@ class VersionStore:
         interim.replace(settled)
 
     def _finish_rename(self, profile: str) -> None:
-        """Finish what a kill has left between the pointer and the carry's name."""
+        """Give the registry its final name, if a kill came between writing the pointer and that rename."""
         interim, settled = self._registry_names(profile)
         if interim.exists() and self.carry_file(profile) == interim:
             interim.replace(settled)
@@ -263,7 +276,7 @@ class VersionStore:
         write_document(self.tags_file, {"tags": ids}, format_version=VERSION_FORMAT)
 
     def default(self, profile: str) -> Version | None:
-        """The profile's latest version, or else the only profile's."""
+        """Return the profile's latest version, or else that of the only profile that has one."""
         version = self._last_published(profile)
         return None if version is None or version.is_withdrawn else version
 
@@ -273,7 +286,7 @@ class VersionStore:
         return history[-1] if history else None
 
     def resolve(self, reference: str | None, profile: str) -> Version:
-        """Like `find`, for those who need the version's data."""
+        """Find a version as `find` does, and refuse one whose data is gone."""
         version = self.find(reference, profile)
         if version.is_withdrawn:
             raise InputError(
@@ -285,7 +298,7 @@ class VersionStore:
         return version
 
     def find(self, reference: str | None, profile: str) -> Version:
-        """The version with this tag, id or unique prefix. None and `latest` mean the default one."""
+        """Find the version with this tag, id or unique prefix. None and `latest` mean the default one."""
         if reference is None or reference == "latest":
             if version := self._last_published(profile):
                 return version

@@ -1,4 +1,4 @@
-"""What the gate made of each version. It lies beside the versions, since a version never changes."""
+"""Stores the results of a version's checks. They lie beside its report, since a version never changes."""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -18,9 +18,18 @@ Status = Literal["passed", "not_measured", "off", "warned", "blocked"]
 State = Literal["passed", "warned", "blocked", "overridden", "unchecked"]
 Measures = dict[str, float | None]
 
+# How users read each status, the worst first.
+STATUS_WORDS: dict[Status, str] = {
+    "blocked": "blocked",
+    "warned": "warned",
+    "passed": "passed",
+    "not_measured": "skipped",
+    "off": "switched off",
+}
+
 
 class Blocked(GateError):
-    """The version is stored, but not published."""
+    """The checks block a version. It is stored, but not published."""
 
     def __init__(self, message: str, version: Version) -> None:
         super().__init__(message)
@@ -36,7 +45,7 @@ class Finding:
     rows: list[dict[str, Any]] = field(default_factory=list)
     """The first failing rows. They name recipes by id and quote none, so a takedown need not touch them."""
     comparisons: list[dict[str, Any]] = field(default_factory=list)
-    """Each share that the check compared with the usual one, or with a limit."""
+    """Each metric that the check compared with a threshold. Its `outcome` is a `Status`."""
     next_step: str = ""
     """The command to run after a failure. If the check gives none, it is `why` on the first of the rows."""
     check: str = ""
@@ -44,7 +53,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Verdict:
-    """All results of the checks for one version."""
+    """The record of a version's results: the finding of each check, and the measures of each source."""
 
     version: str
     key: str
@@ -55,10 +64,11 @@ class Verdict:
     parts: dict[str, int]
     """The batch of each raw part that was built. The manifest has those of the version's first build."""
     fresh: bool
+    """Whether the version was built with `--fresh`."""
     settings: dict[str, Any]
     findings: list[Finding]
     measures: dict[str, Measures]
-    """By source, over a sample of its raw recipes."""
+    """For each source, the means of `checks/measures.py` over a sample of its raw recipes."""
 
     def having(self, status: Status) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == status]
@@ -70,10 +80,12 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Override:
+    """A user's decision to publish a blocked version."""
+
     reason: str
     time: str
     checks: list[str]
-    """Those that blocked."""
+    """The checks that blocked it."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +99,7 @@ class VerdictStore:
         return self.folder_of(version_id) / "report.html"
 
     def read(self, version_id: str) -> Verdict | None:
-        """A damaged one counts as none, so that the version is checked again."""
+        """Read a version's verdict. A damaged one counts as none, so that the version is checked again."""
         path = self.folder_of(version_id) / "verdict.json"
         if not path.exists() or not is_intact(path):
             return None
@@ -103,7 +115,7 @@ class VerdictStore:
         write_document(path, asdict(verdict), format_version=VERDICT_FORMAT)
 
     def override_of(self, verdict: Verdict) -> Override | None:
-        """The user's word against this verdict. It does not cover a check that has blocked since."""
+        """Return the user's override of this verdict, unless a further check has blocked since."""
         path = self.folder_of(verdict.version) / "override.json"
         override = read_record(path, Override, format_version=OVERRIDE_FORMAT) if path.exists() else None
         blocking = {finding.check for finding in verdict.having("blocked")}

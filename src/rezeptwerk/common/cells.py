@@ -1,4 +1,4 @@
-"""Values as CSV cells and JSON."""
+"""Converts the values of a query to CSV cells and to JSON."""
 
 import json
 import math
@@ -16,7 +16,7 @@ FORMULA_PLACES = (
 
 
 def plain(value: Any) -> Any:
-    """A value from a query, in the types that JSON has."""
+    """Convert a value from a query to the types that JSON has."""
     match value:
         case dict():
             return {str(key): plain(item) for key, item in value.items()}
@@ -34,7 +34,7 @@ def to_json(value: Any) -> str:
 
 
 def csv_cell(value: Any) -> Any:
-    """Lists become JSON. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Convert a value to a CSV cell. Lists become JSON, and what looks like a formula gets an apostrophe."""
     if isinstance(value, dict | list | tuple):
         value = to_json(value)
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""The signs of a damaged recipe that both the text stage and the checks go by."""
+"""What marks a recipe as damaged, for both the text stage and the checks."""
 
 from enum import StrEnum
 

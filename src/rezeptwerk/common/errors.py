@@ -8,12 +8,12 @@ class RezeptwerkError(Exception):
 
 
 class InputError(RezeptwerkError):
-    """An argument, a setting or a file is wrong, and the user can mend it."""
+    """An argument, a setting or a file is wrong, and the user can fix it."""
 
     exit_code = 2
 
 
 class GateError(RezeptwerkError):
-    """A build is not fit to be published."""
+    """The checks block a version."""
 
     exit_code = 3

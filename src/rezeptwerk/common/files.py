@@ -1,4 +1,4 @@
-"""Writes that happen whole or not at all, checksums, and versioned JSON documents."""
+"""Atomic writes, checksums, and JSON documents that carry a format number and a checksum."""
 
 import errno
 import hashlib
@@ -20,7 +20,7 @@ PARALLEL_SYNCS = 16
 
 
 def scratch_path(target: Path) -> Path:
-    """An unused hidden name beside the target, so that renaming it stays on one file system."""
+    """Return an unused hidden path beside the target, so that renaming it stays on one file system."""
     target.parent.mkdir(parents=True, exist_ok=True)
     return target.with_name(f".{uuid.uuid4().hex}.tmp")
 
@@ -96,7 +96,7 @@ def file_sha256(path: Path) -> str:
 
 
 def json_sha256(value: object) -> str:
-    """A checksum of a JSON value that does not depend on the order of keys."""
+    """Return a checksum of a JSON value, which does not depend on the order of keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
@@ -105,12 +105,13 @@ def timestamp() -> str:
 
 
 def write_document(path: Path, content: Mapping[str, Any], *, format_version: int) -> None:
+    """Write a JSON document atomically, with its `format` and with a checksum of itself, the `seal`."""
     with atomic_file(path) as scratch:
         scratch.write_bytes(_sealed({"format": format_version, **content}))
 
 
 def is_intact(path: Path) -> bool:
-    """Whether a document has exactly the bytes that `write_document` gave it."""
+    """Tell whether a document has exactly the bytes that `write_document` gave it."""
     written = path.read_bytes()
     try:
         content = json.loads(written)
@@ -137,7 +138,7 @@ def read_document(path: Path, *, format_version: int) -> dict[str, Any]:
 
 
 def _sealed(content: Mapping[str, Any]) -> bytes:
-    """The document, ending in a checksum of itself."""
+    """Return the document's bytes, which end in a checksum of the rest."""
     # Through JSON once, so that the seal is that of what a reader will get.
     content = json.loads(_document_bytes(content))
     return _document_bytes({**content, "seal": hashlib.sha256(_document_bytes(content)).hexdigest()})

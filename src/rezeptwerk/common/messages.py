@@ -1,14 +1,14 @@
-"""Values as they appear in a message."""
+"""Formats values for messages."""
 
 
 def printable(value: object) -> str:
-    """Control characters are spelt out: text from the web must not steer the terminal."""
+    """Escape control characters, so that text from the web cannot steer the terminal."""
     text = "" if value is None else str(value)
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def percent(share: float) -> str:
-    """Only none reads as 0.0%, and only all as 100.0%."""
+    """Format a share as a percentage. Only exactly 0 reads as 0.0%, and only exactly 1 as 100.0%."""
     if 0 < share < 0.0001:
         return "under 0.01%"
     if 0.9999 < share < 1:

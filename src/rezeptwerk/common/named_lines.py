@@ -1,4 +1,4 @@
-"""Whether a recipe's text names what its list has. The text stage and the checks both go by this."""
+"""Tells whether a recipe's instructions name its ingredients, for both the text stage and the checks."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,12 @@ STEM_LETTERS = 5
 
 
 def has_word_of(phrase: str, lower_text: str) -> bool:
-    """By either end of a noun, since `Rohrzucker` is often just `Zucker` in the text."""
+    """Tell whether the text has the start or end of a noun of the phrase, as `Zucker` for `Rohrzucker`."""
     return any(map(lower_text.__contains__, _noun_ends(phrase)))
 
 
 def share_named(lines: Sequence[str], lower_text: str) -> float | None:
-    """The share of the lines of which the text has a word. None without lines."""
+    """Return the share of the lines of which the text has a word, or None if there are no lines."""
     return sum(has_word_of(line, lower_text) for line in lines) / len(lines) if lines else None
 
 

@@ -1,4 +1,4 @@
-"""What a photo is, for cleaning and the model alike: its formats, and the picture that a file stands for."""
+"""The accepted photo formats, and how a photo is turned upright, for both cleaning and the model."""
 
 from PIL import Image, ImageOps
 
@@ -7,7 +7,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")
 
 
 def upright_on_white(picture: Image.Image) -> Image.Image:
-    """The first frame as a viewer shows it, in RGB, or in YCbCr if it is decoded as that."""
+    """Return the first frame as a viewer shows it, in RGB, or in YCbCr if it was decoded as that."""
     ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith("I"):
         # Converting 16-bit grey would clip it to white.

@@ -1,4 +1,4 @@
-"""The progress of long work, on stderr: a bar in a terminal, and a plain line now and then in a log."""
+"""Shows the progress of long work on stderr: as a bar in a terminal, and as occasional lines in a log."""
 
 import sys
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ def show_progress(
     total: int | None = None,
     hide: bool = False,
 ) -> "tqdm[Item]":
-    """Counts the `items` as they are taken, or else the calls of `update`. Quick work shows nothing."""
+    """Count the `items` as they are taken, or else the calls of `update`. Quick work shows nothing."""
     options: dict[str, Any] = {
         "iterable": items,
         "desc": label,

@@ -20,7 +20,7 @@ class Context:
     root: Path
     assignments: tuple[str, ...] = ()
     locks: ExitStack | None = None
-    """Holds the locks until the caller is done. Without it none is taken."""
+    """A stack that holds the locks until the caller is done. Without it, no lock is taken."""
 
     @classmethod
     def from_environment(cls) -> "Context":
@@ -33,14 +33,14 @@ class Context:
         return Home.open(self.root)
 
     def settings(self, flags: dict[str, object] | None = None) -> "Settings":
-        """The settings, with the `--set` arguments and those of a command's flags that were given."""
+        """Load the settings, with the `--set` arguments and those of a command's flags that were given."""
         from rezeptwerk.schemas.settings.loading import load_settings
 
         given = [f"{key}={value}" for key, value in (flags or {}).items() if value is not None]
         return load_settings(self.home.settings_file, os.environ, [*self.assignments, *given])
 
     def versions(self) -> "VersionStore":
-        """The versions, which stay as they are until `locks` is closed."""
+        """Return the version store. `gc` and `forget` delete nothing from it until `locks` is closed."""
         from rezeptwerk.warehouse.versions.store import VersionStore
 
         if self.locks:
@@ -51,7 +51,7 @@ class Context:
         return self.versions().resolve(reference, settings.profile)
 
     def optional_version(self, reference: str | None, settings: "Settings") -> "Version | None":
-        """Like `version`, for the commands that also work in a home that has none."""
+        """Find a version as `version` does, but return None if none is named and the home has none."""
         store = self.versions()
         return (
             store.default(settings.profile)

@@ -1,4 +1,4 @@
-"""`push` and `pull`: what they choose, and what becomes the latest. Each returns the ids that it copied."""
+"""Runs `push` and `pull`: chooses what to copy, passes takedowns on, and decides what becomes `latest`."""
 
 import logging
 import re
@@ -40,6 +40,7 @@ def push(
     is_new: bool = False,
     force: bool = False,
 ) -> list[str]:
+    """Copy a version, a run or both to a remote, and return their ids."""
     store, versions = _open_store(address, settings), VersionStore(home)
     home.require_data()
     if store.folder:
@@ -70,6 +71,7 @@ def push(
 def pull(
     home: Home, address: str | None, settings: Settings, reference: str | None, run_reference: str | None
 ) -> list[str]:
+    """Copy a version, a run or both from a remote or a version's folder, and return their ids."""
     store = _open_store(address, settings)
     if store.folder and Version(store.folder).manifest_file.is_file():
         return [_pull_folder(home, Version(store.folder), reference, run_reference)]
@@ -93,7 +95,7 @@ def pull(
 
 
 def _learn(home: Home, remote: Remote) -> list[Tombstone]:
-    """Take over the remote's takedowns, and return them."""
+    """Apply the remote's takedowns to the home, and return their tombstones."""
     if stones := remote.forgotten():
         save_before_deleting(home)
         learn_takedowns(home, stones, remote.url)
@@ -112,7 +114,7 @@ def _open_store(address: str | None, settings: Settings) -> ObjectStore:
 
 
 def _prepare(home: Home, version: Version, settings: Settings) -> None:
-    """The report needs the raw data, so it is made here, and travels with the version."""
+    """Write the version's report, which needs the raw data and so cannot be made after a `pull`."""
     Tombstones(home).require_finished()
     if not version.is_pulled:
         report_on(home, version, settings.checks)
@@ -166,6 +168,7 @@ def _pull_folder(home: Home, copy: Version, reference: str | None, run_reference
 def _take_in(
     home: Home, source: BlobSource, record: RemoteVersion, forgotten: list[Tombstone], *, is_latest: bool
 ) -> Version:
+    """Download a version, and publish it if the home only follows the remote."""
     if record.sample:
         home.create(sample=True)
     else:

@@ -57,7 +57,7 @@ def test_two_bad_recipes_are_too_few_to_tell(home, published):
     land(home, map(garble, week(2, ingredients=())))
     found = findings(home)
     assert failures(found) == {}
-    assert {row["outcome"] for row in found["garbled_text"].comparisons if row["batches"]} == {"too few rows"}
+    assert {row["outcome"] for row in found["garbled_text"].comparisons if row["batches"]} == {"not_measured"}
 
 
 def test_a_batch_of_one_percent_in_mojibake_blocks_between_two_good_ones(home, published):

@@ -41,4 +41,4 @@ def test_the_finding_names_the_one_batch_to_retract_unless_it_is_excused():
 
     assert finding().summary == "a, batch 3: 19 of 20 are odd (95.0%, the limit is 20.0%)."
     assert finding().next_step == "rezeptwerk retract 3 --reason 'failed the checks'"
-    assert (finding(excuse="why not").status, finding(excuse="why not").next_step) == ("warned", "")
+    assert (finding(explanation="why not").status, finding(explanation="why not").next_step) == ("warned", "")

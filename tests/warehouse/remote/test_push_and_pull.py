@@ -292,9 +292,9 @@ def test_a_home_whose_labels_have_other_ids_needs_force(cli, ok, weeks, remote, 
     build(other, *QUICK)
     ok("pull", remote, home=other)
     own = build(other, *QUICK)
-    assert "numbers its labels otherwise" in cli("push", remote, home=other).err
+    assert "has other label ids" in cli("push", remote, home=other).err
     ok("forget", "test:secret", "--yes")
     ok("push", remote)
-    assert "numbers its labels otherwise" in cli("push", remote, home=other).err
+    assert "has other label ids" in cli("push", remote, home=other).err
     ok("push", remote, "--force", home=other)
     assert Remote(ObjectStore(str(remote))).latest() == {"default": own.id}

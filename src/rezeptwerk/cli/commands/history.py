@@ -1,4 +1,4 @@
-"""`rezeptwerk history`."""
+"""The command `history`."""
 
 import json
 

@@ -1,3 +1,5 @@
+"""The commands `report` and `publish`."""
+
 import click
 
 from rezeptwerk.cli.options import version_option

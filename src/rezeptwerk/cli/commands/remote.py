@@ -1,3 +1,5 @@
+"""The commands `push` and `pull`."""
+
 import click
 
 from rezeptwerk.cli.options import version_option
@@ -16,7 +18,7 @@ run_option = click.option(
 @click.option(
     "--new", "is_new", is_flag=True, help="Start a remote where one that this home has used is gone."
 )
-@click.option("--force", is_flag=True, help="Take tags and `latest` there from another home's versions.")
+@click.option("--force", is_flag=True, help="Move tags and `latest` there even off another home's versions.")
 @click.pass_obj
 def push(
     context: Context, remote: str | None, version: str | None, run: str | None, is_new: bool, force: bool

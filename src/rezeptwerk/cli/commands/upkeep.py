@@ -1,3 +1,5 @@
+"""The commands that look after a home: `tag`, `verify`, `gc`, `batches`, `retract` and `forget`."""
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -87,10 +89,10 @@ def gc(context: Context, dry_run: bool, keep: int, grace: float) -> None:
     for reason in garbage.skipped:
         click.echo(f"Skipped: {reason}. Run `gc` again later.", err=True)
     verb = "would delete" if dry_run else "deleted"
-    fates = [(path.name, verb) for path in garbage.paths.get("versions", ())]
-    fates += [(version_id, f"kept: {some_of(reasons)}") for version_id, reasons in garbage.kept.items()]
+    outcomes = [(path.name, verb) for path in garbage.paths.get("versions", ())]
+    outcomes += [(version_id, f"kept: {some_of(reasons)}") for version_id, reasons in garbage.kept.items()]
     amounts = [(kind, len(garbage.paths[kind]), f"{size / 1e6:,.1f}") for kind, size in sizes.items()]
-    for columns, rows in ((("version", "fate"), fates), ((verb, "count", "MB"), amounts)):
+    for columns, rows in ((("version", "outcome"), outcomes), ((verb, "count", "MB"), amounts)):
         if rows:
             print_rows(columns, rows, "table")
             click.echo()
@@ -175,17 +177,19 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
         click.echo(printable(f"Copies, which are erased too: {', '.join(sorted(copies))}."), err=True)
         recipe_ids |= copies
     if not yes:
-        click.echo("\n".join(map(printable, _scope(plan_takedown(context.home, recipe_ids)))), err=True)
+        click.echo(
+            "\n".join(map(printable, _describe_takedown(plan_takedown(context.home, recipe_ids)))), err=True
+        )
         try:
             click.confirm("Erase for good? This cannot be undone", abort=True, err=True)
         except click.Abort:
             raise RezeptwerkError("Nothing was forgotten. Answer y, or give --yes.") from None
     save_before_deleting(context.home)
-    click.echo("\n".join(map(printable, _scope(forget_recipes(context.home, recipe_ids)))))
+    click.echo("\n".join(map(printable, _describe_takedown(forget_recipes(context.home, recipe_ids)))))
     click.echo("Forgotten. Run `build` for a new version.")
 
 
-def _scope(takedown: "Takedown") -> Iterator[str]:
+def _describe_takedown(takedown: "Takedown") -> Iterator[str]:
     from rezeptwerk.warehouse.export.records import PUSH
 
     titles = {row["recipe_id"]: row["title"] for row in takedown.revisions}

@@ -1,8 +1,8 @@
-"""The gate: a version is checked and reported on before it may become `latest`."""
+"""The gate, which checks a version and writes its report before it may become `latest`."""
 
 import logging
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import Part, RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
-from rezeptwerk.warehouse.versions.verdicts import Blocked, Verdict, VerdictStore
+from rezeptwerk.warehouse.versions.verdicts import STATUS_WORDS, Blocked, Verdict, VerdictStore
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def publish_version(home: Home, version: Version, settings: CheckSettings, reaso
 
 
 def report_on(home: Home, version: Version, settings: CheckSettings) -> Path:
-    """The report of a stored version. One that no build has checked is checked first."""
+    """Return the path of a stored version's report. A version without a verdict is checked first."""
     store = VerdictStore(home)
     if version.is_pulled:
         if not (page := store.report_file(version.id)).is_file():
@@ -82,7 +82,7 @@ def report_on(home: Home, version: Version, settings: CheckSettings) -> Path:
 
 
 def _check_stored(home: Home, version: Version, settings: CheckSettings) -> Verdict:
-    """The verdict on a version of an earlier build, on its own raw data and against today's carry.
+    """Check a version of an earlier build, on its own raw data and against today's split registry.
 
     Drift is measured from the version that it followed, so a later retraction or week cannot excuse it.
     """
@@ -150,9 +150,10 @@ def _followed(home: Home, verdict: Verdict | None) -> Version | None:
 
 
 def _choose_baseline(history: list[Version], version: Version, followed: Version | None) -> Version | None:
-    """A withdrawn version will do, as its raw data is left. A pulled one does if the home has built none.
+    """Choose the version to compare with: the one that this version followed, or else the last published.
 
-    If the version that the latest one followed is deleted, nothing in it counts as new any more.
+    A withdrawn version will do, as its raw data is left. A pulled one does if the home has built none. If the
+    version that the latest one followed is deleted, nothing in the latest counts as new any more.
     """
     if followed and followed.manifest_file.exists():
         return followed
@@ -162,8 +163,9 @@ def _choose_baseline(history: list[Version], version: Version, followed: Version
 
 
 def _log_statuses(verdict: Verdict, effort: str) -> None:
-    counts = Counter(finding.status for finding in verdict.findings if finding.status != "not_measured")
-    log.info("%-10s %8s  %s", "checks", effort, "; ".join(f"{n} {status}" for status, n in counts.items()))
+    counts = [f"{n} {word}" for status, word in STATUS_WORDS.items() if (n := len(verdict.having(status)))]
+    advice = "; no action needed" if verdict.state == "passed" else ""
+    log.info("%-10s %8s  %s%s", "checks", effort, ", ".join(counts), advice)
     skipped = defaultdict(list)
     for finding in verdict.having("not_measured"):
         skipped[finding.summary].append(finding.check)
@@ -181,6 +183,7 @@ def _is_blocked(store: VerdictStore, verdict: Verdict) -> bool:
 
 
 def _require_fit(store: VerdictStore, version: Version, verdict: Verdict) -> None:
+    """Raise `Blocked`, with the causes and the next step, if the checks block the version."""
     if not _is_blocked(store, verdict):
         return
     blocking = verdict.having("blocked")
@@ -191,11 +194,12 @@ def _require_fit(store: VerdictStore, version: Version, verdict: Verdict) -> Non
         causes = " ".join(f"{finding.check}: {finding.summary}" for finding in blocking)
         step = next((finding.next_step for finding in blocking if finding.next_step), "rezeptwerk batches")
         remedy = (
-            f"Read {store.report_file(version.id)}. Then fix the cause, run `{printable(step)}`"
+            f"Read {store.report_file(version.id)}. If the data is bad, fix the cause or run "
+            f"`{printable(step)}`"
             if store.state(version.id) == "blocked"
             else f"Build its data again with `rezeptwerk build --snapshot {max(map(int, verdict.parts))}`"
         )
-        advice = f"{remedy}, or `rezeptwerk publish {version.id} --reason TEXT`."
+        advice = f"{remedy}. If it is good, run `rezeptwerk publish {version.id} --reason TEXT`."
     is_latest = version in VersionStore(store.home).latest().values()
     state = "stays the latest, but the checks now block it" if is_latest else "is blocked, and not published"
     raise Blocked(f"Version {version.id} {state}. {printable(causes)} {advice}", version)

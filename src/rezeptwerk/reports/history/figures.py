@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from rezeptwerk.common.errors import RezeptwerkError
-from rezeptwerk.warehouse.checks.measures import MEASURES
+from rezeptwerk.warehouse.checks.measures import MEASURES, Measure
 from rezeptwerk.warehouse.history.entries import SourceFigures
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home
@@ -15,32 +15,19 @@ from rezeptwerk.warehouse.runs import Run, RunStore
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    label: str
-    is_share: bool
-    note: str = ""
-
-
 MAIN_FIGURES = (
-    Figure("recipes", "recipes kept", False),
-    Figure("coverage", "coverage", True, "Recipes found, of those that the portal has."),
-    Figure("reject_share", "rejects", True, "Of the raw recipes, for any reason, copies included."),
-    Figure(
-        "unknown_names_share",
-        "unknown names",
-        True,
-        "Recipes in which over a third of the foods are unknown.",
+    Measure("recipes", "recipes kept", is_share=False),
+    Measure("coverage", "coverage", note="Recipes found, of those that the portal has."),
+    Measure("reject_share", "rejects", note="Of the raw recipes, for any reason, copies included."),
+    Measure(
+        "unknown_names_share", "unknown names", note="Recipes in which over a third of the foods are unknown."
     ),
 )
-MEASURED_FIGURES = tuple(
-    Figure(each.name, each.label, each.is_share) for each in MEASURES if each.name != "unknown_names_share"
-)
+MEASURED_FIGURES = tuple(each for each in MEASURES if each.name != "unknown_names_share")
 
 
 def figures_of(source: SourceFigures) -> dict[str, Any]:
-    """Flat, with every measure of today, and None for what is unknown."""
+    """Return a source's figures as one flat dictionary, with None for each measure that is unknown."""
     recipes, rejects = source["recipes"], source["rejects"]
     return {
         **{key: source[key] for key in ("recipes", "rejects", "found", "expected", "expected_from")},
@@ -56,7 +43,7 @@ def _share(part: int | None, whole: int | None) -> float | None:
 
 
 def describe_runs(home: Home) -> list[dict[str, Any]]:
-    """Oldest first. `gc` and `forget` leave runs and their scores alone, so the history needs no copy."""
+    """Describe the runs, oldest first. `gc` and `forget` leave runs alone, so the history stores none."""
     runs = RunStore(home)
     try:
         promoted = runs.promoted()
@@ -85,7 +72,7 @@ def _scores(run: Run) -> dict[str, Any]:
 
 
 def published_history(home: Home) -> list[dict[str, Any]]:
-    """What `history --format json` prints."""
+    """Return what `history --format json` prints."""
     runs = describe_runs(home)
     return [
         {
@@ -98,7 +85,7 @@ def published_history(home: Home) -> list[dict[str, Any]]:
 
 
 def source_rows(entry: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """A version of which no source is known still has a row."""
+    """Yield a row for each source of a version, or a single one if its sources are unknown."""
     known = {"version": entry["version"], "profile": entry["profile"], "verdict": entry["verdict"]}
     scored = [run["model"]["f1"] for run in entry["runs"] if run["model"]]
     known |= {"published": entry["published"] or entry["checked"], "f1": scored[-1] if scored else None}

@@ -1,4 +1,4 @@
-"""The history page. Its links are relative to the home's folder `reports`, on disk as in the server."""
+"""Renders the history page. Its links are relative to the home's `reports`, on disk as in the server."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -93,7 +93,7 @@ def _plots(
 def _scores(
     axis: WeekAxis, weeks: list[float], entries: Sequence[HistoryEntry], runs: list[dict[str, Any]], key: str
 ) -> WeeklyChart | None:
-    """Of each version's newest scored run."""
+    """Plot one score of each version's newest evaluated run, and of its baselines."""
     newest = {run["version"]: run for run in runs if run["model"]}
     scored = {
         week: newest[each.version]
@@ -109,7 +109,7 @@ def _scores(
 def _events(
     home: Home, published: list[HistoryEntry], unpublished: list[HistoryEntry], runs: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
-    """Versions, retractions and runs, newest first."""
+    """List the versions, retractions and runs, newest first."""
     events = [
         {
             "kind": "version",
@@ -134,7 +134,7 @@ def _events(
 
 
 def _report(home: Home, entry: HistoryEntry) -> str:
-    """`stored`, or why it is not: `withdrawn`, `unwritten` or `deleted`."""
+    """Return `stored` if the version has a report, or else why not: `withdrawn`, `unwritten` or `deleted`."""
     version = Version(VersionStore(home).folder / entry.version)
     if VerdictStore(home).report_file(entry.version).is_file():
         return "stored"

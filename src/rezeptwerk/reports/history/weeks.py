@@ -16,12 +16,12 @@ MAX_LINEAR_RATIO = 30
 
 
 def week_of(time: str) -> int:
-    """Weeks begin on Monday, as the first day of the calendar does."""
+    """Return the number of the week that a time is in. Weeks begin on Monday."""
     return (date.fromisoformat(time[:10]).toordinal() - 1) // 7
 
 
 def places(times: Sequence[str]) -> list[float]:
-    """Each week is one unit wide, and the times within it stand evenly apart, so that none hides another."""
+    """Place times on the axis. A week is one unit wide, and its times are spread evenly over it."""
     weeks = [week_of(time) for time in times]
     sizes, seen, found = Counter(weeks), Counter[int](), []
     for week in weeks:
@@ -36,7 +36,7 @@ class WeekAxis(Axis):
         return cls(list(range(int(min(weeks)), int(max(weeks)) + 2)), LEFT, RIGHT, "linear")
 
     def label(self, value: float) -> str:
-        """The Monday of every so many weeks."""
+        """Label every few ticks with the date of their Monday."""
         if (value - self.ticks[0]) % ceil(len(self.ticks) / MAX_TICKS):
             return ""
         monday = date.min + timedelta(weeks=value)
@@ -53,7 +53,7 @@ class WeeklyChart:
 def chart(
     axis: WeekAxis, weeks: Sequence[float], values: Mapping[str, Sequence[float | None]], *, is_share: bool
 ) -> WeeklyChart | None:
-    """None if no value is known."""
+    """Plot a line for each name in `values`, or return None if no value is known."""
     known = [value for row in values.values() for value in row if value is not None]
     if not known:
         return None

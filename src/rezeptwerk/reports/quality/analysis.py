@@ -1,4 +1,4 @@
-"""The thesis's analysis of the data, on the views of a version and the table `arrived`."""
+"""Computes the figures of the report's section Analysis, which repeats the thesis's analysis of its data."""
 
 from importlib.resources import files
 from itertools import accumulate
@@ -23,7 +23,7 @@ Points = list[list[float]]
 
 
 def define_arrived(database: Database, version: Version) -> None:
-    """Define `arrived` in one pass over `raw_recipes`. It keeps the instructions of a sample."""
+    """Create the table `arrived`: each raw recipe's title and length, and the instructions of a sample."""
     raw = sum(version.manifest["counts"][table] for table in ("recipes", "rejects"))
     database.execute(f"""
         CREATE TABLE arrived AS
@@ -121,7 +121,7 @@ def _instructions(database: Database) -> dict[str, Any]:
 
 
 def _min_count(database: Database, rejected: Points) -> dict[str, Points]:
-    """What the thesis's rule would keep at each threshold."""
+    """Count the recipes and names that the thesis's rule on rare names would keep at each threshold."""
     rarest = rejected + _points(
         database,
         """
@@ -141,7 +141,7 @@ def _min_count(database: Database, rejected: Points) -> dict[str, Points]:
 
 
 def _list_sizes(database: Database, rejected: Points) -> dict[str, Any]:
-    """Before the limits, so with the recipes that were rejected for their number of ingredients."""
+    """Describe the number of ingredients in a recipe, including the recipes that were rejected for it."""
     database.execute(
         "CREATE TABLE rejected_sizes AS SELECT unnest(?::BIGINT[]) AS size",
         [[size for size, recipes in rejected for _ in range(int(recipes))]],
@@ -261,7 +261,7 @@ def _photos(database: Database) -> dict[str, Any]:
 
 
 def _sampled(size: int, among: int) -> str:
-    """SQL that holds for about this many recipes."""
+    """Return an SQL condition that holds for about `size` of `among` recipes."""
     return f"hash(recipe_id) % {max(among, 1)} < {size}"
 
 

@@ -1,4 +1,4 @@
-"""What a report says about a version: verdict, funnel, what changed, and what was dropped or merged."""
+"""Gathers what a report says about a version: its checks, what changed, and what was dropped or merged."""
 
 from dataclasses import asdict
 from typing import Any
@@ -80,7 +80,7 @@ def _funnel(version: Version, rejects: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _changes(home: Home, version: Version, baseline_id: str | None) -> dict[str, Any]:
-    """The summary of `diff`, or why there is none."""
+    """Return the summary of `diff` against the baseline, or why there is none."""
     if baseline_id is None:
         return {"unavailable": "This is the profile's first version, so there is nothing to compare it with."}
     try:
@@ -92,7 +92,7 @@ def _changes(home: Home, version: Version, baseline_id: str | None) -> dict[str,
 
 
 def _checks(database: Database, verdict: Verdict) -> list[dict[str, Any]]:
-    """The findings. A verdict quotes no recipe, so each failing row is looked up as it arrived."""
+    """Return the findings, with an excerpt of each failing recipe, since a verdict only has their ids."""
     checks = [asdict(finding) for finding in verdict.findings]
     rows = [row for check in checks for row in check["rows"] if "recipe_id" in row]
     query = "SELECT recipe_id, title, ingredients, instructions FROM raw_recipes WHERE recipe_id IN ?::TEXT[]"
@@ -115,7 +115,7 @@ def _measures(verdict: Verdict) -> dict[str, Any]:
 
 
 def _cut(text: str, length: int) -> str:
-    """It says that the cut is ours, since a text that arrived cut off may be the very fault."""
+    """Shorten a text and say so, since a text that arrived cut off may be the very fault."""
     return text if len(text) <= length else f"{text[:length]} [… {len(text):,} characters in all]"
 
 
@@ -154,7 +154,7 @@ def _most_copied(database: Database) -> list[dict[str, Any]]:
 
 
 def _leak(database: Database, version: Version, similarity: float) -> dict[str, Any]:
-    """The test recipes that are like a training recipe: here, and had the split been the thesis's."""
+    """Count the test recipes that resemble a training recipe, in this split and in a random one."""
     rows = records(
         database,
         f"""

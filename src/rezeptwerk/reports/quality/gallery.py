@@ -1,4 +1,4 @@
-"""The photos that `images.content` has kept out of the shards."""
+"""Shows a sample of the photos that `images.content` has kept out of the shards."""
 
 import io
 from typing import Any
@@ -14,7 +14,7 @@ SIDE = 160
 
 
 def marked_photos(home: Home, database: Database) -> list[dict[str, Any]]:
-    """For each mark, how many photos have it, and a sample of them."""
+    """Return, for each reason, how many photos were kept out, and thumbnails of some."""
     marks = records(
         database,
         f"""
@@ -31,7 +31,7 @@ def marked_photos(home: Home, database: Database) -> list[dict[str, Any]]:
 
 
 def _thumbnail(home: Home, sha256: str) -> str | None:
-    """None for a pulled version, which comes without the photo store."""
+    """Return a thumbnail as a data URL, or None if the photo is not in the home, as after a `pull`."""
     try:
         return square_data_url(read_photo(io.BytesIO(home.photos.read(sha256)), sha256), SIDE)
     except RezeptwerkError:

@@ -10,19 +10,19 @@ from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import atomic_file, write_document
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import Version
-from rezeptwerk.warehouse.versions.verdicts import Verdict, VerdictStore
+from rezeptwerk.warehouse.versions.verdicts import STATUS_WORDS, Verdict, VerdictStore
 
 REPORT_FORMAT = 1
 # Near the start of both files, so that an earlier report can be told from a user's own file.
 GENERATOR = "Rezeptwerk quality report"
 # Raise it when a figure is corrected, so that stored reports are written anew.
-REVISION = 3
+REVISION = 4
 
 log = logging.getLogger(__name__)
 
 
 def ensure_report(home: Home, version: Version, verdict: Verdict) -> Path:
-    """The HTML file, made now unless it is there. A new verdict or override removes the old one."""
+    """Return the path of the HTML report, and write it first unless it is there and up to date."""
     page = VerdictStore(home).report_file(version.id)
     if page.with_suffix(".json").exists() and _is_current(page):
         log.info("%-10s %8s  %s", "report", "cached", page)
@@ -33,7 +33,7 @@ def ensure_report(home: Home, version: Version, verdict: Verdict) -> Path:
     started = time.monotonic()
     content = {"generator": GENERATOR, "revision": REVISION, **gather(home, version, verdict)}
     write_document(page.with_suffix(".json"), content, format_version=REPORT_FORMAT)
-    html = environment_of(__package__).get_template("report.html").render(content)
+    html = environment_of(__package__).get_template("report.html").render(content, status_words=STATUS_WORDS)
     with atomic_file(page) as scratch:
         scratch.write_text(html, encoding="utf-8", errors="replace")
     log.info("%-10s %8s  %s", "report", f"{time.monotonic() - started:.1f} s", page)
@@ -60,7 +60,7 @@ def copy_report(page: Path, output: str) -> Path:
 
 
 def _is_current(page: Path) -> bool:
-    """In a home that this user can only read, an older report is better than none."""
+    """Tell whether the page is of today's revision. In a read-only home, an older one will do."""
     is_fixed = not os.access(page.parent, os.W_OK)
     return _is_marked(page, GENERATOR if is_fixed else f'{GENERATOR}, revision {REVISION}"')
 
