@@ -9,14 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
-from rezeptwerk.cleaning.text import authors, contacts, layout, nutrition, pointers, symbols, wishes
-from rezeptwerk.cleaning.text.sentences import split_sentences
+from rezeptwerk.cleaning.text import authors, contacts, layout, nutrition, pointers, symbols, titles, wishes
+from rezeptwerk.cleaning.text.sentences import MAX_CHARS, split_sentences
+from rezeptwerk.cleaning.text.stated import NUTRITION_CUE
 from rezeptwerk.cleaning.text.symbols import decode, single_spaced
 from rezeptwerk.schemas.settings.data import TextSettings
 
 MASK = "[name]"
-# No recipe has a longer text, and some patterns are slow on one.
-MAX_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class EditedText(NamedTuple):
 TITLE_RULES = (
     Rule("contacts", contacts.remove_masks, r"\[contact\]"),
     Rule("authors", authors.remove_names_from_title),
-    Rule("title_hyphens", layout.close_up_hyphens, "[-–] | -"),
+    Rule("title_hyphens", titles.close_up_hyphens, "[-–] | -"),
 )
 INSTRUCTION_RULES = (
     Rule("contacts", contacts.remove_masked_sentences, r"\[contact\]"),
@@ -51,13 +50,13 @@ INSTRUCTION_RULES = (
     Rule("glued_sentences", layout.part_glued_sentences, r"[.!?](?-i:[A-ZÄÖÜ][a-zäöüß])"),
     Rule("line_breaks", layout.join_broken_lines, r"[\pL\d,)]\n"),
     Rule("pointers", pointers.remove_pointers, pointers.CUE),
-    Rule("nutrition", nutrition.remove_nutrition, nutrition.CUE),
+    Rule("nutrition", nutrition.remove_nutrition, NUTRITION_CUE),
     Rule("wishes", wishes.remove_wishes, wishes.CUE),
 )
 
 
-def edit_titles(titles: Sequence[str], settings: TextSettings) -> list[EditedText]:
-    return _edit(titles, lambda title: " ".join(title.split()), TITLE_RULES, settings)
+def edit_titles(texts: Sequence[str], settings: TextSettings) -> list[EditedText]:
+    return _edit(texts, lambda title: " ".join(title.split()), TITLE_RULES, settings)
 
 
 def edit_instructions(texts: Sequence[str], settings: TextSettings) -> list[EditedText]:

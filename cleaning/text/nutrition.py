@@ -1,10 +1,10 @@
-"""Takes out stated calories, with the nutrients that stand beside them."""
+"""Removes the calories and nutrients of a serving from the text, once `stated` can put them into columns."""
 
 import re
 
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB, closed, split_sentences, without_orphans
+from rezeptwerk.cleaning.text.stated import read_stated
 
-CUE = "kcal|kalorien|kj"
 _FIGURE = (
     r"\d[\d.,]* ?(?:kcal|kj|(?:kilo)?kalorien)\b|\b(?:kcal|kj|kalorien)\b[^\d\n]{0,16}[:=] ?(?:ca\. ?)?\d|"
     r"\bkcal\.? \d"
@@ -40,7 +40,8 @@ MAX_OTHER_WORDS = 6
 
 def remove_nutrition(text: str) -> str:
     lines = text.split("\n")
-    if not _ENERGY.search(text):
+    # Figures that no column can take, such as those for 100 g, stay in the text.
+    if not _ENERGY.search(text) or read_stated(text)[1] is None:
         return text
     edited = [
         " ".join(filter(None, map(_without_energy, split_sentences(line)))) if _ENERGY.search(line) else line

@@ -1,8 +1,9 @@
 """Takes out what points to a link, a portal, a blog or a video, and keeps what a cook needs of it."""
 
 import re
+from itertools import pairwise
 
-from rezeptwerk.cleaning.text.sentences import URL, closed, instructs, rewrite_sentences
+from rezeptwerk.cleaning.text.sentences import URL, closed, instructs, rewrite_sentences, split_sentences
 
 CUE = (
     r"ttps?:|www\.|chefkoch|kochbar|\b(?:ck|db|kb)\b|datenbank|blog|video|tube|instagram|facebook|pinterest|"
@@ -60,6 +61,14 @@ _LINK = re.compile(rf"(?:,? (?:z\. ?B\.|siehe|unter|über|hier|bei|auf|von))*:? 
 _PROMISE = re.compile(
     r"\b(?:hier|diese[nmrs]?|folgende[nmrs]?|unter|siehe|B\.)(?: \w*[rR]ezept)?$|(?:folgendem|diesem) Rezept"
 )
+_REFERS_BACK = re.compile(
+    r"(?:Ersatzweise|Alternativ|Allerdings|Ansonsten|Sonst|Oder|Aber|Und (?:es|das)|Hiermit|Damit|"
+    r"Davon|Daraus|"
+    r"Dafür|Dort|Da (?:habe|dies|ist|steht|wird)|Er|Sie|Es (?:ist|schmeckt|geht)|Gibt es|Geht (?:aber|auch)|"
+    r"Dies(?:e[nmrs]?)?(?! Rezept| Gericht| Menge)|D(?:as|er|ie|en) (?:ist|war|macht|passt|muss|"
+    r"schmeckt|hat|kann|geht)\w*|"
+    r"Man kann (?:aber|natürlich|auch)|Wem (?:das|der|dies)|Hier (?:eine?|meine?|die|das)|Ich stelle es)\b"
+)
 _FIGURE = re.compile(r"\d")
 # "Wer den Fond selbst kochen möchte, findet ..." has a cooking verb, and yet only points.
 _CONDITION = re.compile(r"^(?:\w+: )?(?:wer|wenn|falls|wie)\b[^,]{0,120},", re.IGNORECASE)
@@ -69,7 +78,26 @@ _RECIPE_NAME = re.compile(r"[\"„][^\"“]{1,80}[\"“]|\b(?:zum|beim) [A-ZÄÖ
 def remove_pointers(text: str) -> str:
     if not _POINTER.search(text):
         return text
-    return rewrite_sentences(_URL_ON_ITS_OWN_LINE.sub(" ", text), _POINTER, _without_pointer)
+    text = _URL_ON_ITS_OWN_LINE.sub(" ", text)
+    following = dict(pairwise(sentence for line in text.split("\n") for sentence in split_sentences(line)))
+
+    def rewrite(sentence: str) -> str:
+        shorter = _without_pointer(sentence)
+        if shorter or not _is_needed_by(following.get(sentence, "")):
+            return shorter
+        if not _URL.search(sentence):
+            return sentence
+        # Without its link, "Das Rezept findet ihr hier:" would be a stump.
+        return "" if _FINDING.search(_URL.sub("", sentence)) else _without_links(sentence)
+
+    return rewrite_sentences(text, _POINTER, rewrite)
+
+
+def _is_needed_by(following: str) -> bool:
+    """Return whether a sentence that stays refers back to the one before it."""
+    if not _REFERS_BACK.match(following):
+        return False
+    return not _POINTER.search(following) or bool(_without_pointer(following))
 
 
 def _without_pointer(sentence: str) -> str:

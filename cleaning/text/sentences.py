@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+# No recipe has a longer text, and some patterns are slow on one.
+MAX_CHARS = 20_000
 URL = r"(?:h?ttps?://|www\.)[^\s<>()]*[^\s<>().,;:!?]"
 _ABBREVIATIONS = (
     "ca|bzw|ggf|ggfs|evtl|evt|event|etc|usw|inkl|incl|mind|max|gr|kl|geh|gem|getr|ger|gestr|tl|el|msp|pck|pkt|"
@@ -22,7 +24,7 @@ COOKING_VERB = re.compile(
     r"wärm|heiz|kühl|frier|schlag|füll|streu|streich|träufel|leg|schicht|roll|form|servier|garnier|dekorier|"
     r"verzier|anricht|seih|sieb|press|reib|hack|kleiner|wasch|weich|schmelz|lös|stell|setz|heb|füg|teil|wend|"
     r"zubereit|kauf|bewahr|lager|trink|zieh|tausch|stampf|mahl|mörser|zerstoß|crush|blend|spritz|spieß|"
-    r"wickel|(?<!er)(?<!an)geb)"
+    r"andick|vorbereit|wickel|(?<!er)(?<!an)geb)"
     r"(?:en|n|ern|eren|e|t|et)\b|\b(?:lassen|garen|gib|gemischt|tun|kommen|kommt|weglassen|nehmen)\b",
     re.IGNORECASE,
 )
@@ -74,7 +76,7 @@ def closed(start: str) -> str:
 
 
 def rewrite_sentences(text: str, cue: re.Pattern[str], rewrite: Callable[[str], str]) -> str:
-    """Rewrites the sentences in which `cue` is found. An empty result takes the sentence out."""
+    """Rewrite the sentences in which `cue` is found. An empty result removes the sentence."""
     lines = text.split("\n")
     return without_orphans(
         lines,

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.diets.foods import food_facts
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.ingredients.lexicon.compounds import PARTS
+from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
-from rezeptwerk.schemas.diets import ALLERGENS, UNKNOWN_DIET
+from rezeptwerk.schemas.diets import ALLERGENS, DIETS, UNKNOWN_DIET
 
 _VEGAN = re.compile(r"\b(?:vegan|pflanzlich)(?:e[nrsm]?)?\b", re.IGNORECASE)
 _VEGETARIAN = re.compile(r"\b(?:vegetarisch(?:e[nrsm]?)?|veggie|fleischlos(?:e[nrsm]?)?)\b", re.IGNORECASE)
@@ -39,12 +41,14 @@ def allergen_bits(allergens: Iterable[str]) -> int:
     return sum(1 << ALLERGENS.index(allergen) for allergen in allergens)
 
 
+_FISH = DIETS.index("pescetarian")
 _FROM_ANIMALS = allergen_bits(("crustaceans", "eggs", "fish", "milk", "molluscs"))
 
 
 class Claim(NamedTuple):
     diet: str | None = None
-    """`vegan` or `vegetarian` if the line asks for that kind; `unknown` if it also names meat or fish."""
+    """`vegan` or `vegetarian` if the line asks for that kind; `unknown` if it also names meat or fish that
+    the food itself is not."""
     free_of: int = 0
     """The bits of the allergens that it rules out."""
 
@@ -63,9 +67,13 @@ def _claim(name: str, note: str, alternatives: tuple[str, ...], lexicon: Lexicon
         return Claim("vegan", free_of)
     if _VEGETARIAN.search(demanded):
         return Claim("vegetarian", free_of)
+    own = _diet_rank(name, lexicon)
     words = _NOUN.findall(_ABSENT.split(note, maxsplit=1)[0])
+    # Beside a fish, "Rücken" and "Leber" are parts of that fish.
+    words = [word for word in words if not (own == _FISH and fold(word) in PARTS)]
     others = [*alternatives, *(word for word in words if not _ALSO_OF_PLANTS.fullmatch(word))]
-    return Claim(UNKNOWN_DIET if any(_is_meat_or_fish(other, lexicon) for other in others) else None, free_of)
+    widest = max((_diet_rank(other, lexicon) for other in others), default=0)
+    return Claim(UNKNOWN_DIET if widest >= _FISH and widest > own else None, free_of)
 
 
 def _has_milk(name: str, lexicon: Lexicon) -> bool:
@@ -77,6 +85,8 @@ def _has_milk(name: str, lexicon: Lexicon) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_meat_or_fish(name: str, lexicon: Lexicon) -> bool:
+def _diet_rank(name: str, lexicon: Lexicon) -> int:
+    """Return the place of a food's diet in `DIETS`, or 0 if it is unknown."""
     product = lexicon.find(name) or lexicon.matcher.compounds.modifier(name.lower().removesuffix("füllung"))
-    return product is not None and food_facts(lexicon)[product.name].diet in ("pescetarian", "meat")
+    diet = food_facts(lexicon)[product.name].diet if product else None
+    return DIETS.index(diet) if diet else 0

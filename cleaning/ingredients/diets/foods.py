@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon, load_lexicon
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.entries import read_products
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.diets import UNKNOWN_DIET
@@ -40,21 +40,35 @@ def read_stated() -> tuple[dict[str, str], dict[str, Allergens | None]]:
 
 @lru_cache(maxsize=4)
 def food_facts(lexicon: Lexicon) -> dict[str, FoodFacts]:
-    """By name. Parents are the shipped ones, so merging or banning a product changes none of its kinds."""
+    """Return each product's diet and allergens, by its name."""
     diets, allergens = read_stated()
-    diets = diets | _by_id(lexicon, "diet", lexicon.overrides.diet)
-    allergens = allergens | _by_id(lexicon, "allergens", lexicon.overrides.allergens)
-    ids = {product.name: product.id for product in read_products()}
-    shipped = load_lexicon()
-    ancestors = {product.id: [ids[name] for name in shipped.lineage(product)] for product in shipped.products}
+    own = lexicon.product_overrides.items()
+    own_diets = [(name, each.diet) for name, each in own if each.diet]
+    own_allergens = [(name, each.allergens) for name, each in own if each.allergens is not None]
+    diets = diets | _by_id(lexicon, "diet", [*own_diets, *lexicon.overrides.diet])
+    allergens = allergens | _by_id(lexicon, "allergens", [*own_allergens, *lexicon.overrides.allergens])
+    parents = _parent_ids(lexicon)
     facts = {}
     for product in lexicon.products:
-        lineage = [product.id, *ancestors.get(product.id, ())]
+        lineage = [product.id]
+        while (parent := parents.get(lineage[-1])) and parent not in lineage:
+            lineage.append(parent)
         diet, listed = _nearest(diets, lineage), _nearest(allergens, lineage)
         facts[product.name] = FoodFacts(
             None if diet == UNKNOWN_DIET else diet, listed and tuple(sorted(set(listed)))
         )
     return facts
+
+
+def _parent_ids(lexicon: Lexicon) -> dict[str, str]:
+    """Return the shipped parents and those that `[products]` gives. A merge or a ban changes no diet."""
+    shipped = {product.name: product.id for product in read_products()}
+    parents = {product.id: shipped[product.parent] for product in read_products() if product.parent}
+    ids = {product.name: product.id for product in lexicon.products}
+    for product in lexicon.products:
+        if product.parent and (own := lexicon.product_overrides.get(product.name)) and own.parent:
+            parents[product.id] = ids[product.parent]
+    return parents
 
 
 def _nearest(stated: Mapping[str, T], lineage: list[str]) -> T | None:
@@ -67,8 +81,8 @@ def _by_id(lexicon: Lexicon, table: str, entries: Iterable[tuple[str, T]]) -> di
         place = f"{lexicon.overrides.origin}: [{table}] {name!r}"
         if not (product := lexicon.find(name)):
             raise InputError(
-                f"{place}: the lexicon has no such food. Mend the spelling, or make it one under [rename]: "
-                f'"{name}" = "{name}".'
+                f"{place}: the lexicon has no such food. Correct the spelling, or add it as "
+                f'[products."{name}"].'
             )
         if found.setdefault(product.id, value) != value:
             raise InputError(f"{place}: another line says otherwise of {product.name!r}. Keep one.")

@@ -10,7 +10,9 @@ from rezeptwerk.cleaning.ingredients.lexicon.entries import Product, read_produc
 from rezeptwerk.cleaning.ingredients.lexicon.index import Index, IndexEntry, entries_of, regional_senses
 from rezeptwerk.cleaning.ingredients.lexicon.matcher import Matcher
 from rezeptwerk.cleaning.ingredients.lexicon.overrides import Overrides
+from rezeptwerk.cleaning.ingredients.lexicon.product_overrides import ProductOverride
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
+from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.normalized import Region
 
 _NO_OVERRIDES = Overrides()
@@ -30,6 +32,8 @@ class Lexicon:
         self.products = tuple(sorted(self._by_name.values(), key=lambda product: product.id))
         self.matcher = Matcher(Index([*regional_senses(entries, region), *entries]), self.lineage)
         self._apart = {frozenset(map(self._identity, pair)) for pair in overrides.never_merge}
+        self.product_overrides = self._by_product(overrides.products)
+        """What the user says of each product in `[products]`, by the product's final name."""
 
     def in_region(self, region: Region) -> "Lexicon":
         """The same products, with the words meaning what they mean there."""
@@ -43,7 +47,7 @@ class Lexicon:
     def ancestors(self, name: str) -> list[str]:
         """The wider products, nearest first. Those of an unknown name start at what it is a kind of."""
         product = self.find(name)
-        if product and product.category != USER_CATEGORY:
+        if product and (product.parent or product.category != USER_CATEGORY):
             return self.lineage(product)
         head = wider_product(product.name if product else name, self.matcher)
         return [head.name, *self.lineage(head)] if head and head is not product else []
@@ -55,6 +59,11 @@ class Lexicon:
             return first is second
         return frozenset((self._identity(a), self._identity(b))) not in self._apart
 
+    def is_fixed(self, name: str) -> bool:
+        """Return whether the overrides decide what a name means, so that no corpus stage may merge it."""
+        entry = self._entry(name)
+        return entry is not None and entry.rule == "override"
+
     def lineage(self, product: Product) -> list[str]:
         """The names of a product's parent, its parent, and so on."""
         names = [product.name]
@@ -65,6 +74,16 @@ class Lexicon:
 
     def is_kind_of(self, product: Product | None, wider: str) -> bool:
         return product is not None and wider in self.lineage(product)
+
+    def _by_product(self, overrides: Sequence[ProductOverride]) -> dict[str, ProductOverride]:
+        found: dict[str, ProductOverride] = {}
+        for override in overrides:
+            place = f"{self.overrides.origin}: {override.place}"
+            if not (product := self._by_name.get(override.name) or self.find(override.name)):
+                raise InputError(f"{place}: not_food removes this product. Remove one of the two.")
+            if (other := found.setdefault(product.name, override)) is not override:
+                raise InputError(f"{place}: {other.place} is also about {product.name!r}. Keep one table.")
+        return found
 
     def _entry(self, name: str) -> IndexEntry | None:
         index = self.matcher.index

@@ -10,6 +10,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.descriptors import split_words
 from rezeptwerk.cleaning.ingredients.lexicon.entries import Product
 from rezeptwerk.cleaning.ingredients.lexicon.index import Index, IndexEntry, entries_of
 from rezeptwerk.cleaning.ingredients.lexicon.overrides import Overrides
+from rezeptwerk.cleaning.ingredients.lexicon.product_overrides import ProductOverride
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 from rezeptwerk.cleaning.ingredients.lexicon.typos import Typos
 from rezeptwerk.common.errors import InputError
@@ -24,10 +25,19 @@ def apply_overrides(products: Sequence[Product], overrides: Overrides) -> list[I
     editor = _Editor(products, overrides.origin)
     for a, b in overrides.never_merge:
         editor.keep_apart(a, b)
+    new_names = {fold(new) for old, new in overrides.rename if fold(old) != fold(new)}
+    for product in overrides.products:
+        if fold(product.name) not in new_names:
+            editor.add_product(product)
     for old, new in overrides.rename:
         editor.rename(old, new)
     for source, target in overrides.merge:
         editor.merge(source, target)
+    for product in overrides.products:
+        editor.add_aliases(product)
+        editor.set_parent(product)
+    for product in overrides.products:
+        editor.set_category(product)
     for a, b in overrides.never_merge:
         editor.check_apart(a, b)
     for name in overrides.not_food:
@@ -49,6 +59,56 @@ class _Editor:
         self._merged: dict[str, str] = {}
         self._reasons: dict[str, str] = {}
         self._banned: set[str] = set()
+        self._aliases: set[str] = set()
+
+    def add_product(self, override: ProductOverride) -> None:
+        """Add a product unless the lexicon has it. An alias with a parent becomes a product of its own."""
+        spelling = self._spelling(override.name, override.place)
+        owner = self._owner(spelling)
+        if not owner or (override.parent and owner.name != spelling):
+            self._new_product(spelling, override.place)
+
+    def add_aliases(self, override: ProductOverride) -> None:
+        product = self._product_of(override)
+        for alias in override.aliases:
+            spelling = self._spelling(alias, override.place)
+            other = self._owner(spelling)
+            if other and other is not product and (other.name == spelling or spelling in self._aliases):
+                raise InputError(
+                    f"{self._origin}: {override.place} aliases: {alias!r} already names the product "
+                    f"{other.name!r}. Remove the alias, or use [merge] to join the two."
+                )
+            self._owners[spelling], self._reasons[spelling] = product.id, override.place
+            self._aliases.add(spelling)
+
+    def set_parent(self, override: ProductOverride) -> None:
+        if not override.parent:
+            return
+        place, product = f"{self._origin}: {override.place} parent", self._product_of(override)
+        parent = self._owner(self._spelling(override.parent, override.place))
+        if not parent:
+            similar = self._typos.correct(fold(override.parent))
+            advice = f"Did you mean {similar[0].name!r}?" if similar else "Name one, or add it to [products]."
+            raise InputError(f"{place}: {override.parent!r} is no product. {advice}")
+        if product in self._lineage(parent):
+            raise InputError(f"{place}: {product.name!r} would be a kind of itself. Choose a wider product.")
+        self._parents[product.id] = parent.id
+
+    def set_category(self, override: ProductOverride) -> None:
+        if override.category:
+            product = self._product_of(override)
+            self._products[product.id] = replace(product, category=override.category)
+
+    def _product_of(self, override: ProductOverride) -> Product:
+        spelling = self._spelling(override.name, override.place)
+        return self._owner(spelling) or self._new_product(spelling, override.place)
+
+    def _lineage(self, product: Product) -> list[Product]:
+        """Return the product, its parent, and so on."""
+        found = [product]
+        while (parent_id := self._parents.get(found[-1].id)) and self._current(parent_id) not in found:
+            found.append(self._current(parent_id))
+        return found
 
     def keep_apart(self, a: str, b: str) -> None:
         reason = f"never_merge {a!r}, {b!r}"
@@ -126,15 +186,19 @@ class _Editor:
             parent_id = self._parents.get(parent_id)
         aliases = tuple(spelling for spelling in spellings if spelling != product.name)
         regions = tuple(pair for pair in product.regions if pair[0] in aliases)
+        if product.category == USER_CATEGORY:
+            categories = (each.category for each in self._lineage(product) if each.category != USER_CATEGORY)
+            product = replace(product, category=next(categories, USER_CATEGORY))
         return replace(product, parent=parent.name if parent_id else None, aliases=aliases, regions=regions)
 
     def _meant(self, target: str, reason: str) -> str:
         """A misspelt target would become a product of its own, and pass for known."""
-        if self._index.find(split_words(target)) or not (mended := self._typos.mend(fold(target))):
+        if self._index.find(split_words(target)) or not (corrected := self._typos.correct(fold(target))):
             return target
-        product = mended[0].spelling
+        product = corrected[0].spelling
         _warn_once(
-            f"{self._origin}: {reason}: {target!r} is no product, and is read as {product!r} ({mended[1]}). "
+            f"{self._origin}: {reason}: {target!r} is no product, and is read as {product!r} "
+            f"({corrected[1]}). "
             f'Correct it or, if it is another food, add ["{target}", "{product}"] to never_merge.'
         )
         return product

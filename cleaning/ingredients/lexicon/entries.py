@@ -19,6 +19,10 @@ class Product:
     regions: tuple[tuple[str, str], ...] = ()
 
 
+def list_categories() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.tsv"))
+
+
 @cache
 def read_products() -> tuple[Product, ...]:
     rows = [

@@ -50,10 +50,10 @@ class Matcher:
 
     def misspelt_phrase(self, words: Sequence[TaggedWord]) -> Match | None:
         """The listed name of as many words that these are a slip away from: "Kräuter der Provance"."""
-        mended = self._typos.mend("".join([word.key for word in words]))
-        if not mended or len(mended[0].spelling.split()) != len(words):
+        corrected = self._typos.correct("".join([word.key for word in words]))
+        if not corrected or len(corrected[0].spelling.split()) != len(words):
             return None
-        return match_by("typo", " ".join([word.text for word in words]), *mended)
+        return match_by("typo", " ".join([word.text for word in words]), *corrected)
 
     def head(self, key: str) -> Product | None:
         """The product that a compound is a kind of: Likör for Yuzulikör."""
@@ -91,50 +91,55 @@ class Matcher:
                 return match_by("compound", text, entry, f"the same parts: {modifier} + {head}")
         for modifier, head in splits:
             entry = self.compounds.modifier(modifier)
-            if entry and (evidence := self._adds_nothing(head, entry)):
-                return match_by("compound", text, entry, evidence)
+            if entry and (reason := self._adds_nothing(head, entry)):
+                return match_by(reason[0], text, entry, reason[1])
         return None
 
-    def _adds_nothing(self, head: str, modifier: IndexEntry) -> str | None:
+    def _adds_nothing(self, head: str, modifier: IndexEntry) -> tuple[str, str] | None:
+        """Return the rule and the evidence by which a compound means just its first part."""
         if not (product := modifier.product):
             return None
         if form := FORMS.get(head) or FORMS_BY_CATEGORY.get(product.category, FORMS).get(head):
-            return f"{form} is a form of the product"
+            return "affix", f"{form} only says how the product is cut or packed"
         key = fold(modifier.spelling)
         if any(same_noun(own, head) for _, own in (("", key), *self.compounds.splits(key))):
-            return "the last part is said twice"
+            return "compound", "the last part is said twice"
         wider = self.index.get(head)
         if wider and wider.name in self.lineage(product):
-            return f"{product.name} is a kind of {wider.name}"
+            return "compound", f"{product.name} is a kind of {wider.name}"
         return None
 
     def _without_modifier(self, text: str, key: str) -> Match | None:
         first, _, rest = text.partition("-")
         word = classify(first)
         if rest and (word.key in HARMLESS_MODIFIERS or word.key in BRANDS):
-            return self.noun(rest).after(MatchStep("compound", text, rest, f"{first} changes no product"))
+            return self.noun(rest).after(
+                MatchStep("affix", text, rest, f"{first} does not change the product")
+            )
         if rest and classify(last := text.rpartition("-")[2]).kind is not Kind.NOUN:
             front = text.rpartition("-")[0]
-            return self.noun(front).after(MatchStep("descriptor", text, front, f"{last} changes no product"))
+            return self.noun(front).after(
+                MatchStep("descriptor", text, front, f"{last} does not change the product")
+            )
         for modifier in HARMLESS_MODIFIERS if key.startswith(HARMLESS_MODIFIERS) else ():
             rest = key.removeprefix(modifier)
             match = self.noun(rest) if _MIN_REST <= len(rest) < len(key) else None
             if match and match.product and match.steps[0].rule != "typo":
-                return match.after(MatchStep("compound", text, rest, f"{modifier} changes no product"))
+                return match.after(MatchStep("affix", text, rest, f"{modifier} does not change the product"))
         return None
 
     def _as_typo(self, text: str, key: str) -> Match | None:
-        mended, splits = self._typos.mend(key), self.compounds.splits(key)[:1]
+        corrected, splits = self._typos.correct(key), self.compounds.splits(key)[:1]
         if any(self.compounds.modifier(first) for first, _ in splits):
             # Two correct words make no typo: Kokosreis is no Kokoseis.
-            return match_by("typo", text, *mended) if mended and mended[1] == SAME_SOUND else None
-        if mended:
-            return match_by("typo", text, *mended)
+            return match_by("typo", text, *corrected) if corrected and corrected[1] == SAME_SOUND else None
+        if corrected:
+            return match_by("typo", text, *corrected)
         for first, head in splits:  # "Schockoladenwürfel"
-            if len(first) >= _MIN_MISSPELT_PART and (mended := self._typos.mend(first)):
-                respelt = f"{mended[0].spelling}-{head}"
+            if len(first) >= _MIN_MISSPELT_PART and (corrected := self._typos.correct(first)):
+                respelt = f"{corrected[0].spelling}-{head}"
                 if match := self._as_compound(respelt, fold(respelt)):
-                    return match.after(MatchStep("typo", text, respelt, mended[1]))
+                    return match.after(MatchStep("typo", text, respelt, corrected[1]))
         return None
 
     def _as_diminutive(self, text: str, key: str) -> Match | None:
@@ -169,6 +174,6 @@ class Matcher:
         if key != fold(text):
             if entry := self.index.get(key):
                 return match_by("compound", text, entry, "the standard word for its last part")
-            if mended := self._as_compound(text, key) or self._as_typo(text, key):
-                return mended
+            if corrected := self._as_compound(text, key) or self._as_typo(text, key):
+                return corrected
         return unknown(text, name)

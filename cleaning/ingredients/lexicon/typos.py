@@ -1,4 +1,4 @@
-"""Mends a misspelt name, and leaves alone what could be another food."""
+"""Corrects a misspelt name, and leaves alone what could be another food."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA, Postfix, Prefix
 from rezeptwerk.cleaning.ingredients.lexicon.index import Index, IndexEntry
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import likely_plurals
 
-# Short words lie too close together (Bier and Eier, Mett and Fett): a slip is mended in longer ones only.
+# Short words lie too close together (Bier and Eier, Mett and Fett): a slip is corrected in longer ones only.
 _MIN_LENGTH = 5
 _MIN_LENGTH_FOR_MISSING_LETTER = 6
 _MIN_LENGTH_FOR_SIMILAR_LETTER = 7
@@ -50,7 +50,7 @@ class Typos:
         self._index = index
         self._candidates = lru_cache(maxsize=1 << 10)(self._find_candidates)
 
-    def mend(self, key: str) -> tuple[IndexEntry, str] | None:
+    def correct(self, key: str) -> tuple[IndexEntry, str] | None:
         """The one product that a key is a slip away from, and the kind of slip."""
         if len(key) < _MIN_LENGTH:
             return None

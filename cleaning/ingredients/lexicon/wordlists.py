@@ -20,3 +20,11 @@ def read_groups(name: str) -> dict[str, list[str]]:
 def read_keys(name: str) -> dict[str, frozenset[str]]:
     """The groups of a list, with each entry folded to its key."""
     return {group: frozenset(map(fold, entries)) for group, entries in read_groups(name).items()}
+
+
+UNITS = {
+    spelling.lower().rstrip("."): unit
+    for unit, spellings in read_groups("units").items()
+    for spelling in (unit, *spellings)
+}
+"""The standard name of each unit, by its spellings in lower case."""

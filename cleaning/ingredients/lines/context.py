@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
+from rezeptwerk.cleaning.ingredients.lines.notes import join_notes
 
 _OR = r"(?:und ?/ ?oder|oder|od\.|bzw\.?|alternativ|ersatzweise|wahlweise)"
 _OPEN_END = re.compile(rf"(?:^|[ ,;(]+)(?:(?:{_OR}[ ,]*)+|(und))[ :.,…]*$", re.IGNORECASE)
@@ -54,4 +55,13 @@ def _with_alternatives(line: ParsedLine, offer: ParsedLine) -> ParsedLine:
     *others, last = line.mentions
     offered = (name for mention in offer.mentions for name in (mention.name, *mention.alternatives))
     names = dict.fromkeys(name for name in (*last.alternatives, *offered) if name != last.name)
-    return replace(line, mentions=(*others, replace(last, alternatives=tuple(names))))
+    notes = [last.note, *(_describe(mention) for mention in offer.mentions)]
+    return replace(line, mentions=(*others, replace(last, alternatives=tuple(names), note=join_notes(notes))))
+
+
+def _describe(offer: Mention) -> str | None:
+    """Describe an alternative for the note, if it has more than its name: `oder 1 EL Honig (flüssig)`."""
+    if offer.amount is None and not offer.unit and not offer.note:
+        return None
+    amount = "-".join(f"{end:g}".replace(".", ",") for end in (offer.amount, offer.amount_max) if end)
+    return " ".join(filter(None, ("oder", amount, offer.unit, offer.name, offer.note and f"({offer.note})")))

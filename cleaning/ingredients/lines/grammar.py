@@ -1,18 +1,26 @@
 """Walks through the clauses of a line and decides what each does: name a food, narrow one, or remark."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from rezeptwerk.cleaning.ingredients.lexicon.ancestry import PLANT_WORDS
-from rezeptwerk.cleaning.ingredients.lexicon.compounds import ANIMALS, FLAVOURED, PARTS, VAGUE
+from rezeptwerk.cleaning.ingredients.lexicon.compounds import (
+    ANIMALS,
+    FLAVOURED,
+    FORMS_BY_CATEGORY,
+    PARTS,
+    VAGUE,
+)
 from rezeptwerk.cleaning.ingredients.lexicon.descriptors import COLOURS, TaggedWord, classify
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 from rezeptwerk.cleaning.ingredients.lines.clauses import REMARKS, Clause, Link
 from rezeptwerk.cleaning.ingredients.lines.lists import SEASONINGS
 from rezeptwerk.cleaning.ingredients.lines.narrowing import Narrower
 from rezeptwerk.cleaning.ingredients.lines.phrases import Phrase
-from rezeptwerk.cleaning.ingredients.lines.quantity import UNITS, Quantity, split_quantity
+from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, split_quantity
 from rezeptwerk.cleaning.ingredients.lines.remarks import offers_choice, only_says_optional, says_optional
 
 # Two foods with a comma between them are two ingredients if both are of one of these groups.
@@ -25,6 +33,8 @@ _STAPLES = {"dairy", "fats", "sweeteners", "grains", "eggs"}
 _NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"})
 _WITH_PARTS = ("fruit", "spices", "preserves")
 _VEGAN = classify("vegan")
+_FRACTION = re.compile(r"[1-3]/[2-5] |[½⅓⅔¼¾]")
+_UNCOUNTED = ("dairy", "sweets", "grains", "meat", "fats", "drinks", "alcohol", "stocks")
 _ET_CETERA = ("etc", "usw", "ä")
 
 
@@ -180,6 +190,8 @@ class ClauseWalk:
             narrower = self._narrower.as_variant(item.first, clause)
         if narrower:
             variant.food = narrower
+        elif phrase.noun in FORMS_BY_CATEGORY.get(item.first.category or "", ()) and not phrase.others:
+            return False  # "Thymian oder frisches Kraut" offers another form of it
         elif (
             phrase.food
             and not phrase.doubtful
@@ -190,7 +202,8 @@ class ClauseWalk:
             return False
         item.alternatives.append(variant)
         self._target = variant
-        return variant.food is not item.first
+        # The note keeps what the name of the alternative does not say: "oder 2 EL Honig".
+        return variant.food is not item.first and not variant.quantity and not _has_amount(clause)
 
     def _starts_item(self, clause: Clause) -> bool:
         phrase, item = clause.phrase, self._item
@@ -286,6 +299,10 @@ class ClauseWalk:
         if _is_animal(clause) and self._item.first.key not in ANIMALS:
             around = self._clauses[self._at - 1 : self._at + 2]
             return any(_is_animal(a) and _is_animal(b) and b.link is not Link.OR for a, b in pairwise(around))
+        food = clause.phrase.food
+        if _FRACTION.match(clause.text) and clause.link is not Link.OR and not clause.phrase.parts:
+            is_counted = food is not None and food.category not in _UNCOUNTED
+            return not is_counted and not split_quantity(clause.text).unit  # "Schokolade, 2/3 Vollmilch"
         return _has_amount(clause) and "davon" in clause.text.lower() and not clause.phrase.parts
 
     def _is_about_the_food(self) -> bool:

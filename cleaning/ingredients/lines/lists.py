@@ -12,7 +12,6 @@ _PAIRS = (_SALT_AND_PEPPER, {"Essig", "Öl"}, {"Salz", "Zucker"})
 _MIXED_MEAT = re.compile(r"\b(?:rind(?:er)? ?/ ?schweine?|schweine? ?/ ?rind(?:er)?)\b", re.IGNORECASE)
 _SALT_OR_PEPPER = re.compile(r"\b(?:salz|pfeffer)\b", re.IGNORECASE)
 _BARE_WORDS = re.compile(r"[^\W\d_]{2,}(?:(?: ?- ?| )[^\W\d_]{2,})+")
-_GAP = re.compile(r" ?- ?| ")
 _SLASH = re.compile(r"(?<![0-9])/")
 
 
@@ -43,9 +42,16 @@ def _is_list(pieces: list[str], matcher: Matcher) -> bool:
     return is_seasoned and all(product.category in SEASONINGS for product in products)
 
 
+def _split_unless_compound(word: str, matcher: Matcher) -> list[str]:
+    """Split "Salz-Pfeffer-Paprika" at its hyphens, but not "Zitronen-Pfeffer"."""
+    word = word.strip("-")
+    is_compound = "-" in word and not _SALT_OR_PEPPER.match(word) and matcher.noun(word).product
+    return [word] if is_compound else word.split("-")
+
+
 def _separated(run: str, matcher: Matcher) -> str:
     """Foods in a row are no compound if they start with salt or pepper, or hold both."""
-    words = _GAP.split(run)
+    words = [part for word in run.split() for part in _split_unless_compound(word, matcher) if part]
     nouns = {at: word for at, word in enumerate(map(classify, words)) if word.kind is Kind.NOUN}
     foods = {at: food.name for at, word in nouns.items() if (food := matcher.noun(word.text).product)}
     names = set(foods.values())

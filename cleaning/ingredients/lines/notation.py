@@ -6,7 +6,8 @@ The `thesis` profile uses `quantity` alone, and must give the same rows for good
 import re
 from dataclasses import replace
 
-from rezeptwerk.cleaning.ingredients.lines.quantity import UNITS, Quantity, split_quantity
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
+from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, split_quantity
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "0123456789" * 2)
 _RAISED_FRACTION = re.compile(r" ?([⁰¹²³⁴-⁹]+)/([₀-₉0-9]+)")

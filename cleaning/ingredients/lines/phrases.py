@@ -19,7 +19,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.index import IndexEntry
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, unknown
 from rezeptwerk.cleaning.ingredients.lexicon.matcher import Matcher
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import capitalise
-from rezeptwerk.cleaning.ingredients.lines.quantity import UNITS
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 
 _VETOES = VETOES | BRANDS
 _RAW = ("fruit", "vegetables", "mushrooms", "herbs", "spices", "nuts")

@@ -5,16 +5,11 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 
 # Only this much of a line is read, which bounds the work that any input can cause.
 MAX_LINE_LENGTH = 500
 
-UNITS = {
-    spelling.lower().rstrip("."): unit
-    for unit, spellings in read_groups("units").items()
-    for spelling in (unit, *spellings)
-}
 # These also name a food or a part of one ("Schale einer Zitrone"), so they need an amount before them.
 _UNITS_AFTER_AMOUNT_ONLY = {"Schale", "Korn", "Wurzel", "Kästchen", "Riegel", "Topf", "Ring", "Netz"}
 _MEASURES = {"mg", "g", "dag", "kg", "ml", "cl", "dl", "l", "cm", "EL", "TL", "Msp.", "Prise"}

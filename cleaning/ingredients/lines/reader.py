@@ -1,12 +1,13 @@
 """Reads an ingredient line into the foods that it names, with a reason for every decision."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.ingredients.lexicon.compounds import VAGUE
 from rezeptwerk.cleaning.ingredients.lexicon.descriptors import PREPARATIONS
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep, match_of
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, skeleton
@@ -16,14 +17,17 @@ from rezeptwerk.cleaning.ingredients.lines.clauses import ClauseReader
 from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine, split_links
 from rezeptwerk.cleaning.ingredients.lines.ellipsis import complete
 from rezeptwerk.cleaning.ingredients.lines.grammar import ClauseWalk, Item
+from rezeptwerk.cleaning.ingredients.lines.implied_units import CUTS, unit_in_notes, unit_in_word
 from rezeptwerk.cleaning.ingredients.lines.lists import with_commas
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.ingredients.lines.narrowing import Narrower
 from rezeptwerk.cleaning.ingredients.lines.notation import read_quantity, standard_notation, trailing_quantity
+from rezeptwerk.cleaning.ingredients.lines.notes import join_notes, lost_grades, own_part, without_words
 from rezeptwerk.cleaning.ingredients.lines.opening import find_opening
 from rezeptwerk.cleaning.ingredients.lines.phrases import PhraseReader
 from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, tidy
-from rezeptwerk.cleaning.ingredients.lines.remarks import qualifiers, says_optional
+from rezeptwerk.cleaning.ingredients.lines.remarks import may_be_left_out, qualifiers, says_optional
+from rezeptwerk.cleaning.ingredients.lines.sizes import METRIC_UNITS, read_size
 
 __all__ = ["LineReader", "MatchStep", "Mention"]
 
@@ -54,6 +58,10 @@ _UNIT_HINTS = {
 }
 _HINTED = {word for word, _ in _UNIT_HINTS}
 _FRESH = PREPARATIONS | {"frisch", "tiefgekuehlt"}
+# A recipe cannot do without these foods and categories, though it may leave their amount to the cook.
+_NEEDED = {"Wasser", "Salz", "Pfeffer", "Milch", "Semmelbrösel"} | {
+    *("fats", "stocks", "grains", "pasta", "meat", "poultry", "fish")
+}
 _NO_QUANTITY = Quantity(None, None, None, "")
 
 
@@ -62,10 +70,12 @@ class _Food(NamedTuple):
 
     match: Match
     quantity: Quantity = _NO_QUANTITY
-    note: str | None = None
+    notes: Sequence[str] = ()
     alternatives: tuple[str, ...] = ()
     is_fresh: bool = False
     is_optional: bool = False
+    form: str | None = None
+    """The unit or cut that is part of the written name."""
 
 
 class LineReader:
@@ -102,8 +112,8 @@ class LineReader:
         """`before` is the text that the quantity was read from."""
         foods = self._foods(quantity.rest)
         remarks = qualifiers(before, quantity.unit)
-        if foods and (size := _size_read_as_unit(before, quantity, foods[0].match)):
-            quantity, remarks = replace(quantity, unit=None), (size,)
+        if foods and (word := _size_read_as_unit(before, quantity, foods[0].match)):
+            quantity, remarks = replace(quantity, unit=None), (word,)
         steps = (
             ()
             if quantity.rest == line
@@ -113,21 +123,38 @@ class LineReader:
         for at, food in enumerate(foods):
             leads = not at and (quantity.amount is not None or quantity.unit is not None)
             own = quantity if leads else food.quantity
+            notes = [*remarks, *food.notes] if remarks and not at else food.notes
+            if food.form or (notes and not own.unit):
+                own, notes = _with_implied_unit(own, food.form, notes)
             match = (
                 self._by_unit(food, own if own.unit else replace(own, unit=food.quantity.unit), foods)
                 if skeleton(food.match.key) in _HINTED
                 else food.match
             )
-            note = ", ".join(filter(None, (*remarks, food.note))) if remarks and not at else food.note
+            note = join_notes(notes) if notes else None
+            size, makes_ml = read_size(note) if note and own.unit not in METRIC_UNITS else (None, None)
+            optional = (is_optional or food.is_optional) and not self._only_amount_is_free(line, match, own)
             yield Mention(
                 *(match.name, match.product is not None, own.amount, own.amount_max, own.unit),
-                *(note, food.alternatives, steps + match.steps, is_optional or food.is_optional),
+                *(note, food.alternatives, steps + match.steps, optional, size, makes_ml),
             )
+
+    def _only_amount_is_free(self, line: str, food: Match, quantity: Quantity) -> bool:
+        """Return whether "nach Belieben" leaves the amount or kind to the cook, as with a dough's water."""
+        if may_be_left_out(line):
+            return False
+        lineage = self._matcher.lineage(food.product) if food.product else []
+        is_kind_free = quantity.amount is not None and food.key in VAGUE
+        return is_kind_free or not _NEEDED.isdisjoint([food.name, food.category, *lineage])
 
     def _by_unit(self, food: _Food, quantity: Quantity, foods: tuple[_Food, ...]) -> Match:
         """A teaspoon of "Paprika" is the powder, and so is one that is listed with salt."""
         unit, evidence = quantity.unit, f"measured in {quantity.unit}"
-        if unit in (None, "g", "kg", "ml") and _CANNED.search(food.note or "") and not food.is_fresh:
+        if (
+            unit in (None, "g", "kg", "ml")
+            and _CANNED.search(own_part(", ".join(food.notes)))
+            and not food.is_fresh
+        ):
             unit, evidence = "Dose", "canned"
         elif unit is None and any(other.match.key in ("salz", "pfeffer") for other in foods):
             unit, evidence = "Prise", "listed with salt or pepper"
@@ -148,7 +175,9 @@ class LineReader:
     def _read_foods(self, text: str) -> tuple[_Food, ...]:
         entry = self._matcher.index.entries.get(fold(text))
         if entry and ("," not in text or "," in entry.spelling) and "-)" not in text:
-            return (_Food(match_of(text, entry)),) if entry.is_food else ()
+            match = match_of(text, entry)
+            food = _Food(match, notes=lost_grades(text, match.name), form=unit_in_word(match))
+            return (food,) if entry.is_food else ()
         completed = complete(with_commas(_LABEL.sub(r"\1: ", text), self._matcher), self._matcher)
         clauses = self._clauses.read(completed)
         opening = find_opening(clauses, self._phrases)
@@ -160,19 +189,25 @@ class LineReader:
                 food = food._replace(match=food.match.after(step))
             if food.match.is_food:
                 foods.setdefault(food.match.name, food)
+        if len(foods) == 1 and (food := next(iter(foods.values()))):
+            grades = lost_grades(text, food.match.name, *food.alternatives, *food.notes)
+            return (food._replace(notes=(*grades, *food.notes)) if grades else food,)
         return tuple(foods.values())
 
     def _finish(self, item: Item) -> _Food:
         match, used = self._final(item, item.parts)
         notes = item.notes
         if used:
-            notes = [" ".join([word for word in note.split() if word not in used]) for note in notes]
-        others = [self._final(other, item.parts)[0] for other in item.alternatives]
+            notes = [without_words(note, used) for note in notes]
+        offers = [self._final(other, item.parts)[0] for other in item.alternatives]
+        # In "Bohnen, dicke, frisch oder TK", the last word offers no other food.
+        others = [other for other in offers if other is not item.first]
         names = dict.fromkeys([other.name for other in others if other.is_food and other.name != match.name])
-        note = ", ".join(filter(None, notes)) or None
         quantity = item.quantity or _late_quantity(notes)
         is_fresh = not _FRESH.isdisjoint([word.stem for word in item.adjectives])
-        return _Food(match, quantity, note, tuple(names), is_fresh, item.is_optional)
+        return _Food(
+            match, quantity, tuple(notes), tuple(names), is_fresh, item.is_optional, unit_in_word(match)
+        )
 
     def _final(self, item: Item, parts: list[str]) -> tuple[Match, list[str]]:
         """The food once its parts and adjectives are weighed, and the adjectives that went into its name."""
@@ -183,10 +218,24 @@ class LineReader:
         return match, [word.text for word in used]
 
 
+def _with_implied_unit(
+    quantity: Quantity, form: str | None, notes: Sequence[str]
+) -> tuple[Quantity, Sequence[str]]:
+    """Take the unit from the food's name or from a note. A form that counts nothing becomes a note."""
+    unit, is_counted = None, quantity.amount is not None
+    if form and is_counted and quantity.unit in (None, "Stück") and form not in CUTS:
+        unit = form
+    elif form:
+        notes = notes if form == quantity.unit else [form, *notes]
+    else:
+        unit, notes = unit_in_notes(notes, has_amount=is_counted)
+    return replace(quantity, unit=unit) if unit else quantity, notes
+
+
 def _late_quantity(notes: list[str]) -> Quantity:
     """The amount of "Mehl 200 g" or "Eier (3)"."""
     for note in notes:
-        if match := _LATE_AMOUNT.search(note):
+        if match := _LATE_AMOUNT.search(own_part(note)):
             quantity = _split_late(note[match.start() :])
             if quantity and (quantity.unit or not match.start()):
                 return quantity

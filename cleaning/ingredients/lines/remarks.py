@@ -5,14 +5,17 @@ from functools import lru_cache
 
 _IF_WANTED = r"""
     ev(?:tl?|ent|entl|tll|entuell)?\b\.? | ggfs?\b\.? | gegebenenfalls | opt\. | optional | fakultativ
-  | (?:(?:je\ )?nach|bei|auf)\ (?:belieben|wunsch|bedarf) | vielleicht
+  | (?:bei|auf)\ (?:belieben|wunsch|bedarf) | vielleicht
   | (?:für\ (?:den|die|alle),?\ (?:der|die)|wer|wenn|falls|sofern)\s
     (?:(?:man|es|ihr|du|sie|das|gerne?)\ ){0,3}
     (?:mag|mögt|mögen|magst|möchte|möchtet|will|wollt|hat|gewünscht|erwünscht|vorhanden|nötig|zur\ hand)
   | wer'?s\ mag | muss\ (?:aber\ )?nicht(?:\ sein)? | kein\ muss
   | kann\ (?:man\ )?(?:aber\ )?(?:auch\ )?(?:weggelassen\ werden|weglassen|entfallen)
 """
-_OPTIONAL = re.compile(rf"\b(?:{_IF_WANTED})(?!\w)", re.IGNORECASE | re.VERBOSE)
+# `n. B.` stands for both "nach Belieben" and "nach Bedarf", so all three are read alike.
+_AS_WANTED = r"(?:je\ )?nach\ (?:belieben|wunsch|bedarf) | n\.\ ?b(?:el|ed)?\b\.?"
+_LEFT_OUT = re.compile(rf"\b(?:{_IF_WANTED})(?!\w)", re.IGNORECASE | re.VERBOSE)
+_OPTIONAL = re.compile(rf"\b(?:{_IF_WANTED}|{_AS_WANTED})(?!\w)", re.IGNORECASE | re.VERBOSE)
 # With these, it is the amount or the kind that is left to the cook.
 _CHOICE = re.compile(
     r"\b(?:mehr|weniger|menge|anzahl|sorte|ander\w*|auch(?! weg| entf)|bis)\b", re.IGNORECASE
@@ -20,7 +23,8 @@ _CHOICE = re.compile(
 _QUALIFIER = re.compile(
     r"""(?<![^\W\d])(?:
         (?:leicht\ |gut\ )?(?:gehäuft\w*|geh\b) | gestrichen\w* | gestr\b | knapp\w* | n\.\ ?b\b
-      | nach\ geschmack | kl(?=\.) | gr(?=\.?\ ?[^\W\d]) | (?:klein|mittler|dick|dünn)(?:e[nrsm]?)?\b
+      | nach\ (?:geschmack|belieben|bedarf)
+      | kl(?=\.) | gr(?=\.?\ ?[^\W\d]) | (?:klein|mittler|dick|dünn)(?:e[nrsm]?)?\b
       | (?:m\.-|mittel|daumen|\w+nuss|faust)?gro(?:ß|ss)\w*
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -32,6 +36,11 @@ _ABBREVIATIONS = {"geh": "gehäuft", "gestr": "gestrichen", "kl": "klein", "gr":
 def says_optional(text: str) -> bool:
     """Whether the words around a food leave it to the cook: "evtl. Muskat", "Chili nach Belieben"."""
     return _OPTIONAL.search(text) is not None and not offers_choice(text)
+
+
+def may_be_left_out(text: str) -> bool:
+    """Return True for "evtl.", and False for "nach Belieben", which may be about the amount alone."""
+    return _LEFT_OUT.search(text) is not None
 
 
 def only_says_optional(text: str) -> bool:

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rezeptwerk.cleaning.text.editing import INSTRUCTION_RULES, TITLE_RULES, edit_instructions, edit_titles
-from rezeptwerk.cleaning.text.layout import list_steps
 from rezeptwerk.cleaning.text.sentences import split_sentences
+from rezeptwerk.cleaning.text.steps import list_steps
 from rezeptwerk.cleaning.text.symbols import clean_line, clean_text
 from rezeptwerk.schemas.settings.data import DataSettings, TextSettings
 
@@ -35,8 +35,12 @@ EDITED = [
     ("wishes", f"{STEP} Bon appétit!", STEP),
     ("wishes", f"{STEP} Anrichten und es sich schmecken lassen.", f"{STEP} Anrichten."),
     ("wishes", f"{STEP} Ich wünsche ein gutes Gelingen.", STEP),
-    ("nutrition", f"{STEP}\nNährwerte:\n24 g Eiweiß\nKcal: 455\nFett: 4 g\nAbkühlen.", f"{STEP}\nAbkühlen."),
-    ("nutrition", f"{STEP} Die ganze Menge hat ca. 900 Kalorien.", STEP),
+    (
+        "nutrition",
+        f"{STEP}\nNährwerte pro Portion:\n24 g Eiweiß\nKcal: 455\nFett: 4 g\nAbkühlen.",
+        f"{STEP}\nAbkühlen.",
+    ),
+    ("nutrition", f"{STEP} Eine Portion hat ca. 900 Kalorien.", STEP),
     ("nutrition", "Ergibt 12 Stück à 90 kcal.", "Ergibt 12 Stück."),
     ("line_breaks", "Mit Salz und\nPfeffer würzen.", "Mit Salz und Pfeffer würzen."),
     (

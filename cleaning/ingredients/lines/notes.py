@@ -1,0 +1,46 @@
+"""Puts together a food's note from the words that its name and its amount leave over."""
+
+import re
+from collections.abc import Collection, Iterable
+
+_CONJUNCTIONS = ("und", "u.", "&", "oder", "bzw.")
+# Without the name or the amount that they led up to, these words say nothing.
+_LEFTOVER = re.compile(
+    r"(?:(?:ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|mit)\b\.? ?)*", re.IGNORECASE
+)
+_GRADE = re.compile(
+    r"\b(?:(?:type?|tipo)\.? ?[0-9]{1,4}\b|[0-9]{3,4}er\b|[123] ?: ?1\b)|[0-9][0-9.,]{0,4} ?%(?: fett)?",
+    re.IGNORECASE,
+)
+_COUNTED_ALTERNATIVE = re.compile(
+    r"\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b[.:]? (?:\w+\.? )?[0-9½¼¾⅓⅔⅛]", re.IGNORECASE
+)
+_DIGITS = re.compile(r"[0-9]+")
+
+
+def without_words(note: str, used: Collection[str]) -> str:
+    """Remove the words that went into the name, each with the "und" that tied it to the rest."""
+    words = note.split()
+    gone = {at for at, word in enumerate(words) if word in used}
+    for at in sorted(gone):
+        if at and words[at - 1] in _CONJUNCTIONS and at - 1 not in gone:
+            gone.add(at - 1)
+        elif words[at + 1 : at + 2] == ["und"]:
+            gone.add(at + 1)
+    return " ".join([word for at, word in enumerate(words) if at not in gone])
+
+
+def join_notes(notes: Iterable[str | None]) -> str | None:
+    return ", ".join([note for note in notes if note and not _LEFTOVER.fullmatch(note)]) or None
+
+
+def own_part(note: str) -> str:
+    """Cut a note before an alternative with an amount, such as `oder 1 Dose Tomaten à 400 g`."""
+    return _COUNTED_ALTERNATIVE.split(note, maxsplit=1)[0]
+
+
+def lost_grades(text: str, *kept: str) -> tuple[str, ...]:
+    """Return each type of flour or fat content that an alias swallowed, as in `Weizenmehl Type 550`."""
+    grades = _GRADE.findall(text)
+    numbers = set(_DIGITS.findall(" ".join(kept))) if grades else set()
+    return tuple([grade for grade in grades if not numbers.issuperset(_DIGITS.findall(grade))])

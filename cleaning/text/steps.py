@@ -1,0 +1,169 @@
+"""Cuts instructions into steps, and leaves out their headings, numbers, tips and closing remarks."""
+
+import re
+from collections.abc import Iterator
+
+from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
+
+# A longer paragraph is split, into steps of about the usual length.
+MAX_STEP_CHARS, USUAL_STEP_CHARS, MIN_STEP_CHARS = 350, 220, 60
+MAX_HEADING_WORDS = 8
+# A tip that comes after this share of the text is followed by further notes, and no longer by steps.
+CLOSING_SHARE = 0.6
+
+_WORD = re.compile(r"[^\W\d_]{2}")
+_NUMBERING = re.compile(
+    r"(?:Schritt \d\d?[.:)]?|\d\d?\. Schritt:?|\d\d?(?:\.?\)|\.(?= [A-ZÄÖÜ])(?! Tag))|-+) |"
+    r"\d\d?\.(?=[A-ZÄÖÜ][a-z])"
+)
+_BARE_HEADING = re.compile(
+    r"(?:(?:Für|Zubereitung) (?:d(?:ie|en|as|er|es) )?)?[A-ZÄÖÜ][\w-]+|\d\d?\. (?:Tag|Schritt)|"
+    r"(?:Tag|Schritt) \d\d?"
+)
+_NOTE_WORDS = (
+    r"\w*-?tipp?s?|anmerkung(?:en)?|anm\.|bemerkung(?:en)?|hinweise?|info(?:s|rmation(?:en)?)?|"
+    r"p\.? ?s\.?|notiz|"
+    r"anh[aä]nge?|\w*variante?n?|variation(?:en)?|abwandlung(?:en)?|alternativen?|übrigens|\w*empfehlung|"
+    r"\w*vorschlag|beilagen?|nährwert\w*|haltbarkeit|quelle|wissenswertes|hintergrund|fazit"
+)
+_NOTE_LABEL = re.compile(
+    rf"\W*(?:(?:noch|ein|eine|mein|meine|unser|als|und|hier|\w+e[rs]?) ){{0,3}}(?P<word>{_NOTE_WORDS})"
+    r"(?: \d\.?| (?:zu[mr]?|für|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?(?: ?[:!]| -|\W*$)",
+    re.IGNORECASE,
+)
+_MAY_HOLD_NOTE = re.compile(r": |Tip|TIP")
+# These also head a part of the method, as in "Variante 1" and "Beilage".
+_MAY_BE_METHOD = re.compile(r"varia|alternativ|beilage|vorschlag", re.IGNORECASE)
+_FINISHED = re.compile(r"\b(?:servieren|anrichten|genießen|reichen|fertig)\W*$", re.IGNORECASE)
+# Remarks on side dishes, yield, taste and keeping, which tell the cook to do nothing.
+_REMARK = re.compile(
+    r"\W*(?:(?:dazu|hierzu|als beilage) (?:\w+ )?(?:pa(?:ss|ß)|schmeck|gibt|gab|eigne|empf|essen|"
+    r"esse |i(?:ss|ß)t|"
+    r"reiche ich|serviere ich)|(?:er|sie|es|das|dies|d\w+ \w+) (?:schmeck(?:t|en) (?!man)|pa(?:ss|"
+    r"ß)(?:t|en)|eigne|"
+    r"ergibt|ergeben|reich(?:t|en) (?:\w+ )*für|hält sich|halten sich|l(?:ässt|"
+    r"assen) sich (?:\w+ )?(?:gut|prima))|"
+    r"(?:schmeck(?:t|en)|pa(?:ss|ß)(?:t|en)|eignet|ergibt|reicht für|hält sich|haltbar)\b|"
+    r"(?:am besten|sehr gut|gut|besonders gut|auch) (?:\w+ )?(?:schmeck|pa(?:ss|ß)|eigne)|"
+    r"(?:(?:sehr|auch|super|total|einfach) )*(?:lecker|köstlich|ideal|perfekt)\b|"
+    r"(?:arbeits|zubereitungs|vorbereitungs)zeit\b|pro (?:portion|stück|"
+    r"person)\W+(?:ca\W+)?\d+ ?(?:g [EFK]|k))|"
+    r".{0,60}(?:\d ?(?:kcal|kalorien)\b|\bkalorienangabe)|(?:kcal|kalorien|eiweiß|fett|kohlenhydrate): ?\d",
+    re.IGNORECASE,
+)
+# A remark with one of these still has something that a cook must do or know.
+_NEEDED = re.compile(
+    r"\d ?(?:°|grad|min)|\b(?:wenn|sobald|bis|dann|danach|vorher|dafür)\b(?! \d)", re.IGNORECASE
+)
+_NEW_ACTION = re.compile(
+    r"\d\d?[.)] |Für d|In der Zwischenzeit|Inzwischen|Währenddessen|Derweil|Nun|Jetzt|Danach|Anschließend|"
+    r"Zum Schluss|Zuletzt|Als [Nn]ächstes|Am nächsten|Nach de|Den (?:Back)?[oO]fen|In eine[mr]|"
+    r"Vor dem Servieren"
+)
+# A sentence that starts like this leans on the one before it.
+_CONTINUATION = re.compile(
+    r"\(|(?:Dabei|Dadurch|Damit|Dazu|Darin|Darauf|Dies\w*|Das (?:ist|geht|dauert|macht|gibt|kann)|"
+    r"Er|Sie|Es|So|"
+    r"Sonst|Ansonsten|Oder|Aber|Und|Achtung|Vorsicht|Wer|Evtl|Eventuell|Ggf|Alternativ|Nicht)\b"
+)
+_LOWER_CASE_BREAK = re.compile(r"(?<=[a-zäöüß]en[.!]) |(?<=;) |(?<=\.\.\.) ")
+
+
+def list_steps(text: str) -> list[str]:
+    """Return the steps of a cleaned text. If it has only headings or notes, its lines are the steps."""
+    lines = [line for line in text.split("\n") if _WORD.search(line)]
+    paragraphs = [paragraph for paragraph in _method(lines) if not _is_remark(paragraph)]
+    if paragraphs:
+        sentences = split_sentences(paragraphs[-1])
+        while len(sentences) > 1 and _is_remark(sentences[-1]):
+            sentences.pop()
+        paragraphs[-1] = " ".join(sentences)
+    steps = [_unnumbered(step) for paragraph in paragraphs or lines for step in _split(paragraph)]
+    return [step for step in steps if _WORD.search(step)]
+
+
+def _method(lines: list[str]) -> Iterator[str]:
+    """Yield the lines without headings, and without what a label such as `Tipp:` introduces."""
+    length, done, last = sum(map(len, lines)), 0, ""
+    skipped = 0.0  # How many more lines belong to a note.
+    for at, line in enumerate(lines):
+        is_closing = done >= CLOSING_SHARE * length or bool(last and _FINISHED.search(last[-20:]))
+        done += len(line)
+        if label := _note_label(line, is_closing):
+            skipped = float("inf") if is_closing else 0 if _WORD.search(line, label.end()) else 1
+        elif at + 1 < len(lines) and _is_heading(line):
+            skipped = 0 if not line.endswith(":") or len(line.split()) <= 3 else skipped
+        elif skipped:
+            skipped -= 1
+        else:
+            last = _without_notes(line, is_last=at + 1 == len(lines)) if _MAY_HOLD_NOTE.search(line) else line
+            yield last
+
+
+def _note_label(text: str, is_closing: bool) -> re.Match[str] | None:
+    label = (
+        _NOTE_LABEL.match(text) if len(text) < 60 or ":" in text[:80] or "ip" in text[:25].lower() else None
+    )
+    return label if label and (is_closing or not _MAY_BE_METHOD.search(label["word"])) else None
+
+
+def _without_notes(line: str, *, is_last: bool) -> str:
+    """Remove a labelled sentence from a paragraph, and near the text's end all that follows it."""
+    kept: list[str] = []
+    for sentence in split_sentences(line):
+        is_closing = bool(kept) and (
+            bool(_FINISHED.search(kept[-1])) or (is_last and 2 * sum(map(len, kept)) > len(line))
+        )
+        if not kept or not _note_label(sentence, is_closing):
+            kept.append(sentence)
+        elif is_closing:
+            break
+    return " ".join(kept)
+
+
+def _is_heading(line: str) -> bool:
+    if line[-1] != ":":
+        return len(line) < 40 and bool(_BARE_HEADING.fullmatch(line))
+    words = line.split()
+    return len(words) <= MAX_HEADING_WORDS and not (len(words) > 3 and COOKING_VERB.search(words[-1]))
+
+
+def _is_remark(paragraph: str) -> bool:
+    """Return whether a paragraph starts as a remark, and none of its sentences is an instruction."""
+    if not _REMARK.match(paragraph):
+        return False
+    first, *others = split_sentences(paragraph)
+    instructs = any(COOKING_VERB.search(sentence.rpartition(" ")[2]) for sentence in others)
+    return not instructs and not _NEEDED.search(first)
+
+
+def _split(paragraph: str) -> list[str]:
+    if len(paragraph) <= MAX_STEP_CHARS:
+        return [paragraph]
+    sentences = [
+        piece
+        for sentence in split_sentences(paragraph)
+        for piece in (_LOWER_CASE_BREAK.split(sentence) if len(sentence) > MAX_STEP_CHARS else [sentence])
+    ]
+    steps, left = sentences[:1], len(paragraph) - len(sentences[0])
+    for sentence in sentences[1:]:
+        if _starts_step(sentence, len(steps[-1]), left):
+            steps.append(sentence)
+        else:
+            steps[-1] += f" {sentence}"
+        left -= len(sentence) + 1
+    return steps
+
+
+def _starts_step(sentence: str, length: int, left: int) -> bool:
+    """Decide from the length of the step so far, and of what is left of the paragraph."""
+    joined = length + len(sentence)
+    if _NUMBERING.match(sentence) or joined > MAX_STEP_CHARS + USUAL_STEP_CHARS // 2:
+        return True
+    if length < MIN_STEP_CHARS or left < MIN_STEP_CHARS or _CONTINUATION.match(sentence):
+        return False
+    return length >= USUAL_STEP_CHARS or joined > MAX_STEP_CHARS or bool(_NEW_ACTION.match(sentence))
+
+
+def _unnumbered(step: str) -> str:
+    return step[found.end() :] if (found := _NUMBERING.match(step)) else step
