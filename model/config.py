@@ -1,4 +1,6 @@
-"""What a preset fixes. A run stores its own copy, so changing a preset never changes an old run."""
+"""The hyperparameters that a preset fixes. A run stores its own copy, so changing a preset never changes an
+old run.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
@@ -98,7 +100,8 @@ class NetworkConfig(Section):
 
 
 class LossConfig(Section):
-    """The defaults are the thesis's. The detector's loss is always binary cross entropy."""
+    """The weights of the losses, by default the thesis's. The detector's loss is always binary cross
+    entropy."""
 
     ingredients: PositiveFloat = 1
     instructions: NonNegativeFloat = 1
@@ -123,7 +126,7 @@ class ScheduleConfig(Section):
     batch_photos: PositiveInt = 16
     """The photos in a step that has no text, as when the writer learns that by itself."""
     pieces: PositiveInt = 1
-    """Gradient accumulation: a step is worked off in this many micro-batches."""
+    """Gradient accumulation: the micro-batches in each optimiser step."""
     shuffle_ingredients: bool = True
 
     decay: Literal["cosine", "inverse_root"] = "cosine"
@@ -207,7 +210,8 @@ class DishConfig(Section):
 
 
 class SelfCriticalConfig(Section):
-    """A last phase, which rewards sampled texts for their ROUGE-2 and coherence."""
+    """Settings of self-critical training: a last phase that rewards sampled texts for ROUGE-2 and
+    coherence."""
 
     steps: NonNegativeInt = 0
     recipes: PositiveInt = 4

@@ -1,4 +1,4 @@
-"""Where the model runs, and at which precision."""
+"""Chooses the device that the model runs on, and the precision."""
 
 import logging
 import os
@@ -23,10 +23,13 @@ log = logging.getLogger(__name__)
 
 
 def choose_device(name: DeviceName, *, is_long_work: bool = False) -> torch.device:
-    """`auto` never passes over an unusable GPU in silence: it warns, or refuses work that would take days."""
+    """Choose the CPU or a GPU.
+
+    If the machine has a GPU that cannot be used, `auto` warns, or refuses work that would take days.
+    """
     if name == "cpu":
         return torch.device("cpu")
-    cause, is_seen = _cuda_fault()
+    cause, is_seen = _cuda_problem()
     if cause is None:
         return torch.device("cuda")
     if name == "cuda":
@@ -44,8 +47,8 @@ def choose_device(name: DeviceName, *, is_long_work: bool = False) -> torch.devi
 
 
 @cache
-def _cuda_fault() -> tuple[str | None, bool]:
-    """Why CUDA cannot be used, if so, and whether PyTorch has met a GPU or its driver."""
+def _cuda_problem() -> tuple[str | None, bool]:
+    """Say why CUDA cannot be used, if so, and whether PyTorch has found a GPU or its driver."""
     # A driver that is too old is only a warning to PyTorch, and only the first time.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -64,7 +67,7 @@ def _cuda_fault() -> tuple[str | None, bool]:
 
 
 def _has_nvidia_gpu() -> bool:
-    """The PCI bus shows one without any driver. A sandbox may have only the device file."""
+    """Look for a GPU on the PCI bus, which needs no driver. A sandbox may have only the device file."""
     return any(SYSTEM.glob("dev/nvidia[0-9]*")) or any(
         vendor.read_text().strip() == NVIDIA_VENDOR
         and vendor.with_name("class").read_text().startswith(DISPLAY_CONTROLLER_CLASS)
@@ -73,7 +76,7 @@ def _has_nvidia_gpu() -> bool:
 
 
 def autocast(device: torch.device) -> torch.autocast:
-    """bf16 on a GPU that has it, else fp32."""
+    """Compute in bf16 on a GPU that has it, and otherwise in fp32."""
     # cuDNN's attention builds a kernel for each new shape, and nearly every batch and token has one.
     torch.backends.cuda.enable_cudnn_sdp(False)
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -90,5 +93,5 @@ def native_dtype(device: torch.device) -> torch.dtype:
 
 
 def default_workers(device: torch.device) -> int:
-    """Processes that read photos. On a CPU they would only take cores from the network."""
+    """Choose how many processes read photos. On a CPU they would only take cores from the network."""
     return 4 if device.type == "cuda" else 0

@@ -52,7 +52,7 @@ SIGLIP2_BACKBONE = BackboneConfig(
 
 
 def vary(preset: Preset, **changes: Any) -> Preset:
-    """The preset with other values in some parts, such as `vary(preset, network={"heads": 2})`."""
+    """Copy the preset with other values in some parts, as in `vary(preset, network={'heads': 2})`."""
     return Preset.model_validate(_merge(preset.model_dump(), changes))
 
 
@@ -204,7 +204,7 @@ PRESETS = {
 
 
 def choose_preset(settings: TrainSettings) -> Preset:
-    """The preset that the settings name, with their overrides."""
+    """Give the preset that the settings name, with their overrides applied."""
     if settings.preset not in PRESETS:
         raise InputError(f"There is no preset {settings.preset!r}. Choose one of: {', '.join(PRESETS)}.")
 

@@ -35,7 +35,7 @@ class Epoch(BaseModel):
     validation: Losses
 
 
-class SelfCritique(BaseModel):
+class SelfCriticalRewards(BaseModel):
     """The mean reward on validation around the self-critical phase, which is undone unless it rose."""
 
     before: float
@@ -64,13 +64,13 @@ class RunRecord(BaseModel):
     writer_history: list[Epoch] = []
     left_out: dict[str, int] = {}
     """How many training `photos` did not fit their recipe, and how many `texts` were too long."""
-    self_critical: SelfCritique | None = None
+    self_critical: SelfCriticalRewards | None = None
     checksums: dict[str, str]
     """The SHA-256 of each file that predicting needs."""
 
     @classmethod
     def read(cls, run: Path) -> "RunRecord":
-        """The record of a run whose files are all sound."""
+        """Read a run's record, and check all its files against their checksums."""
         path = run / "run.json"
         try:
             record = cls.model_validate(_upgraded(read_document(path, format_version=RUN_FORMAT)))

@@ -15,12 +15,12 @@ PHOTO_SIDE = 224
 
 
 def square_tensor(photo: Image.Image) -> torch.Tensor:
-    """The central square, with the channels first and values from 0 to 1."""
+    """Crop the central square, and return it with the channels first and values from 0 to 1."""
     return torch.from_numpy(centre_square(photo, PHOTO_SIDE)).permute(2, 0, 1) / 255
 
 
 class PhotoDataset(Dataset[tuple[Any, torch.Tensor]]):
-    """An item is a photo, and a vector that is 1 at the id of each label of its recipe."""
+    """A dataset whose items are a photo and the multi-hot vector of its recipe's labels."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Dish names: the capitalised words that many titles have, such as `Lasagne` or `Kürbissuppe`."""
+"""Finds dish names: the capitalised words that many titles have, such as `Lasagne` or `Kürbissuppe`."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ def title_nouns(title: str) -> list[str]:
 
 
 def dish_names(recipes: Iterable[Recipe], limit: int) -> list[str]:
-    """The most frequent first."""
+    """List the dish names of these titles, the most frequent first."""
     counts = Counter(word for recipe in recipes for word in title_nouns(recipe.title))
     ranked = sorted(counts, key=lambda word: (-counts[word], word))
     return [word for word in ranked[:limit] if counts[word] >= MIN_RECIPES]

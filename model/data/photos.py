@@ -1,4 +1,4 @@
-"""From a photo's file to the pixels that the backbone sees."""
+"""Reads photos, and crops them to the square that the backbone takes."""
 
 import base64
 import io
@@ -29,7 +29,7 @@ class TooManyPixelsError(InputError):
 
 
 def read_photo(source: Path | BinaryIO, name: str) -> Image.Image:
-    """The photo, upright and in RGB. `name` says in an error which one it is."""
+    """Decode a photo, upright and in RGB. `name` says in an error which one it is."""
     try:
         with (
             warnings.catch_warnings(action="ignore"),
@@ -54,14 +54,14 @@ def centre_square(photo: Image.Image, size: int) -> NDArray[np.uint8]:
 
 
 def square_data_url(photo: Image.Image, size: int) -> str:
-    """The central square, to be shown in a page."""
+    """Encode the central square as a data URL, to be shown in a page."""
     file = io.BytesIO()
     Image.fromarray(centre_square(photo, size)).save(file, "JPEG")
     return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def random_square(photo: Image.Image, size: int, rng: random.Random) -> NDArray[np.uint8]:
-    """The thesis's augmentation: the shorter side scaled to `size`, a random crop, a random flip."""
+    """Augment as the thesis does: scale the shorter side to `size`, then crop and flip at random."""
     square = ImageOps.fit(
         photo, (size, size), Image.Resampling.BICUBIC, centering=(rng.random(), rng.random())
     )

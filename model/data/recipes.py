@@ -67,7 +67,7 @@ class Recipe:
 
 @dataclass(frozen=True, slots=True)
 class Photo:
-    """A photo's place in a shard."""
+    """Where a photo's bytes lie in a shard."""
 
     sha256: str
     shard: Path
@@ -108,7 +108,8 @@ def require_splits(shards: ShardFolder, *splits: str) -> None:
 
 
 def read_texts(shards: ShardFolder, limit: int, seed: int) -> list[Recipe]:
-    """The training recipes without a photo, in random order. Of more than `limit`, a sample."""
+    """Read the training recipes without a photo, in random order. If there are over `limit`, read a
+    sample."""
     count = sum(shard.recipes for shard in shards.texts if shard.split == "train")
     drawn = random.Random(seed).sample(range(count), min(count, limit))
     wanted = set(drawn)

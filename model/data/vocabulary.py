@@ -1,4 +1,4 @@
-"""Ingredient names and text as ids. Both vocabularies are fitted on the training split alone."""
+"""Turns ingredient names and text into ids. Both vocabularies are fitted on the training split alone."""
 
 import difflib
 import unicodedata
@@ -49,7 +49,7 @@ class IngredientVocabulary:
         return FIRST_NAME + len(self.names)
 
     def encode(self, names: Iterable[str]) -> list[int]:
-        """The ids of the known names, each once."""
+        """Give the ids of the known names, each once."""
         return [self._ids[name] for name in dict.fromkeys(names) if name in self._ids]
 
     def matrix(self, lists: Iterable[Iterable[str]]) -> sparse.csr_array:
@@ -125,5 +125,5 @@ class TextVocabulary:
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
 
     def decode(self, ids: Sequence[int]) -> str:
-        """The text, without the special tokens."""
+        """Give the text of these ids, without the special tokens."""
         return str(self._tokenizer.decode(ids))

@@ -1,4 +1,4 @@
-"""What the report shows beyond the scores. The parts that decode again work on a bounded sample."""
+"""Computes what the evaluation report shows beside the scores. Parts that decode again use a sample."""
 
 import random
 from collections import Counter

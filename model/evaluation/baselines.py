@@ -1,4 +1,4 @@
-"""What can be scored without training."""
+"""The baselines that a model must beat: answers that need no training."""
 
 import random
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ TOP_INGREDIENTS = 9
 
 
 def frequency_baseline(training: Sequence[Recipe], count: int) -> list[Recipe]:
-    """The most frequent ingredients, each time with the text of a random recipe that has one of them."""
+    """Answer with the most frequent ingredients, and the text of a random recipe that has one of them."""
     top = names_by_frequency(training)[:TOP_INGREDIENTS]
     candidates = [recipe for recipe in training if not set(top).isdisjoint(recipe.ingredients)]
     # Not the run's seed: all runs on a version meet the same baseline.
@@ -27,7 +27,7 @@ def frequency_baseline(training: Sequence[Recipe], count: int) -> list[Recipe]:
 
 
 def nearest_baseline(training: Sequence[Recipe], known: Tensor, asked: Tensor) -> list[Recipe]:
-    """The training recipe whose photo's vector, in `known`, has the greatest cosine with each of `asked`."""
+    """Answer each photo vector of `asked` with the training recipe whose vector in `known` is nearest."""
     centre, spread = known.mean(0), known.std(0, correction=0)
     # Standardised, so that what all dishes share does not drown the rest.
     known, asked = ((each - centre) / (spread + 0.1 * spread.mean() + 1e-3) for each in (known, asked))

@@ -21,7 +21,7 @@ Intervals = dict[str, list[float]]
 
 @dataclass(frozen=True)
 class Overlap:
-    """The sizes of a prediction, of the truth, and of what they share. A share of nothing is 0."""
+    """The sizes of a predicted set, the true set and their intersection. A ratio with a divisor of 0 is 0."""
 
     predicted: float
     true: float
@@ -50,7 +50,8 @@ class Overlap:
 
 @dataclass(frozen=True)
 class Statistics:
-    """One system's figures, a row a recipe. Any score of any resample follows from their weighted sums."""
+    """One system's counts, a row for each recipe. The scores of a resample follow from their weighted
+    sums."""
 
     means: dict[str, Floats]
     overlaps: Floats
@@ -65,7 +66,7 @@ class Statistics:
         return {name: round(100 * share, 2) for name, share in shares.items()}
 
     def resample(self) -> dict[str, Floats]:
-        """Each score in percent, on resamples that are the same for all systems.
+        """Compute each score in percent on bootstrap resamples, which are the same for all systems.
 
         `distinct` is left out, since a resample repeats recipes.
         """
@@ -153,21 +154,21 @@ def text_key(recipe: Recipe) -> int:
 
 
 def resamples(recipes: int) -> Iterator[Floats]:
-    """How often each recipe is drawn, in each bootstrap resample."""
+    """Draw the bootstrap resamples, as the number of times that each recipe occurs in each."""
     rng = np.random.default_rng(0)
     for _ in range(RESAMPLES):
         yield np.bincount(rng.integers(recipes, size=recipes), minlength=recipes).astype(float)
 
 
 def intervals(resampled: Mapping[str, Floats], digits: int = 2) -> Intervals:
-    """The central 95%."""
+    """Give the central 95% of each score's resamples."""
     return {
         name: np.percentile(values, [2.5, 97.5]).round(digits).tolist() for name, values in resampled.items()
     }
 
 
 def by_ingredient(predicted: Sequence[Recipe], true: Sequence[Recipe]) -> dict[str, Overlap]:
-    """For each name: in how many recipes it is predicted, true, and both."""
+    """Count for each name in how many recipes it is predicted, true, and both."""
     pairs = [(set(a.ingredients), set(b.ingredients)) for a, b in zip(predicted, true, strict=True)]
     ours = Counter(name for names, _ in pairs for name in names)
     theirs = Counter(name for _, names in pairs for name in names)
@@ -176,7 +177,7 @@ def by_ingredient(predicted: Sequence[Recipe], true: Sequence[Recipe]) -> dict[s
 
 
 def ranking_scores(statistics: Statistics) -> Floats:
-    """The thesis's equation 4.1: each recipe's F1 and BLEU-1, both scaled from worst to best, added."""
+    """Rank recipes by the thesis's equation 4.1: F1 plus BLEU-1, each scaled from worst to best."""
     bleu = np.array([Bleu.score(counts, 1) for counts in statistics.text_counts.tolist()])
     scaled = [(values - values.min()) / (np.ptp(values) or 1) for values in (statistics.means["f1"], bleu)]
     total: Floats = scaled[0] + scaled[1]

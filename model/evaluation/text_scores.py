@@ -1,4 +1,4 @@
-"""Scores of one text. All work on `words`."""
+"""BLEU, ROUGE, CIDEr-D and coherence of written texts. All of them tokenise with `words`."""
 
 import math
 import re
@@ -18,7 +18,8 @@ Grams = Counter[tuple[str, ...]]
 
 
 def words(text: str) -> list[str]:
-    """Lower-case runs of letters and digits. The usual ROUGE tokenizer would cut words at each umlaut."""
+    """Split into lower-case runs of letters and digits. The usual ROUGE tokenizer would cut at each
+    umlaut."""
     return WORD.findall(unicodedata.normalize("NFC", text).lower())
 
 
@@ -27,13 +28,13 @@ def grams(text: Words, order: int) -> Grams:
 
 
 def rouge(predicted: Words, true: Words, order: int) -> float:
-    """ROUGE-N F1."""
+    """Compute the F1 of ROUGE-N."""
     ours, theirs = grams(predicted, order), grams(true, order)
     return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
 
 
 class Bleu:
-    """sacrebleu, with all true texts of one group as the references of each of them."""
+    """Corpus BLEU by sacrebleu. All true texts of one group are the references of each of them."""
 
     def __init__(self, true: Sequence[Words], groups: Sequence[Hashable]) -> None:
         members = defaultdict(list)
@@ -43,7 +44,8 @@ class Bleu:
         self._scorers = [scorers[group] for group in groups]
 
     def counts(self, index: int, predicted: Words) -> list[int]:
-        """What adds up over a corpus: both lengths, then the matches and the totals of each order."""
+        """Give the statistics that add up over a corpus: both lengths, then each order's matches and
+        totals."""
         score = self._scorers[index].corpus_score([" ".join(predicted)], None)
         return [score.sys_len, score.ref_len, *score.counts, *score.totals]
 
@@ -80,14 +82,14 @@ class CiderD:
 
 
 def coherence(ingredients: Sequence[str], instructions: str, aliases: Mapping[str, Sequence[str]]) -> float:
-    """The share of the ingredients whose stem, or an alias's, the instructions hold."""
+    """Compute the share of the ingredients that the instructions name, by their stem or an alias's."""
     text = _stems(instructions)
     found = [any(_stems(form) in text for form in (name, *aliases.get(name, ()))) for name in ingredients]
     return sum(found) / max(len(found), 1)
 
 
 def _stems(text: str) -> str:
-    """Between spaces, so that one such string holds another only as whole words."""
+    """Join the words' stems with spaces around each, so that a substring test matches whole words only."""
     return f" {' '.join(map(_stem, words(text)))} "
 
 

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 
 from rezeptwerk.model.data.vocabulary import END, PAD, START
-from rezeptwerk.model.networks.transformer import Cache
+from rezeptwerk.model.networks.transformer import KVCache
 
-Step = Callable[[Tensor, Cache], Tensor]
+Step = Callable[[Tensor, KVCache], Tensor]
 """From the ids so far, as (photos × beam, length), to the log-probabilities of the next."""
 
 
 class Hypotheses(NamedTuple):
-    """For each photo, best first."""
+    """The sequences that a search found for each photo, best first."""
 
     ids: Tensor
     """(photos, beam, length): START, the ids, END unless the limit came first, and padding."""
@@ -25,8 +25,8 @@ class Hypotheses(NamedTuple):
 def beam_search(
     step: Step, photos: int, device: torch.device, *, beam: int, limit: int, alpha: float
 ) -> Hypotheses:
-    """Sequences of at most `limit` ids after START, ranked with the length penalty of Wu et al. (2016)."""
-    cache = Cache(limit)
+    """Find sequences of at most `limit` ids after START, ranked with Wu et al.'s (2016) length penalty."""
+    cache = KVCache(limit)
     ids = torch.full((photos * beam, 1), START, device=device)
     totals = torch.full((photos, beam), -torch.inf, device=device)
     totals[:, 0] = 0

@@ -1,4 +1,4 @@
-"""From the network's scores to lists and texts. A sequence is START, its ids, END and padding."""
+"""Decodes the network's scores into lists and texts. A sequence is START, its ids, END and padding."""
 
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from rezeptwerk.model.inference.beam_search import Hypotheses, beam_search
 from rezeptwerk.model.networks.ingredient_heads import IngredientDecoder
 from rezeptwerk.model.networks.network import Image, RecipeNetwork, title_context
 from rezeptwerk.model.networks.text_decoders import Conditioning, TextDecoder
-from rezeptwerk.model.networks.transformer import Cache
+from rezeptwerk.model.networks.transformer import KVCache
 
 
-class Form(NamedTuple):
+class Structure(NamedTuple):
+    """What a decoded sequence must look like."""
+
     limit: int
     """The most tokens after START."""
     has_title: bool
@@ -22,10 +24,10 @@ class Form(NamedTuple):
 
 
 def above_threshold(probabilities: Tensor, threshold: Tensor | float, limit: int) -> Tensor:
-    """The lists of the names that reach the threshold, likeliest first. None is empty.
+    """List the names whose probability reaches the threshold, likeliest first, and at least one.
 
-    The threshold is a share of the best F1 that the photo's chances promise, since a guess costs less in
-    a list that is unsure anyway. For exact chances the best share would be a half.
+    The threshold is a share of the best expected F1 for the photo, since a guess costs less in a list that is
+    unsure anyway. For calibrated probabilities the best share would be a half.
     """
     chances, names = probabilities.topk(min(limit, probabilities.shape[1]))
     sizes = torch.arange(1, chances.shape[1] + 1, device=chances.device)
@@ -39,32 +41,34 @@ def above_threshold(probabilities: Tensor, threshold: Tensor | float, limit: int
 def decode_text(
     network: RecipeNetwork, context: Conditioning, config: DecodingConfig, beam: int = 1
 ) -> Hypotheses:
-    form = Form(network.config.max_tokens - 1, has_title=network.title is None)
-    return _write_text(network.instructions, context, form, config, beam)
+    structure = Structure(network.config.max_tokens - 1, has_title=network.title is None)
+    return _write_text(network.instructions, context, structure, config, beam)
 
 
 def sample_text(network: RecipeNetwork, context: Conditioning) -> Tensor:
-    """A text for each row, drawn from the network's own distribution."""
-    decoder, form = network.instructions, Form(network.config.max_tokens - 1, network.title is None)
+    """Sample a text for each row from the network's own distribution."""
+    decoder, structure = network.instructions, Structure(network.config.max_tokens - 1, network.title is None)
 
-    def step(ids: Tensor, cache: Cache) -> Tensor:
+    def step(ids: Tensor, cache: KVCache) -> Tensor:
         scores = decoder.logits(decoder(ids[:, -1:], context, cache))[:, 0]
-        _keep_form(scores, ids, form)
+        _enforce_structure(scores, ids, structure)
         # The greatest score after Gumbel noise is a draw from the softmax.
         return scores - torch.empty_like(scores).exponential_().log()
 
-    found = beam_search(step, len(context.summary), context.summary.device, beam=1, limit=form.limit, alpha=0)
+    found = beam_search(
+        step, len(context.summary), context.summary.device, beam=1, limit=structure.limit, alpha=0
+    )
     return found.ids[:, 0]
 
 
 def decode_title(
     network: RecipeNetwork, context: Conditioning, text: Tensor, config: DecodingConfig, beam: int
 ) -> Tensor:
-    """The title decoder's title for finished instructions."""
+    """Write the title for finished instructions with the title decoder."""
     assert network.title is not None
     context = title_context(context, network.instructions(text, context), text)
-    form = Form(MAX_TITLE_TOKENS, has_title=False)
-    return _write_text(network.title, context, form, config, beam).ids[:, 0]
+    structure = Structure(MAX_TITLE_TOKENS, has_title=False)
+    return _write_text(network.title, context, structure, config, beam).ids[:, 0]
 
 
 def decode_ingredients(decoder: IngredientDecoder, image: Image, config: DecodingConfig, beam: int) -> Tensor:
@@ -72,7 +76,7 @@ def decode_ingredients(decoder: IngredientDecoder, image: Image, config: Decodin
     regions, summary = image.regions.repeat(beam), image.summary.repeat_interleave(beam, 0)
     going_on = torch.ones(len(summary), device=summary.device)
 
-    def step(ids: Tensor, cache: Cache) -> Tensor:
+    def step(ids: Tensor, cache: KVCache) -> Tensor:
         scores = decoder.logits(decoder(ids[:, -1:], regions, summary, cache), ids)[:, 0].log_softmax(1)
         if ids.shape[1] == 1:
             scores[:, END] = -torch.inf
@@ -94,23 +98,23 @@ def decode_ingredients(decoder: IngredientDecoder, image: Image, config: Decodin
 
 
 def _write_text(
-    decoder: TextDecoder, context: Conditioning, form: Form, config: DecodingConfig, beam: int
+    decoder: TextDecoder, context: Conditioning, structure: Structure, config: DecodingConfig, beam: int
 ) -> Hypotheses:
     photos, device = len(context.summary), context.summary.device
     context = context.repeat(beam)
 
-    def step(ids: Tensor, cache: Cache) -> Tensor:
+    def step(ids: Tensor, cache: KVCache) -> Tensor:
         scores = decoder.logits(decoder(ids[:, -1:], context, cache))[:, 0].log_softmax(1)
-        _bar_repeats(scores, ids, config.no_repeat)
-        _keep_form(scores, ids, form)
+        _block_repeated_ngrams(scores, ids, config.no_repeat)
+        _enforce_structure(scores, ids, structure)
         return scores
 
-    return beam_search(step, photos, device, beam=beam, limit=form.limit, alpha=config.length_penalty)
+    return beam_search(step, photos, device, beam=beam, limit=structure.limit, alpha=config.length_penalty)
 
 
-def _keep_form(scores: Tensor, ids: Tensor, form: Form) -> None:
-    """No part is empty, and a title ends once and in time."""
-    in_title = (ids != END_OF_TITLE).all(1) & form.has_title
+def _enforce_structure(scores: Tensor, ids: Tensor, structure: Structure) -> None:
+    """Mask the tokens that would leave the title or text empty, end the title twice or make it too long."""
+    in_title = (ids != END_OF_TITLE).all(1) & structure.has_title
     is_empty = (ids[:, -1] == START) | (ids[:, -1] == END_OF_TITLE)
     scores[:, [PAD, START]] = -torch.inf
     scores[:, END].masked_fill_(in_title | is_empty, -torch.inf)
@@ -119,7 +123,7 @@ def _keep_form(scores: Tensor, ids: Tensor, form: Form) -> None:
         scores[in_title, END_OF_TITLE + 1 :] = -torch.inf
 
 
-def _bar_repeats(scores: Tensor, ids: Tensor, length: int) -> None:
+def _block_repeated_ngrams(scores: Tensor, ids: Tensor, length: int) -> None:
     """Rule out each token that would complete a run of `length` tokens for the second time."""
     if not 0 < length <= ids.shape[1]:
         return

@@ -1,4 +1,4 @@
-"""What a photo shows, by SigLIP 2's likeness between it and some captions. Nothing is trained for it."""
+"""Tells what a photo shows, by zero-shot classification with SigLIP 2 and a few captions."""
 
 import io
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The pretrained half of the image encoder."""
+"""The backbone: the pretrained network that turns pixels into feature vectors."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,7 +24,8 @@ class Backbone(nn.Module):
     deviation: Tensor
 
     def __init__(self, config: BackboneConfig, weights: Path | None, device: torch.device) -> None:
-        """`weights` is the published file, or what a run saved of `self.network`. None leaves them random."""
+        """Load `weights`: the published file, or what a run saved of `self.network`. None leaves them
+        random."""
         super().__init__()
         self.config = config
         self.device = device
@@ -47,11 +48,11 @@ class Backbone(nn.Module):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The vectors that a photo gives, and their length."""
+        """Give the number of vectors for one photo, and their length."""
         return 1 + self.config.grid**2, self.network.num_features
 
     def forward(self, squares: Tensor) -> Tensor:
-        """From bytes of shape (photos, side, side, 3) to (photos, *self.shape), the whole photo first."""
+        """Turn bytes of shape (photos, side, side, 3) into (photos, *self.shape), the whole photo's first."""
         pixels = ((squares / 255 - self.mean) / self.deviation).permute(0, 3, 1, 2)
         output = self.network.forward_features(pixels.to(self._dtype))
         if self._is_transformer:
@@ -66,7 +67,7 @@ class Backbone(nn.Module):
 
     @torch.no_grad()
     def encode(self, photos: Sequence[Image.Image]) -> Tensor:
-        """The features of the photos' central squares, at the precision of the cache if frozen."""
+        """Compute the features of the photos' central squares, at the cache's precision if it is frozen."""
         squares = [torch.from_numpy(centre_square(photo, self.config.image_size)) for photo in photos]
         with autocast(self.device):
             features: Tensor = self(torch.stack(squares).to(self.device))

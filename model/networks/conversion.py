@@ -1,4 +1,4 @@
-"""Weights that are published for `transformers`, under the names that timm gives their parts."""
+"""Renames weights that are published for `transformers` to the names that timm uses."""
 
 from collections.abc import Mapping
 
@@ -39,7 +39,7 @@ SIGLIP_IMAGE_NAMES = {
 
 
 def image_tower(published: State, patches: tuple[int, int]) -> State:
-    """A file in timm's own layout comes back as it is."""
+    """Rename the image encoder's weights. A file in timm's own layout comes back as it is."""
     if "embeddings.cls_token" in published:
         state = _renamed(published, "", DINOV2_NAMES)
         state["pos_embed"] = resample_abs_pos_embed(state["pos_embed"], list(patches), antialias=False)

@@ -1,4 +1,4 @@
-"""The dish memory: what the recipes without a photo know of a dish.
+"""The dish memory, which predicts a photo's ingredients from the recipes that have no photo.
 
 SigLIP 2 puts a photo near the texts that describe it. So what is learnt about the vectors of dish names and
 of whole titles also holds for the vectors of photos.

@@ -6,11 +6,12 @@ from torch.nn import functional
 
 from rezeptwerk.model.config import NetworkConfig
 from rezeptwerk.model.data.vocabulary import END, FIRST_NAME, PAD, START
-from rezeptwerk.model.networks.transformer import Cache, Decoder, Memory
+from rezeptwerk.model.networks.transformer import Decoder, KVCache, Memory
 
 
 class IngredientDecoder(nn.Module):
-    """It has no positions, since ingredients are a set."""
+    """The thesis's Transformer decoder of ingredients. It has no positional encoding, since they are a
+    set."""
 
     def __init__(self, config: NetworkConfig, size: int) -> None:
         super().__init__()
@@ -20,16 +21,16 @@ class IngredientDecoder(nn.Module):
 
     @torch.no_grad()
     def calibrate(self, shares: Tensor) -> None:
-        """Start out predicting each id as often as `shares` of the training lists hold it."""
+        """Set the output biases, so that each id starts as likely as its share of the training lists."""
         self.head.bias.copy_((shares / shares.sum()).log())
         self.head.weight.zero_()
 
-    def forward(self, ids: Tensor, image: Memory, summary: Tensor, cache: Cache | None = None) -> Tensor:
+    def forward(self, ids: Tensor, image: Memory, summary: Tensor, cache: KVCache | None = None) -> Tensor:
         states: Tensor = self.decoder(self.embedding(ids) + summary, [image], cache)
         return states
 
     def logits(self, states: Tensor, ids: Tensor) -> Tensor:
-        """Scores of the id after each state; minus infinity for those that cannot come, or came before.
+        """Score the next id after each state. One that cannot come, or came before, gets minus infinity.
 
         `states` belong to the last of `ids`.
         """
@@ -42,9 +43,10 @@ class IngredientDecoder(nn.Module):
 
 
 class IngredientDetector(nn.Module):
-    """Two votes on each name: from the whole photo, and from its regions by noisy-OR (Fang et al. 2015).
+    """Predicts each name twice: from the whole photo, and from its regions by noisy-OR (Fang et al. 2015).
 
-    A vote is an *evidence*, -log(1 - p). In that form noisy-OR is a sum, and small chances keep their digits.
+    Each prediction is kept as -log(1 - p), called its evidence. In that form noisy-OR is a sum, and small
+    probabilities keep their digits.
     """
 
     threshold: Tensor
@@ -59,14 +61,14 @@ class IngredientDetector(nn.Module):
 
     @torch.no_grad()
     def calibrate(self, shares: Tensor) -> None:
-        """Start out predicting each id as often as `shares` of the training lists hold it."""
+        """Set the output biases, so that each id starts as likely as its share of the training lists."""
         evidence = -torch.log1p(-shares[FIRST_NAME:].clamp(max=0.99))
         for network, parts in ((self.whole, 1), (self.regions, self.region_count)):
             network.output.weight.zero_()
             network.output.bias.copy_(torch.expm1(evidence / parts).log())
 
     def forward(self, features: Tensor) -> Tensor:
-        """The evidence of both votes, as (photos, 2, names)."""
+        """Give the evidence of both predictions, as (photos, 2, names)."""
         whole = torch.cat([features[:, :1], 2 * features[:, 1:].mean(1, keepdim=True)], dim=2)
         return torch.cat([self.whole(whole), self.by_region(features).sum(1, keepdim=True)], dim=1)
 
@@ -91,5 +93,6 @@ class _Perceptron(nn.Module):
 
 
 def drop_channels(vectors: Tensor, rate: float, training: bool) -> Tensor:
-    """Dropout with one mask for all vectors of a photo, since neighbours would fill each other's gaps."""
+    """Apply dropout with one mask for all vectors of a photo, since neighbours would fill each other's
+    gaps."""
     return vectors * functional.dropout(torch.ones_like(vectors[:, :1]), rate) if training else vectors

@@ -1,4 +1,4 @@
-"""The model above the backbone: features in, ingredients out, and from both the text."""
+"""The network above the backbone. It predicts ingredients from features, and the text from both."""
 
 from typing import NamedTuple
 
@@ -111,10 +111,10 @@ class RecipeNetwork(nn.Module):
         return predicted, logits
 
     def context(self, image: Image, ingredients: Tensor, states: Tensor | None = None) -> Conditioning:
-        """What the instructions are written for. The ingredients' vectors end the last memory.
+        """Gather what the instruction decoder attends to. The ingredients' vectors end the last memory.
 
-        `ingredients` begin with START, so that even an empty list has something to attend to.
-        `states` spares the ingredient decoder a second pass.
+        `ingredients` begin with START, so that even an empty list has something to attend to. `states` spares
+        the ingredient decoder a second pass.
         """
         if self.config.text_sees_photo:
             regions, summary = image.regions, image.summary
@@ -138,7 +138,7 @@ class RecipeNetwork(nn.Module):
 
 
 def title_context(context: Conditioning, instruction_states: Tensor, text: Tensor) -> Conditioning:
-    """A title decoder sees what the instructions saw, and the instructions."""
+    """Gather what the title decoder attends to: the instructions, and all that they attended to."""
     memory = concatenate([*context.memories, Memory(instruction_states, _content(text))])
     return Conditioning([memory], context.summary)
 
@@ -148,5 +148,5 @@ def _content(ids: Tensor) -> Tensor:
 
 
 def _pool(vectors: Tensor, visible: Tensor) -> Tensor:
-    """A sum that keeps the scale of its terms."""
+    """Sum the vectors, scaled so that the sum is about as long as one of them."""
     return (vectors * visible[..., None]).sum(1, keepdim=True) / visible.sum(1)[:, None, None].sqrt()

@@ -1,4 +1,4 @@
-"""All that turns a photo into a recipe, and its files in a run folder."""
+"""The whole model, from the backbone to the writer, and how it is saved in a run's folder."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -79,7 +79,7 @@ class RecipeModel:
         return sum(parameter.numel() for module in modules for parameter in module.parameters())
 
     def features(self, inputs: Tensor) -> Tensor:
-        """From what `Inputs` read."""
+        """Turn a batch of pixels or cached features into the backbone's features."""
         inputs = inputs.to(self.device)
         features: Tensor = self.backbone(inputs) if self.preset.backbone.trained else inputs.float()
         return features

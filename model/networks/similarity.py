@@ -33,7 +33,7 @@ class Similarity(nn.Module):
         self.weights.copy_(inputs.T @ torch.cholesky_solve(photos, torch.linalg.cholesky(gram)))
 
     def forward(self, texts: Sequence[Sequence[int]], photos: Tensor) -> Tensor:
-        """The cosine of each text with the photo in its row."""
+        """Give the cosine of each text with the photo in its row."""
         return functional.cosine_similarity(self._describe(texts) @ self.weights, photos)
 
     def _describe(self, texts: Sequence[Sequence[int]]) -> Tensor:

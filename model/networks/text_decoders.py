@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from rezeptwerk.model.config import NetworkConfig
-from rezeptwerk.model.networks.transformer import Cache, Decoder, Linear, Memory
+from rezeptwerk.model.networks.transformer import Decoder, KVCache, Linear, Memory
 
 
 @dataclass(frozen=True)
 class Conditioning:
-    """What a text is written for."""
+    """The photo and ingredients that a decoder writes a text for."""
 
     memories: list[Memory]
     summary: Tensor
@@ -24,7 +24,7 @@ class Conditioning:
 
 
 class TextDecoder(nn.Module):
-    """`forward(ids, context, cache)` gives states, and `logits` the scores of the token after each."""
+    """Base class of the text decoders. `forward` gives states, and `logits` scores the token after each."""
 
     def __init__(self, config: NetworkConfig, size: int) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class TransformerText(TextDecoder):
         self.register_buffer("positions", _sinusoids(config.max_tokens, config.width), persistent=False)
         self.decoder = Decoder(config, layers, memories)
 
-    def forward(self, ids: Tensor, context: Conditioning, cache: Cache | None = None) -> Tensor:
+    def forward(self, ids: Tensor, context: Conditioning, cache: KVCache | None = None) -> Tensor:
         first = 0 if cache is None else cache.length
         inputs = self.embedding(ids) * self.scale + self.positions[first : first + ids.shape[1]]
         states: Tensor = self.decoder(self.dropout(inputs + context.summary), context.memories, cache)
@@ -62,7 +62,7 @@ class RecurrentText(TextDecoder):
         self.lstm = nn.LSTM(config.width, config.width, config.instruction_layers, batch_first=True)
         self.norm = nn.LayerNorm(config.width)
 
-    def forward(self, ids: Tensor, context: Conditioning, cache: Cache | None = None) -> Tensor:
+    def forward(self, ids: Tensor, context: Conditioning, cache: KVCache | None = None) -> Tensor:
         before = None if cache is None else cache.recurrent
         inputs = self.embedding(ids) * self.scale
         if before is None:

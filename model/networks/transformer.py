@@ -15,7 +15,7 @@ MAX_SLICES = 4
 
 @dataclass(frozen=True)
 class Memory:
-    """What a decoder attends to besides its own tokens."""
+    """The vectors that a decoder reads by cross-attention, such as a photo's regions."""
 
     vectors: Tensor
     visible: Tensor | None = None
@@ -37,8 +37,9 @@ def concatenate(memories: Sequence[Memory]) -> Memory:
 
 
 @dataclass
-class Cache:
-    """What a decoder has worked out so far. With one, it takes a single new token a call."""
+class KVCache:
+    """The keys and values of the tokens decoded so far. With a cache, a decoder takes one new token a
+    call."""
 
     capacity: int
     length: int = 0
@@ -56,7 +57,7 @@ class Cache:
         return entry[..., : self.length + 1, :]
 
     def reorder(self, parents: Tensor) -> None:
-        """Let each row go on from another of the same photo, whose memory is the same."""
+        """Continue each beam from its parent. Both belong to one photo, so their memories are the same."""
         moved = (parents != torch.arange(len(parents), device=parents.device)).nonzero()[:, 0]
         for entry in self.tokens.values():
             entry[:, moved, :, : self.length] = entry[:, parents[moved], :, : self.length]
@@ -65,7 +66,8 @@ class Cache:
 
 
 class Linear(nn.Linear):
-    """On a CPU one token's product takes one thread. As a batch of the matrix's slices, it takes several."""
+    """A linear layer that splits the product of a single token into slices, so that it uses several
+    threads."""
 
     def forward(self, input: Tensor) -> Tensor:
         if self.training or not input.is_cpu or input.shape[:-1] != (1, 1):
@@ -84,13 +86,13 @@ class Attention(nn.Module):
         self.key_value = Linear(width, 2 * width)
         self.output = Linear(width, width)
 
-    def to_earlier(self, states: Tensor, cache: Cache | None) -> Tensor:
+    def attend_causally(self, states: Tensor, cache: KVCache | None) -> Tensor:
         keys_values = self._keys_values(states)
         if cache is not None:
             keys_values = cache.extend(self, keys_values)
         return self._attend(self._queries(states), keys_values, causal=cache is None)
 
-    def to_memory(self, states: Tensor, memory: Memory, cache: Cache | None) -> Tensor:
+    def cross_attend(self, states: Tensor, memory: Memory, cache: KVCache | None) -> Tensor:
         known = {} if cache is None else cache.memories
         if self not in known:
             known[self] = self._keys_values(memory.vectors)
@@ -124,9 +126,11 @@ class Layer(nn.Module):
     def __init__(self, config: NetworkConfig, memories: int) -> None:
         super().__init__()
         self.norm_first = config.norm_first
-        # Each stage is a sub-layer, and lists the memories that it attends to.
+        # Each group of memories has one sub-layer.
         numbers = list(range(memories))
-        self.stages = [[number] for number in numbers] if config.attention == "sequential" else [numbers]
+        self.memory_groups = (
+            [[number] for number in numbers] if config.attention == "sequential" else [numbers]
+        )
         self.self_attention = Attention(config.width, config.heads)
         self.memory_attention = nn.ModuleList(Attention(config.width, config.heads) for _ in numbers)
         self.feed_forward = nn.Sequential(
@@ -134,23 +138,23 @@ class Layer(nn.Module):
             nn.ReLU(),
             Linear(config.feed_forward, config.width),
         )
-        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(2 + len(self.stages)))
+        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(2 + len(self.memory_groups)))
         self.dropout = nn.Dropout(config.dropout)
 
-    def forward(self, states: Tensor, memories: Sequence[Memory], cache: Cache | None) -> Tensor:
+    def forward(self, states: Tensor, memories: Sequence[Memory], cache: KVCache | None) -> Tensor:
         first, *middle, last = self.norms
-        states = self._sublayer(states, first, self.self_attention.to_earlier, cache)
-        for norm, stage in zip(middle, self.stages, strict=True):
-            states = self._sublayer(states, norm, self._to_memories, stage, memories, cache)
+        states = self._sublayer(states, first, self.self_attention.attend_causally, cache)
+        for norm, group in zip(middle, self.memory_groups, strict=True):
+            states = self._sublayer(states, norm, self._cross_attend, group, memories, cache)
         return self._sublayer(states, last, self.feed_forward)
 
-    def _to_memories(
-        self, states: Tensor, stage: list[int], memories: Sequence[Memory], cache: Cache | None
+    def _cross_attend(
+        self, states: Tensor, group: list[int], memories: Sequence[Memory], cache: KVCache | None
     ) -> Tensor:
-        """Adding the projected results is the same as projecting them concatenated."""
+        """Attend to several memories and add the results, which equals projecting their concatenation."""
         first, *others = (
-            Attention.to_memory(self.memory_attention[number], states, memories[number], cache)  # type: ignore[arg-type]
-            for number in stage
+            Attention.cross_attend(self.memory_attention[number], states, memories[number], cache)  # type: ignore[arg-type]
+            for number in group
         )
         return sum(others, first)
 
@@ -168,7 +172,7 @@ class Decoder(nn.Module):
         self.layers = nn.ModuleList(Layer(config, memories) for _ in range(layers))
         self.norm = nn.LayerNorm(config.width) if config.norm_first else nn.Identity()
 
-    def forward(self, states: Tensor, memories: Sequence[Memory], cache: Cache | None = None) -> Tensor:
+    def forward(self, states: Tensor, memories: Sequence[Memory], cache: KVCache | None = None) -> Tensor:
         for layer in self.layers:
             states = layer(states, memories, cache)
         if cache is not None:

@@ -1,4 +1,4 @@
-"""Pretrained weights: from the user's folder, else the Hugging Face cache, else the Hub."""
+"""Finds pretrained weights: in the user's folder, else in the Hugging Face cache, else on the Hub."""
 
 import logging
 from pathlib import Path
@@ -13,7 +13,9 @@ log = logging.getLogger(__name__)
 
 
 def fetch_weights(weights: Weights, folder: Path | None) -> Path:
-    """A file with the pinned checksum, if there is one. `folder` is the setting `models.backbones`."""
+    """Give the weights' file, checked against its pinned checksum. `folder` is the setting
+    `models.backbones`.
+    """
     path = _from_hub(weights) if folder is None else _from_folder(weights, folder.expanduser())
     if weights.sha256 and file_sha256(path) != weights.sha256:
         raise RezeptwerkError(

@@ -1,7 +1,7 @@
-"""From a split to batches of similar length. Texts are held in memory; photos are read as they are needed.
+"""Cuts a split into batches of similar length. Texts are held in memory, and photos read when needed.
 
-An epoch's steps follow from the seed alone. So any process or worker can make its part of any step,
-and training can resume at any step.
+An epoch's steps follow from the seed alone. So any process or worker can make its part of any step, and
+training can resume at any step.
 """
 
 import math
@@ -35,7 +35,7 @@ SHARD_WINDOW = 32
 
 
 class Totals(NamedTuple):
-    """What a step's losses are divided by, however its recipes are spread over micro-batches."""
+    """The counts that a step's losses are divided by, however its recipes are spread over micro-batches."""
 
     recipes: float
     ingredient_targets: float
@@ -43,7 +43,7 @@ class Totals(NamedTuple):
 
 
 class MiniBatch(NamedTuple):
-    """The sequences begin with START and are padded at their end."""
+    """The tensors of one micro-batch. The sequences begin with START and are padded at their end."""
 
     photos: Tensor
     ingredients: Tensor
@@ -54,7 +54,7 @@ class MiniBatch(NamedTuple):
 
 
 def bucket(lengths: Sequence[int], tokens: int, rng: random.Random) -> list[list[int]]:
-    """Shuffled groups of indices, each of at most `tokens` when padded to its longest member."""
+    """Group indices by length and shuffle the groups. Each has at most `tokens`, padding included."""
     blurred = [length * (1 + rng.uniform(-LENGTH_NOISE, LENGTH_NOISE)) for length in lengths]
     groups: list[list[int]] = []
     longest = 0
@@ -103,7 +103,7 @@ class Batcher:
         return len(self._photos)
 
     def groups(self, seed: str) -> list[list[int]]:
-        """The recipes of each step of an epoch."""
+        """List the recipes of each step of an epoch."""
         rng = random.Random(seed)
         by_shard = defaultdict(list)
         for index, photos in enumerate(self._photos):
@@ -126,7 +126,8 @@ class Batcher:
         )
 
     def batch(self, group: Sequence[int], seed: str, totals: Totals, *, augment: bool) -> MiniBatch:
-        """Each recipe comes with one of its photos. Its draws do not depend on the rest of the group."""
+        """Make a batch with one photo for each recipe. Its random draws do not depend on the other
+        recipes."""
         photos, lists = [], []
         for index in group:
             rng = random.Random(f"{seed} {index}")

@@ -1,4 +1,4 @@
-"""What is fitted without gradients: first values, the detector's threshold, and the similarity."""
+"""Fits what needs no gradients: initial biases, the detector's threshold, and the similarity."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -25,7 +25,7 @@ DISH_WEIGHTS = [tenths / 10 for tenths in range(11)]
 def read_features(
     model: RecipeModel, inputs: Inputs, examples: Sequence[Example], size: int = BATCH
 ) -> Iterator[tuple[Sequence[Example], Tensor]]:
-    """The examples in batches, with the features of their first photos."""
+    """Yield the examples in batches, with the features of their first photos."""
     for first in range(0, len(examples), size):
         batch = examples[first : first + size]
         with torch.no_grad(), autocast(model.device):
@@ -34,13 +34,13 @@ def read_features(
 
 
 def whole_vectors(model: RecipeModel, inputs: Inputs, examples: Sequence[Example]) -> Tensor:
-    """The standardised vector of each example's first photo."""
+    """Give the standardised vector of each example's first photo."""
     batches = read_features(model, inputs, examples)
     return torch.cat([model.network.image.standardise(features)[:, 0].clone() for _, features in batches])
 
 
 def calibrate(model: RecipeModel, inputs: Inputs, shuffled: Sequence[Example]) -> None:
-    """Start from the training split's statistics. A backbone that is trained moves away from them."""
+    """Initialise the network from the training split's statistics."""
     if not model.preset.backbone.trained:
         batches = read_features(model, inputs, shuffled[:CALIBRATION_PHOTOS])
         model.network.image.calibrate(torch.cat([features for _, features in batches]))

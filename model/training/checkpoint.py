@@ -1,6 +1,6 @@
-"""All that an interrupted run needs to go on, in one safetensors file.
+"""Saves and restores all that an interrupted run needs to resume, in one safetensors file.
 
-No generator's state is in it: each step seeds its own draws.
+It holds no random generator's state, since each step seeds its own draws.
 """
 
 import json

@@ -34,7 +34,7 @@ def fit_dish_memory(
     cache: FeatureCache,
     embed: EmbedTexts,
 ) -> DishMemory:
-    """`recipes` are all that are trained on, and `examples` those of them with a photo."""
+    """Fit the memory. `recipes` are all training recipes, and `examples` those of them with a photo."""
     config = model.preset.dishes
     lists = model.names.matrix(recipe.ingredients for recipe in recipes)[:, FIRST_NAME:].astype("float32")
     members = IngredientVocabulary(dishes, {}).matrix(title_nouns(r.title) for r in recipes)[:, FIRST_NAME:]

@@ -30,7 +30,8 @@ class ProcessGroup:
 
     @property
     def is_main(self) -> bool:
-        """The main process alone reads and writes the run's folder, so hosts need no shared disk."""
+        """Tell whether this is the one process that uses the run's folder, so that hosts need no shared
+        disk."""
         return self.rank == 0
 
     def local_share(self, items: Sequence[Value]) -> Sequence[Value]:
@@ -41,7 +42,7 @@ class ProcessGroup:
             distributed.barrier()
 
     def broadcast(self, value: Value) -> Value:
-        """The main process's value."""
+        """Give every process the main process's value."""
         message: list[Any] = [value]
         if self.size > 1:
             distributed.broadcast_object_list(message)

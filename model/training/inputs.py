@@ -1,4 +1,4 @@
-"""What the network gets for a photo: cached features if the backbone is frozen, else pixels."""
+"""Loads the network's input for a photo: cached features if the backbone is frozen, and else pixels."""
 
 import hashlib
 import random

@@ -15,7 +15,7 @@ from rezeptwerk.model.training.batches import Totals
 
 
 def text_losses(logits: Sequence[Tensor], ids: Sequence[Tensor], smoothing: float) -> Tensor:
-    """Each recipe's summed cross entropy: of the text and, if it has logits of its own, of the title."""
+    """Sum each recipe's cross entropy, over its text and, with a title decoder, its title."""
     losses = [
         functional.cross_entropy(
             scores.flatten(0, 1),
@@ -32,7 +32,7 @@ def text_losses(logits: Sequence[Tensor], ids: Sequence[Tensor], smoothing: floa
 
 
 def detector_loss(evidence: Tensor, targets: Tensor, totals: Totals) -> Tensor:
-    """Binary cross entropy of each vote, summed over the names."""
+    """Compute the binary cross entropy of the detector's two predictions, summed over the names."""
     true = membership(targets, evidence.shape[2])[:, None]
     losses = (1 - true) * evidence - true * torch.log(-torch.expm1(-evidence - 1e-8))
     return losses.mean(1).sum() / totals.recipes
@@ -41,7 +41,7 @@ def detector_loss(evidence: Tensor, targets: Tensor, totals: Totals) -> Tensor:
 def decoder_loss(
     logits: Tensor, targets: Tensor, totals: Totals, config: LossConfig, *, shuffled: bool
 ) -> Tensor:
-    """`logits` are (recipes, steps, ids); a row of `targets` is names, END and padding."""
+    """Compute the ingredient decoder's loss. `logits` are (recipes, steps, ids); `targets` end in END."""
     probabilities = logits.softmax(2)
     # Each name's highest probability at any step before the end.
     predicted = (probabilities * (targets >= FIRST_NAME)[..., None]).amax(1)[:, FIRST_NAME:]
@@ -57,7 +57,7 @@ def decoder_loss(
 
 
 def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float, *, shuffled: bool) -> Tensor:
-    """On shuffled lists each step's target is spread evenly over the names still to come.
+    """Compute the cross entropy. On shuffled lists, a step's target is spread over the names still to come.
 
     That is the expectation of the usual loss, without the noise of the draw.
     """
@@ -72,7 +72,7 @@ def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float, *, shuffled
 
 
 def membership(ids: Tensor, names: int) -> Tensor:
-    """(recipes, names): 1 where the list holds the name."""
+    """Turn lists of ids into multi-hot rows, as (recipes, names)."""
     return torch.zeros(len(ids), FIRST_NAME + names, device=ids.device).scatter_(1, ids, 1)[:, FIRST_NAME:]
 
 

@@ -13,7 +13,7 @@ TEXT_PARTS = ("network.instructions.", "network.title.", "network.names.")
 
 
 def make_optimizer(trainable: nn.Module, schedule: ScheduleConfig) -> torch.optim.AdamW:
-    """Its groups differ in peak learning rate and weight decay. Biases and norms do not decay."""
+    """Make the optimiser, with a learning rate for each part. Biases and norms get no weight decay."""
     groups = defaultdict(list)
     for name, parameter in trainable.named_parameters():
         peak = schedule.instruction_rate if name.startswith(TEXT_PARTS) else schedule.ingredient_rate
@@ -31,7 +31,7 @@ def set_rates(optimizer: torch.optim.Optimizer, schedule: ScheduleConfig, step: 
 
 
 def share_of_peak_rate(schedule: ScheduleConfig, step: int, progress: float) -> float:
-    """A linear rise to the peak, then the decay. `step` counts from 1, and `progress` goes from 0 to 1."""
+    """Give the rate's factor: a linear warm-up, then the decay. `step` counts from 1, `progress` to 1."""
     if schedule.decay == "inverse_root":
         return min(step / schedule.warmup_steps, math.sqrt(schedule.warmup_steps / step))
     if progress < schedule.warmup:

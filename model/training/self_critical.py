@@ -17,7 +17,7 @@ from rezeptwerk.model.inference.decoding import sample_text
 from rezeptwerk.model.inference.detection import detect, ingredient_ids
 from rezeptwerk.model.inference.generate import decode_recipes, instructions_of
 from rezeptwerk.model.networks.recipe_model import RecipeModel
-from rezeptwerk.model.record import SelfCritique
+from rezeptwerk.model.record import SelfCriticalRewards
 from rezeptwerk.model.training.calibration import read_features
 from rezeptwerk.model.training.inputs import Inputs
 from rezeptwerk.model.training.losses import text_losses
@@ -29,8 +29,8 @@ log = logging.getLogger(__name__)
 
 def train_self_critically(
     model: RecipeModel, inputs: Inputs, training: Sequence[Example], validation: Sequence[Example], seed: int
-) -> SelfCritique:
-    """The new weights are kept only if the recipes written for the validation photos earn more."""
+) -> SelfCriticalRewards:
+    """Train on rewards, and keep the new weights only if the reward on validation photos rises."""
     config, decoder = model.preset.self_critical, model.network.instructions
     rng = random.Random(seed)
     torch.manual_seed(seed)
@@ -52,7 +52,7 @@ def train_self_critically(
     log.info(
         "Self-critical training took the validation reward from %.4f to %.4f: %s", before, after, verdict
     )
-    return SelfCritique(before=before, after=after)
+    return SelfCriticalRewards(before=before, after=after)
 
 
 def policy_loss(model: RecipeModel, recipes: Sequence[Recipe], features: Tensor) -> Tensor:

@@ -17,8 +17,9 @@ from rezeptwerk.model.training.task import EpochPlan, Task
 
 
 class Stepper:
-    """A step's micro-batches seed their own dropout and add up their gradients, whichever process has
-    them."""
+    """Takes optimiser steps with gradient accumulation. Each micro-batch seeds its own dropout, so the number
+    of processes does not change the result.
+    """
 
     def __init__(self, task: Task, group: ProcessGroup, *, workers: int = 0, compiled: bool = False) -> None:
         self.task, self._group, self._workers = task, group, workers

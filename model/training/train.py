@@ -1,4 +1,4 @@
-"""From a shard folder to a run folder."""
+"""Trains a model on a shard folder, and writes the run's folder."""
 
 import logging
 import platform

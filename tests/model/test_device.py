@@ -51,9 +51,9 @@ def machine(monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "sm_120", "compute_120"])
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr(logging.getLogger("rezeptwerk"), "propagate", True)
-    device._cuda_fault.cache_clear()
+    device._cuda_problem.cache_clear()
     yield set_up
-    device._cuda_fault.cache_clear()
+    device._cuda_problem.cache_clear()
 
 
 def training_device(**settings):

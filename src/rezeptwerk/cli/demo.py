@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 
 
 def demo_home(home: Home, *, is_chosen: bool) -> Home:
-    """A home that was named for the demo and holds nothing else is used as it is; any other gets a folder."""
+    """Choose the demo's home: the one that was named, if it holds nothing else, and otherwise a folder in
+    it."""
     if not home.is_sample and (home.exists or not is_chosen):
         home = Home.open(home.root / "demo")
     if home.exists and not home.is_sample:
@@ -29,7 +30,7 @@ def demo_home(home: Home, *, is_chosen: bool) -> Home:
 
 
 def run_demo(home: Home, own_settings: Settings) -> str:
-    """Of the user's settings only those about the machine apply. Returns what to tell the user."""
+    """Run the demo, and return what to tell the user. Of the user's settings, only the machine's apply."""
     log.info("Crawling the synthetic sample from five portals on loopback into %s", home.root)
     with serve_sample() as base_urls:
         settings = Settings(

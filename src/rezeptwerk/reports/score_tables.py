@@ -59,12 +59,12 @@ def span(interval: Sequence[float] | None) -> str:
 
 
 def strongest_baseline(scores: Mapping[str, Any], key: str) -> str:
-    """The one to beat: a gain over the weaker would flatter the model."""
+    """Name the baseline with the best score. A gain over a weaker one would flatter the model."""
     return str(max(scores["baselines"], key=lambda name: scores["baselines"][name][key]))
 
 
 def headline(scores: Mapping[str, Any]) -> str:
-    """The ingredient F1 against each baseline, the stronger first."""
+    """State the ingredient F1 against each baseline, the strongest first."""
     ours = scores["model"]["f1"]
     ranked = sorted(scores["baselines"].items(), key=lambda item: -item[1]["f1"])
     gains = (f"{ours - values['f1']:+.2f} against the {BASELINE_NAMES[name]}" for name, values in ranked)
@@ -86,7 +86,7 @@ def scores_table(scores: dict[str, Any]) -> str:
 
 
 def comparison_table(compared: Sequence[dict[str, Any]]) -> str:
-    """The thesis's table 4.1, with the parameter counts of its table 4.2."""
+    """Lay out runs as the thesis's table 4.1 does, with the parameter counts of its table 4.2."""
     first = compared[0]
     systems = [("frequency baseline", first["baselines"]["frequency"], "")]
     for scores in compared:

@@ -1,4 +1,4 @@
-"""What is refused before a route sees it: too large a body, and requests that other sites send."""
+"""Middleware that refuses too large a body, and requests that other sites send."""
 
 from urllib.parse import urlsplit
 

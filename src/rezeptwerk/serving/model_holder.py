@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class NoModelError(RezeptwerkError):
-    """Its message is for visitors, so it names no path."""
+    """No model can answer. The message is shown to visitors, so it names no path."""
 
 
 class Served(NamedTuple):
@@ -32,7 +32,7 @@ class Served(NamedTuple):
 
 class ModelHolder:
     def __init__(self, home: Home, reference: str | None, device: DeviceName) -> None:
-        """A run that is named must be sound now. Otherwise there need be none yet."""
+        """Check the run if one is named. Otherwise the app may start before there is any."""
         self.home, self._runs, self._device = home, RunStore(home), device
         self._named = None if reference is None else self._runs.resolve(reference)
         if self._named:
@@ -41,7 +41,7 @@ class ModelHolder:
         self._loaded: Served | None = None
 
     def run(self) -> Run | None:
-        """The run that would answer now."""
+        """Give the run that would answer now."""
         try:
             return self._named or (self._runs.resolve(None) if self._runs.all() else None)
         except RezeptwerkError as error:
@@ -52,7 +52,7 @@ class ModelHolder:
 
     @contextmanager
     def model(self) -> Iterator[Served]:
-        """For this thread alone."""
+        """Lock the model for this thread, and yield it."""
         with self._lock:
             run = self.run()
             if run is None:

@@ -1,4 +1,4 @@
-"""Airflow's REST API."""
+"""A client for Airflow's REST API."""
 
 import json
 import urllib.request
@@ -22,12 +22,14 @@ class AirflowApi:
         return self._request(method, f"/api/v2/{path}", body, {"Authorization": f"Bearer {self._token}"})
 
     def health(self) -> dict[str, str | None]:
-        """The status of each component, such as `{"scheduler": "healthy"}`."""
+        """Ask for each component's status, such as `{'scheduler': 'healthy'}`."""
         components = self._request("GET", "/api/v2/monitor/health", None, {})
         return {name: component["status"] for name, component in components.items() if component}
 
     def serves_tasks(self) -> bool:
-        """The tasks' API builds its routes on the first request, and the whole server stalls meanwhile."""
+        """Tell whether the tasks' API answers. It builds its routes on the first request, and stalls
+        meanwhile.
+        """
         return bool(self._request("GET", "/execution/health", None, {})["status"] == "healthy")
 
     @cached_property

@@ -1,4 +1,4 @@
-"""An Airflow for one home, on loopback. `airflow standalone` would open log servers to the network."""
+"""Runs an Airflow for one home, on loopback. `airflow standalone` would open log servers to the network."""
 
 import json
 import logging
@@ -48,7 +48,7 @@ def local_airflow(
     reports_port: int | None = None,
     reports_url: str | None = None,
 ) -> Iterator[LocalAirflow]:
-    """Ready to run the DAGs, for as long as the block lasts. `variables` are settings for its tasks.
+    """Run an Airflow with the DAGs for as long as the block lasts. `variables` are settings for its tasks.
 
     `reports_url` is the address of a proxy in front of the server of the reports.
     """
@@ -88,7 +88,7 @@ def sample_variables(models: ModelSettings) -> Iterator[dict[str, str]]:
 
 
 def as_variables(assignments: Iterable[str]) -> dict[str, str]:
-    """`--set` arguments in the form in which they reach the tasks."""
+    """Turn `--set` arguments into the environment variables by which they reach the tasks."""
     pairs = (assignment.partition("=") for assignment in assignments)
     return {
         ENVIRONMENT_PREFIX + key.strip().replace(".", "__").upper(): value.strip() for key, _, value in pairs
@@ -156,7 +156,7 @@ def _has_dags(api: AirflowApi) -> bool:
 
 
 def _free_ports(port: int | None, reports_port: int | None) -> tuple[int, int]:
-    """Where none is named, the usual one if it is free, so that the links of earlier runs still work."""
+    """Choose the ports. The usual one is preferred, so that the links of earlier runs still work."""
     with ExitStack() as stack:
         # Each is held meanwhile, so that they differ.
         first = stack.enter_context(_probe(port, USUAL_PORT, "--port"))

@@ -57,7 +57,7 @@ class Services:
             )
 
     def run(self, name: str, command: Sequence[str]) -> None:
-        """For a command that is meant to end."""
+        """Run a command to its end."""
         self.start(name, command)
         if self._running[name].wait():
             self.require_alive()

@@ -56,7 +56,7 @@ def promote_run(home: Home, reference: str, settings: Settings, *, force: bool =
 
 
 def finished_run(home: Home, version: str, settings: TrainSettings) -> Run | None:
-    """The newest sound run on this version with these settings, on whatever device."""
+    """Find the newest undamaged run on this version with these settings, on whatever device."""
     for run in reversed(RunStore(home).all()):
         with suppress(RezeptwerkError):
             # Reading a record checks the weights, so the runs of other versions are passed over first.
@@ -66,7 +66,7 @@ def finished_run(home: Home, version: str, settings: TrainSettings) -> Run | Non
 
 
 def why_not_train(home: Home, version: Version, settings: TrainSettings) -> str | None:
-    """None if the version awaits a model: it has photos, and no run of it was promoted or turned down."""
+    """Say why a version needs no training, or give None if it has photos and no run of it was judged yet."""
     try:
         require_splits(ShardFolder.open(version.shards), "train", "validation")
     except InputError as error:
@@ -80,7 +80,7 @@ def why_not_train(home: Home, version: Version, settings: TrainSettings) -> str 
 def _compare(
     home: Home, run: Run, version_id: str, current: Run | None, settings: Settings
 ) -> tuple[dict[str, Any], str | None]:
-    """The F1 scores on the version's validation split, and what speaks against the run."""
+    """Give the F1 scores on the version's validation split, and the reasons not to promote the run."""
     version, device = VersionStore(home).resolve(version_id, settings.profile), settings.train.device
     if version.settings.profile != settings.profile:
         # Profiles name ingredients differently and split differently, so the current model would always lose.

@@ -34,7 +34,7 @@ def train_version(home: Home, version: Version, settings: Settings) -> str:
 
 
 def train_on_shards(home: Home, path: Path, settings: Settings) -> str:
-    """The same data, preset and seed lead to the same unfinished folder, so a repeated call resumes."""
+    """Train on a shard folder. A repeated call with the same data, preset and seed resumes."""
     preset = choose_preset(settings.train)
     shards = ShardFolder.open(path)
     require_splits(shards, "train", "validation")
@@ -145,7 +145,7 @@ def evaluate_predictions(
 def compare_runs(
     home: Home, references: Sequence[str], split: str, device: DeviceName
 ) -> list[dict[str, Any]]:
-    """Each run's scores, with its preset and size. A run that has none yet is evaluated."""
+    """Give each run's scores, preset and size. A run without scores is evaluated first."""
     runs = [RunStore(home).resolve(reference) for reference in references]
     records = [RunRecord.read(run.path) for run in runs]
     if len({record.version for record in records}) > 1:
@@ -160,7 +160,7 @@ def compare_runs(
 
 
 def is_toy(home: Home, record: RunRecord) -> bool:
-    """Whether the run has only seen the synthetic sample."""
+    """Tell whether the run has only seen the synthetic sample."""
     return record.sample or home.is_sample
 
 

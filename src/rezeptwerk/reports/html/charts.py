@@ -29,7 +29,7 @@ class Axis:
 
     @classmethod
     def reaching(cls, highest: float, start: float, end: float, scale: str) -> "Axis":
-        """For counts from 0, or from 1 on a log scale, and for shares from none to all."""
+        """Make an axis for counts from 0, or from 1 on a log scale, or for shares from none to all."""
         if scale == "share":
             ticks = [0, 0.25, 0.5, 0.75, 1]
         elif scale == "log":
@@ -43,7 +43,7 @@ class Axis:
 
     @classmethod
     def around(cls, values: Sequence[float], scale: str = "linear", least: float = 0.01) -> "Axis":
-        """An upright axis for values that move little: it spans them and at least `least`, but not 0."""
+        """Make a vertical axis for values that vary little. It spans them and at least `least`, but not 0."""
         spread = max(max(values) - min(values), least)
         low = min(min(values), 1 - spread) if scale == "share" and max(values) <= 1 else min(values)
         magnitude = 10.0 ** floor(log10(spread / 5))
@@ -77,7 +77,7 @@ class Plot:
     def around(
         cls, points: Sequence[Point], x_scale: str, y_scale: str, room: float = 0, margin: float = 0
     ) -> "Plot":
-        """`room` is the least that the x axis reaches."""
+        """Make a plot whose axes fit the points. The x axis reaches at least to `room`."""
         return cls(
             replace(Axis.reaching(max(room, *(x for x, _ in points)), LEFT, RIGHT, x_scale), margin=margin),
             Axis.reaching(max(y for _, y in points), BOTTOM, TOP, y_scale),
@@ -87,14 +87,14 @@ class Plot:
         return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in points)
 
     def bar(self, start: float, end: float, value: float) -> dict[str, float | str]:
-        """However small, a count stays visible."""
+        """Give the size of a bar, which stays visible however small its count is."""
         height = round(max(BOTTOM - self.y(value), 1.5), 1)
         width = f"{max(self.x(end) - self.x(start) - 0.25, 0.25):.2f}%"
         return {"x": f"{self.x(start)}%", "y": round(BOTTOM - height, 1), "width": width, "height": height}
 
 
 def cloud(words: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Takes the words most frequent first. Gives each a size, and puts the largest in the middle."""
+    """Lay out a word cloud from words in order of frequency, with the largest in the middle."""
     least, most = sqrt(words[-1]["uses"]), sqrt(words[0]["uses"])
     sized = [
         {

@@ -12,7 +12,7 @@ LONGEST_CELL = 200
 
 @cache
 def environment_of(package: str) -> Environment:
-    """It finds the package's own templates, and the shared ones."""
+    """Make a Jinja environment that finds the package's own templates and the shared ones."""
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=True,
