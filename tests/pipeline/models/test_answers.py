@@ -8,7 +8,7 @@ import pytest
 from rezeptwerk.cli.main import main
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.raw.writer import open_batch
 from tests.model.conftest import _one_thread  # noqa: F401
 from tests.model.support import DISHES, QUICK_SETTINGS, photo
 
@@ -26,7 +26,7 @@ def trained(tmp_path_factory):
     home.settings_file.write_text(
         f"{SETTINGS}profile = 'thesis'\nparse.lexicon = true\nfilters.min_count = 1\n"
     )
-    with RawStore(home).batch("import", ["toy"]) as batch:
+    with open_batch(home, "import", ["toy"]) as batch:
         for colour, dish in DISHES.items():
             for number in range(12):
                 picture = RawPhoto("dish.jpg", home.photos.put(photo(colour, number)))

@@ -11,8 +11,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from rezeptwerk.cli.airflow.api import USER, AirflowApi
 from rezeptwerk.cli.airflow.processes import Services
 from rezeptwerk.common.errors import InputError, RezeptwerkError
@@ -22,6 +20,7 @@ from rezeptwerk.sample.server import serve_sample
 from rezeptwerk.schemas.settings.loading import ENVIRONMENT_PREFIX
 from rezeptwerk.schemas.settings.root import ModelSettings
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.locks import lock_file
 
 HOST = "127.0.0.1"
 USUAL_PORT, USUAL_REPORTS_PORT = 8080, 8081
@@ -55,10 +54,8 @@ def local_airflow(
     folder = home.root / "airflow"
     folder.mkdir(mode=0o700, exist_ok=True)
     with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(folder / "running.lock", blocking=False))
-        except Timeout:
-            raise InputError(f"An Airflow is running for {home.root} already. Stop that one first.") from None
+        if not stack.enter_context(lock_file(folder / "running.lock")):
+            raise InputError(f"An Airflow is running for {home.root} already. Stop that one first.")
         port, reports_port = _free_ports(port, reports_port)
         reports_url = reports_url or f"http://{HOST}:{reports_port}"
         api = AirflowApi(f"http://{HOST}:{port}", _password(folder))
