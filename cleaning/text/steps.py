@@ -8,7 +8,7 @@ from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
 # A longer paragraph is split, into steps of about the usual length.
 MAX_STEP_CHARS, USUAL_STEP_CHARS, MIN_STEP_CHARS = 350, 220, 60
 MAX_HEADING_WORDS = 8
-# A tip that comes after this share of the text is followed by further notes, and no longer by steps.
+# After this share of a text, a heading such as `Tipps:` starts its closing notes.
 CLOSING_SHARE = 0.6
 
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -55,6 +55,25 @@ _REMARK = re.compile(
 _NEEDED = re.compile(
     r"\d ?(?:°|grad|min)|\b(?:wenn|sobald|bis|dann|danach|vorher|dafür)\b(?! \d)", re.IGNORECASE
 )
+_INFINITIVE = re.compile(
+    r"\b(?!de[nr]|eine|gegen|oben|unten)[a-zäöüß]{3,}(?:en|ern|eln)(?:\W*$| und | oder )"
+)
+_COMMENT = re.compile(
+    r"\b(?:ist|sind|war|hat|haben|kann|können|könnt|darf|mag|ich|wir|mir|uns|meine?[nmr]?|schmeck(?:t|te)|"
+    r"(?<!ab)schmecken|pa(?:ss|ß)(?:t|en)|eigne[nt]|ergibt|ergeben|reicht|erhält|bekommt|hält|lässt sich|"
+    r"lassen sich|gibt es|lecker\w*|perfekt\w*|ideal\w*|mitbringsel|geschenk\w*|halten sich)\b|"
+    r"^(?:Ein \w+e[rs] |Als (?:Vorspeise|Haupt|Beilage)|Dazu (?!komm|w[ie]rd|gibt man))",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(r"\W*(?:Wer|Wem|Statt|Anstatt|Anstelle|Alternativ|Natürlich|Man kann|Ich|Wir)\b")
+# A step with one of these belongs to the method, whatever its grammar.
+_SEQUENCE = re.compile(
+    r"\d ?(?:°|grad|min|sek)|(?:^|[.!] )(?:dann|danach|nun|jetzt|anschließend|zum schluss|zuletzt|"
+    r"nach de[mr]|"
+    r"vor dem|sobald|achtung|wichtig|vorsicht)\b|\b(?:fertig|gar),? (?:ist|sind|wenn|sobald)\b|"
+    r"\b(?:muss|müssen|sollten?)\b",
+    re.IGNORECASE,
+)
 _NEW_ACTION = re.compile(
     r"\d\d?[.)] |Für d|In der Zwischenzeit|Inzwischen|Währenddessen|Derweil|Nun|Jetzt|Danach|Anschließend|"
     r"Zum Schluss|Zuletzt|Als [Nn]ächstes|Am nächsten|Nach de|Den (?:Back)?[oO]fen|In eine[mr]|"
@@ -79,24 +98,52 @@ def list_steps(text: str) -> list[str]:
             sentences.pop()
         paragraphs[-1] = " ".join(sentences)
     steps = [_unnumbered(step) for paragraph in paragraphs or lines for step in _split(paragraph)]
-    return [step for step in steps if _WORD.search(step)]
+    return _without_comments([step for step in steps if _WORD.search(step)])
+
+
+def _without_comments(steps: list[str]) -> list[str]:
+    """Remove the closing comments from a text that gives its orders in the infinitive, as most do."""
+    end = len(steps)
+    while end > 1 and _is_comment(steps[end - 1]):
+        end -= 1
+    is_narrated = end < len(steps) and 2 * sum(map(_gives_order, steps[:end])) <= end
+    return steps if is_narrated else steps[:end]
+
+
+def _is_comment(step: str) -> bool:
+    return bool(_COMMENT.search(step)) and not _SEQUENCE.search(step) and not _gives_order(step)
+
+
+def _gives_order(step: str) -> bool:
+    return any(
+        _INFINITIVE.search(clause) and not _COMMENT.search(clause)
+        for sentence in split_sentences(step)
+        if not _ADVICE.match(sentence)
+        for clause in re.split(r"[,;(] ?| - ", sentence)
+    )
 
 
 def _method(lines: list[str]) -> Iterator[str]:
     """Yield the lines without headings, and without what a label such as `Tipp:` introduces."""
     length, done, last = sum(map(len, lines)), 0, ""
-    skipped = 0.0  # How many more lines belong to a note.
+    skipped = 0.0  # It counts the further lines that belong to a note.
     for at, line in enumerate(lines):
-        is_closing = done >= CLOSING_SHARE * length or bool(last and _FINISHED.search(last[-20:]))
+        is_finished = bool(_FINISHED.search(last[-20:]))
+        until_closing = CLOSING_SHARE * length - done
         done += len(line)
-        if label := _note_label(line, is_closing):
-            skipped = float("inf") if is_closing else 0 if _WORD.search(line, label.end()) else 1
+        if label := _note_label(line, is_finished or until_closing <= 0):
+            has_text = bool(_WORD.search(line, label.end()))
+            is_plural = label["word"].lower().endswith(("ps", "en", "se", "ge"))
+            is_rest = is_finished or (until_closing <= 0 and (is_plural or not has_text))
+            skipped = float("inf") if is_rest else 0 if has_text else 1
         elif at + 1 < len(lines) and _is_heading(line):
             skipped = 0 if not line.endswith(":") or len(line.split()) <= 3 else skipped
-        elif skipped:
+        elif skipped and (is_finished or not _NEW_ACTION.match(line)):
             skipped -= 1
         else:
-            last = _without_notes(line, is_last=at + 1 == len(lines)) if _MAY_HOLD_NOTE.search(line) else line
+            skipped, last = 0, line
+            if _MAY_HOLD_NOTE.search(line):
+                last = _without_notes(line, until_closing if at + 1 == len(lines) else len(line))
             yield last
 
 
@@ -107,13 +154,11 @@ def _note_label(text: str, is_closing: bool) -> re.Match[str] | None:
     return label if label and (is_closing or not _MAY_BE_METHOD.search(label["word"])) else None
 
 
-def _without_notes(line: str, *, is_last: bool) -> str:
+def _without_notes(line: str, until_closing: float) -> str:
     """Remove a labelled sentence from a paragraph, and near the text's end all that follows it."""
     kept: list[str] = []
     for sentence in split_sentences(line):
-        is_closing = bool(kept) and (
-            bool(_FINISHED.search(kept[-1])) or (is_last and 2 * sum(map(len, kept)) > len(line))
-        )
+        is_closing = bool(kept) and (bool(_FINISHED.search(kept[-1])) or sum(map(len, kept)) >= until_closing)
         if not kept or not _note_label(sentence, is_closing):
             kept.append(sentence)
         elif is_closing:

@@ -27,7 +27,8 @@ _ABSENT = re.compile(r"\b(?:ohne|statt|anstatt|anstelle|für|zum|zur|wie)\b", re
 _NOUN = re.compile(r"[^\W\d_]{3,}")
 # `Fleisch` and `Filet` are also said of fruit, `Herz` of lettuce, and `gehackt` of nearly anything.
 _ALSO_OF_PLANTS = re.compile(
-    r"fleisch|filets?|herz(?:en)?|rippen?|mark|braten|schnitzel|steaks?|rinde|knack|(?-i:wild)|wilde\w?|"
+    r"fleisch|filets?|herz(?:en)?|rippen?|mark|braten|schnitzel|steaks?|rinde|darm|koteletts?|"
+    r"schwanz|knack|(?-i:wild)|wilde\w?|"
     r"(?!(?-i:Gehacktes))ge(?:hackt|wiegt|schnetzelt)\w*|hacken|(?-i:grieben)",
     re.IGNORECASE,
 )

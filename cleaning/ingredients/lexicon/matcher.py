@@ -140,7 +140,8 @@ class Matcher:
                 respelt = f"{corrected[0].spelling}-{head}"
                 if match := self._as_compound(respelt, fold(respelt)):
                     return match.after(MatchStep("typo", text, respelt, corrected[1]))
-        return None
+        staple = None if splits and len(splits[0][1]) > 4 else self._typos.correct_staple(key)
+        return match_by("typo", text, *staple) if staple else None
 
     def _as_diminutive(self, text: str, key: str) -> Match | None:
         """The Swiss "Tomätli" and the Austrian "Würsterl". A Brötli is a Brötchen, and so no Brot."""

@@ -47,7 +47,7 @@ def _with_umlaut(key: str) -> str:
 def likely_plurals(key: str) -> tuple[str, ...]:
     if key.endswith(("e", "el")):
         return (f"{key}n",)
-    if key.endswith(("a", "o", "on", "et")):
+    if key.endswith(("a", "o", "on", "et", "ak", "lett")):
         return (f"{key}s",)
     if key.endswith(("nuss", "brust", "wurst", "frucht")):
         return (f"{_with_umlaut(key)}e",)

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from rezeptwerk.cleaning.ingredients.lexicon.index import Index, IndexEntry
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import likely_plurals
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_keys
 
 # Short words lie too close together (Bier and Eier, Mett and Fett): a slip is corrected in longer ones only.
 _MIN_LENGTH = 5
@@ -17,6 +18,7 @@ _MIN_LENGTH_FOR_MISSING_LETTER = 6
 _MIN_LENGTH_FOR_SIMILAR_LETTER = 7
 _MIN_LENGTH_FOR_WRONG_LETTER = 8
 SAME_SOUND = "sounds the same"
+_STAPLES = sorted(read_keys("staples")["word"])
 _KEYBOARD_ROWS = ("qwertzuiop", "asdfghjkl", "yxcvbnm")
 _SIMILAR = {frozenset(pair) for row in _KEYBOARD_ROWS for pair in pairwise(row)}
 _SIMILAR |= {frozenset(pair) for pair in (*combinations("aeiou", 2), "dt", "bp", "gk", "sz", "cz", "fv")}
@@ -63,6 +65,14 @@ class Typos:
             if distance == near[0][1] and (slip := self._slip(key, other, distance))
         }
         return found.popitem()[1] if len(found) == 1 else None
+
+    def correct_staple(self, key: str) -> tuple[IndexEntry, str] | None:
+        """Return the one very frequent word that is an edit away from a key, or two if it is long."""
+        most = 2 if len(key) >= _MIN_LENGTH_FOR_WRONG_LETTER else 1
+        near = process.extract(key, _STAPLES, scorer=OSA.distance, score_cutoff=most) if len(key) > 3 else []
+        entries = [self._index.get(word) for word, _, _ in near if _initial(word) == _initial(key)]
+        found = {entry.name: entry for entry in entries if entry}
+        return (found.popitem()[1], "close to a very frequent word") if len(found) == 1 else None
 
     def _slip(self, key: str, other: str, distance: float) -> str | None:
         written, meant = _sound(key), _sound(other)

@@ -2,7 +2,7 @@
 
 import re
 
-from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, split_words
+from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, classify, split_words
 from rezeptwerk.cleaning.ingredients.lexicon.matcher import Matcher
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 
@@ -11,6 +11,10 @@ _LINK = r"(?:oder|od\.|o\.|und|u\.|bzw\.?|alternativ|ersatzweise)"
 _LOOSE_HYPHEN = re.compile(r"-(?:\W|$|oder |und )|\W-", re.I)
 _BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
 _IMITATION = re.compile(r"(?<=[^\W\d]) (?=(?:ersatz|alternative)(?:$|,| \(| veg))", re.I)
+# Maggi alone is the seasoning, but before another food it is the maker.
+_MAKER = re.compile(r"^maggi[ -](?=[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw|fondor)", re.I)
+_HYPHENATED = re.compile(r"(?<![\w-])([^\W\d_]{4,})-([^\W\d_]{3,})(?![\w-])")
+_ANIMAL_PREFIXES = ("schweine", "schweins", "rinder", "rinds", "kalbs", "puten", "huehner", "gaense", "enten")
 _BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
 _OPEN_END = re.compile(
     rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} |{_WORD}- ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
@@ -20,10 +24,12 @@ _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. 
 
 
 def complete(text: str, matcher: Matcher) -> str:
-    text = _IMITATION.sub("-", text)
+    text = _MAKER.sub("", _IMITATION.sub("-", text))
+    if "-" in text:
+        text = _HYPHENATED.sub(lambda match: _without_false_hyphen(match, matcher), text)
     if ")" in text:
         text = _BRACKETED_START.sub(lambda match: _listed(match[1], match[2], matcher) or match[0], text)
-    if (bare := _BARE_START.match(text)) and _nouns(bare[0]) and not matcher.index.get(fold(bare[0])):
+    if (bare := _BARE_START.match(text)) and _nouns(bare[0]) and _is_half_word(bare[0], matcher):
         head = _shared_head(bare[0], text[bare.end() :], matcher)
         text = ((head and _listed(bare[0], head, matcher)) or bare[0]) + text[bare.end() :]
     if not _LOOSE_HYPHEN.search(text):
@@ -34,6 +40,22 @@ def complete(text: str, matcher: Matcher) -> str:
         head = _shared_head(match[1], after, matcher) or _first_noun(before)
         text = f"{before}{_joined(match[1], head, matcher) if head else match[1]} {after}"
     return _OPEN_START.sub(lambda match: _with_modifier(match[1], text[: match.start()], matcher), text)
+
+
+def _without_false_hyphen(match: re.Match[str], matcher: Matcher) -> str:
+    """Separate a food from its adjective in "Forelle-geräuchert"."""
+    is_adjective = classify(match[2]).kind is Kind.ADJECTIVE and not matcher.index.get(fold(match[0]))
+    is_own_noun = matcher.index.get(fold(match[2])) is not None
+    return (
+        f"{match[1]} {match[2]}"
+        if is_adjective and not is_own_noun and matcher.noun(match[1]).product
+        else match[0]
+    )
+
+
+def _is_half_word(word: str, matcher: Matcher) -> bool:
+    """Return True for the first word of "Schweine oder Rinderhack", which lacks its hyphen."""
+    return fold(word) in _ANIMAL_PREFIXES or not matcher.index.get(fold(word))
 
 
 def _listed(modifier: str, head: str, matcher: Matcher) -> str | None:
@@ -67,7 +89,7 @@ def _shared_head(modifier: str, after: str, matcher: Matcher) -> str | None:
         if "-" in noun:
             return noun.rpartition("-")[2]
         heads = [head for _, head in matcher.compounds.splits(fold(noun))]
-        heads += [fold(noun)] if noun != nouns[0] else []
+        heads += [fold(noun)] if donor and not donor[1].startswith(noun) else []
         listed = [head for head in heads if matcher.compounds.compose(fold(modifier), head)]
         if heads:
             return _tail(noun, (listed or heads)[0])

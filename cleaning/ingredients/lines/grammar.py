@@ -33,6 +33,7 @@ _STAPLES = {"dairy", "fats", "sweeteners", "grains", "eggs"}
 _NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"})
 _WITH_PARTS = ("fruit", "spices", "preserves")
 _VEGAN = classify("vegan")
+_FOR_THE_TIN = re.compile(r"für d\w+ \w*(?:form(?:en)?|förmchen|bleche?)\b", re.IGNORECASE)
 _FRACTION = re.compile(r"[1-3]/[2-5] |[½⅓⅔¼¾]")
 _UNCOUNTED = ("dairy", "sweets", "grains", "meat", "fats", "drinks", "alcohol", "stocks")
 _ET_CETERA = ("etc", "usw", "ä")
@@ -46,6 +47,8 @@ class Item:
     food: Match
     adjectives: list[TaggedWord]
     parts: list[str] = field(default_factory=list)
+    part_notes: list[str] = field(default_factory=list)
+    """The clauses that name the parts. They are notes unless the parts select a product."""
     quantity: Quantity | None = None
     notes: list[str] = field(default_factory=list)
     alternatives: list["Item"] = field(default_factory=list)
@@ -65,8 +68,7 @@ class ClauseWalk:
             if clause.link not in REMARKS:
                 self._item.adjectives += clause.phrase.adjectives
                 self._item.parts += clause.phrase.parts
-            if not clause.phrase.parts:
-                self._item.notes.append(clause.written)
+            (self._item.part_notes if clause.phrase.parts else self._item.notes).append(clause.written)
             self._item.is_optional |= only_says_optional(clause.written)
 
     def items(self) -> list[Item]:
@@ -85,7 +87,10 @@ class ClauseWalk:
             if not used and only_says_optional(clause.written) and self._is_about_the_food():
                 self._item.is_optional = True
             if clause.link in (Link.EXAMPLE, Link.WITH, Link.OF, Link.PURPOSE) and not clause.in_brackets:
-                self._enumerating |= clause.phrase.food is not None and clause.phrase.food.is_food
+                food, is_verb = clause.phrase.food, clause.written.lower().startswith("zum ")  # "zum Braten"
+                self._enumerating |= food is not None and food.is_food and not is_verb
+        if len(self._items) > 1 and (tin := _FOR_THE_TIN.search(" ".join(self._item.notes))):
+            self._items[-2].notes = self._items[-2].notes or [tin[0]]  # "Fett und Mehl für die Form"
         return self._items
 
     def _read(self, clause: Clause) -> bool:
@@ -152,6 +157,7 @@ class ClauseWalk:
             return False
         if item.parts or (clause.link is not Link.AND and self._narrower.by_parts(item.food, parts[:1])):
             item.parts += parts
+            item.part_notes.append(clause.written)
             self._target.adjectives += clause.phrase.adjectives
             return True
         is_apart = "-" in item.first.steps[0].before  # "Zitrone Saft und Schale"
@@ -203,7 +209,8 @@ class ClauseWalk:
         item.alternatives.append(variant)
         self._target = variant
         # The note keeps what the name of the alternative does not say: "oder 2 EL Honig".
-        return variant.food is not item.first and not variant.quantity and not _has_amount(clause)
+        is_another = variant.food.name not in (item.first.name, item.food.name)
+        return is_another and not variant.quantity and not _has_amount(clause)
 
     def _starts_item(self, clause: Clause) -> bool:
         phrase, item = clause.phrase, self._item
@@ -252,6 +259,8 @@ class ClauseWalk:
         if clause.phrase.noun in PARTS or self._ends_in_or():
             return False
         if {first.key, food.key} in _NEVER_COMPOUNDED:
+            return True
+        if first.key in ("essig", "oel") and food.key in ("essig", "oel"):
             return True
         if "salz" in (first.key, food.key) and not self._narrower.as_variant(first, clause):
             return first.name != "Gewürz"  # salt describes no other food, and none describes it

@@ -31,7 +31,8 @@ def without_words(note: str, used: Collection[str]) -> str:
 
 
 def join_notes(notes: Iterable[str | None]) -> str | None:
-    return ", ".join([note for note in notes if note and not _LEFTOVER.fullmatch(note)]) or None
+    joined = ", ".join([note for note in notes if note and not _LEFTOVER.fullmatch(note)])
+    return joined.replace(", und ", " und ") or None
 
 
 def own_part(note: str) -> str:

@@ -156,7 +156,7 @@ class LineReader:
             and not food.is_fresh
         ):
             unit, evidence = "Dose", "canned"
-        elif unit is None and any(other.match.key in ("salz", "pfeffer") for other in foods):
+        elif unit is None and any(other.match.key.endswith(("salz", "pfeffer")) for other in foods):
             unit, evidence = "Prise", "listed with salt or pepper"
         elif unit is None and quantity.amount is not None:
             unit, evidence = "Stück", "counted"
@@ -197,13 +197,15 @@ class LineReader:
     def _finish(self, item: Item) -> _Food:
         match, used = self._final(item, item.parts)
         notes = item.notes
+        if item.part_notes and not self._narrower.by_parts(item.food, item.parts):
+            notes = [*item.part_notes, *notes]
         if used:
             notes = [without_words(note, used) for note in notes]
         offers = [self._final(other, item.parts)[0] for other in item.alternatives]
         # In "Bohnen, dicke, frisch oder TK", the last word offers no other food.
         others = [other for other in offers if other is not item.first]
         names = dict.fromkeys([other.name for other in others if other.is_food and other.name != match.name])
-        quantity = item.quantity or _late_quantity(notes)
+        quantity = item.quantity or _late_quantity(item.notes)
         is_fresh = not _FRESH.isdisjoint([word.stem for word in item.adjectives])
         return _Food(
             match, quantity, tuple(notes), tuple(names), is_fresh, item.is_optional, unit_in_word(match)

@@ -28,6 +28,11 @@ EDITED = [
     ("pointers", f"Den Teig backen, z. B. nach diesem Rezept: {LINK}", STEP),
     ("pointers", f"Den Teig so wie hier backen:\n{LINK}", STEP),
     ("authors", "Dazu passt Reis (etwa der von User koch_12).", "Dazu passt Reis."),
+    (
+        "pointers",
+        f"Den Sirup bereite ich nach diesem Rezept zu: {LINK}\nAllerdings mit weniger Zucker.",
+        "Den Sirup bereite ich zu.\nAllerdings mit weniger Zucker.",
+    ),
     ("pointers", "Dazu passt der Dip aus der CK-Datenbank.", "Dazu passt der Dip."),
     ("pointers", "Eine Form (24 cm; z. B. über www.example.org) fetten.", "Eine Form (24 cm) fetten."),
     ("pointers", "Hinweis von Chefkoch.de: Bohnen nie roh essen.", "Hinweis: Bohnen nie roh essen."),
@@ -91,6 +96,8 @@ def test_a_rule_edits_says_so_and_has_a_switch(edit, rule, text, edited):
         "Mit Fladenbrot ist es eine ganze Mahlzeit!",
         "Ca. 35 Minuten backen (nicht 25 Minuten wie im Video gesagt).",
         "Links und rechts einschlagen.",
+        "Rezepte für Vanilleessenz finden sich in der Datenbank. Ersatzweise Vanille nehmen.",
+        f"{STEP} 100 g haben 250 kcal.",
         "Wer Kalorien sparen will, nimmt Joghurt statt Sahne.",
         "Für den Guss:\n30 g Eiweiß\n100 g Zucker",
         "den teig ganz lange kneten\ndann in die form legen",
@@ -116,6 +123,12 @@ def test_what_a_cook_needs_is_left_alone(text):
         "Jakobs Muscheln",
         "Kürbis Suppe",
         "Likör von Himbeeren",
+        "Krönungshühnchen - Coronation Chicken",
+        "Tapenade - Tomatenpaste",
+        "Tamiyya - Bohnenbällchen",
+        "Widbywni - Schnitzel im Eimantel",
+        "Yogurette-Torte - Erdbeertorte",
+        "Hähnchen mit Reis - Arroz con pollo",
     ],
 )
 def test_a_dash_and_a_style_stay(title):

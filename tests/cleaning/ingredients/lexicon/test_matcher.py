@@ -57,7 +57,7 @@ def test_an_unknown_food_keeps_its_name_rather_than_take_a_wrong_one(name):
         ("Rindspastete", "Rinderpastete"),
         ("Himbeerenblätter", "Himbeerblatt"),
         ("Nelkenblüten", "NELKENBLÜTE"),
-        ("Schlehenmarmelade", "Schlehenkonfitüre"),
+        ("Mispelmarmelade", "Mispelkonfitüre"),
     ],
 )
 def test_an_unknown_compound_has_one_name(a, b):
