@@ -56,10 +56,17 @@ class ReadOnlyDatabase:
 
 
 @contextmanager
-def connect_read_only() -> Iterator[ReadOnlyDatabase]:
-    """Open a database for one query of a user's. Whatever is wrong with the query raises an `InputError`."""
+def connect_read_only(
+    scratch: Path | None = None, *, threads: int | None = None
+) -> Iterator[ReadOnlyDatabase]:
+    """Open a database for one query of a user's. Whatever is wrong with the query raises an `InputError`.
+
+    It spills below `scratch`. With one thread, sums of floats come out the same in every run.
+    """
     try:
-        with connect() as database:
+        with connect(scratch) as database:
+            if threads:
+                database.execute(f"SET threads = {threads:d}")
             yield ReadOnlyDatabase(database)
     except duckdb.PermissionException as error:
         raise InputError(REFUSAL) from error
