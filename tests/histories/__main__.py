@@ -15,7 +15,7 @@ import traceback
 
 from tests.histories.commands import Killer
 from tests.histories.play import play
-from tests.histories.scheduling import Tally
+from tests.histories.scheduling import Stats
 from tests.histories.shortcuts import remembering_seals, reusing_duckdb
 
 STEPS_PER_HISTORY = 100
@@ -31,16 +31,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="the first of as many seeds as it takes")
     arguments = parser.parse_args()
     killer = Killer(random.Random(arguments.seed), arguments.kills / arguments.steps)
-    total, failed = Tally(), []
+    total, failed = Stats(), []
     for seed in itertools.count(arguments.seed):
         try:
             with reusing_duckdb(), remembering_seals():
-                tally = play(seed, STEPS_PER_HISTORY, GAPS, killer)
+                stats = play(seed, STEPS_PER_HISTORY, GAPS, killer)
         except Exception:
             failed.append(seed)
             traceback.print_exc()
         else:
-            for name, counts in vars(tally).items():
+            for name, counts in vars(stats).items():
                 getattr(total, name).update(counts)
         print(f"After seed {seed}: {total.steps.total():,} steps, {total.kills.total()} kills")
         for name, counts in vars(total).items():

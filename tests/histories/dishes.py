@@ -37,7 +37,7 @@ def sentence(seed: str) -> str:
 
 @dataclass(frozen=True)
 class Recipe:
-    """The own word is in every field, also where cleaning has something to mend and may keep a record."""
+    """The own word is in every field, also where cleaning has something to fix and may keep a record."""
 
     dish: int
     revision: int = 0

@@ -29,7 +29,7 @@ from tests.histories.commands import PORTAL, Killer, Outcome, run
 from tests.histories.dishes import DISHES, Recipe, dishes_in
 from tests.histories.invariants import BOOK_URL, USER_TEXT, contents_of
 from tests.histories.model import Delivery, Key, Model
-from tests.histories.scheduling import ScheduledHome, Tally, action
+from tests.histories.scheduling import ScheduledHome, Stats, action
 from tests.histories.site import Site
 from tests.support.full_disk import full_disk
 from tests.support.loopback_portal import LoopbackPortal
@@ -52,7 +52,7 @@ OVERRIDES = (
     '[rename]\n"Karotte" = "Möhre"\n',
 )
 NOT_IN_BACKUP = ("cache", "scratch", "locks")
-# No history may make one of these fail on a new build. The others judge drift, which a history may cause.
+# No history may make one of these fail on a new build. The others measure drift, which a history may cause.
 INTEGRITY_CHECKS = {"constraints", "references", "accounting", "leakage", "moved_splits", "moved_labels"}
 # The model must know what these did, so after a kill they are repeated. What the others leave stays there.
 REPEATED_AFTER_KILL = ("import", "crawl", "retract", "forget", "push", "pull")
@@ -69,11 +69,11 @@ class Finding(BaseException):
 
 class History(ScheduledHome):
     def __init__(
-        self, portal: LoopbackPortal, tally: Tally, gaps: Sequence[int] = (0,), killer: Killer | None = None
+        self, portal: LoopbackPortal, stats: Stats, gaps: Sequence[int] = (0,), killer: Killer | None = None
     ) -> None:
         """A build costs as much as 30 other steps, so one of the `gaps` lies between two."""
         self.folder = Path(tempfile.mkdtemp(prefix="history-"))
-        super().__init__(Home(self.folder / "home"), tally)
+        super().__init__(Home(self.folder / "home"), stats)
         self.home.root.mkdir()
         self.home.settings_file.write_text(SETTINGS)
         self.site, self.gaps, self.killer = Site(portal), gaps, killer
@@ -94,7 +94,7 @@ class History(ScheduledHome):
         if not (self.killer and self.killer.strikes(name)):
             outcome = run(self.home.root, *arguments)
         elif not (outcome := self.killer.run(self.home.root, *arguments)):
-            self.tally.kills[name] += 1
+            self.stats.kills[name] += 1
             self.trace.append(f"    killed: {arguments}")
             problems = self.problems() if self.home.exists else []
             is_said = name == "forget" and any("`forget`" in p or "rezeptwerk forget" in p for p in problems)
@@ -173,13 +173,13 @@ class History(ScheduledHome):
             if recipe.title in keys:
                 assert known.get(key, recipe.dish) == recipe.dish, f"{recipe} would replace {key}"
                 assert key == own_key or known.get(own_key) != recipe.dish, f"{recipe} has left {own_key}"
-                self.tally.events["rows whose id was another dish's"] += key != own_key
+                self.stats.events["rows whose id was another dish's"] += key != own_key
             identified[key if recipe.title in keys else (key[0], recipe.title)] = recipe
         return identified
 
     def note_delivery(self, batches_before: list[int], offered: dict[Key, Recipe]) -> None:
         recipes = self.model.admitted(offered)
-        self.tally.events["forgotten recipes offered again"] += len(offered) - len(recipes)
+        self.stats.events["forgotten recipes offered again"] += len(offered) - len(recipes)
         if batches := self.raw.batches.numbers()[len(batches_before) :]:
             self.model.deliveries.append(Delivery(batches, recipes))
         assert recipes.items() <= self.model.recipes().items(), "a recipe was delivered, and took no batch"
@@ -222,7 +222,7 @@ class History(ScheduledHome):
 
     @action(pick=picks)
     def retract(self, pick: int) -> None:
-        """Any batch, but mostly the last but one, which the last may have mended."""
+        """Any batch, but mostly the last but one, which the last may have corrected."""
         deliveries = self.model.deliveries
         delivery = deliveries[pick % len(deliveries)] if pick % 3 == 0 else deliveries[-2:][0]
         for batch in delivery.batches:
@@ -252,7 +252,7 @@ class History(ScheduledHome):
             with full_disk(room):
                 stopped, cleared = (run(self.home.root, *c) for c in (["forget", named, "--yes"], ["gc"]))
             assert cleared.code == 0, f"`gc` fails on a full disk: {stopped}, {cleared}"
-            self.tally.events["forgets on a full disk"] += bool(stopped.code)
+            self.stats.events["forgets on a full disk"] += bool(stopped.code)
         self.command("forget", named, "--yes")
         self.model.forgotten_dishes |= doomed
         self.model.forgotten_ids |= recipe_ids
@@ -304,7 +304,7 @@ class History(ScheduledHome):
             self.model.forgotten_ids |= before.forgotten_ids
         shutil.rmtree(lost)
         if self.forgotten_traces():
-            self.tally.events["restores that brought the forgotten back"] += 1
+            self.stats.events["restores that brought the forgotten back"] += 1
             named = [problem for problem in self.problems() if "rezeptwerk forget" in problem]
             assert named, f"`verify` names no `forget` for {self.forgotten_traces()}"
             self.command(*shlex.split(named[0].split("`")[1])[1:], "--yes")
@@ -332,7 +332,7 @@ class History(ScheduledHome):
 
     @action(publishes=st.sampled_from([False, True, True]), split_seed=st.integers(1, 3), pick=picks)
     def build(self, publishes: bool, split_seed: int, pick: int) -> None:
-        """Another seed would move recipes between the splits, were it not for the carry."""
+        """Another seed would move recipes between the splits, were it not for the split registry."""
         shutil.rmtree(cold := self.folder / "cold", ignore_errors=True)
         self.copy_home(cold)
         has_cache = bool(StageCache(self.home).folders())
@@ -350,12 +350,12 @@ class History(ScheduledHome):
         held = [name for table in (RECIPES, REJECTS) for name in version.read(table)["recipe_id"].to_pylist()]
         assert sorted(held) == sorted(self.latest_rows()), "not every recipe is either kept or rejected"
         assert "Joining all recipes instead" not in outcome.err, outcome
-        self.tally.events["builds merged into an earlier version"] += "merged into" in outcome.err
+        self.stats.events["builds merged into an earlier version"] += "merged into" in outcome.err
         if has_cache:
-            self.tally.events["builds repeated without the cache"] += 1
+            self.stats.events["builds repeated without the cache"] += 1
             assert build_without_cache(Home(cold), split_seed) == version.id, "the cache changes the id"
         if publishes:
-            self.tally.events["builds published after training"] += bool(self.model.trained_on)
+            self.stats.events["builds published after training"] += bool(self.model.trained_on)
             if outcome.code:
                 self.command("publish", version.id, "--reason", "as expected", codes=(0, BLOCKED))
 
@@ -373,7 +373,7 @@ class History(ScheduledHome):
         version = _picked(self.other_versions(), pick)
         before = VerdictStore(self.home).read(version.id)
         if outcome := self.command("publish", version.id, codes=(0, BLOCKED)):
-            self.tally.events["publications refused" if outcome.code else "publications late or back"] += 1
+            self.stats.events["publications refused" if outcome.code else "publications late or back"] += 1
             assert "accounting:" not in outcome.err, outcome
             assert not (outcome.code and before) or VerdictStore(self.home).read(version.id) == before, (
                 outcome

@@ -21,21 +21,21 @@ ACTIONS: dict[str, Callable[["ScheduledHome"], bool]] = {}
 
 
 @dataclass
-class Tally:
+class Stats:
     steps: Counter[str] = field(default_factory=Counter)
     """By action."""
     kills: Counter[str] = field(default_factory=Counter)
     """By command."""
     events: Counter[str] = field(default_factory=Counter)
-    """What the steps met, to show that the invariants had something to judge."""
+    """What the steps met, to show that the invariants had something to check."""
 
 
 class ScheduledHome(CheckedHome):
-    def __init__(self, home: Home, tally: Tally) -> None:
+    def __init__(self, home: Home, stats: Stats) -> None:
         super().__init__(home)
         # Hypothesis would switch a random share of the rules off, which needs thousands of histories.
         self._rules_strategy.enabled_rules_strategy = st.just(FeatureFlags())
-        self.tally = tally
+        self.stats = stats
         self.step, self.next_step = 0, Counter[str]()
         self.trace: list[str] = []
         self._next_actions: dict[int, set[str]] = {}
@@ -47,7 +47,7 @@ class ScheduledHome(CheckedHome):
     def next_actions(self) -> set[str]:
         if self.step not in self._next_actions:
             possible = {name for name, is_possible in ACTIONS.items() if is_possible(self)}
-            overdue = possible - self.tally.steps.keys() if self.step >= CATCH_UP_STEP else None
+            overdue = possible - self.stats.steps.keys() if self.step >= CATCH_UP_STEP else None
             self._next_actions[self.step] = overdue or possible
         return self._next_actions[self.step]
 
@@ -61,7 +61,7 @@ def action(when: Callable[[Any], object] = bool, pause: int = 0, **arguments: An
         @wraps(method)
         def counted(self: ScheduledHome, **drawn: Any) -> None:
             self.step += 1
-            self.tally.steps[name] += 1
+            self.stats.steps[name] += 1
             self.next_step[name] = self.step + pause
             self.trace.append(f"{name}({drawn})")
             method(self, **drawn)

@@ -54,7 +54,7 @@ class SharingHistory(History):
         self.exchange_again_if_told(outcome, "pull")
         version = Version(self.versions.folder / outcome.out.strip())
         if outcome.out and version.is_pulled and not version.is_withdrawn:
-            self.tally.events["versions pulled"] += 1
+            self.stats.events["versions pulled"] += 1
             self.model.used_for_training |= contents_of(version)[0]
 
     def exchange(self, command: str) -> Outcome:
@@ -66,7 +66,7 @@ class SharingHistory(History):
         """A restored home learns from the remote what it had forgotten, and is told to erase that."""
         self.model.forgotten_dishes |= self.taken_down
         if recipe_ids := {each for advice in ADVICE.findall(outcome.err) for each in shlex.split(advice)[1:]}:
-            self.tally.events["takedowns learnt from the remote"] += 1
+            self.stats.events["takedowns learnt from the remote"] += 1
             self.model.forgotten_dishes |= {dish for own, dish in self.held() if own in recipe_ids}
             self.model.forgotten_ids |= recipe_ids
             self.command("forget", *sorted(recipe_ids), "--yes")
@@ -113,7 +113,7 @@ class SharingHistory(History):
     def note_publication(self, version: Version, event: str) -> None:
         """The remote's latest holds out nothing that an earlier one trained on, and renumbers no label."""
         is_latest = self.remote.latest().get("default") == version.id
-        self.tally.events[f"{event} that {'became' if is_latest else 'did not become'} the latest"] += 1
+        self.stats.events[f"{event} that {'became' if is_latest else 'did not become'} the latest"] += 1
         if not is_latest:
             return
         trained, held_out = contents_of(version)

@@ -60,7 +60,7 @@ def test_the_next_week_keeps_its_splits_overrides_and_takedown(cli, home, answer
     splits = "SELECT recipe_id, split FROM recipes WHERE source != 'test' ORDER BY recipe_id"
     before = ask(cli, "sql", splits)
     land(home, [recipe("new", ["2 Karotten", "Salz"]), recipe("Geheimsuppe", source="own")])
-    # Another seed would move recipes, were it not for the carry.
+    # Another seed would move recipes, were it not for the registry.
     built = cli("build", "--set", "split.seed=99")
     assert built.code == 0, built.err
     assert ask(cli, "sql", splits) == before
@@ -87,7 +87,7 @@ def test_its_texts_keep_their_splits_under_new_ids(cli, home, answers, first):
 
 @pytest.mark.parametrize("has_versions", [True, False])
 def test_edited_copies_of_its_texts_are_found_by_the_upgraded_carry(cli, home, answers, has_versions):
-    """The carry of release 0.1.0 knew no texts, so it needs its versions. That of 0.2.0 does not."""
+    """The registry of release 0.1.0 knew no texts, so it needs its versions. That of 0.2.0 does not."""
     trained = ask(cli, "sql", "SELECT title FROM recipes WHERE split = 'train' AND source = 'fooby'")
     raw = ask(cli, "sql", "SELECT title, ingredients, instructions FROM raw_recipes WHERE source = 'fooby'")
     if not has_versions and CARRY.format_of(VersionStore(home).carry_file("default")) > 1:

@@ -10,7 +10,7 @@ from rezeptwerk.warehouse.raw import writer
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.upkeep import gc, retract
 from tests.histories.play import play
-from tests.histories.scheduling import ACTIONS, Tally
+from tests.histories.scheduling import ACTIONS, Stats
 from tests.histories.sharing import SharingHistory
 
 
@@ -22,16 +22,16 @@ def no_handler_left():
 
 @pytest.fixture
 def history(portal):
-    machine = SharingHistory(portal, Tally())
+    machine = SharingHistory(portal, Stats())
     machine.import_file("buch", list(range(8)))
     yield machine
     shutil.rmtree(machine.folder)
 
 
 def test_a_random_history_keeps_every_invariant():
-    tally = play(seed_number=3, steps=80, gaps=(8, 30))
-    assert set(ACTIONS) - set(tally.steps) == set()
-    assert tally.steps["build"] >= 2
+    stats = play(seed_number=3, steps=80, gaps=(8, 30))
+    assert set(ACTIONS) - set(stats.steps) == set()
+    assert stats.steps["build"] >= 2
 
 
 def test_a_history_of_merged_builds_gives_the_ids_of_builds_without_the_cache(history):
@@ -40,7 +40,7 @@ def test_a_history_of_merged_builds_gives_the_ids_of_builds_without_the_cache(hi
     history.build(publishes=True, split_seed=1, pick=0)
     history.import_file("heft", list(range(6, 12)))
     history.build(publishes=False, split_seed=2, pick=0)
-    events = history.tally.events
+    events = history.stats.events
     assert events["builds merged into an earlier version"] == events["builds repeated without the cache"] == 2
 
 

@@ -47,7 +47,7 @@ class CheckInput:
     parts: list[Part]
     crawls: list[CrawlRecord]
     baseline: Baseline | None
-    carry: Path | None
+    registry: Path | None
     """The split registry: the splits of all that the profile has published, even if the build ignored it."""
     fresh: bool
     settings: CheckSettings

@@ -13,9 +13,9 @@ GROUPS_SHOWN = 5
 
 
 def check_moved_splits(database: Database, checked: CheckInput) -> Finding:
-    if checked.carry is None:
+    if checked.registry is None:
         return NOTHING_PUBLISHED
-    read_files(database, CARRY, [checked.carry]).create_view("published")
+    read_files(database, CARRY, [checked.registry]).create_view("published")
     count, rows = failing_rows(
         database,
         f"""
@@ -48,11 +48,11 @@ def check_moved_splits(database: Database, checked: CheckInput) -> Finding:
 
 
 def check_moved_labels(database: Database, checked: CheckInput) -> Finding:
-    if checked.carry is None:
+    if checked.registry is None:
         return NOTHING_PUBLISHED
     if not checked.version.settings.split.carry:
         return Finding("split.carry is off, so each version numbers its labels anew.", "not_measured")
-    read_files(database, CARRY, [checked.carry]).filter("kind = 'name'").create_view("published_labels")
+    read_files(database, CARRY, [checked.registry]).filter("kind = 'name'").create_view("published_labels")
     count, rows = failing_rows(
         database,
         """

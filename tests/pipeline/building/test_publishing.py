@@ -20,7 +20,7 @@ from tests.support.history import QUICK, copy_home, dish, fake_run, files_naming
 from tests.support.quality import failures, findings
 
 NAMES = [f"d{number}" for number in range(18)]
-# With this seed and these shares, whatever the carry does not hold is held out.
+# With this seed and these shares, whatever the registry does not hold is held out.
 REDRAWN = [*QUICK, "split.seed=5", "split.test=0.97", "split.validation=0.02"]
 TRAINED = [*QUICK, "split.test=0", "split.validation=0"]
 
@@ -135,7 +135,7 @@ def test_the_carry_holds_no_word_of_a_forgotten_recipe(home, published, cli):
 
 
 def test_signatures_are_those_that_stored_carries_hold():
-    """If this fails, stored carries no longer find copies: the carry then needs a new format."""
+    """If this fails, stored registries no longer find copies, and need a new format and a migration."""
     [row, _] = sign(pa.chunked_array([["Den Lauch in 2 Pfannen kurz dünsten.", ""]])).to_pylist()
     assert (row["text_key"], row["minhash"][::12]) == ("6aa1a5d8b91c7f94", [286507972, 1551094965])
 
@@ -213,7 +213,7 @@ def test_a_late_publication_never_changes_a_published_label(home, published, cli
 
 def test_a_version_is_judged_on_its_own_batches_after_they_are_retracted(home, published, cli):
     land(home, [dish("e")])
-    sound = build(home, *QUICK).id
+    good = build(home, *QUICK).id
     land(home, [dish(f"f{n}", title="KÃ¤sespÃ¤tzle") for n in range(12)])
     assert failures(findings(home, *QUICK)) == {"garbled_text": "blocked", "repetition": "warned"}
     garbled = VersionStore(home).all()[-1].id
@@ -223,7 +223,7 @@ def test_a_version_is_judged_on_its_own_batches_after_they_are_retracted(home, p
     refused = cli("publish", garbled)
     assert (refused.code, "garbled_text: " in refused.err, "account" in refused.err) == (3, True, False)
     assert json.loads((home.reports / garbled / "report.json").read_text())["state"] == "blocked"
-    back = cli("publish", sound)
+    back = cli("publish", good)
     assert (back.code, "holds batch 2, which has been retracted" in back.err) == (0, True)
 
 

@@ -19,10 +19,10 @@ def test_a_row_is_kept_once(home):
 def test_a_persons_notes_in_the_file_stay(home):
     store = SetAsideStore(home)
     store.path.parent.mkdir(parents=True)
-    store.path.write_text("mended up to here")
+    store.path.write_text("fixed up to here")
     store.add([ROW])
     note, row = store.path.read_text("utf-8").splitlines()
-    assert (note, json.loads(row)["file"]) == ("mended up to here", "dump/r.csv")
+    assert (note, json.loads(row)["file"]) == ("fixed up to here", "dump/r.csv")
 
 
 def test_without_rows_nothing_is_written(home):

@@ -17,7 +17,7 @@ from tests.support.history import fake_run
 
 
 def edit(remote, record, section, name, change):
-    """Changes a document among the objects, and mends every checksum on the way to it."""
+    """Changes a document among the objects, and updates every checksum on the way to it."""
     listing = json.loads(record.read_text())
     document = read_document(remote / "objects" / listing[section][name]["sha256"], format_version=9)
     change(document, listing)

@@ -101,7 +101,7 @@ def test_no_byte_of_it_is_left_and_all_else_goes_on(cli, home, versions):
         assert (outcome.code, "withdrawn" in outcome.err) == (2, True)
     assert cli("rebuild", versions[0].id).code == 0
 
-    # With another seed, only the carry can keep the splits.
+    # With another seed, only the registry can keep the splits.
     outcome = cli("build", *(f"--set={assignment}" for assignment in [*QUICK, "split.seed=5"]))
     assert outcome.code == 0, outcome.err
     rebuilt = Version(versions[0].path.with_name(outcome.out.strip()))

@@ -127,19 +127,19 @@ def _verdict(
         followed, fresh = _followed(home, stored), stored.fresh
     usual = _choose_baseline(history, version, followed)
     baseline = Baseline(usual, store.read(usual.id)) if usual else None
-    crawls, coverage, carry = read_crawls(home), read_coverage(home), current_carry(home, profile)
+    crawls, coverage, registry = read_crawls(home), read_coverage(home), current_carry(home, profile)
     key = checks_key + json_sha256(
         {
             "crawls": [asdict(crawl) for crawl in crawls],
             "coverage": [asdict(portal) for portal in coverage],
             "baseline": usual and usual.id,
-            "carry": carry and carry.name,
+            "registry": registry and registry.name,
             "fresh": fresh,
         }
     )
     if stored and stored.key == key:
         return stored
-    checked = CheckInput(home, version, parts, crawls, baseline, carry, fresh, settings, coverage)
+    checked = CheckInput(home, version, parts, crawls, baseline, registry, fresh, settings, coverage)
     verdict = run_checks(checked, key)
     return replace(verdict, baseline=followed.id) if followed and usual == version else verdict
 
