@@ -1,4 +1,4 @@
-"""Tells an amount that no household means: `500 Liter Brühe`, `250 Butter`, `1 g Kartoffeln`."""
+"""Detects an amount that no household means: `500 Liter Brühe`, `250 Butter`, `1 g Kartoffeln`."""
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
@@ -31,7 +31,7 @@ BULK_CATEGORIES = frozenset(
         "sweeteners",
     }
 )
-# Nobody weighs out two grams of these, so the unit is a slip for kg or l.
+# Nobody weighs out two grams of these, so the unit is a mistake for kg or l.
 LEAST_OF_STAPLES = 2.5
 STAPLES = frozenset(
     {"Fleisch", "Geflügel", "Fisch", "Kartoffel", "Milch", "Sahne", "Wasser", "Wein", "Nudeln"}

@@ -1,4 +1,4 @@
-"""Takes out the names of authors and users, where their place and their form leave no doubt."""
+"""Removes the names of authors and users, where their place and their form leave no doubt."""
 
 import re
 
@@ -119,7 +119,7 @@ def _unless_person(credit: re.Match[str]) -> str:
 
 
 def _without_signature(text: str) -> str:
-    """The name under a greeting or after a wish. The wish itself is another rule's."""
+    """Remove the name under a greeting or after a wish. The rule `wishes` removes the wish itself."""
     text = _SIGNATURE.sub(
         lambda found: found[0] if _is_content(found["name"] or "") else f"{found['wish']}!", text
     )

@@ -72,7 +72,7 @@ def mask_texts(texts: list[str]) -> list[str]:
 
 
 def remove_masked_sentences(text: str) -> str:
-    """Of a sentence that also instructs, all but the mask stays."""
+    """Remove each sentence with a mask. If it also instructs, remove only the mask."""
 
     def rewritten(sentence: str) -> str:
         rest = remove_masks(sentence)

@@ -1,4 +1,4 @@
-"""Runs the rules over a column of texts, and notes what each changed."""
+"""Applies the rules to a column of texts, and records what each rule changed."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -81,7 +81,7 @@ def _edit(
 
     def change(row: int, rule: str, text: str) -> None:
         if text != texts[row]:
-            edits[row] += _changes(rule, texts[row], text) if settings.list_edits else ()
+            edits[row] += _changes(rule, texts[row], text)
             texts[row] = decoded[row] = text
 
     for rule in rules:
@@ -95,7 +95,7 @@ def _edit(
 
 
 def _changes(rule: str, old: str, new: str) -> Iterator[Edit]:
-    """One for each run of sentences that differ."""
+    """Yield an edit for each run of sentences that differ."""
     before, after = _sentences(old), _sentences(new)
     bare = ([sentence.rstrip() for sentence in side] for side in (before, after))
     start, new_start = 0, 0
@@ -107,7 +107,7 @@ def _changes(rule: str, old: str, new: str) -> Iterator[Edit]:
 
 
 def _sentences(text: str) -> list[str]:
-    """Each with the space or line break after it."""
+    """Return the sentences, each with the space or line break after it."""
     return [
         sentence + (" " if number < len(sentences) else "\n")
         for sentences in map(split_sentences, text.split("\n"))
@@ -116,7 +116,7 @@ def _sentences(text: str) -> list[str]:
 
 
 def _masked(before: str, after: str) -> str:
-    """The words that went are not shown, or `edits` would publish the names that `recipes` leaves out."""
+    """Mask the removed words, so that `edits` does not publish the names that `recipes` leaves out."""
     staying = set(re.findall(r"\w+", after.lower()))
     masked = re.sub(r"\w+", lambda word: word[0] if word[0].lower() in staying else "\0", before)
     return re.sub(r"\0(?:\W*\0)*", MASK, masked)

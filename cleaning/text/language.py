@@ -3,11 +3,11 @@
 import re
 
 WORD = re.compile(r"[^\W\d_]+")
-# Enough to judge by, and it bounds the work on a long text.
+# This is enough to tell by, and it bounds the work on a long text.
 SAMPLE_CHARS = 1000
 # German in any style, clipped or dialect, reaches this share; languages without a list here do not.
 MIN_GERMAN_SHARE = 0.04
-MIN_WORDS_TO_JUDGE = 15
+MIN_WORDS = 15
 # So many different German words settle it, which spares most texts the closer look.
 CONVINCING_WORDS = 10
 
@@ -31,7 +31,7 @@ VOCABULARIES = {language: frozenset(words.split()) for language, words in COMMON
 
 
 def foreign_language(text: str) -> str | None:
-    """The language that the text seems to be in, or None if that is German."""
+    """Return the language that the text seems to be in, or None if that is German."""
     sample = text[:SAMPLE_CHARS].lower()
     if len(VOCABULARIES["German"].intersection(sample.split())) >= CONVINCING_WORDS:
         return None
@@ -42,6 +42,6 @@ def foreign_language(text: str) -> str | None:
     best = max(hits, key=hits.__getitem__)
     if best != "German" and hits[best] > 1:
         return best
-    if len(words) >= MIN_WORDS_TO_JUDGE and hits["German"] < MIN_GERMAN_SHARE * len(distinct):
+    if len(words) >= MIN_WORDS and hits["German"] < MIN_GERMAN_SHARE * len(distinct):
         return "another language"
     return None

@@ -1,4 +1,4 @@
-"""Takes out what points to a link, a portal, a blog or a video, and keeps what a cook needs of it."""
+"""Removes references to a link, a portal, a blog or a video, and keeps what a cook needs of them."""
 
 import re
 from itertools import pairwise
@@ -122,7 +122,7 @@ def _is_pointing(clause: str) -> bool:
 
 
 def _stands_alone(start: str) -> bool:
-    """Whether the start of a sentence says something to a cook, and promises no link."""
+    """Return whether the start of a sentence says something to a cook, and promises no link."""
     if _FINDING.search(start) or _PROMISE.search(start) or _CONDITION.fullmatch(f"{start},"):
         return False
     return instructs(start) or bool(re.search(r"\b(?:nehme|verwende|benutze)\b(?!.*[rR]ezept)", start))
@@ -138,7 +138,7 @@ def _aside_without_pointer(aside: re.Match[str]) -> str:
 
 
 def _only_points(sentence: str) -> bool:
-    """A sentence about finding something may name dishes and cooking; any other must not instruct at all."""
+    """Return whether a sentence gives no instruction. One about finding a recipe may name cooking."""
     words = _URL.sub("", sentence)
     if _FINDING.search(words):
         return not instructs(_RECIPE_NAME.sub(_unless_measure, _CONDITION.sub("", words)))
@@ -150,7 +150,7 @@ def _unless_measure(name: re.Match[str]) -> str:
 
 
 def _without_links(sentence: str) -> str:
-    """What is left instructs, so only the address goes."""
+    """Remove only the addresses, and the words that lead up to them."""
     if not _URL.search(sentence):
         return _PHRASE.sub("", sentence)
     rest = _LINK.sub("", _DEICTIC.sub("", sentence)).strip()

@@ -7,7 +7,7 @@ PREVIEW_LINES = 3
 
 
 def repeated_start(lines: Sequence[str], headings: Sequence[str | None]) -> int:
-    """How many of the first lines follow at once a second time, under the same headings. Mostly 0."""
+    """Count the first lines that are repeated right away, under the same headings. It is mostly 0."""
     if not lines or lines.count(lines[0]) < 2:
         return 0
     rows = [*zip(lines, headings or [None] * len(lines), strict=False)]
@@ -16,5 +16,5 @@ def repeated_start(lines: Sequence[str], headings: Sequence[str | None]) -> int:
 
 
 def is_copy(repeated: int, lines: int) -> bool:
-    """A longer run before further lines is mostly meant, as for a cake with two equal layers."""
+    """Return whether a repetition is a scraper's mistake. A cake with two equal layers means it."""
     return repeated in (PREVIEW_LINES, lines / 2)

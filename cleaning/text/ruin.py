@@ -78,7 +78,7 @@ def _objection(
 
 
 def _has_only_zeros(lines: Sequence[str]) -> bool:
-    """Some portals write `0 Salz` for a line without an amount, so a few zeros are no damage."""
+    """Return whether all amounts are 0. Some portals write `0 Salz`, so a few zeros are no damage."""
     if sum(line.startswith("0") for line in lines) < MIN_ZEROS:
         return False
     return not any(amount[0].strip("0.,") for amount in map(_AMOUNT.match, lines) if amount)

@@ -1,4 +1,4 @@
-"""Cuts a line into sentences, tells one that a cook needs, and takes others out without leaving a stump."""
+"""Splits a line into sentences, recognises an instruction, and removes a sentence cleanly."""
 
 import re
 from collections.abc import Callable
@@ -44,7 +44,7 @@ _LOOSE_END = re.compile(r"(?:[ ,;:–—…-]|\.{2,}|\b(?:und|oder|sowie|dann)$)
 
 
 def split_sentences(line: str) -> list[str]:
-    """Joined by spaces, they are the line again. In doubt, as after `z. B.`, two stay one."""
+    """Split a line so that spaces join it again. In doubt, as after `z. B.`, two sentences stay one."""
     sentences: list[str] = []
     for piece in _BREAK.split(line):
         if sentences and _is_unfinished(sentences[-1], piece):
@@ -61,13 +61,13 @@ def _is_unfinished(start: str, following: str) -> bool:
 
 
 def instructs(sentence: str) -> bool:
-    """Whether it has a cooking verb, a measure or a side dish."""
+    """Return whether a sentence has a cooking verb, a measure or a side dish."""
     sentence = _URL.sub("", sentence)
     return bool(MEASURE.search(sentence) or COOKING_VERB.search(sentence))
 
 
 def closed(start: str) -> str:
-    """The start of a sentence whose end was cut off, as a sentence."""
+    """Turn the start of a sentence whose end was cut off into a whole sentence."""
     while (shorter := _LOOSE_END.sub("", start)) != start:
         start = shorter
     if not any(map(str.isalpha, start)) or _LABEL.fullmatch(start):
@@ -90,7 +90,7 @@ def rewrite_sentences(text: str, cue: re.Pattern[str], rewrite: Callable[[str], 
 
 
 def without_orphans(before: list[str], after: list[str]) -> str:
-    """The lines `after`, less each label such as `Tipp:` whose content went."""
+    """Join the edited lines, without any label such as `Tipp:` whose content was removed."""
     kept: list[str] = []
     follower_went = False
     for old, new in zip(reversed(before), reversed(after), strict=True):

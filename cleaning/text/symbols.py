@@ -36,7 +36,7 @@ SIGN = re.compile(r"[±~≈≤≥÷] ?[\d½¼¾]|(?<=[(\[*])\*+[)\]]")
 
 
 def decode(text: str) -> str:
-    """The text as a browser shows it."""
+    """Return the text as a browser shows it."""
     # Looking for a sign is many times faster than running the pattern that needs it.
     if "&" in text:
         text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
@@ -47,7 +47,7 @@ def decode(text: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    """Without empty lines, too."""
+    """Return the text with single spaces and without empty lines."""
     for line_break in LINE_BREAKS:
         text = text.replace(line_break, "\n")
     return "\n".join([" ".join(words) for words in map(str.split, text.split("\n")) if words])

@@ -1,4 +1,4 @@
-"""Takes out `Guten Appetit!` and the like."""
+"""Removes `Guten Appetit!` and similar wishes."""
 
 import re
 

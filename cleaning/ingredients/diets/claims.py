@@ -1,4 +1,4 @@
-"""What a line says of its food beyond the name: `Sahne, vegan`, `Gemüsebrühe oder Hühnerbrühe`."""
+"""Reads what a line says of its food's diet: `Sahne, vegan`, `Gemüsebrühe oder Hühnerbrühe`."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Each product's diet and allergens: as the user or `stated/` has them, else those of its parent."""
+"""Looks up each product's diet and allergens: in the overrides, in `stated/`, else at its parent."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
@@ -18,7 +18,7 @@ _NO_LIST: dict[str, Allergens | None] = {"none": (), "unknown": None}
 
 
 class FoodFacts(NamedTuple):
-    """None is unknown."""
+    """A product's diet and allergens. None means unknown."""
 
     diet: str | None
     allergens: Allergens | None
@@ -26,7 +26,7 @@ class FoodFacts(NamedTuple):
 
 @cache
 def read_stated() -> tuple[dict[str, str], dict[str, Allergens | None]]:
-    """The diets and the allergens, each by the product's id."""
+    """Read the shipped diets and allergens, each by the product's id."""
     rows = [
         f"{line}\t".split("\t")[:3]
         for path in sorted(_FOLDER.glob("*.tsv"))

@@ -1,4 +1,4 @@
-"""Finds the product that an unlisted name is a kind of, or none: a fallback must never change the food."""
+"""Finds the product that an unlisted name is a kind of. In doubt it finds none."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ _PRODUCE = {"fruit", "vegetables", "legumes", "mushrooms", "herbs", "nuts"}
 
 
 def wider_product(name: str, matcher: Matcher) -> Product | None:
-    """Likör for "Yuzulikör", vegane Wurst for "vegane Salami", and none for "Zuckerherz"."""
+    """Return Likör for "Yuzulikör", vegane Wurst for "vegane Salami", and None for "Zuckerherz"."""
     words = split_words(name.replace("-", " "))[-_MAX_WORDS:]
     if not (found := _head(words, matcher)):
         return None
@@ -35,7 +35,7 @@ def wider_product(name: str, matcher: Matcher) -> Product | None:
 
 
 def _head(words: Sequence[TaggedWord], matcher: Matcher) -> tuple[list[str], Product] | None:
-    """The keys of what stands before the longest listed end of a name, and that end's product."""
+    """Return the keys before the longest listed end of a name, and the product of that end."""
     for start in range(1, len(words)):
         if (entry := matcher.index.find(words[start:])) and entry.product:
             return [word.key for word in words[:start]], entry.product
@@ -72,7 +72,7 @@ def _substitute(head: Product, matcher: Matcher) -> Product | None:
 
 
 def _is_kind(modifier: str, head: Product, matcher: Matcher) -> bool:
-    """Whether the first part leaves the head what it is, rather than naming what a look-alike is made of."""
+    """Return False if the first part names what an imitation is made of, as in "Marzipanmöhre"."""
     entry = matcher.compounds.modifier(modifier) if modifier else None
     if not entry or not entry.product or classify(modifier).kind is Kind.ADJECTIVE:
         is_cut = head.category == "meat" and head.name.lower() in PARTS  # "Dekoherz"

@@ -1,4 +1,4 @@
-"""The lexicon as the rest of Rezeptwerk sees it."""
+"""Offers the lexicon to the rest of Rezeptwerk: lookups by name, and each product's ancestors."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -19,7 +19,7 @@ _NO_OVERRIDES = Overrides()
 
 
 class Lexicon:
-    """Products with their spellings, once a user's overrides are applied."""
+    """The products with their spellings, after a user's overrides are applied."""
 
     def __init__(
         self, products: Sequence[Product], overrides: Overrides = _NO_OVERRIDES, region: Region = "de"
@@ -36,16 +36,16 @@ class Lexicon:
         """What the user says of each product in `[products]`, by the product's final name."""
 
     def in_region(self, region: Region) -> "Lexicon":
-        """The same products, with the words meaning what they mean there."""
+        """Return the same products, with each word in the meaning that it has in a region."""
         return self if region == self.region else Lexicon(self._unedited, self.overrides, region)
 
     def find(self, name: str) -> Product | None:
-        """The product that a name spells, up to case, number, adjective endings and word order."""
+        """Return the product that a name spells, ignoring case, number, adjective endings and word order."""
         entry = self._entry(name)
         return entry.product if entry else None
 
     def ancestors(self, name: str) -> list[str]:
-        """The wider products, nearest first. Those of an unknown name start at what it is a kind of."""
+        """Return the wider products, nearest first. For an unknown name, start at what it is a kind of."""
         product = self.find(name)
         if product and (product.parent or product.category != USER_CATEGORY):
             return self.lineage(product)
@@ -53,7 +53,7 @@ class Lexicon:
         return [head.name, *self.lineage(head)] if head and head is not product else []
 
     def may_merge(self, a: str, b: str) -> bool:
-        """False for two different products, and for a pair that the user keeps apart."""
+        """Return False for two different products, and for a pair that the user keeps apart."""
         first, second = self.find(a), self.find(b)
         if first and second:
             return first is second
@@ -65,7 +65,7 @@ class Lexicon:
         return entry is not None and entry.rule == "override"
 
     def lineage(self, product: Product) -> list[str]:
-        """The names of a product's parent, its parent, and so on."""
+        """Return the names of a product's parent, of that one's parent, and so on."""
         names = [product.name]
         while product.parent and product.parent not in names:
             names.append(product.parent)
@@ -96,5 +96,5 @@ class Lexicon:
 
 @lru_cache(maxsize=4)
 def load_lexicon(overrides: Overrides = _NO_OVERRIDES) -> Lexicon:
-    """The shipped lexicon. Overrides that contradict it raise an InputError."""
+    """Load the shipped lexicon with the overrides. Overrides that contradict it raise an InputError."""
     return Lexicon(read_products(), overrides)

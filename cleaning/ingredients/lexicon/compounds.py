@@ -16,7 +16,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 
 
 class Nouns:
-    """A list of nouns that also holds their plurals."""
+    """A set of nouns that also finds their plurals."""
 
     def __init__(self, nouns: list[str]) -> None:
         self._by_skeleton: dict[str, list[tuple[str, str]]] = {}
@@ -25,7 +25,7 @@ class Nouns:
         self.skeletons = self._by_skeleton.keys()
 
     def get(self, key: str) -> str | None:
-        """The noun as the list spells it."""
+        """Return the noun as the list spells it."""
         for other, noun in self._by_skeleton.get(skeleton(key), ()):
             if same_noun(key, other):
                 return noun
@@ -75,7 +75,7 @@ def _standard_parts(key: str) -> tuple[str, ...]:
 
 
 def _standard_first_part(word: str) -> str:
-    """One spelling for "Marillen" and "Aprikosen", and for "Himbeeren" and "Himbeer"."""
+    """Return one spelling for "Marillen" and "Aprikosen", and for "Himbeeren" and "Himbeer"."""
     key = fold(word)
     standard = _standard_parts(key)
     for part in _FIRST_PARTS:
@@ -93,7 +93,7 @@ class Compounds:
         self.splits = lru_cache(maxsize=1 << 14)(self._find_splits)
 
     def compose(self, modifier: str, head: str) -> IndexEntry | None:
-        """The entry that two keys make as a compound: "rind" and "gehacktes" make Rinderhackfleisch."""
+        """Return the entry that two keys make as a compound: "rind" + "gehacktes" is Rinderhackfleisch."""
         for head_key, _ in self._synonyms(head):
             if kinds := self._kinds_of(head_key):
                 for key, stem in self._synonyms(modifier):
@@ -103,7 +103,7 @@ class Compounds:
         return None
 
     def _find_modifier(self, key: str) -> IndexEntry | None:
-        """The product that the first part of a compound names, without its linking sound."""
+        """Return the product that the first part of a compound names, ignoring its linking letter."""
         if key in _VERB_PREFIXES:
             return None
         for form in (key, f"{key}e", key.removesuffix("s"), *map(fold, _standard_parts(key))):
@@ -112,7 +112,7 @@ class Compounds:
         return self._index.get(_FIRST_OF_STANDARD[key]) if key in _FIRST_OF_STANDARD else None
 
     def spell(self, parts: list[str]) -> str:
-        """One name for an unlisted compound, however it is hyphenated, and in the number of its head."""
+        """Return one name for an unlisted compound, whatever its hyphens and its number."""
         *front, last = [part.lower() for part in parts]
         if cut := self._cut(last, front):
             front, last = [*front, last[:cut]], last[cut:]
@@ -123,7 +123,7 @@ class Compounds:
         return "-".join(words)
 
     def link(self, noun: str) -> str:
-        """The form that a noun takes in front of another: Feigen-, Erdbeer-, Rinder-."""
+        """Return the form that a noun takes in front of another: Feigen-, Erdbeer-, Rinder-."""
         if standard := _standard_parts(fold(noun)):
             return standard[0]
         word = noun.lower()
@@ -132,7 +132,7 @@ class Compounds:
         return f"{word}n" if word.endswith("e") and not word.endswith(("ee", "se", "lle")) else word
 
     def _cut(self, word: str, front: list[str]) -> int | None:
-        """Where the last part starts in "yuzusaft", and in "orangensaft" after the food "mango"."""
+        """Return where the last part starts in "yuzusaft", or in "orangensaft" after the food "mango"."""
         for modifier, head in self.splits(fold(word))[:1]:
             if not front or (
                 head in FLAVOURED and self.modifier(fold(front[-1])) and self.modifier(modifier)
@@ -163,7 +163,7 @@ class Compounds:
         return {*self._index.skeletons, *_HEADS.skeletons}
 
     def _find_splits(self, key: str) -> tuple[tuple[str, str], ...]:
-        """The ways to cut a key before a known word, the longest such word first."""
+        """Return the ways to cut a key before a known word, the longest such word first."""
         cuts = range(2 if key.startswith(("ei", "tk")) else _MIN_PART, len(key) - _MIN_PART + 1)
         return tuple([(key[:cut], key[cut:]) for cut in cuts if self._is_head(key[cut:])])
 

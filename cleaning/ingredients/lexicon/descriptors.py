@@ -1,4 +1,4 @@
-"""Tells the words that describe a food from those that may name one. It needs no lexicon."""
+"""Tags each word as a noun, an adjective or a filler. It needs no lexicon."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ class Kind(Enum):
 
 
 class TaggedWord(NamedTuple):
-    """`stem` is the key without an adjective's ending, and the same for adjectives that mean the same."""
+    """A word with its tag. `stem` is its key without an adjective's ending; synonyms share one."""
 
     text: str
     key: str
@@ -57,7 +57,7 @@ _REGULAR_ADJECTIVE = re.compile(
 
 @lru_cache(maxsize=1 << 16)
 def classify(text: str) -> TaggedWord:
-    """A word is a noun unless a word list says otherwise. Case is no clue: many people type none."""
+    """Tag a word. It is a noun unless a word list has it. Case is ignored, since many people type none."""
     key = fold(text)
     bare = _ENDING.sub("", key)
     if stem := _STEMS.get(key) or _STEMS.get(bare) or _STEMS.get(_ENDING.sub("", bare)):
@@ -72,12 +72,12 @@ def split_words(text: str) -> tuple[TaggedWord, ...]:
 
 
 def looks_like_adjective(word: TaggedWord) -> bool:
-    """Whether an unlisted word has the shape of a participle or a derived adjective. Some nouns do too."""
+    """Return whether an unlisted word is shaped like a participle or an adjective, as some nouns are."""
     return _REGULAR_ADJECTIVE.fullmatch(word.key) is not None
 
 
 def phrase_key(words: Sequence[TaggedWord]) -> str:
-    """One key for "saure Sahne", "saurer Sahne" and "Sahne, sauer": the adjectives' stems, then the rest."""
+    """Return one key for "saure Sahne" and "Sahne, sauer": the adjectives' stems, then the other words."""
     adjectives = [word.stem for word in words if word.kind is Kind.ADJECTIVE]
     others = [word for word in words if word.kind is not Kind.ADJECTIVE]
     if not adjectives:

@@ -21,7 +21,7 @@ _warn_once = cache(logging.getLogger(__name__).warning)
 
 
 def apply_overrides(products: Sequence[Product], overrides: Overrides) -> list[IndexEntry]:
-    """All spellings, with what they stand for once the overrides hold."""
+    """Return all spellings, each with the product that it names under the overrides."""
     editor = _Editor(products, overrides.origin)
     for a, b in overrides.never_merge:
         editor.keep_apart(a, b)
@@ -46,7 +46,7 @@ def apply_overrides(products: Sequence[Product], overrides: Overrides) -> list[I
 
 
 class _Editor:
-    """Keeps the index's entries as they are, and beside them the product that owns each spelling now."""
+    """Applies overrides one by one. It leaves the index as it is, and tracks each spelling's product."""
 
     def __init__(self, products: Sequence[Product], origin: str) -> None:
         self._origin = origin
@@ -192,7 +192,7 @@ class _Editor:
         return replace(product, parent=parent.name if parent_id else None, aliases=aliases, regions=regions)
 
     def _meant(self, target: str, reason: str) -> str:
-        """A misspelt target would become a product of its own, and pass for known."""
+        """Correct a misspelt target, which would otherwise become a product of its own."""
         if self._index.find(split_words(target)) or not (corrected := self._typos.correct(fold(target))):
             return target
         product = corrected[0].spelling
@@ -204,7 +204,7 @@ class _Editor:
         return product
 
     def _spelling(self, name: str, reason: str) -> str:
-        """The listed spelling that a name is a form of. An unlisted name is listed, which shields it."""
+        """Return the listed spelling of a name. An unlisted name is added, so that no rule changes it."""
         entry = self._index.entries.get(fold(name)) or self._index.find(split_words(name))
         if entry and not entry.is_food and reason:
             self._reasons[entry.spelling] = reason

@@ -9,7 +9,7 @@ _FOLDER = Path(__file__).parent / "products"
 
 @dataclass(frozen=True, slots=True)
 class Product:
-    """`parent` is the name of the next wider product. `regions` pairs an alias with its region or "brand"."""
+    """A food as it is bought. `parent` names the next wider one; `regions` gives an alias's region."""
 
     id: str
     name: str

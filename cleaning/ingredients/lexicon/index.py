@@ -12,7 +12,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 
 
 class IndexEntry(NamedTuple):
-    """What a spelling stands for, and why. One with no product is a non-food, or a name that a user fixed."""
+    """A spelling with what it names. `product` is None for a non-food, or a name that a user fixed."""
 
     spelling: str
     name: str
@@ -23,7 +23,7 @@ class IndexEntry(NamedTuple):
 
 
 def entries_of(products: Sequence[Product]) -> list[IndexEntry]:
-    """All spellings of the lexicon, the strongest claim to a key first."""
+    """Return all spellings of the lexicon. Where two share a key, the earlier one wins."""
     entries = [IndexEntry(p.name, p.name, p, "lexicon", f"product {p.id}") for p in products]
     for p in products:
         regions = {alias: f" ({region})" for alias, region in p.regions}
@@ -37,7 +37,7 @@ def entries_of(products: Sequence[Product]) -> list[IndexEntry]:
 
 
 def regional_senses(entries: Sequence[IndexEntry], region: str) -> Iterator[IndexEntry]:
-    """The words that mean another product in a region, unless the overrides say what they mean."""
+    """Yield the words that mean another product in a region, unless the overrides define them."""
     senses = [sense.split(" = ") for sense in read_groups("regional").get(region, ())]
     spelt = {entry.spelling: entry for entry in entries} if senses else {}
     for word, product in senses:
@@ -54,7 +54,7 @@ class Index:
             self.add(entry)
 
     def add(self, entry: IndexEntry) -> None:
-        """Adds a spelling under its keys, but for those that are taken."""
+        """Add a spelling under those of its keys that are still free."""
         keys = [fold(entry.spelling)]
         if " " in entry.spelling and len(words := split_words(entry.spelling)) > 1:
             keys.append(phrase_key(words))
@@ -64,7 +64,7 @@ class Index:
                 self._keys_by_skeleton.setdefault(skeleton(key), []).append(key)
 
     def get(self, key: str) -> IndexEntry | None:
-        """The entry of a key, in singular or plural."""
+        """Return the entry of a key, in singular or plural."""
         if entry := self.entries.get(key):
             return entry
         for other in self.keys_like(key):
@@ -73,24 +73,24 @@ class Index:
         return None
 
     def keys_like(self, key: str) -> Sequence[str]:
-        """The keys that differ from this one in umlauts and endings at most."""
+        """Return the keys that differ from this one only in umlauts and endings."""
         return self._keys_by_skeleton.get(skeleton(key), ())
 
     def find(self, words: Sequence[TaggedWord]) -> IndexEntry | None:
-        """The entry that all these words spell."""
+        """Return the entry that these words spell together."""
         if len(words) < 2:
             return self.get(words[0].key) if words else None
         return self.get("".join([word.key for word in words])) or self.find_phrase(words)
 
     def find_phrase(self, words: Sequence[TaggedWord]) -> IndexEntry | None:
-        """The entry of a noun with its adjectives, which may be a compound: "Wein, weißer" is Weißwein."""
+        """Return the entry of a noun with its adjectives. "Wein, weißer" finds the compound Weißwein."""
         key = phrase_key(words)
         if entry := self.get(key):
             return entry
         return self.get(key.replace(" ", "")) if any(w.kind is Kind.ADJECTIVE for w in words) else None
 
     def ending_in(self, head: str) -> Iterator[tuple[str, IndexEntry]]:
-        """The compounds and phrases that end in this noun, each with the key of what stands before it."""
+        """Yield the compounds and phrases that end in a noun, each with the key of what precedes it."""
         tail = skeleton(head)[::-1]
         at = bisect_left(self._reversed_skeletons, tail)
         while tail and at < len(self._reversed_skeletons) and self._reversed_skeletons[at].startswith(tail):

@@ -1,4 +1,4 @@
-"""The outcome of matching a name, with the steps that led to it."""
+"""Holds the result of matching a name, with the steps that led to it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 
 @dataclass(frozen=True, slots=True)
 class MatchStep:
-    """One decision: which rule turned what into what, and on which grounds."""
+    """One decision of the matcher. `rule` is a code, and `evidence` explains it to a reader."""
 
     rule: str
     before: str
@@ -19,9 +19,9 @@ class MatchStep:
 
 
 class Match(NamedTuple):
-    """`spelling` is the name or alias that matched, and `key` its key.
+    """A matched name. `spelling` is the name or alias that matched, and `key` is its key.
 
-    `listed` is false for a name that neither the lexicon nor the user's overrides hold.
+    `listed` is False for a name that neither the lexicon nor the user's overrides hold.
     """
 
     name: str
@@ -37,19 +37,19 @@ class Match(NamedTuple):
         return self.product.category if self.product else None
 
     def after(self, *steps: MatchStep) -> "Match":
-        """This match, with earlier steps in front of its own."""
+        """Return this match with earlier steps in front of its own."""
         name, product, own, spelling, key, is_food, listed = self
         return Match(name, product, steps + own, spelling, key, is_food, listed)
 
     def to(self, entry: IndexEntry, rule: str, evidence: str) -> "Match | None":
-        """The match that a rule turns this one into. None if the entry is this food again, or a tool."""
+        """Return the match that a rule turns this one into, or None if that is the same food or a tool."""
         if entry.name == self.name or entry.rule == "non-food":
             return None
         return match_by(rule, self.name, entry, evidence).after(*self.steps)
 
 
 def match_of(written: str, entry: IndexEntry) -> Match:
-    """The match of a text that differs from the entry's spelling in no more than the index ignores."""
+    """Return the match of a text that is the entry's spelling, perhaps inflected."""
     key, steps = fold(entry.spelling), []
     if written != entry.spelling and fold(written) != key:
         steps.append(MatchStep("inflection", written, entry.spelling, "number, endings or word order differ"))
@@ -59,7 +59,7 @@ def match_of(written: str, entry: IndexEntry) -> Match:
 
 
 def match_by(rule: str, written: str, entry: IndexEntry, evidence: str) -> Match:
-    """The match of a text that a rule led to an entry."""
+    """Return the match of a text that a rule has traced to an entry."""
     return match_of(entry.spelling, entry).after(MatchStep(rule, written, entry.spelling, evidence))
 
 

@@ -1,4 +1,4 @@
-"""Matches one noun: by its spelling, as a compound, as a typo, or not at all."""
+"""Matches one noun to a product: by its spelling, as a compound, or as a typo."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -44,30 +44,30 @@ class Matcher:
         self.noun = lru_cache(maxsize=1 << 16)(self._match_noun)
 
     def phrase(self, words: Sequence[TaggedWord]) -> Match | None:
-        """The listed name that these words spell together."""
+        """Match the listed name that these words spell together."""
         entry = self.index.find(words)
         return match_of(" ".join([word.text for word in words]), entry) if entry else None
 
     def misspelt_phrase(self, words: Sequence[TaggedWord]) -> Match | None:
-        """The listed name of as many words that these are a slip away from: "Kräuter der Provance"."""
+        """Match a listed name of several words that has a typo: "Kräuter der Provance"."""
         corrected = self._typos.correct("".join([word.key for word in words]))
         if not corrected or len(corrected[0].spelling.split()) != len(words):
             return None
         return match_by("typo", " ".join([word.text for word in words]), *corrected)
 
     def head(self, key: str) -> Product | None:
-        """The product that a compound is a kind of: Likör for Yuzulikör."""
+        """Return the product that a compound is a kind of: Likör for Yuzulikör."""
         for _, head in self.compounds.splits(key[-_MAX_WORD_LENGTH:]):
             if (entry := self.index.get(head)) and entry.product:
                 return entry.product
         return None
 
     def is_from_animals(self, product: Product) -> bool:
-        """Whether a "vegan" one would be an imitation, and so another product."""
+        """Return whether a vegan version of the product would be an imitation, and so another product."""
         return not _FROM_ANIMALS.isdisjoint((product.category, product.name, *self.lineage(product)))
 
     def _match_noun(self, text: str) -> Match:
-        """The match of a word. An unlisted one gets a clean name of its own."""
+        """Match a word. An unlisted one gets a clean name of its own."""
         key = fold(text)
         if entry := self.index.get(key):
             return match_of(text, entry)
@@ -100,7 +100,7 @@ class Matcher:
         if not (product := modifier.product):
             return None
         if form := FORMS.get(head) or FORMS_BY_CATEGORY.get(product.category, FORMS).get(head):
-            return "affix", f"{form} only says how the product is cut or packed"
+            return "form", f"{form} only says how the product is cut or packed"
         key = fold(modifier.spelling)
         if any(same_noun(own, head) for _, own in (("", key), *self.compounds.splits(key))):
             return "compound", "the last part is said twice"
@@ -114,9 +114,11 @@ class Matcher:
         word = classify(first)
         if rest and (word.key in HARMLESS_MODIFIERS or word.key in BRANDS):
             return self.noun(rest).after(
-                MatchStep("affix", text, rest, f"{first} does not change the product")
+                MatchStep("form", text, rest, f"{first} does not change the product")
             )
         if rest and classify(last := text.rpartition("-")[2]).kind is not Kind.NOUN:
+            if fold(last) in NON_FOOD_ENDINGS:  # "Pralinen-Formen"
+                return None
             front = text.rpartition("-")[0]
             return self.noun(front).after(
                 MatchStep("descriptor", text, front, f"{last} does not change the product")
@@ -125,7 +127,7 @@ class Matcher:
             rest = key.removeprefix(modifier)
             match = self.noun(rest) if _MIN_REST <= len(rest) < len(key) else None
             if match and match.product and match.steps[0].rule != "typo":
-                return match.after(MatchStep("affix", text, rest, f"{modifier} does not change the product"))
+                return match.after(MatchStep("form", text, rest, f"{modifier} does not change the product"))
         return None
 
     def _as_typo(self, text: str, key: str) -> Match | None:
@@ -144,7 +146,7 @@ class Matcher:
         return match_by("typo", text, *staple) if staple else None
 
     def _as_diminutive(self, text: str, key: str) -> Match | None:
-        """The Swiss "Tomätli" and the Austrian "Würsterl". A Brötli is a Brötchen, and so no Brot."""
+        """Match the Swiss "Tomätli" and the Austrian "Würsterl". A Brötli is a Brötchen, not a Brot."""
         ending = _DIMINUTIVE.search(key)
         if not ending:
             return None

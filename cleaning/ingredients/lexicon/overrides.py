@@ -23,7 +23,7 @@ Pairs = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True, slots=True)
 class Overrides:
-    """`merge` and `rename` hold (from, to) pairs, with chains followed to their end."""
+    """The content of `overrides.toml`. `merge` and `rename` pair each name with its final target."""
 
     not_food: tuple[str, ...] = ()
     never_merge: Pairs = ()
@@ -36,7 +36,7 @@ class Overrides:
 
 
 def parse_overrides(text: str, origin: str) -> Overrides:
-    """Reads the file's text. Any mistake raises an InputError that starts with `origin`."""
+    """Parse the file's text. Any mistake raises an InputError that starts with `origin`."""
     try:
         return _read(tomllib.loads(text.removeprefix("\ufeff")), origin)
     except tomllib.TOMLDecodeError as error:

@@ -1,4 +1,4 @@
-"""Keys that ignore how a name is typed, and the endings of German nouns."""
+"""Makes keys that ignore how a name is typed, and compares the endings of German nouns."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ _SHARP_S = re.compile(r"(wei|sü|gro|grie|klo|klö|spie|\bfu|nsfu|efu|sfu|fü(?=
 
 @lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
-    """The key of a text: without case, accents, spaces and punctuation, with ä as ae and ß as ss."""
+    """Return a text's key: without case, accents, spaces and punctuation, with ä as ae and ß as ss."""
     key = text.casefold().replace(" ", "")
     if not key.isascii():
         key = unicodedata.normalize("NFC", key)
@@ -26,13 +26,13 @@ def fold(text: str) -> str:
 
 
 def capitalise(word: str) -> str:
-    """One spelling of a noun whatever its case. Upper case loses ß, so it is restored where it is certain."""
+    """Return one spelling of a noun, whatever its case. An ß is restored where it is certain."""
     return _SHARP_S.sub(r"\1ß", word.upper().casefold()).capitalize()
 
 
 @lru_cache(maxsize=1 << 14)
 def skeleton(key: str) -> str:
-    """What all inflections of a key share. Unrelated words may share it too: it only finds candidates."""
+    """Return the stem that all inflections of a key share. Unrelated words may share it too."""
     return without_umlauts(key).rstrip("enrs")
 
 
@@ -57,7 +57,7 @@ def likely_plurals(key: str) -> tuple[str, ...]:
 
 
 def is_plural(plural: str, singular: str) -> bool:
-    """Whether one key is a regular plural, or a dative plural, of the other."""
+    """Return whether one key is a regular plural, or a dative plural, of the other."""
     if plural.startswith(singular):
         ending = plural[len(singular) :]
         if ending == "s":
@@ -78,12 +78,12 @@ def is_plural(plural: str, singular: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def same_noun(a: str, b: str) -> bool:
-    """Whether two keys differ in number at most."""
+    """Return whether two keys are equal, or differ only in number."""
     return a == b or is_plural(a, b) or is_plural(b, a)
 
 
 def same_modifier(a: str, b: str) -> bool:
-    """Whether two keys are one noun in front of a compound: Rind, Rinds and Rinder; Kirsch and Kirschen."""
+    """Return whether two keys are the same first part of a compound: Rind, Rinds and Rinder."""
     if same_noun(a, b):
         return True
     stem = skeleton(a)

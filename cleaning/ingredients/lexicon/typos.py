@@ -12,7 +12,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.index import Index, IndexEntry
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import likely_plurals
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_keys
 
-# Short words lie too close together (Bier and Eier, Mett and Fett): a slip is corrected in longer ones only.
+# Short words lie too close together (Bier and Eier, Mett and Fett): a typo is corrected in longer ones only.
 _MIN_LENGTH = 5
 _MIN_LENGTH_FOR_MISSING_LETTER = 6
 _MIN_LENGTH_FOR_SIMILAR_LETTER = 7
@@ -43,7 +43,7 @@ def _sound(key: str) -> str:
 
 
 def _initial(key: str) -> str:
-    """People get the first sound right, though they may spell it c, k or z."""
+    """Return the first sound, which people get right, though they may spell it c, k or z."""
     return _sound(key[0]).replace("z", "k")
 
 
@@ -53,16 +53,16 @@ class Typos:
         self._candidates = lru_cache(maxsize=1 << 10)(self._find_candidates)
 
     def correct(self, key: str) -> tuple[IndexEntry, str] | None:
-        """The one product that a key is a slip away from, and the kind of slip."""
+        """Return the one product that a key is a typo of, and the kind of typo."""
         if len(key) < _MIN_LENGTH:
             return None
         initial = _initial(key)
         entries, candidates = self._keys_by_initial[initial], self._candidates(initial, len(key))
         near = process.extract(key, candidates, scorer=OSA.distance, score_cutoff=2, limit=8)
         found = {
-            entries[other].name: (entries[other], slip)
+            entries[other].name: (entries[other], typo)
             for other, distance, _ in near
-            if distance == near[0][1] and (slip := self._slip(key, other, distance))
+            if distance == near[0][1] and (typo := self._typo_kind(key, other, distance))
         }
         return found.popitem()[1] if len(found) == 1 else None
 
@@ -74,7 +74,7 @@ class Typos:
         found = {entry.name: entry for entry in entries if entry}
         return (found.popitem()[1], "close to a very frequent word") if len(found) == 1 else None
 
-    def _slip(self, key: str, other: str, distance: float) -> str | None:
+    def _typo_kind(self, key: str, other: str, distance: float) -> str | None:
         written, meant = _sound(key), _sound(other)
         if written == meant:
             return SAME_SOUND
@@ -98,7 +98,7 @@ class Typos:
         return "one wrong letter" if length >= _MIN_LENGTH_FOR_WRONG_LETTER else None
 
     def _length_of_differing_part(self, key: str, other: str) -> int:
-        """Birkensaft and Birnensaft are long, but the words in which they differ are not."""
+        """Return the length of the part in which two compounds differ: Birken, for Birkensaft."""
         shared_start = Prefix.similarity(key, other)
         shared_end = Postfix.similarity(key, other)
         end = next((n for n in range(shared_end, 2, -1) if self._index.get(other[-n:])), 0)

@@ -8,7 +8,7 @@ _FOLDER = Path(__file__).parent / "words"
 
 
 def read_groups(name: str) -> dict[str, list[str]]:
-    """The lines `group: entry; entry` of a list. A group may take several lines; `#` starts a comment."""
+    """Read a list's lines `group: entry; entry`. A group may take several lines; `#` starts a comment."""
     groups: dict[str, list[str]] = {}
     for line in (_FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
@@ -18,7 +18,7 @@ def read_groups(name: str) -> dict[str, list[str]]:
 
 
 def read_keys(name: str) -> dict[str, frozenset[str]]:
-    """The groups of a list, with each entry folded to its key."""
+    """Read the groups of a list, with each entry folded to its key."""
     return {group: frozenset(map(fold, entries)) for group, entries in read_groups(name).items()}
 
 

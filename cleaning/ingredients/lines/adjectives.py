@@ -29,7 +29,7 @@ class Adjectives:
         self._kinds = lru_cache(maxsize=1 << 14)(self._find_kinds)
 
     def select(self, food: Match, adjectives: Sequence[TaggedWord]) -> tuple[Match, list[TaggedWord]]:
-        """The finest product that the adjectives select, and those of them that did so."""
+        """Return the finest product that the adjectives select, and the adjectives that did so."""
         if wider := self._without_colour(food, adjectives):
             food, adjectives = wider, [word for word in adjectives if word.stem not in COLOURS]
         left = _candidates(food, adjectives)
@@ -49,7 +49,7 @@ class Adjectives:
         return food, used
 
     def _without_colour(self, food: Match, adjectives: Sequence[TaggedWord]) -> Match | None:
-        """For "Paprika rot und gelb", one buys peppers."""
+        """Return the colourless product if several colours are named: "Paprika rot und gelb"."""
         others = {word.stem for word in adjectives} & COLOURS
         if not others or food.category != "vegetables" or not food.product or not food.product.parent:
             return None
@@ -65,7 +65,7 @@ class Adjectives:
         return None
 
     def _find_kinds(self, key: str, name: str) -> dict[str, IndexEntry]:
-        """The entries that end in the food, by what precedes it. "frischer Käse" wins over Frischkäse."""
+        """Map what may precede a food to the entry that it makes. "frischer Käse" wins over Frischkäse."""
         kinds: dict[str, IndexEntry] = {}
         for noun in dict.fromkeys((key, fold(name))):
             found = self._lexicon.matcher.index.ending_in(noun)
@@ -74,7 +74,7 @@ class Adjectives:
         return kinds
 
     def _as_variant(self, food: Match, word: TaggedWord) -> Match | None:
-        """An unlisted product that must not pass for the plain one: "kandierte Feige"."""
+        """Return an unlisted product that must not pass for the plain one: "kandierte Feige"."""
         adjective, categories, already = _DISTINCT[word.stem]
         lineage = self._lexicon.lineage(food.product) if food.product else []
         if {food.category, food.name, *lineage}.isdisjoint(categories):
@@ -92,7 +92,7 @@ class Adjectives:
 
 
 def _candidates(food: Match, adjectives: Sequence[TaggedWord]) -> list[TaggedWord]:
-    """Those that may select a product, the weightiest first. Several colours cancel each other."""
+    """Return the adjectives that may select a product, strongest first. Several colours cancel out."""
     left = list(adjectives[:_MAX_ADJECTIVES])
     if food.category in ("vegetables", "fruit"):
         is_fresh = any(word.stem in ("frisch", "fein", "reif") for word in left)

@@ -31,7 +31,7 @@ REMARKS = (Link.WITH, Link.MANNER, Link.PURPOSE, Link.ASIDE)
 
 
 class Clause(NamedTuple):
-    """`opener` is the punctuation before it, as one of `(),:` or empty. `written` includes the link."""
+    """A part of a line. `opener` is the punctuation before it, and `written` includes its link."""
 
     link: Link
     opener: str
@@ -91,7 +91,7 @@ class ClauseReader:
 
 @lru_cache(maxsize=1 << 16)
 def _split_at_links(segment: str) -> tuple[tuple[Link, str, str], ...]:
-    """The link, the whole text and the text after the link of each clause between two punctuation marks."""
+    """Split the text between two punctuation marks into each clause's link, whole text and rest."""
     first, *pieces = _MARKER.split(segment)
     found = [(Link.NONE, first, first)] if first else []
     links = [
@@ -113,7 +113,7 @@ def _split_at_links(segment: str) -> tuple[tuple[Link, str, str], ...]:
 
 
 def _ends_remark(remark: str, link: Link, text: str, following: list[Link]) -> bool:
-    """True in "Fett für die Form und Mehl zum Bestäuben", false in "Fisch mit Kopf und Haut"."""
+    """Return True in "Fett für die Form und Mehl zum Bestäuben", False in "Fisch mit Kopf und Haut"."""
     if link is Link.OR and (words := split_words(text)) and words[0].kind is Kind.NOUN:
         # "Öl zum Braten oder Butter" and "Schinken in Streifen oder Speck", but no second verb or cut.
         said = remark.lower().split()

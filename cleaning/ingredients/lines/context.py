@@ -23,7 +23,7 @@ class ParsedLine:
 
 
 def split_links(text: str) -> tuple[str, ParsedLine]:
-    """The text without the words that tie it to a neighbour, and a line without food that has those ties."""
+    """Remove the words that tie a line to its neighbour, and return those ties as an empty line."""
     if end := _OPEN_END.search(text):
         text = text[: end.start()]
     if start := _OPEN_START.match(text):
@@ -32,7 +32,7 @@ def split_links(text: str) -> tuple[str, ParsedLine]:
 
 
 def in_context(lines: Iterable[ParsedLine]) -> list[ParsedLine]:
-    """A line that offers an alternative loses its foods to the `alternatives` of the food before it."""
+    """Give each line its heading, and move a food after "oder" to the alternatives of the one before."""
     found: list[ParsedLine] = []
     heading: str | None = None
     chosen: int | None = None  # the line that an alternative would stand in for

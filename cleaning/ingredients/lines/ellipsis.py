@@ -64,7 +64,7 @@ def _listed(modifier: str, head: str, matcher: Matcher) -> str | None:
 
 
 def _joined(modifier: str, head: str, matcher: Matcher) -> str:
-    """Tries the head's own last part too: "Fischfilet (Schollen-)" is Schollenfilet."""
+    """Join a half word to a head, or to its last part: "Fischfilet (Schollen-)" is Schollenfilet."""
     key = fold(head)
     for tail in (key, *(tail for _, tail in matcher.compounds.splits(key))):
         if (entry := matcher.compounds.compose(fold(modifier), tail)) and entry.product:

@@ -1,4 +1,4 @@
-"""Walks through the clauses of a line and decides what each does: name a food, narrow one, or remark."""
+"""Goes through a line's clauses and decides for each: it names a food, narrows one, or is a note."""
 
 import re
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ _ET_CETERA = ("etc", "usw", "ä")
 
 @dataclass(slots=True)
 class Item:
-    """A food of the line while it is being read. `first` is what it was before any clause narrowed it."""
+    """A food of the line while it is being parsed. `first` is its match before any clause narrowed it."""
 
     first: Match
     food: Match
@@ -56,7 +56,7 @@ class Item:
 
 
 class ClauseWalk:
-    """The reading of one line, from the clause that names its first food."""
+    """Parses one line, starting at the clause that names its first food."""
 
     def __init__(self, narrower: Narrower, clauses: list[Clause], start: int, opening: Clause) -> None:
         self._narrower, self._clauses, self._at = narrower, clauses, start
@@ -94,7 +94,7 @@ class ClauseWalk:
         return self._items
 
     def _read(self, clause: Clause) -> bool:
-        """Whether the clause went into a name. If not, it is a note."""
+        """Apply a clause. Return True if it went into a name, and False if it is a note."""
         phrase, target = clause.phrase, self._target
         if self._is_share(clause):
             return False
@@ -149,7 +149,7 @@ class ClauseWalk:
         return item
 
     def _read_parts(self, clause: Clause) -> bool:
-        """Collects the parts of "Zitrone oder Limette, Saft und Schale", which hold for all alternatives."""
+        """Collect the parts of "Zitrone oder Limette, Saft und Schale", which hold for each alternative."""
         item, parts = self._item, clause.phrase.parts
         if not parts or (
             clause.phrase.food and clause.phrase.food.product and clause.phrase.noun not in PARTS
@@ -166,7 +166,7 @@ class ClauseWalk:
         return False
 
     def _read_gloss(self, clause: Clause) -> bool:
-        """After an unknown word, a slash brings its translation: "Zalm / Lachs"."""
+        """Read the translation that follows an unknown word and a slash: "Zalm / Lachs"."""
         item, food = self._item, clause.phrase.food
         is_gloss = clause.written.startswith("/") and not item.food.listed and not clause.phrase.doubtful
         if not is_gloss or not food or not food.product:
@@ -241,7 +241,7 @@ class ClauseWalk:
         return clause.link is Link.AND or (not phrase.others and self._is_list(clause))
 
     def _adds_seasoning(self, phrase: Phrase) -> bool:
-        """Whatever follows "Salz, Pfeffer," is a further food, and "Salz, Curry" is no Currysalz."""
+        """Return whether a phrase continues a list after salt or pepper: "Salz, Curry" is two foods."""
         food = phrase.food
         has_begun = any(item.first.name in ("Salz", "Pfeffer") for item in self._items)
         if not has_begun or not food or not food.is_food or phrase.noun in PARTS or self._enumerating:
@@ -253,7 +253,7 @@ class ClauseWalk:
         return food.listed and not phrase.others and not self._ends_in_or()
 
     def _is_list(self, clause: Clause) -> bool:
-        """Whether a comma separates ingredients, rather than a food from its description."""
+        """Return whether a comma separates two foods, rather than a food from its description."""
         first, food = self._item.first, clause.phrase.food
         assert food
         if clause.phrase.noun in PARTS or self._ends_in_or():
@@ -276,7 +276,7 @@ class ClauseWalk:
         return any(first.category in group and food.category in group for group in _LISTED_TOGETHER)
 
     def _offers_more(self, clause: Clause) -> bool:
-        """Whether a food is an alternative with no "oder" before it: "Käse (Gouda, Edamer)"."""
+        """Return whether a food is an alternative with no "oder" before it: "Käse (Gouda, Edamer)"."""
         item, food = self._item, clause.phrase.food
         if not food or not food.product or clause.phrase.doubtful:
             return False
@@ -289,12 +289,13 @@ class ClauseWalk:
         for clause in self._clauses[self._at :]:
             if clause.link is Link.AND:
                 return False
-            if not clause.in_brackets and (clause.link is Link.OR or _ends_open(clause.text)):
+            offers_food = clause.link is Link.OR and (clause.phrase.food or not clause.phrase.adjectives)
+            if not clause.in_brackets and (offers_food or _ends_open(clause.text)):
                 return True
         return False
 
     def _is_one_of_many(self, clause: Clause) -> bool:
-        """Whether the clause is part of an enumeration such as "(Petersilie, Dill und Kerbel)"."""
+        """Return whether the clause is part of an enumeration such as "(Petersilie, Dill und Kerbel)"."""
         names = {
             other.phrase.food.name
             for other in self._clauses[max(1, self._at - 1) : self._at + 2]
@@ -304,7 +305,7 @@ class ClauseWalk:
         return len(names - {self._item.first.name}) > 1
 
     def _is_share(self, clause: Clause) -> bool:
-        """A clause on some of the food only: "Zucker (8 g davon Vanillezucker)", "Hack, Rind und Schwein"."""
+        """Return whether a clause is about a share of the food: "Zucker (8 g davon Vanillezucker)"."""
         if _is_animal(clause) and self._item.first.key not in ANIMALS:
             around = self._clauses[self._at - 1 : self._at + 2]
             return any(_is_animal(a) and _is_animal(b) and b.link is not Link.OR for a, b in pairwise(around))
@@ -315,7 +316,7 @@ class ClauseWalk:
         return _has_amount(clause) and "davon" in clause.text.lower() and not clause.phrase.parts
 
     def _is_about_the_food(self) -> bool:
-        """Whether "evtl." or "nach Belieben" is, rather than about "mehr", "mit Schale" or an alternative."""
+        """Return whether "evtl." refers to the food, not to "mehr", "mit Schale" or an alternative."""
         around = self._clauses[max(1, self._at - 1) : self._at + 2]
         following = self._clauses[self._at + 1 : self._at + 2]
         runs_on = any(not clause.opener and clause.link is not Link.PURPOSE for clause in following)
@@ -333,7 +334,7 @@ def _is_plain(clause: Clause) -> bool:
 
 
 def _is_of_plants(clause: Clause) -> bool:
-    """What makes an imitation of "Salami": "aus Seitan", "(Tofu)", "auf Sojabasis"."""
+    """Return whether a clause makes the food an imitation: "aus Seitan", "(Tofu)", "auf Sojabasis"."""
     if clause.link is Link.MANNER:
         return any(word.stem == _VEGAN.stem for word in clause.phrase.adjectives)
     explains = clause.link is Link.OF or (clause.link is Link.NONE and clause.opener == "(")

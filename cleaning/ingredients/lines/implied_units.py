@@ -16,7 +16,7 @@ _WORD_ENDS = {
 # The shorter spellings are abbreviations, which no word ends in.
 _WORD_END = re.compile(rf"(?<=...)(?:{'|'.join(end for end in _WORD_ENDS if len(end) > 3)})$")
 _NO_UNIT = re.compile(rf"(?:{'|'.join(map(fold, _LISTS['no unit']))})(?:e?[ns]?)$")
-_NAMING_RULES = ("lexicon", "alias", "inflection", "affix", "compound", "typo", "override")
+_NAMING_RULES = ("lexicon", "alias", "inflection", "form", "compound", "typo", "override")
 _PREPOSITION = re.compile(r"\b(?:in|im|am|aus|als|mit|ohne|vo[nm]|zu[mr]?|für|pro|je|oder|d\w\w)\b|\d", re.I)
 CUTS = frozenset(_LISTS["cut"])
 

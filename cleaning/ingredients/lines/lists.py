@@ -16,7 +16,7 @@ _SLASH = re.compile(r"(?<![0-9])/")
 
 
 def with_commas(text: str, matcher: Matcher) -> str:
-    """The text, with its lists written as lists."""
+    """Rewrite a list that has slashes, hyphens or only spaces between its foods."""
     if "/" in text:
         text = _MIXED_MEAT.sub("gemischt", text)
         if _is_list(pieces := _SLASH.split(text), matcher):
@@ -27,7 +27,7 @@ def with_commas(text: str, matcher: Matcher) -> str:
 
 
 def _is_list(pieces: list[str], matcher: Matcher) -> bool:
-    """Between seasonings a slash means "and" if one is salt or pepper. "Oregano / Majoran" is a choice."""
+    """Return whether slashes mean "and", as after salt or pepper. "Oregano / Majoran" is a choice."""
     foods = []
     for piece in pieces:
         nouns = (matcher.noun(word.text) for word in split_words(piece) if word.kind is Kind.NOUN)
@@ -50,12 +50,14 @@ def _split_unless_compound(word: str, matcher: Matcher) -> list[str]:
 
 
 def _separated(run: str, matcher: Matcher) -> str:
-    """Foods in a row are no compound if they start with salt or pepper, or hold both."""
+    """Put commas between foods in a row, if they start with salt or hold both salt and pepper."""
     words = [part for word in run.split() for part in _split_unless_compound(word, matcher) if part]
     nouns = {at: word for at, word in enumerate(map(classify, words)) if word.kind is Kind.NOUN}
     foods = {at: food.name for at, word in nouns.items() if (food := matcher.noun(word.text).product)}
     names = set(foods.values())
-    if not (names >= _SALT_AND_PEPPER or (foods.get(0) in _SALT_AND_PEPPER and len(names) > 2)):
+    second = matcher.noun(words[1]).product if foods.get(0) == "Salz" and 1 in foods else None
+    is_pair = second and second.category in ("spices", "herbs") and "Salz" not in matcher.lineage(second)
+    if not (is_pair or names >= _SALT_AND_PEPPER or (foods.get(0) in _SALT_AND_PEPPER and len(names) > 2)):
         return run
     return "".join(f"{', ' if {at - 1, at} <= foods.keys() else ' '}{word}" for at, word in enumerate(words))[
         1:

@@ -38,7 +38,7 @@ class Narrower:
         self._wide = {product.parent for product in lexicon.products}
 
     def by_wording(self, food: Match, clause: str) -> Match | None:
-        """The listed name that a food makes with the next clause: "Erbsen" and "mit Möhren"."""
+        """Return the listed name that a food makes with the next clause: "Erbsen" and "mit Möhren"."""
         part = _NAMED_PART.search(clause)
         tail = _key(part[1] or part[2] if part else clause)
         if len(tail) < 3:
@@ -53,15 +53,24 @@ class Narrower:
         return None
 
     def by_neighbours(self, food: Match, phrase: Phrase) -> Match:
-        """The food, narrowed by the other nouns of its own clause: "Käse Gouda", "Saft 1 Zitrone"."""
+        """Narrow a food by the other nouns of its own clause: "Käse Gouda", "Saft 1 Zitrone"."""
         for word in () if phrase.doubtful else phrase.others:
             other = self._matcher.noun(word.text)
             narrower = self._to_kind(food, other) or self.by_parts(food, [word.key])
-            food = narrower or self._by_modifier(food, word.key) or food
+            food = narrower or self._by_modifier(food, word.key) or self._by_head(food, word.key) or food
         return food
 
+    def _by_head(self, food: Match, head: str) -> Match | None:
+        """Return the listed compound of a name's noun with a head: "schwarze Johannisbeer Saft"."""
+        entry = (
+            self._compose(fold(food.name.split()[-1]), head)
+            if " " in food.name and head in FLAVOURED
+            else None
+        )
+        return food.to(entry, "narrower", f"the same parts: {food.name} + {head}") if entry else None
+
     def by_clause(self, food: Match, clause: Clause, *, is_first: bool) -> Match | None:
-        """The food that a clause makes of this one. `is_first` says that nothing has narrowed it yet."""
+        """Narrow a food by a later clause. `is_first` says that nothing has narrowed it yet."""
         phrase, link = clause.phrase, clause.link
         if not food.is_food and food.key not in VAGUE:  # "Flüssigkeit (Brühe)" names a food after all
             return None
@@ -86,19 +95,19 @@ class Narrower:
         return found
 
     def as_variant(self, food: Match, clause: Clause) -> Match | None:
-        """What a clause after "oder" or in a list would make of the food, had it stood first."""
+        """Return what a clause after "oder" or in a list would make of the food, had it stood first."""
         phrase = clause.phrase
         kind = self._to_kind(food, phrase.food) if phrase.food and not phrase.doubtful else None
         parts = [word.key for word in phrase.others[:1]] or [phrase.noun]
         return kind or self.by_parts(food, parts) or self._by_nouns(food, phrase)
 
     def by_parts(self, food: Match, parts: Sequence[str]) -> Match | None:
-        """The one part that is asked for. For "Saft und Schale", one buys the fruit."""
+        """Return the one part that is asked for. "Saft und Schale" gives None, since one buys the fruit."""
         found = {match.name if match else None: match for match in (self._by_part(food, p) for p in parts)}
         return found.popitem()[1] if len(found) == 1 else None
 
     def to_whole(self, food: Match, part: str) -> Match | None:
-        """The fruit that "Zitronensaft" comes from, if the line goes on to ask for another part of it."""
+        """Return the fruit that "Zitronensaft" comes from, if the line also asks for another part of it."""
         for modifier, head in self._matcher.compounds.splits(food.key):
             fruit = self._matcher.compounds.modifier(modifier) if head in PARTS else None
             if fruit and (other := self._compose(modifier, part)) and other.name != food.name:
@@ -106,7 +115,7 @@ class Narrower:
         return None
 
     def is_related(self, food: Match, other: Match) -> bool:
-        """Whether one food is the other, a kind of it, or made from it."""
+        """Return whether one food is the other, a kind of it, or made from it."""
         return bool(
             food.name == other.name
             or self._is_kind(food, other)
@@ -118,7 +127,7 @@ class Narrower:
         return self._lexicon.is_kind_of(food.product, wider.name)
 
     def _to_kind(self, food: Match, other: Match) -> Match | None:
-        """An unknown kind replaces a wide name only: "Käse (Alpenkäse)", not "Kiwi (Goldkiwi)"."""
+        """Narrow a food to a kind of it. An unknown kind replaces only a wide name: "Käse (Alpenkäse)"."""
         if not other.is_food or other.name == food.name:
             return None
         if not other.listed and food.product and food.name not in self._wide and food.key not in FLAVOURED:
@@ -131,7 +140,7 @@ class Narrower:
         return None
 
     def _to_derivative(self, food: Match, other: Match) -> Match | None:
-        """The other food, if its name starts with this one: "Ei, davon das Eigelb"."""
+        """Return the other food if its name starts with this one: "Ei, davon das Eigelb"."""
         key, nouns = _key(other.name), (food.key, _key(food.name))
         if other.name != food.name and any(key[:2] == noun[:2] for noun in nouns):
             starts = (key[:cut] for cut in range(2, len(key) - 2))
@@ -140,7 +149,7 @@ class Narrower:
         return None
 
     def _to_meant(self, food: Match, other: Match, clause: Clause) -> Match | None:
-        """The known food after an unknown or a vague name: "Gewürz (Sumach)"."""
+        """Return the known food after an unknown or a vague name: "Gewürz (Sumach)"."""
         if other.name == food.name or self._is_kind(food, other):
             return None
         if food.key not in VAGUE:
@@ -159,21 +168,21 @@ class Narrower:
         return None
 
     def _by_modifier(self, food: Match, modifier: str) -> Match | None:
-        """The listed compound with another noun in front: "Mehl, Dinkel"."""
+        """Return the listed compound with another noun in front: "Mehl, Dinkel"."""
         entry = self._compose(modifier, food.key)
         for suffix in _KIND_SUFFIXES if not entry and modifier.endswith(_KIND_SUFFIXES) else ():
             entry = entry or self._compose(modifier.removesuffix(suffix), food.key)
         return food.to(entry, "narrower", f"the same parts: {modifier} + {food.key}") if entry else None
 
     def _by_part(self, food: Match, part: str) -> Match | None:
-        """The listed compound with a part behind: "Zitrone, Saft davon", "Lammfleisch, Keule"."""
+        """Return the listed compound with a part at its end: "Zitrone, Saft davon", "Lammfleisch, Keule"."""
         if part not in PARTS:
             return None
         entry = self._compose(food.key, part) or self._compose(food.key.removesuffix("fleisch"), part)
         return food.to(entry, "narrower", f"the same parts: {food.key} + {part}") if entry else None
 
     def _by_flavour(self, food: Match, other: Match) -> Match | None:
-        """An unlisted compound of two known words: "Sirup (Yuzu)", "Leber vom Reh"."""
+        """Return an unlisted compound of two known words: "Sirup (Yuzu)", "Leber vom Reh"."""
         is_flavour = food.key in FLAVOURED and other.category in _FLAVOURS
         is_animal = food.key in PARTS and other.category in _ANIMALS
         heads = [head for _, head in self._matcher.compounds.splits(other.key)]

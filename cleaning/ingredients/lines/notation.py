@@ -23,6 +23,8 @@ _REWRITES = [
         (rf"({_NUMBER}) ?([^\W\d]+)\.? ?(?:-|bis) ?({_NUMBER}) ?\3\b", r"\2-\4 \3"),
         # 1geh.TL
         (rf"({_NUMBER}) ?geh\.(?=\w)", r"\2 geh. "),
+        # 1 TL (gestrichen)
+        (rf"({_NUMBER}) ?(\w+\.?) \((gestrichen|gehäuft)\)", r"\2 \4 \3"),
         # 1 und 1/2
         (r"([0-9]+) ?(?:und|u\.|\+|&) ?([1-3]/[2-8]|[½⅓⅔¼¾])(?![0-9])", r"\2 \3"),
         # 1 400-g-Dose, 2 400g Dosen
@@ -35,16 +37,16 @@ _REWRITES = [
         (r"(zwei|drei|vier|fünf)(?:und)?einhalb\b", r"\2-1/2"),
     )
 ]
-# "1Möhre", but not "405er" or "3fach".
-_NUMBER_BEFORE_WORD = re.compile(r"(?<=[0-9])(?!fach|prozent|ig)(?=[^\W\d]{4})", re.IGNORECASE)
+# "1Möhre" and "Quark40%", but not "405er" or "3fach".
+_NUMBER_AT_WORD = re.compile(r"[0-9](?!fach|prozent|ig)(?=[^\W\d]{4})|(?<=[^\W\d]{3})[^\W\d](?=[0-9])", re.I)
 _LONG_DECIMAL = re.compile(r"[0-9]{1,7}[.,][0-9]{10,}")
 
 
 def standard_notation(text: str) -> str:
-    """A tidy line, with its amount written in the usual way."""
+    """Rewrite the amount of a tidied line in the usual way."""
     if not text.isascii():
         text = _RAISED_FRACTION.sub(lambda match: f" {match[1]}/{match[2]}".translate(_RAISED), text).strip()
-    text = _NUMBER_BEFORE_WORD.sub(" ", text)
+    text = _NUMBER_AT_WORD.sub(r"\g<0> ", text)
     for pattern, standard in _REWRITES:
         # Much faster than `sub` where nothing matches, which is nearly always.
         if match := pattern.match(text):
@@ -53,14 +55,14 @@ def standard_notation(text: str) -> str:
 
 
 def read_quantity(text: str) -> Quantity:
-    """Also reads all digits of the 0.33333334326744 that a program makes of a third."""
+    """Split off the quantity, also one with many digits, such as a program's 0.33333334326744."""
     if match := _LONG_DECIMAL.match(text):
         return replace(split_quantity(f"1{text[match.end() :]}"), amount=float(match[0].replace(",", ".")))
     return split_quantity(text)
 
 
 def trailing_quantity(text: str) -> Quantity | None:
-    """The quantity that a text such as "3 Stk." is, with nothing after it."""
+    """Read a text that is a quantity and nothing else, such as "3 Stk."."""
     # Without a food after it, a unit would be taken for one: "3 Wurzeln".
     quantity = read_quantity(standard_notation(f"{text} _"))
     return replace(quantity, rest="") if quantity.amount is not None and quantity.rest == "_" else None

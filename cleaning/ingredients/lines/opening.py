@@ -7,7 +7,7 @@ from rezeptwerk.cleaning.ingredients.lines.phrases import PhraseReader
 
 
 def find_opening(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Clause] | None:
-    """The clause with its position. None if the line names no food."""
+    """Return the position and the clause of the first food, or None if the line names no food."""
     found: tuple[int, Clause] | None = None
     for at, clause in enumerate(clauses):
         if clause.link is Link.MANNER:
@@ -31,7 +31,7 @@ def _misspelt(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Clause
 
 
 def _after_measure(clauses: list[Clause]) -> tuple[int, Clause] | None:
-    """The food of "2 EL mit Tomatenmark" and "mehr als 1 Liter Wasser", where nothing else is named."""
+    """Find the food in "2 EL mit Tomatenmark" and "mehr als 1 Liter Wasser"."""
     for at, clause in enumerate(clauses[:2]):
         is_introduced = clause.link is Link.WITH or (at and clause.written.lower().startswith("als "))
         if is_introduced and not clause.in_brackets and clause.phrase.food and clause.phrase.food.product:
@@ -40,7 +40,7 @@ def _after_measure(clauses: list[Clause]) -> tuple[int, Clause] | None:
 
 
 def _yields(first: Clause, later: Clause, between: list[Clause]) -> bool:
-    """Whether a clause only looked like the food, since a later one names it."""
+    """Return whether a clause only looked like the food, and a later one names it."""
     phrase = first.phrase
     if not phrase.food or not later.phrase.food or not later.phrase.food.product or later.in_brackets:
         return False
@@ -59,7 +59,7 @@ def _yields(first: Clause, later: Clause, between: list[Clause]) -> bool:
 
 
 def _after_manner(text: str) -> str:
-    """The words after the manner in "in Öl eingelegte Tomaten" and "à 400 g Mais"."""
+    """Return the words that name the food in "in Öl eingelegte Tomaten" and "à 400 g Mais"."""
     words = split_words(text)
     for at in range(1, len(words)):
         if words[at].text[0].isdigit() or (at > 1 and words[at].kind is not Kind.NOUN):

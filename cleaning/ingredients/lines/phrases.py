@@ -93,7 +93,7 @@ class PhraseReader:
         )
 
     def as_misspelt(self, phrase: Phrase) -> Phrase:
-        """The phrase, if its last adjective is a misspelt food that only has the shape of one: "Honiig"."""
+        """Read the last adjective as a misspelt food, if it only has an adjective's shape: "Honiig"."""
         for word in phrase.adjectives[-1:]:
             if word.kind is Kind.NOUN and (food := self._matcher.noun(word.text)).product:
                 return Phrase(food, food.key, phrase.adjectives[:-1])
@@ -116,7 +116,7 @@ class PhraseReader:
         return _Role.NOUN
 
     def _is_compound(self, word: TaggedWord) -> bool:
-        """Gemüsesaft has the shape of a participle, and ungesalzen ends in a form of Salz."""
+        """Return whether a word shaped like a participle is a compound noun, as Gemüsesaft is."""
         compounds, listed = self._matcher.compounds, self._matcher.index.entries
         if "-" in word.text and self._matcher.noun(word.text.partition("-")[0]).product:
             return True
@@ -126,7 +126,7 @@ class PhraseReader:
         )
 
     def _listed_span(self, words: Sequence[TaggedWord], roles: list[_Role]) -> tuple[range, Match | None]:
-        """The longest run of words that is a listed name, and that no known food precedes."""
+        """Find the longest run of words that is a listed name, with no known food before it."""
         index = self._matcher.index
         known = (
             at
@@ -184,7 +184,7 @@ class PhraseReader:
         return run, matches[run.start] if len(run) == 1 else _unknown_words(words[run.start : run.stop])
 
     def _is_described_by(self, last: Match, first: Match) -> bool:
-        """True of "Steak Tatarsauce" and "Sahne Hering", false of "Rotwein Qualitätswein"."""
+        """Return True for "Steak Tatarsauce" and "Sahne Hering", and False for "Rotwein Qualitätswein"."""
         if last.listed:
             return first.category in (*_RAW, "dairy") and last.category in ("fish", "sausages")
         head = self._matcher.head(last.key)
@@ -194,7 +194,7 @@ class PhraseReader:
         return self._has_head(last) and not is_gloss
 
     def _as_compound(self, words: Sequence[TaggedWord], is_dashed: bool) -> Match | None:
-        """A compound that is written apart: "Kurkuma - Pulver", "Yuzu Saft"."""
+        """Match a compound that is written as separate words: "Kurkuma - Pulver", "Yuzu Saft"."""
         match = self._matcher.noun("-".join([word.text for word in words]))
         if match.listed:
             return match

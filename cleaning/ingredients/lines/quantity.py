@@ -75,7 +75,7 @@ class Quantity:
 
 
 def tidy(line: str) -> str:
-    """The line with single spaces, composed letters, plain dashes and plural marks written out."""
+    """Return the line with single spaces, composed letters, plain dashes and plural marks written out."""
     text = " ".join(line.split())
     if not text.isascii():
         # A letter decomposes into at most four code points, so this cut never moves the next one.

@@ -1,4 +1,4 @@
-"""Reads an ingredient line into the foods that it names, with a reason for every decision."""
+"""Parses an ingredient line into the foods that it names, with a reason for every decision."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -89,11 +89,11 @@ class LineReader:
         self._foods = lru_cache(maxsize=1 << 16)(self._read_foods)
 
     def read(self, line: str) -> list[Mention]:
-        """The foods of a line, in its order. A heading, a tool or an advert has none."""
+        """Return the foods of a line, in its order. A heading, a tool or an advert has none."""
         return list(self.parse(line).mentions)
 
     def parse(self, line: str) -> ParsedLine:
-        """The foods of a line, and what it means for its neighbours."""
+        """Return the foods of a line, with its heading and its ties to the lines around it."""
         written = tidy(line.replace("(s)", "").replace("(S)", ""))  # "Brie(s)" is no Bries
         text, links = split_links(written)
         text = standard_notation(text)
@@ -109,7 +109,7 @@ class LineReader:
         return ParsedLine(mentions, None, links.starts_with_or, links.ends_with_or, links.ends_with_and)
 
     def _mentions(self, line: str, before: str, quantity: Quantity) -> Iterator[Mention]:
-        """`before` is the text that the quantity was read from."""
+        """Yield the line's foods. `before` is the text that the quantity was read from."""
         foods = self._foods(quantity.rest)
         remarks = qualifiers(before, quantity.unit)
         if foods and (word := _size_read_as_unit(before, quantity, foods[0].match)):
@@ -148,7 +148,7 @@ class LineReader:
         return is_kind_free or not _NEEDED.isdisjoint([food.name, food.category, *lineage])
 
     def _by_unit(self, food: _Food, quantity: Quantity, foods: tuple[_Food, ...]) -> Match:
-        """A teaspoon of "Paprika" is the powder, and so is one that is listed with salt."""
+        """Let the unit decide an ambiguous word: a teaspoon of "Paprika" is the powder."""
         unit, evidence = quantity.unit, f"measured in {quantity.unit}"
         if (
             unit in (None, "g", "kg", "ml")
@@ -212,7 +212,7 @@ class LineReader:
         )
 
     def _final(self, item: Item, parts: list[str]) -> tuple[Match, list[str]]:
-        """The food once its parts and adjectives are weighed, and the adjectives that went into its name."""
+        """Apply the item's parts and adjectives. Return the food, and the adjectives that its name took."""
         food = (parts and self._narrower.by_parts(item.food, parts)) or item.food
         if not item.adjectives or not food.is_food:
             return food, []
@@ -235,7 +235,7 @@ def _with_implied_unit(
 
 
 def _late_quantity(notes: list[str]) -> Quantity:
-    """The amount of "Mehl 200 g" or "Eier (3)"."""
+    """Read an amount that follows the name: "Mehl 200 g", "Eier (3)"."""
     for note in notes:
         if match := _LATE_AMOUNT.search(own_part(note)):
             quantity = _split_late(note[match.start() :])
@@ -252,7 +252,7 @@ def _heading(text: str) -> str | None:
 
 
 def _size_read_as_unit(before: str, quantity: Quantity, food: Match) -> str | None:
-    """The size in "3 L Eier" and "1 gr. Zwiebel", where nobody means litres or a gram."""
+    """Return the size in "3 L Eier" and "1 gr. Zwiebel", where nobody means litres or a gram."""
     written = before.rstrip().lstrip("0123456789-½ ").lower()
     if written == "l" and food.name == "Ei":
         return "Größe L"

@@ -1,4 +1,4 @@
-"""What a line says beside food and amount: that the food may be left out, its size, how full the spoon is."""
+"""Reads the remarks beside a food: that it may be left out, its size, and how full the spoon is."""
 
 import re
 from functools import lru_cache
@@ -34,7 +34,7 @@ _ABBREVIATIONS = {"geh": "gehäuft", "gestr": "gestrichen", "kl": "klein", "gr":
 
 @lru_cache(maxsize=1 << 14)
 def says_optional(text: str) -> bool:
-    """Whether the words around a food leave it to the cook: "evtl. Muskat", "Chili nach Belieben"."""
+    """Return whether the words around a food leave it to the cook: "evtl. Muskat"."""
     return _OPTIONAL.search(text) is not None and not offers_choice(text)
 
 
@@ -44,7 +44,7 @@ def may_be_left_out(text: str) -> bool:
 
 
 def only_says_optional(text: str) -> bool:
-    """True for "evtl.", false for "evtl. geschält"."""
+    """Return True for "evtl.", and False for "evtl. geschält"."""
     return _OPTIONAL.fullmatch(text.rstrip(". ")) is not None or _OPTIONAL.fullmatch(text) is not None
 
 
@@ -54,7 +54,7 @@ def offers_choice(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def qualifiers(quantity_text: str, unit: str | None) -> tuple[str, ...]:
-    """The words of "2 geh. EL" and "1 kl. Dose" that amount and unit leave out, written in full."""
+    """Return the words of "2 geh. EL" and "1 kl. Dose" that amount and unit leave out, written in full."""
     found = (word for word in _QUALIFIER.findall(quantity_text) if word.lower() != "gr" or unit != "g")
     return tuple(
         _ABBREVIATIONS.get(word.lower().replace(" ", ""), word.replace("m.-", "mittel")) for word in found
