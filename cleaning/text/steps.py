@@ -65,13 +65,21 @@ _COMMENT = re.compile(
     r"^(?:Ein \w+e[rs] |Als (?:Vorspeise|Haupt|Beilage)|Dazu (?!komm|w[ie]rd|gibt man))",
     re.IGNORECASE,
 )
+_OTHER_ORDER = re.compile(
+    r"\d|^(?!In [A-Z]|Traditionell).*\b(?:wird|werden|man|komm(?:t|en)|dazu|darauf|darüber|drauf|"
+    r"drüber|rein|hinein)\b|"
+    r"^[A-ZÄÖÜ]\w+[et] (?:den|die|das|alles?|sie|es|ihn)\b"
+)
+_FIRST_PERSON = re.compile(r"\we ich\b|\bIch \w+e\b")
+_ASIDE = re.compile(r" ?\([^()]*\)")
 _ADVICE = re.compile(r"\W*(?:Wer|Wem|Statt|Anstatt|Anstelle|Alternativ|Natürlich|Man kann|Ich|Wir)\b")
 # A step with one of these belongs to the method, whatever its grammar.
 _SEQUENCE = re.compile(
-    r"\d ?(?:°|grad|min|sek)|(?:^|[.!] )(?:dann|danach|nun|jetzt|anschließend|zum schluss|zuletzt|"
+    r"\d ?(?:°|grad|min|sek|st(?:un)?d)|(?:^|[.!] )(?:dann|danach|nun|jetzt|anschließend|zum schluss|zuletzt|"
     r"nach de[mr]|"
-    r"vor dem|sobald|achtung|wichtig|vorsicht)\b|\b(?:fertig|gar),? (?:ist|sind|wenn|sobald)\b|"
-    r"\b(?:muss|müssen|sollten?)\b",
+    r"vor dem|am ende|in der zwischenzeit|sobald|achtung|wichtig|vorsicht)\b|\b(?:fertig|"
+    r"gar),? (?:ist|sind|wenn|sobald)\b|"
+    r"\b(?:muss|müssen|sollten?)\b|(?:t\W? man|wird|werden) (?:dann|nun|jetzt)\b",
     re.IGNORECASE,
 )
 _NEW_ACTION = re.compile(
@@ -106,12 +114,17 @@ def _without_comments(steps: list[str]) -> list[str]:
     end = len(steps)
     while end > 1 and _is_comment(steps[end - 1]):
         end -= 1
-    is_narrated = end < len(steps) and 2 * sum(map(_gives_order, steps[:end])) <= end
-    return steps if is_narrated else steps[:end]
+    if end == len(steps):
+        return steps
+    orders = sum(_gives_order(step) and not _FIRST_PERSON.search(step) for step in steps[:end])
+    return steps[:end] if 2 * orders > end else steps
 
 
 def _is_comment(step: str) -> bool:
-    return bool(_COMMENT.search(step)) and not _SEQUENCE.search(step) and not _gives_order(step)
+    if _gives_order(step) or _SEQUENCE.search(step):
+        return False
+    has_verb = any(word.islower() and COOKING_VERB.search(word) for word in step.split())
+    return bool(_COMMENT.search(step)) or not (has_verb or _OTHER_ORDER.search(step))
 
 
 def _gives_order(step: str) -> bool:
@@ -119,7 +132,7 @@ def _gives_order(step: str) -> bool:
         _INFINITIVE.search(clause) and not _COMMENT.search(clause)
         for sentence in split_sentences(step)
         if not _ADVICE.match(sentence)
-        for clause in re.split(r"[,;(] ?| - ", sentence)
+        for clause in re.split(r"[,;(] ?| - ", _ASIDE.sub("", sentence))
     )
 
 
@@ -178,8 +191,7 @@ def _is_remark(paragraph: str) -> bool:
     if not _REMARK.match(paragraph):
         return False
     first, *others = split_sentences(paragraph)
-    instructs = any(COOKING_VERB.search(sentence.rpartition(" ")[2]) for sentence in others)
-    return not instructs and not _NEEDED.search(first)
+    return not any(map(_gives_order, others)) and not _NEEDED.search(first)
 
 
 def _split(paragraph: str) -> list[str]:

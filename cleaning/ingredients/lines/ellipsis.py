@@ -13,6 +13,13 @@ _BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
 _IMITATION = re.compile(r"(?<=[^\W\d]) (?=(?:ersatz|alternative)(?:$|,| \(| veg))", re.I)
 # Maggi alone is the seasoning, but before another food it is the maker.
 _MAKER = re.compile(r"^maggi[ -](?=[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw|fondor)", re.I)
+# "Sojamilch geht auch" and "es geht auch Sojamilch" offer an alternative.
+_WILL_DO_TOO = re.compile(
+    r"(?:(?<=, )|(?<=\())([^,()]{3,40}?) geh(?:t|en) (?:aber |natürlich )?auch(?=[,).]|$)", re.I
+)
+_WILL_DO = re.compile(
+    r"\b(?:(?:natürlich|es|aber|sonst) )*geh(?:t|en) (?:aber |natürlich )?auch (?=\w)", re.I
+)
 _HYPHENATED = re.compile(r"(?<![\w-])([^\W\d_]{4,})-([^\W\d_]{3,})(?![\w-])")
 _ANIMAL_PREFIXES = ("schweine", "schweins", "rinder", "rinds", "kalbs", "puten", "huehner", "gaense", "enten")
 _BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
@@ -25,6 +32,8 @@ _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. 
 
 def complete(text: str, matcher: Matcher) -> str:
     text = _MAKER.sub("", _IMITATION.sub("-", text))
+    if "auch" in text.lower():
+        text = _WILL_DO.sub("oder ", _WILL_DO_TOO.sub(r"oder \1", text))
     if "-" in text:
         text = _HYPHENATED.sub(lambda match: _without_false_hyphen(match, matcher), text)
     if ")" in text:

@@ -196,6 +196,8 @@ class ClauseWalk:
             narrower = self._narrower.as_variant(item.first, clause)
         if narrower:
             variant.food = narrower
+        elif phrase.noun.endswith(("fuellung", "geschmack")) and phrase.food and not phrase.food.listed:
+            return False  # "Ravioli mit Pestofüllung oder Käsefüllung"
         elif phrase.noun in FORMS_BY_CATEGORY.get(item.first.category or "", ()) and not phrase.others:
             return False  # "Thymian oder frisches Kraut" offers another form of it
         elif (

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 _CONJUNCTIONS = ("und", "u.", "&", "oder", "bzw.")
 # Without the name or the amount that they led up to, these words say nothing.
 _LEFTOVER = re.compile(
-    r"(?:(?:ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|mit)\b\.? ?)*", re.IGNORECASE
+    r"(?:(?:g|ml|auch|ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|mit)\b\.? ?)*",
+    re.IGNORECASE,
 )
 _GRADE = re.compile(
     r"\b(?:(?:type?|tipo)\.? ?[0-9]{1,4}\b|[0-9]{3,4}er\b|[123] ?: ?1\b)|[0-9][0-9.,]{0,4} ?%(?: fett)?",
@@ -32,7 +33,7 @@ def without_words(note: str, used: Collection[str]) -> str:
 
 def join_notes(notes: Iterable[str | None]) -> str | None:
     joined = ", ".join([note for note in notes if note and not _LEFTOVER.fullmatch(note)])
-    return joined.replace(", und ", " und ") or None
+    return joined.replace(", und ", " und ").replace(", + ", " + ") or None
 
 
 def own_part(note: str) -> str:

@@ -157,7 +157,7 @@ def test_steps_have_no_headings_and_no_numbers():
     text = (
         "Zubereitung\nFür den Teig:\n1. Mehl sieben.\n2) 3 Eier zugeben.\nGuss\n2. Tag: Zucker lösen.\nFertig"
     )
-    assert list_steps(text) == ["Mehl sieben.", "3 Eier zugeben.", "2. Tag: Zucker lösen.", "Fertig"]
+    assert list_steps(text) == ["Mehl sieben.", "3 Eier zugeben.", "2. Tag: Zucker lösen."]
 
 
 PIECES = sorted({piece for _, text, _ in EDITED + TITLES for piece in re.findall(r"\w+|\W", text)})
@@ -179,5 +179,6 @@ def test_any_text_is_edited_and_every_change_is_listed(text):
 
 @given(TEXTS)
 def test_thesis_removes_symbols_and_nothing_else(text):
-    assert edit_instructions([text], THESIS) == [(clean_text(text), [])]
-    assert edit_titles([text], THESIS) == [(clean_line(text), [])]
+    [instructions], [title] = edit_instructions([text], THESIS), edit_titles([text], THESIS)
+    assert (instructions.text, title.text) == (clean_text(text), clean_line(text))
+    assert {edit.rule for edit in instructions.edits + title.edits} <= {"symbols"}

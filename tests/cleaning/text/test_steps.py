@@ -25,6 +25,7 @@ def test_a_long_paragraph_is_split_where_a_new_action_starts():
         " Dazu passt Eis.",
         "\nErgibt 12 Stück.\n100 g haben 250 kcal.",
         "\nWer mag, kann auch Birnen nehmen.\nDas Rezept ist von meiner Oma.",
+        "\nAuch bei Kindern sehr beliebt!",
         "\n-----\n3.",
     ],
 )
@@ -43,6 +44,8 @@ def test_the_steps_go_on_after_an_early_tip():
         f"{KNEAD}\nIch backe ihn 20 Minuten.",
         "Ich knete den Teig.\nIch rolle ihn aus.\nIch backe ihn.",
         f"Variante 1: {KNEAD}\n{BAKE}",
+        f"{KNEAD}\nAm Ende mit Salz (der Speck ist salzig) abschmecken. Ich mag Maggi dazu.",
+        "Zuerst würze ich das Fleisch, um es zu braten.\nIst es gar, nehme ich es heraus.",
         "Tipp: Alles mischen.",
     ],
 )

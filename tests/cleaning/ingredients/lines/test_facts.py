@@ -100,6 +100,7 @@ def test_any_weight_is_read_in_any_spelling(grams, spelling):
         (["Bohnen, dicke, frisch oder TK"], "dicke Bohne", (), "frisch oder TK"),
         (["Mandeln, blanchiert und gehobelt"], "Mandelblättchen", (), "blanchiert"),
         (["Wein, weiß und trocken"], "Weißwein", (), "trocken"),
+        (["Milch, Sojamilch geht auch"], "Milch", ("Sojamilch",), None),
         (["1 EL Milch, ca."], "Milch", (), None),
     ],
 )

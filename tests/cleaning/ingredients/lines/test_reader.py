@@ -39,7 +39,7 @@ RULES = {
         "Keule vom Lamm": "Lammkeule",
         "Gewürz (Sumach)": "Sumach",
         "Flüssigkeit, z. B. Brühe, Wasser oder Milch": "Brühe",
-        "Sirup (Rosmarin)": "Rosmarinsirup",
+        "Sirup (Estragon)": "Estragonsirup",
         "Gewürzmischung Garam Masala": "Garam Masala",
         "Crème fraîche mit Kräutern": "Kräuter-Crème-fraîche",
     },
