@@ -2,7 +2,7 @@
 
 A step may call a food by an alias (`Möhren` for Karotte), by a wider name (`Käse` for Gouda) or in a compound
 (`Zwiebelwürfel`). Each word goes to the foods that it fits best, so `Zucker` passes over Vanillezucker if the
-list has plain sugar too.
+list has plain sugar too. Where words do not decide, the order of the list does (`list_order`).
 """
 
 import re
@@ -16,6 +16,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.compounds import Nouns
 from rezeptwerk.cleaning.ingredients.lexicon.entries import Product
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, same_noun, skeleton
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
+from rezeptwerk.cleaning.ingredients.list_order import Listing
 
 _LISTS = read_groups("step_words")
 _VERBS = dict(pair.split(" = ") for pair in _LISTS["verb"])
@@ -24,7 +25,6 @@ _CATEGORY_WORDS = {pair.split(" = ")[0]: set(pair.split(" = ")[1].split(", ")) f
 _AKIN = [frozenset(group.split(", ")) for group in _LISTS["akin"]]
 _EMPTY_PARTS = frozenset(_LISTS["empty part"])
 _WORD = re.compile(rf"Cr[eèé]me [fF]ra[iî]ch\w*|[A-ZÄÖÜ][^\W\d_]+|(?:{'|'.join(_VERBS)})(?=e?n\b|e?t|e\b)")
-_ALL_FOODS = re.compile(r"[zZ]utaten|\b[aA]lles\b|\b[dD]e[nm] Rest\b")
 _MAX_WORD_LETTERS = 40
 _MIN_STEM_LETTERS = 4
 
@@ -59,30 +59,114 @@ class Noun(NamedTuple):
         return {self.name, *self.wider, *([self.product.category] if self.product else [])}
 
 
+class _Use(NamedTuple):
+    """Where a word stands in a recipe, and how well it fits the recipe's foods."""
+
+    steps: set[int]
+    fits: dict[str, Fit]
+    best: Fit
+
+    def best_foods(self) -> list[str]:
+        return [food for food, fit in self.fits.items() if fit == self.best]
+
+
 class StepLinker:
+    """Links foods and steps. It remembers the words that it has read, so keep one for many recipes."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self.noun = lru_cache(maxsize=1 << 17)(self._read_noun)
         self.fit = lru_cache(maxsize=1 << 18)(self._compare)
+        self._word_clues = lru_cache(maxsize=1 << 17)(self._find_word_clues)
+        self._food_clues = lru_cache(maxsize=1 << 14)(self._find_food_clues)
 
-    def link(self, foods: Sequence[str], steps: Sequence[str]) -> list[list[int]]:
-        """Give for each food the numbers of the steps that use it, from 0."""
-        nouns = [set(self.words(step)) for step in steps]
-        named: list[set[int]] = [set() for _ in foods]
-        for number, words in enumerate(nouns):
-            for word in words:
-                for place in self.named_by(word, foods):
-                    if self.fit(word, foods[place]) > Fit.CATEGORY:
-                        named[place].add(number)
-        return [
-            sorted(own) or self._implied(food, nouns, steps) for food, own in zip(foods, named, strict=True)
-        ]
+    def link(
+        self, foods: Sequence[str], steps: Sequence[str], headings: Sequence[str | None] = ()
+    ) -> list[list[int]]:
+        """Give for each food the numbers of the steps that use it, from 0. `headings` has one for each
+        food."""
+        distinct = list(dict.fromkeys(foods))
+        fitting = self._fitting_words(distinct, steps)
+        named = self._named(fitting)
+        listing = Listing(foods, headings or [None] * len(foods), steps)
+        links = [sorted(named.get(food, ())) for food in foods]
+        for place, food in enumerate(foods):
+            if not links[place]:
+                links[place] = self._implied(place, fitting, listing, links)
+            elif "Mehl" in self.noun(food).kinds and foods.count(food) == 1:
+                # A text may name flour only for the worktop, after a dough of `alle Zutaten`.
+                links[place] = [n for n in listing.collective_steps[:1] if n < links[place][0]] + links[place]
+        return listing.share_out(links)
 
-    def _implied(self, food: str, nouns: Sequence[set[str]], steps: Sequence[str]) -> list[int]:
-        """Find the steps for a food that no word fits best: by the closest word, else by `alle Zutaten`."""
-        fits = [max((self.fit(word, food) for word in words), default=Fit.NONE) for words in nouns]
-        closest = [number for number, fit in enumerate(fits) if fit == max(fits) > Fit.NONE]
-        return _spelt_in(food, steps) or closest or _with_all_foods(steps)
+    def _fitting_words(self, foods: Sequence[str], steps: Sequence[str]) -> dict[str, _Use]:
+        """Find the words of the steps that fit any of the foods. Few do, so most are never compared."""
+        clues = [(food, self._food_clues(food)) for food in foods]
+        any_clue = frozenset().union(*(own for _, own in clues))
+        uses: dict[str, _Use] = {}
+        for number, step in enumerate(steps):
+            for word in _WORD.findall(step):
+                if word in uses:
+                    uses[word].steps.add(number)
+                elif not any_clue.isdisjoint(own := self._word_clues(word)):
+                    noun = _VERBS.get(word, word)
+                    fits = {food: self.fit(noun, food) for food, its in clues if not its.isdisjoint(own)}
+                    uses[word] = _Use({number}, fits, max(fits.values()))
+        return uses
+
+    def _named(self, fitting: dict[str, _Use]) -> dict[str, set[int]]:
+        """Give each word to the foods that it names. A wider word prefers the foods without a word of their
+        own."""
+        named: dict[str, set[int]] = {}
+        for use in fitting.values():
+            for food in use.best_foods() if use.best is Fit.SAME else ():
+                named.setdefault(food, set()).update(use.steps)
+        exactly = set(named)
+        for word, use in fitting.items():
+            if Fit.CATEGORY < use.best < Fit.SAME:
+                foods = [food for food in use.best_foods() if self._is_about(_VERBS.get(word, word), food)]
+                for food in [food for food in foods if food not in exactly] or foods:
+                    named.setdefault(food, set()).update(use.steps)
+        return named
+
+    def _is_about(self, written: str, listed: str) -> bool:
+        """Tell whether a word is a wider or narrower name of a food, or a compound that begins with it."""
+        word, food = self.noun(written), self.noun(listed)
+        if word.name in food.wider or food.name in word.wider | word.starts:
+            return True
+        if word.product:
+            return "eggs" in word.kinds & food.kinds
+        return bool(word.starts & food.wider - _EMPTY_PARTS)
+
+    def _implied(
+        self, place: int, fitting: dict[str, _Use], listing: Listing, links: list[list[int]]
+    ) -> list[int]:
+        """Find the steps for a food that no word names, by ever weaker evidence."""
+        food = listing.foods[place]
+        uses = {word: use for word, use in fitting.items() if use.fits.get(food)}
+        free = [use for use in uses.values() if use.fits[food] == use.best > Fit.CATEGORY]
+        groups = [use for word, use in uses.items() if use.fits[food] is Fit.CATEGORY and word not in _VERBS]
+        return (
+            _closest(food, free)
+            or _spelt_in(food, listing.steps)
+            or _closest(food, groups)[:1]
+            or listing.likeliest(place, listing.collective_steps, links)
+            or listing.likeliest(place, _closest(food, list(uses.values())), links)
+            or listing.likeliest(place, listing.vague_steps, links)
+        )
+
+    def _find_word_clues(self, word: str) -> frozenset[object]:
+        """Return keys of which a food has at least one if `fit` finds anything for the two."""
+        noun = self.noun(_VERBS.get(word, word))
+        kinds = noun.kinds if noun.product else noun.starts
+        akin = [group for group in _AKIN if group & kinds]
+        members = _CATEGORY_WORDS.get(noun.name, ())
+        return frozenset({noun.name, skeleton(noun.key), *noun.wider, *noun.parts, *members, *akin})
+
+    def _find_food_clues(self, food: str) -> frozenset[object]:
+        noun = self.noun(food)
+        stem = skeleton(noun.key)
+        ends = [stem[start:] for start in range(len(stem) - _MIN_STEM_LETTERS + 1)]
+        return frozenset({stem, *ends, *noun.kinds, *noun.parts, *(g for g in _AKIN if g & noun.kinds)})
 
     def named_by(self, word: str, foods: Sequence[str]) -> list[int]:
         """Give the places of the foods that a noun fits best."""
@@ -151,6 +235,7 @@ def _spelt_in(food: str, steps: Sequence[str]) -> list[int]:
     )
 
 
-def _with_all_foods(steps: Sequence[str]) -> list[int]:
-    """Find the first step that takes `alle Zutaten` or the like."""
-    return [number for number, step in enumerate(steps) if _ALL_FOODS.search(step)][:1]
+def _closest(food: str, uses: Sequence[_Use]) -> list[int]:
+    """Return the steps of those words that fit the food best."""
+    best = max((use.fits[food] for use in uses), default=Fit.NONE)
+    return sorted({number for use in uses if use.fits[food] == best for number in use.steps})
