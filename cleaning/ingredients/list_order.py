@@ -10,6 +10,7 @@ _HEADING_NOUN = re.compile(r"\b(?!Für|Zutaten|Außerdem|Zum|Zur|Die|Der|Das)[A-
 # How much a neighbour's steps count, by its distance in the list.
 _NEIGHBOURS = ((-2, 1), (-1, 2), (1, 2), (2, 1))
 _HEADING_WEIGHT = 4
+_ORDER_WEIGHT = 1.75
 
 Links = list[list[int]]
 
@@ -53,11 +54,14 @@ class Listing:
         return shared
 
     def _divide(self, lines: list[int], numbers: list[int], sure: Links) -> dict[int, list[int]]:
-        def rank(index: int, order: int) -> float:
-            """Rank by the neighbours. The order of lines and steps counts as much as a close one."""
-            shift = abs(index / (len(lines) - 1) - order / max(1, len(numbers) - 1))
-            return self._score(lines[index], numbers[order], sure) - 2.5 * shift
+        scores = [[self._score(place, number, sure) for number in numbers] for place in lines]
 
+        def rank(index: int, order: int) -> float:
+            """Rank a step by how much the line prefers it, and by the order of lines and steps."""
+            shift = abs(index / (len(lines) - 1) - order / max(1, len(numbers) - 1))
+            return scores[index][order] - means[index] - _ORDER_WEIGHT * shift
+
+        means = [sum(own) / max(1, len(own)) for own in scores]
         divided: dict[int, list[int]] = {place: [] for place in lines}
         for order, number in enumerate(numbers):
             ranks = [rank(index, order) for index in range(len(lines))]

@@ -25,6 +25,7 @@ _CATEGORY_WORDS = {pair.split(" = ")[0]: set(pair.split(" = ")[1].split(", ")) f
 _AKIN = [frozenset(group.split(", ")) for group in _LISTS["akin"]]
 _EMPTY_PARTS = frozenset(_LISTS["empty part"])
 _WORD = re.compile(rf"Cr[eèé]me [fF]ra[iî]ch\w*|[A-ZÄÖÜ][^\W\d_]+|(?:{'|'.join(_VERBS)})(?=e?n\b|e?t|e\b)")
+_WITHOUT = re.compile(r"\bohne (?:[a-zäöü]+ )?\w+")
 _MAX_WORD_LETTERS = 40
 _MIN_STEM_LETTERS = 4
 
@@ -104,7 +105,7 @@ class StepLinker:
         any_clue = frozenset().union(*(own for _, own in clues))
         uses: dict[str, _Use] = {}
         for number, step in enumerate(steps):
-            for word in _WORD.findall(step):
+            for word in _WORD.findall(_WITHOUT.sub("", step) if "ohne " in step else step):
                 if word in uses:
                     uses[word].steps.add(number)
                 elif not any_clue.isdisjoint(own := self._word_clues(word)):
@@ -134,7 +135,7 @@ class StepLinker:
         if word.name in food.wider or food.name in word.wider | word.starts:
             return True
         if word.product:
-            return "eggs" in word.kinds & food.kinds
+            return "eggs" in word.kinds & food.kinds or (word.name == "Fleisch" and "poultry" in food.kinds)
         return bool(word.starts & food.wider - _EMPTY_PARTS)
 
     def _implied(
@@ -182,14 +183,17 @@ class StepLinker:
         lexicon, key = self._lexicon, fold(text)[-_MAX_WORD_LETTERS:]
         if key in _NO_FOODS:
             return Noun(text, None, key, frozenset(), frozenset(), frozenset())
-        product = lexicon.find(text)
-        if not product and text.replace("-", "").isalpha() and "" not in text.split("-"):
-            match = lexicon.matcher.noun(text)
-            product = match.product if all(step.rule != "typo" for step in match.steps) else None
-        name, words = product.name if product else text, [fold(word) for word in re.split("[ -]", text)]
-        wider = frozenset(lexicon.ancestors(name))
+        words = [fold(word) for word in re.split("[ -]", text)]
         starts = {part for word in words if (part := self._first_part(word))}
         ends = {last.name for word in words if (last := self._last_part(word, is_whole=len(words) == 1))}
+        product = lexicon.find(text)
+        # Most nouns of a text have no food in them, and matching them in full would be most of the work.
+        may_be_food = starts or ends or text.endswith(("li", "erl", "chen"))
+        if not product and may_be_food and text.replace("-", "").isalpha() and "" not in text.split("-"):
+            match = lexicon.matcher.noun(text)
+            product = match.product if all(step.rule != "typo" for step in match.steps) else None
+        name = product.name if product else text
+        wider = frozenset(lexicon.ancestors(name) if product or ends else ())
         return Noun(name, product, key, wider, frozenset(starts), frozenset(starts | ends))
 
     def _first_part(self, key: str) -> str | None:

@@ -52,7 +52,8 @@ def find_form(line: Line, table: FoodTable, *, is_soaked: bool = False) -> Food:
 
 
 def _likely_forms(line: Line, food: Food, is_soaked: bool) -> Iterator[str]:
-    note = own_part(line.note or "").lower()
+    # An alias such as `Thunfisch in Öl` leaves no note.
+    note = f"{own_part(line.note or '')}, {own_part(line.line)}".lower()
     if _is_powder(line, food, note):
         yield "powder"
     fat = _FAT_SHARE.search(note)
@@ -79,7 +80,7 @@ def _is_powder(line: Line, food: Food, note: str) -> bool:
         return False
     if line.unit not in _POWDER_UNITS and "flüssig" in note:
         return False
-    if line.unit in _POWDER_UNITS or _POWDER.search(f"{line.line.lower()} {note}"):
+    if line.unit in _POWDER_UNITS or _POWDER.search(note):
         return True
     is_little = 0 < amount <= _MOST_POWDER.get(line.unit, 0)
     return is_little and not food.kinds.isdisjoint({"Brühe", "Bratensauce"}) and not _LIQUID.search(note)

@@ -77,6 +77,7 @@ _TRIMMED = re.compile(
     r"filet|fleisch\b|ohne (?:knochen|schale|gräten)|ausgelöst|entbeint|geschält|geputzt|netto|gewürfelt|"
     r"püriert|geraspelt|gerieben|\btk\b|\bdose|\bglas\b"
 )
+_CUT = re.compile(r"filet|steak|kotelett|medaillon")
 _FOR_TIN = re.compile(r"form|förmchen|blech|fetten|arbeits(?:fläche|platte)|ausrollen|bestäub")
 _FOR_GARNISH = re.compile(r"garn[ie]|deko|verzier|bestreu")
 _NOT_EATEN = re.compile(r"blindback|wasserbad|zum (?:räuchern|kühlen|abschrecken)")
@@ -138,8 +139,8 @@ def _by_unit(amount: float, unit: str, food: Food, note: str) -> Weight:
     weights = food.weights
     if unit in _PIECES:
         amount, unit = _PIECES[unit] * amount, "Stück"
-    if unit == "Stück" and amount >= 4 and "edible" not in weights and _is_large(food, "meat"):
-        unit = "Portion"  # `4 Schweinefilets` are medallions.
+    if unit == "Stück" and _is_portion(amount, food, note):
+        unit = "Portion"
     if unit in _HOUSEHOLD_VOLUMES or (unit in _VESSELS and unit not in weights):
         each = weights.get(unit, (_HOUSEHOLD_VOLUMES | _VESSELS)[unit] * _density(food))
         if unit in _SPOONS:
@@ -152,6 +153,13 @@ def _by_unit(amount: float, unit: str, food: Food, note: str) -> Weight:
             return UNKNOWN
         unit = _SIMILAR_UNITS[unit]
     return Weight(amount * weights[unit] * _size_factor(unit, weights[unit], food, note), "piece")
+
+
+def _is_portion(count: float, food: Food, note: str) -> bool:
+    """Tell whether pieces are cut from a large one. `4 Schweinefilets` are medallions."""
+    if not _is_large(food, "meat", "poultry", "fish"):
+        return False
+    return bool(_CUT.search(note)) or (count >= 4 and "edible" not in food.weights)
 
 
 def _size_factor(unit: str, grams: float, food: Food, note: str) -> float:

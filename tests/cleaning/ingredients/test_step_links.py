@@ -41,3 +41,35 @@ def test_a_word_goes_to_the_food_that_it_fits_best():
 def test_any_text_gives_ascending_numbers_of_its_steps(foods, steps):
     for numbers in step_linker(load_lexicon()).link(foods, steps):
         assert numbers == sorted(set(numbers) & set(range(len(steps))))
+
+
+def links(foods, *steps, headings=()):
+    return step_linker(load_lexicon()).link(foods, steps, headings)
+
+
+def test_a_food_that_is_listed_twice_shares_out_its_steps():
+    foods = ["Mehl", "Zucker", "Ei", "Sahne", "Zucker"]
+    dough, cream = "Mehl, Zucker und Eier rühren.", "Sahne mit Zucker schlagen."
+    assert links(foods, dough, cream) == [[0], [0], [0], [1], [1]]
+    assert links(foods, cream, dough) == [[1], [1], [1], [0], [0]]
+
+
+def test_a_heading_picks_among_the_steps_that_take_all_ingredients():
+    steps = ["Die Zutaten für die Füllung mischen.", "Alle Teigzutaten verkneten."]
+    assert links(["Mehl", "Quark"], *steps, headings=["Für den Teig", "Füllung"]) == [[1], [0]]
+
+
+def test_flour_for_the_worktop_does_not_hide_the_dough():
+    assert links(["Mehl"], "Alle Zutaten verkneten.", "Auf bemehlter Fläche ausrollen.") == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("food", "step"),
+    [("Wasserkastanie", "Wasser aufkochen."), ("Öl", "Ohne Fett und ohne Öl rösten.")],
+)
+def test_a_word_that_only_resembles_a_named_food_adds_no_step(food, step):
+    assert links([food], f"{food} zugeben.", step) == [[0]]
+
+
+def test_poultry_is_also_called_meat():
+    assert links(["Hähnchenbrust"], "Die Hähnchenbrust würfeln.", "Das Fleisch anbraten.") == [[0, 1]]
