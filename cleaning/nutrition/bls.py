@@ -50,7 +50,7 @@ def _read_rows(path: Path) -> Rows:
         raise ValueError(f"this is an archive, so unpack it first. {_ADVICE}")
     content = path.read_bytes()
     if content.startswith((b"PK", b"\xd0\xcf")):
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return workbook.get_sheet_by_index(0).to_python(skip_empty_area=False)
     # Codes and numbers are ASCII, so the encoding of the foods' names does not matter.
     encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"

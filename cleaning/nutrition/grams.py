@@ -63,6 +63,7 @@ _LARGE_CAN = 820
 _UNKNOWN_DENSITY = 0.8
 _LARGE_PIECE = 380
 _GARNISH = 20
+_FLORET = 25
 
 _SIZE_WORD = re.compile(
     r"(?:^|[,(] ?)(?:sehr |eher |ganz |möglichst )?"
@@ -78,7 +79,7 @@ _TRIMMED = re.compile(
     r"püriert|geraspelt|gerieben|\btk\b|\bdose|\bglas\b"
 )
 _CUT = re.compile(r"filet|steak|kotelett|medaillon")
-_FOR_TIN = re.compile(r"form|förmchen|blech|fetten|arbeits(?:fläche|platte)|ausrollen|bestäub")
+_FOR_TIN = re.compile(r"für .*(?:form|förmchen|blech)|fetten|arbeits(?:fläche|platte)|ausrollen|bestäub")
 _FOR_GARNISH = re.compile(r"garn[ie]|deko|verzier|bestreu")
 _NOT_EATEN = re.compile(r"blindback|wasserbad|zum (?:räuchern|kühlen|abschrecken)")
 _FOR_BOILING = re.compile(
@@ -107,10 +108,19 @@ def weigh(line: Line, food: Food) -> Weight:
     if size:
         return _by_stated_size(line, food, size, amount or 1, estimate.grams)
     if amount is None:
-        return _usual(food, note)
+        return _usual(food, f"{note} {line.line.lower()}")
     if line.unit == "Stück" and amount == 1 and _is_large(food, "vegetables") and estimate.grams:
         return Weight(estimate.grams / 4, "piece")  # `1 Stück Sellerie` is cut from the bulb.
+    if line.unit in (None, "Stück") and _is_large(food, "vegetables") and "röschen" in line.line.lower():
+        return Weight(amount * _FLORET, "piece")
+    if line.unit is None and _is_too_many(amount, food, estimate.grams or 0):
+        return UNKNOWN
     return estimate
+
+
+def _is_too_many(count: float, food: Food, grams: float) -> bool:
+    """Tell whether a count has lost its unit, as `175 Kuvertüre` has, or means far smaller pieces."""
+    return (count >= 50 and grams > 6000) or (count >= 8 and _is_large(food, "vegetables", "bread"))
 
 
 def _is_discarded(food: Food, note: str) -> bool:
@@ -194,12 +204,12 @@ def _by_stated_size(line: Line, food: Food, size: Size, count: float, estimate: 
     return Weight(grams, "stated" if size.unit == "g" else "volume")
 
 
-def _usual(food: Food, note: str) -> Weight:
+def _usual(food: Food, text: str) -> Weight:
     """Weigh a line without an amount. Meat, pasta and other staples have no usual amount."""
     grams = food.weights.get("usual")
-    if food.kinds and _FOR_TIN.search(note):
+    if food.kinds and _FOR_TIN.search(text):
         grams = min(grams or 10, 10)
-    elif food.kinds and _FOR_GARNISH.search(note):
+    elif food.kinds and _FOR_GARNISH.search(text):
         grams = min(grams or _GARNISH, _GARNISH)
     return UNKNOWN if grams is None else Weight(grams, "usual")
 

@@ -71,6 +71,8 @@ def estimate(*texts, steps=""):
         ("2 Teile Wodka", None, None),
         ("500 Liter Brühe", None, None),
         ("250 Butter", None, None),
+        ("175 Kuvertüre", None, None),
+        ("8 Brokkoliröschen", 200, "piece"),
     ],
 )
 def test_a_line_is_weighed(line, grams, grams_from):
