@@ -14,9 +14,10 @@ from pathlib import Path
 import duckdb
 from PIL import Image
 
-from rezeptwerk.cleaning.images.decoding import judge
+from rezeptwerk.cleaning.database import Database
+from rezeptwerk.cleaning.images.decoding import check_photo
 from rezeptwerk.cleaning.images.same_picture import find_pictures
-from rezeptwerk.schemas.intermediate import CHECKED_PHOTOS
+from rezeptwerk.cleaning.images.tables import CHECKED_PHOTOS
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 
 COPIES = 100
@@ -41,13 +42,17 @@ def cropped(content: bytes, margins: list[float]) -> bytes:
 
 def pictures_of(photos: dict[str, bytes]) -> dict[str, str]:
     checks = (
-        {**vars(judge(content, ImageSettings(min_side=1), ShardSettings())), "sha256": name, "prepared": None}
+        {
+            **vars(check_photo(content, ImageSettings(min_side=1), ShardSettings())),
+            "sha256": name,
+            "prepared": None,
+        }
         for name, content in photos.items()
     )
     with duckdb.connect() as database:
-        database.from_arrow(CHECKED_PHOTOS.from_rows(checks)).filter("status = 'ok'").create("usable")
+        usable = database.from_arrow(CHECKED_PHOTOS.from_rows(checks)).filter("status = 'ok'")
         started = time.process_time()
-        found = find_pictures(database)
+        found = find_pictures(Database(database), usable)
         print(f"{len(found):,} photos in {time.process_time() - started:.1f} s")
     return dict(zip(*found.to_pydict().values(), strict=True))
 

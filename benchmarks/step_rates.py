@@ -61,7 +61,7 @@ def timed_build(home: Home) -> TimedBuild:
     def timed(keyed_job: tuple[str, runner.Job]) -> CacheEntry:
         job, started = keyed_job[1], time.process_time()
         entry = execute(keyed_job)
-        seconds[job.name, "cluster" if job.step.maps else "one node"] += time.process_time() - started
+        seconds[job.name, "cluster" if job.step.is_map else "one node"] += time.process_time() - started
         return entry
 
     started = time.process_time()

@@ -1,30 +1,44 @@
 """The stages of a build: tables and settings in, tables out. Reading a home belongs in `warehouse`.
 
+Each folder has its stages, and in `tables.py` the tables that they hand to later stages.
+`schemas/stage.py` says what a step is given. Work that SQL can express may need no stage: see the settings
+`rules.reject` and `rules.tables`.
+
 To add a stage:
 
-1. Write its steps in a module here; `step.py` says what they are given. As `text/titles.py`::
+1. Write a module with its steps and a `STAGE`. As `text/titles.py`::
 
-    from rezeptwerk.cleaning.step import Database, StepResult
-    from rezeptwerk.schemas.intermediate import LATEST
+    from rezeptwerk.cleaning.database import Database, Relation
+    from rezeptwerk.cleaning.text.tables import CLEANED, LATEST
+    from rezeptwerk.schemas.stage import Aspect, Stage, StepResult, reduce_step
     from rezeptwerk.schemas.tables import REJECTS
 
-    def reject_shouting(database: Database) -> StepResult:
-        database.execute('''
-            CREATE TABLE loud AS SELECT recipe_id FROM latest JOIN cleaned USING (recipe_id, revision)
-            WHERE accepted AND title LIKE '%!!!'
-        ''')
-        rejects = database.sql('''
-            SELECT recipe_id, 'titles' AS stage, 'shouting' AS reason, 'ends in !!!' AS detail FROM loud
-        ''')
-        latest = database.sql('''
-            SELECT * REPLACE (accepted AND recipe_id NOT IN (FROM loud) AS accepted) FROM latest
-        ''')
-        return StepResult({LATEST: latest, REJECTS: rejects}, {"shouting": len(rejects)})
+    @reduce_step(inputs=[CLEANED, LATEST, REJECTS], outputs=[REJECTS])
+    def reject_shouting(
+        database: Database, cleaned: Relation, latest: Relation, rejects: Relation
+    ) -> StepResult:
+        loud = database.query(
+            '''
+            SELECT recipe_id, 'titles' AS stage, 'shouting' AS reason, 'ends in !!!' AS detail
+            FROM cleaned SEMI JOIN accepted USING (revision) WHERE title LIKE '%!!!'
+            ''',
+            cleaned=cleaned,
+            accepted=database.accepted(latest, rejects),
+        )
+        return StepResult({REJECTS: loud}, {"rejected": len(loud)})
 
-2. Declare any new table in `schemas`, and any setting in a section of `schemas/settings/data.py` that has the
-   stage's name.
-3. Put it into `STAGES` in `schemas/stages.py`. The command line, the cache, the DAG and `diff` follow::
+    STAGE = Stage(
+        "titles",
+        steps=(reject_shouting,),
+        affects=Aspect.TEXT | Aspect.PHRASES,
+        describe="rejected {rejected} for their titles".format_map,
+    )
 
-    Stage("titles", "rezeptwerk.cleaning.text.titles", (Step("reject_shouting", (CLEANED, LATEST)),),
-          affects=Aspect.TEXT | Aspect.PHRASES),
+2. Give it its place in `STAGE_MODULES` in `stages.py`. The command line, the cache, the DAG and `diff`
+   follow::
+
+    "titles": "rezeptwerk.cleaning.text.titles",
+
+If it has settings, add a section with its name to `DataSettings` in `schemas/settings/data.py`. A step gets
+a section by annotating a parameter with its class.
 """

@@ -16,13 +16,13 @@ from typing import Any
 
 from airflow.sdk import chain, dag, get_current_context, task
 
+from rezeptwerk.cleaning.stages import STAGE_MODULES, load_stage
 from rezeptwerk.common.messages import printable
 from rezeptwerk.dags.assets import DATASET, RAW, chosen, emit
 from rezeptwerk.dags.commands import LABEL, Refused, rezeptwerk, show, skipped
 from rezeptwerk.dags.defaults import CONTEXT, SETTINGS, dag_arguments, preset_param, profile_param
 from rezeptwerk.dags.links import add_links, link_to_quality_report
 from rezeptwerk.dags.watcher import PINNED, raw_state
-from rezeptwerk.schemas.stages import STAGES
 
 
 def _build(*arguments: str) -> str:
@@ -49,9 +49,7 @@ def pin() -> list[str]:
 @task(map_index_template=LABEL)
 def stage(name: str) -> None:
     """Runs one stage. Its results go into the home's cache, so a retry repeats only unfinished partitions."""
-    from rezeptwerk.pipeline.building.runner import format_facts
-
-    show(format_facts(json.loads(_build("--until", name))))
+    show(load_stage(name).describe(json.loads(_build("--until", name))))
 
 
 @task(map_index_template=LABEL)
@@ -131,7 +129,7 @@ def push(version: str) -> None:
 )
 def rezeptwerk_build() -> None:
     pinned: Any = pin()
-    stages = [stage.override(task_id=each.name)(each.name) for each in STAGES]
+    stages = [stage.override(task_id=name)(name) for name in STAGE_MODULES]
     stored: Any = report()
     published: Any = gate(stored)
     chain(pinned, *stages, stored)

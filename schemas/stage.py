@@ -1,27 +1,50 @@
-"""How a stage is declared. The docstring of `cleaning` says how to add one."""
+"""How stages and their steps are declared. The docstring of `cleaning` says how to add one.
 
-from dataclasses import dataclass
+A *stage* is one task of a build, such as `text` or `duplicates`. It consists of *steps*: pure functions from
+tables to tables, whose results the build caches.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Flag, StrEnum, auto
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
+from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.table import Table
+from rezeptwerk.schemas.tables import CARRY, MERGES, RAW_RECIPES, REJECTS, SUGGESTIONS
+
+if TYPE_CHECKING:
+    import duckdb
+    import pyarrow as pa
+
+REVISIONS = Table("revisions", "Every revision of every raw recipe.", RAW_RECIPES.columns, RAW_RECIPES.key)
+BUILD_INPUTS = (REVISIONS, CARRY)
+"""The tables that a build starts from."""
+APPENDED_TABLES = (MERGES, SUGGESTIONS, REJECTS)
+"""Any step may add rows to these. Every other table is written once, by one step."""
+
+Facts = Mapping[str, Any]
 
 
 class Resource(StrEnum):
-    """What the runner can hand to a step. The value is the name of the keyword argument."""
+    """What a step can ask for beside tables and settings, by naming a parameter after it."""
 
-    SETTINGS = auto()
-    """The section that has the stage's name."""
-    SHARD_SETTINGS = auto()
-    SPLIT_SETTINGS = auto()
     LEXICON = auto()
-    """With the overrides. None if `parse.lexicon` is off."""
+    """The lexicon with the user's overrides, or None if `parse.lexicon` is off."""
     TAGGER = auto()
+    """spaCy's part-of-speech tagger."""
     READ_PHOTO = auto()
+    """A function that returns a stored photo by its checksum."""
     READ_CONTENT = auto()
-    """From a JPEG and its caption to a row of `photo_content`."""
+    """A function that compares a JPEG with its caption, and returns a row of `photo_content`."""
     KEEP_PREPARED = auto()
+    """A function that keeps a scaled photo for the shards stage, and returns its checksum."""
     TAKE_PREPARED = auto()
+    """A function that returns such a photo, or None if it is gone."""
     STORE_SHARD = auto()
+    """A function that stores a tar file, and returns its checksum."""
 
 
 class Aspect(Flag):
@@ -33,11 +56,84 @@ class Aspect(Flag):
     PHRASES = auto()
     """Which lines are read, and which of their words name a food."""
     NAMES = auto()
-    """Which names count as one. `normalize` repeats these merges."""
+    """Which names count as one."""
     PHOTOS = auto()
     COPIES = auto()
+    """Which recipes are compared, and which of them are dropped as copies."""
     LABELS = auto()
     SPLITS = auto()
+
+
+@dataclass(frozen=True)
+class StepResult:
+    tables: "Mapping[Table, pa.Table | duckdb.DuckDBPyRelation]"
+    facts: Facts = field(default_factory=dict)
+    """Counts and other JSON values about the work of a reduce. The version's manifest keeps them."""
+
+
+StepFunction = Callable[..., StepResult]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A function, with all that it reads and writes. `map_step` and `reduce_step` make one."""
+
+    function: StepFunction
+    inputs: tuple[Table, ...]
+    outputs: tuple[Table, ...]
+    is_map: bool
+    starts_after: str | None = None
+
+    def __post_init__(self) -> None:
+        given = [table.name for table in self.inputs] + ([] if self.is_map else ["database"])
+        if odd := {*self._parameters} ^ {*given, *self.settings, *self.resources}:
+            raise TypeError(
+                f"The parameters of the step {self.name} do not fit its declaration: "
+                f"{', '.join(sorted(odd))}. It takes its inputs by their names, a reduce also takes "
+                "`database`, and any other parameter is a section of the settings or a `Resource`."
+            )
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """For each parameter that is annotated with a section of the settings, the name of that section."""
+        sections = {each.annotation: name for name, each in DataSettings.model_fields.items()}
+        annotations = {name: parameter.annotation for name, parameter in self._parameters.items()}
+        return {name: sections[kind] for name, kind in annotations.items() if kind in sections}
+
+    @property
+    def resources(self) -> tuple[Resource, ...]:
+        return tuple(resource for resource in Resource if resource in self._parameters)
+
+    @property
+    def _parameters(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.function).parameters
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle a step as its name, by which a worker imports it."""
+        return resolve_name, (f"{self.function.__module__}:{self.name}",)
+
+
+def map_step(partitioned: Table, *, outputs: Sequence[Table]) -> Callable[[StepFunction], Step]:
+    """Declare a step that runs once for each file of its input, which it gets as an Arrow table.
+
+    The files are worked on in parallel and cached one by one, so a weekly build skips the old ones.
+    """
+    return lambda function: Step(function, (partitioned,), tuple(outputs), is_map=True)
+
+
+def reduce_step(
+    *, inputs: Sequence[Table], outputs: Sequence[Table], starts_after: str | None = None
+) -> Callable[[StepFunction], Step]:
+    """Declare a step that runs once, and gets a `database` and each whole input as a DuckDB relation.
+
+    A long step on one thread can name in `starts_after` the stage that completes its inputs. It then runs in
+    the background, beside the stages in between.
+    """
+    return lambda function: Step(function, tuple(inputs), tuple(outputs), False, starts_after)
 
 
 @dataclass(frozen=True)
@@ -45,40 +141,35 @@ class Guess:
     """A kind of merge that may be wrong, and so is listed by `review`."""
 
     doubt: int
-    """Ranks the merges there, multiplied by the lines that each changed."""
-    rule: str = ""
-    """How the merge's evidence starts. Empty for all merges of the stage."""
-    unless: tuple[str, ...] = ()
-    """How it ends if a word list has settled the merge, which is then no guess."""
-
-    def covers(self, evidence: str) -> bool:
-        return self.rule in ("", evidence.partition(":")[0]) and not evidence.endswith(self.unless)
-
-
-@dataclass(frozen=True)
-class Step:
-    function: str
-    """Its name in the stage's module, which is imported only if there is work to do."""
-    inputs: tuple[Table, ...]
-    needs: tuple[Resource, ...] = ()
-    maps: bool = False
-    """It runs once for each file of its one input."""
-    starts_after: str | None = None
-    """The stage that settles its inputs. A long step on one thread then runs beside the stages between."""
-    reuses: tuple[Table, ...] = ()
-    """Outputs that a reduce gets back from its last run, as the views `last_NAME`.
-
-    They are empty unless that run had the same settings and code, and no partition that is now gone.
-    """
+    """Ranks the merges in that list, multiplied by the number of lines that each changed."""
+    rule: str | None = None
+    """The code of the parser's rule that made the merge. None stands for all merges of the stage."""
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
     """Also the name of its section in the settings, and of its task in Airflow."""
-    module: str
     steps: tuple[Step, ...]
     affects: Aspect
+    describe: Callable[[Facts], str]
+    """Turns the facts of its steps into the line that `build` prints."""
     libraries: tuple[str, ...] = ()
-    """Those whose version may change its result, beside DuckDB and Arrow."""
+    """The libraries whose version may change its result, beside DuckDB and Arrow."""
     guesses: tuple[Guess, ...] = ()
+
+    def uses(self, resource: Resource) -> bool:
+        return any(resource in step.resources for step in self.steps)
+
+
+def check_order(stages: Sequence[Stage]) -> None:
+    """Raise a TypeError unless each table has one meaning, and is written before it is read."""
+    written = {table.name: table for table in (*BUILD_INPUTS, *APPENDED_TABLES)}
+    for step in (step for stage in stages for step in stage.steps):
+        for table in step.inputs:
+            if written.get(table.name) != table:
+                raise TypeError(f"The step {step.name} reads {table.name}, which no earlier step writes.")
+        for table in step.outputs:
+            if table.name in written and table not in APPENDED_TABLES:
+                raise TypeError(f"The step {step.name} writes {table.name}, but that name is taken.")
+            written[table.name] = table

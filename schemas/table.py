@@ -43,9 +43,12 @@ class Table:
     doc: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
-    """Unique within a file."""
+    """The columns that are unique together within a file."""
     partition_by: str | None = None
     """A stage stores one file for each value of this column, and later stages map over those files."""
+    traced_by: str | None = None
+    """The column that tells `forget` whether a cached file holds anything of a recipe: `recipe_id`, `part`,
+    or the `sha256` of a photo or shard. Without one, `forget` deletes the cached file in any case."""
     format: int = 1
     """Raised when an older file needs more than nulls in the columns that it lacks."""
 
@@ -55,11 +58,11 @@ class Table:
         return pa.schema(fields, {"rezeptwerk.table": self.name, FORMAT_KEY: str(self.format)})
 
     def without_docs(self) -> "Table":
-        """Its files have the same checksum however the columns are described."""
+        """Return the table without descriptions, so that rewording one changes no file's checksum."""
         return replace(self, columns=tuple(replace(column, doc="") for column in self.columns))
 
     def read(self, path: Path) -> pa.Table:
-        """A column that the table has gained since the file was written reads as null."""
+        """Read a file. A column that the table has gained since it was written reads as null."""
         rows = pq.ParquetFile(path).read()
         return pa.table(
             {
@@ -71,7 +74,7 @@ class Table:
         )
 
     def format_of(self, path: Path) -> int:
-        """That of a stored file. A newer one is refused."""
+        """Return the format of a stored file, and refuse a newer one."""
         stored = int(pq.read_schema(path).metadata[FORMAT_KEY])
         if stored > self.format:
             raise InputError(
@@ -81,12 +84,12 @@ class Table:
         return stored
 
     def from_rows(self, rows: Iterable[dict[str, Any]]) -> pa.Table:
-        """A day is given as ISO text."""
+        """Make an Arrow table of dictionaries, in which a date is ISO text."""
         given = pa.schema(f.with_type(pa.string()) if pa.types.is_date(f.type) else f for f in self.schema)
         return self.conform(pa.Table.from_pylist(list(rows), given))
 
     def conform(self, rows: pa.Table) -> pa.Table:
-        """The rows in this table's schema, or a SchemaError that names the column."""
+        """Cast the rows to this table's schema, or raise a SchemaError that names the column."""
         if odd := set(rows.column_names) ^ set(self.schema.names):
             raise SchemaError(f"Table {self.name}: missing or unknown columns {', '.join(sorted(odd))}.")
         arrays = []

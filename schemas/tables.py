@@ -52,7 +52,7 @@ RAW_RECIPES = Table(
         Column("photos", PHOTOS, "Each photo's URL or path, with its checksum or why it is missing."),
         Column("retired", FLAG, "The source no longer offers the recipe."),
         Column("reserved", FLAG, "It is retired since its page is reserved against training.", nullable=True),
-        Column("garbled", FLAG, "It came in a wrong encoding, and was mended if possible.", nullable=True),
+        Column("garbled", FLAG, "It came in a wrong encoding, and was fixed if possible.", nullable=True),
         Column("content_hash", TEXT, "Tells revisions apart."),
         Column("batch", COUNT, "The crawl or import that brought this revision."),
         PART,
@@ -176,7 +176,7 @@ MERGES = Table(
         Column("stage", TEXT, "The stage that made it."),
         Column("from_name", TEXT, "The name before."),
         Column("to_name", TEXT, "The name after."),
-        Column("evidence", TEXT, "Why."),
+        Column("evidence", TEXT, "Why. For the parse stage it starts with the rule's code and a colon."),
         Column("lines", COUNT, "How many ingredient lines it changed."),
     ),
     key=("stage", "from_name", "to_name"),
@@ -238,6 +238,25 @@ CARRY = Table(
     key=("kind", "key"),
     # Format 1 had no texts and photos. Format 2 had signatures made with DuckDB's `hash`, in other columns.
     format=3,
+)
+
+# Steps join by this number, which is several times faster than by the recipe's id. No version holds it.
+REVISION = Column("revision", COUNT, "The raw file's number, shifted left by `ROW_BITS`, plus the row in it.")
+ROW_BITS = 24
+# The duplicates stage writes this table, and publishing copies from it into the carry.
+SIGNATURES = Table(
+    "signatures",
+    "The MinHash signature of every revision that passes the text stage.",
+    (
+        RECIPE_ID,
+        REVISION,
+        Column("text_key", TEXT, "The checksum under which the carry knows its instructions."),
+        Column("bands", BANDS, "One number for each LSH band."),
+        Column("sketch", SKETCH, "One bit of each of its hashes."),
+        Column("minhash", BANDS, "The shorter signature that the carry stores."),
+    ),
+    key=("recipe_id",),
+    traced_by="recipe_id",
 )
 
 CONTENT_MARKS = ("no_food", "unfinished", "other_dish")

@@ -1,61 +1,115 @@
-"""Joins what the stages decided to the recipes' text. These tables go into a version, not the cache."""
+"""Joins what the stages decided into the large tables of a version.
 
-from rezeptwerk.cleaning.dataset.changes import define_changes
-from rezeptwerk.cleaning.ingredients.diets.recipes import define_diets, list_lexicon
+These are nearly all of a version's bytes, so they are written straight into it and not into the cache.
+
+To add a column, declare it in `schemas/tables.py`, have a stage write it into a table of its own, and join
+that table here: by `revision` for `recipes`, and by `revision`, `position` and `slot` in `name_mentions` for
+`ingredient_lines`. A whole new table needs nothing here, only its place in `VERSION_TABLES`.
+"""
+
+from rezeptwerk.cleaning.database import Database, Relation
+from rezeptwerk.cleaning.dataset.tables import KEPT, PLACED
+from rezeptwerk.cleaning.ingredients.diets.recipes import list_lexicon, recipe_diets
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.step import Database, StepResult
-from rezeptwerk.schemas.intermediate import CHANGES, ROW_SOURCES
-from rezeptwerk.schemas.tables import EDITS, FOODS, INGREDIENT_LINES, RECIPES
+from rezeptwerk.cleaning.ingredients.tables import MENTIONS, MISFITS
+from rezeptwerk.cleaning.text.tables import CLEANED, REVISION_EDITS
+from rezeptwerk.schemas.stage import StepResult, reduce_step
+from rezeptwerk.schemas.tables import (
+    EDITS,
+    FOODS,
+    INGREDIENT_LINES,
+    RECIPES,
+)
+from rezeptwerk.shards.tables import LABELS
 
 
-def join_outputs(database: Database, lexicon: Lexicon | None) -> StepResult:
-    """The rows of the change set's recipes, each table in the order of its key."""
-    counts = define_changes(database)
-    database.execute("""
-        CREATE TABLE ranked AS
-        SELECT *, row_number() OVER (ORDER BY recipe_id) AS place
-        FROM placed SEMI JOIN changes USING (recipe_id);
+@reduce_step(
+    inputs=[CLEANED, MENTIONS, MISFITS, REVISION_EDITS, LABELS, KEPT, PLACED],
+    outputs=[RECIPES, INGREDIENT_LINES, FOODS, EDITS],
+)
+def join_outputs(
+    database: Database,
+    cleaned: Relation,
+    mentions: Relation,
+    misfits: Relation,
+    revision_edits: Relation,
+    labels: Relation,
+    kept: Relation,
+    placed: Relation,
+    lexicon: Lexicon | None,
+) -> StepResult:
+    """Join the rows of the kept recipes, each table in the order of its key."""
+    # Sorting by a number is much faster than by the recipe's id.
+    chosen = database.materialize(
+        "SELECT *, row_number() OVER (ORDER BY recipe_id) AS place FROM placed", placed=placed
+    )
+    named = name_mentions(database, chosen, mentions, labels)
+    foods = list_lexicon(lexicon)
+    recipes = database.query(
+        """
+        FROM described JOIN (SELECT * EXCLUDE (recipe_id) FROM chosen JOIN kept USING (revision))
+            USING (revision)
+        """,
+        described=describe_recipes(
+            database, cleaned, mentions, misfits, recipe_diets(database, named, foods)
+        ),
+        chosen=chosen,
+        kept=kept,
+    )
+    lines = number_foods(database, named).select("*, label AS vocabulary_name")
+    edits = chosen.join(revision_edits, "revision")
+    return StepResult(
+        {
+            RECIPES: recipes.order("place").select(*RECIPES.schema.names),
+            INGREDIENT_LINES: lines.order("place, position, slot").select(*INGREDIENT_LINES.schema.names),
+            FOODS: foods.sort_by("name"),
+            EDITS: edits.order("place, position").select(*EDITS.schema.names),
+        }
+    )
 
-        CREATE VIEW named AS
-        SELECT * FROM ranked JOIN mentions USING (revision) LEFT JOIN labels USING (phrase);
 
-        -- Of a line with several foods, two may have been merged, or one lost. Few lines need that care.
-        CREATE TABLE renumbered AS
-        SELECT * REPLACE (row_number() OVER (PARTITION BY place, position ORDER BY slot, rank) - 1 AS rank)
+def name_mentions(database: Database, chosen: Relation, mentions: Relation, names: Relation) -> Relation:
+    """Return the mentions of the chosen revisions, with a row for each `name` and `rank` of their phrase."""
+    return database.query(
+        "FROM chosen JOIN mentions USING (revision) LEFT JOIN phrase_names USING (phrase)",
+        chosen=chosen,
+        mentions=mentions,
+        phrase_names=names,
+    )
+
+
+def number_foods(database: Database, named: Relation) -> Relation:
+    """Keep each food of a line once, and make `slot` its place among those that are left."""
+    # Of a line with several foods, two may have been merged, or one lost. Few lines need that care.
+    several = database.materialize(
+        """
+        SELECT * REPLACE (row_number() OVER (PARTITION BY revision, position ORDER BY slot, rank) - 1 AS rank)
         FROM (
             FROM named WHERE slots > 1
-            QUALIFY row_number() OVER (PARTITION BY place, position, name ORDER BY slot, rank) = 1
-                AND (name IS NOT NULL OR count(name) OVER (PARTITION BY place, position) = 0)
-        );
+            QUALIFY row_number() OVER (PARTITION BY revision, position, name ORDER BY slot, rank) = 1
+                AND (name IS NOT NULL OR count(name) OVER (PARTITION BY revision, position) = 0)
+        )
+        """,
+        named=named,
+    )
+    return named.filter("slots <= 1").union(several).select("* REPLACE (coalesce(rank, 0) AS slot)")
 
-        CREATE VIEW flagged AS
-        SELECT * REPLACE (CASE WHEN flags IS NOT NULL THEN list_concat(
+
+def describe_recipes(
+    database: Database, cleaned: Relation, mentions: Relation, misfits: Relation, diets: Relation
+) -> Relation:
+    """Return the cleaned revisions with their diet, their allergens and the flags of all stages."""
+    return database.query(
+        """
+        SELECT * REPLACE (list_concat(
             if(revision IN (SELECT revision FROM mentions WHERE is_implausible), ['implausible_amount'], []),
             if(revision IN (FROM misfits), ['list_misfits_text'], []),
             flags
-        ) END AS flags) FROM cleaned;
-    """)
-    foods = list_lexicon(lexicon)
-    define_diets(database, foods)
-    recipes = database.sql(f"""
-        SELECT {", ".join(RECIPES.schema.names)}
-        FROM flagged
-        LEFT JOIN diets USING (revision)
-        JOIN (SELECT * EXCLUDE (recipe_id) FROM ranked JOIN kept USING (revision)) USING (revision)
-        ORDER BY place
-    """)
-    lines = database.sql("""
-        SELECT recipe_id, position, coalesce(rank, 0) AS slot, line, name, label AS vocabulary_name,
-            amount, amount_max, unit, note, alternatives, heading, optional
-        FROM (FROM named WHERE slots <= 1 UNION ALL FROM renumbered)
-        ORDER BY place, position, coalesce(rank, 0)
-    """)
-    edits = database.sql(f"""
-        SELECT {", ".join(EDITS.schema.names)} FROM ranked JOIN revision_edits USING (revision)
-        ORDER BY place, position
-    """)
-    listed = database.from_arrow(foods).order("name")
-    of_changes = {table: database.table(table.name).order("recipe_id") for table in (CHANGES, ROW_SOURCES)}
-    return StepResult(
-        {RECIPES: recipes, INGREDIENT_LINES: lines, FOODS: listed, EDITS: edits, **of_changes}, counts
+        ) AS flags)
+        FROM cleaned LEFT JOIN diets USING (revision)
+        """,
+        cleaned=cleaned,
+        mentions=mentions,
+        misfits=misfits,
+        diets=diets,
     )

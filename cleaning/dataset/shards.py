@@ -1,23 +1,41 @@
-"""The shards stage: packs the kept recipes that have a photo into WebDataset tar files."""
+"""The shards stage: chooses a tar file for each kept recipe with a photo, and has `shards` pack them."""
 
 from collections.abc import Callable
 
 import pyarrow as pa
 
+from rezeptwerk.cleaning.database import Database, Relation
+from rezeptwerk.cleaning.dataset.tables import PLACED
 from rezeptwerk.cleaning.images.decoding import prepare
-from rezeptwerk.cleaning.step import Database, StepResult
-from rezeptwerk.schemas.intermediate import SAMPLES, SHARDS
+from rezeptwerk.cleaning.images.tables import CHECKED_PHOTOS
+from rezeptwerk.cleaning.ingredients.tables import MENTIONS, RECIPE_PHRASES
+from rezeptwerk.cleaning.text.tables import CLEANED
+from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.settings.data import ShardSettings
-from rezeptwerk.shards.folder import Sample, pack_shard
+from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, map_step, reduce_step
+from rezeptwerk.schemas.tables import (
+    IMAGES,
+)
+from rezeptwerk.shards.tables import SAMPLES, SHARDS
+from rezeptwerk.shards.writing import pack_rows
 
 
-def assign_shards(database: Database, settings: ShardSettings) -> StepResult:
-    """A shard draws on one raw file only, so the shards of older batches stay as they are."""
-    database.execute(
+@reduce_step(inputs=[CLEANED, RECIPE_PHRASES, MENTIONS, PLACED, IMAGES, CHECKED_PHOTOS], outputs=[SAMPLES])
+def assign_shards(
+    database: Database,
+    cleaned: Relation,
+    recipe_phrases: Relation,
+    mentions: Relation,
+    placed: Relation,
+    images: Relation,
+    checked_photos: Relation,
+    settings: ShardSettings,
+) -> StepResult:
+    """Assign the recipes to shards. Each draws on one raw file, so older batches keep their shards."""
+    samples = database.materialize(
         """
-        CREATE TABLE samples AS
         WITH buckets AS (
-            SELECT part, ceil(count(*) / ?)::BIGINT AS buckets FROM cleaned GROUP BY part
+            SELECT part, ceil(count(*) / $size)::BIGINT AS buckets FROM cleaned GROUP BY part
         ), usable AS (
             SELECT recipe_id,
                 list_sort(list({'position': position, 'sha256': sha256, 'prepared': prepared})) AS items
@@ -36,15 +54,21 @@ def assign_shards(database: Database, settings: ShardSettings) -> StepResult:
             split, recipe_id, source, title, phrases AS foods, instructions,
             [{'amount': item.amount, 'unit': item.unit, 'name': item.phrase} FOR item IN items] AS lines,
             steps, chosen.photos, prepared
-        FROM chosen JOIN foods USING (revision) JOIN listed USING (revision) JOIN cleaned USING (revision)
-        JOIN buckets USING (part)
+        FROM chosen JOIN recipe_phrases USING (revision) JOIN listed USING (revision)
+        JOIN cleaned USING (revision) JOIN buckets USING (part)
         """,
-        [settings.recipes],
+        cleaned=cleaned,
+        recipe_phrases=recipe_phrases,
+        mentions=mentions,
+        placed=placed,
+        images=images,
+        checked_photos=checked_photos,
+        size=settings.recipes,
     )
-    samples = database.table("samples")
     return StepResult({SAMPLES: samples}, {"recipes": len(samples)})
 
 
+@map_step(SAMPLES, outputs=[SHARDS])
 def pack_samples(
     samples: pa.Table,
     settings: ShardSettings,
@@ -52,28 +76,24 @@ def pack_samples(
     take_prepared: Callable[[str], bytes | None],
     store_shard: Callable[[bytes], str],
 ) -> StepResult:
-    rows = samples.to_pylist()
-    members = (
-        Sample(
-            row["recipe_id"],
-            row["source"],
-            row["title"],
-            row["foods"],
-            row["instructions"],
-            [
-                take_prepared(prepared) or prepare(read_photo(stored), settings)
-                for stored, prepared in zip(row["photos"], row["prepared"], strict=True)
-            ],
-            row["lines"],
-            row["steps"],
-        )
-        for row in rows
-    )
-    shard = {
-        "file": rows[0]["file"],
-        "split": rows[0]["split"],
-        "recipes": len(rows),
-        "photos": sum(len(row["photos"]) for row in rows),
-        "sha256": store_shard(pack_shard(members, labelled=False)),
-    }
-    return StepResult({SHARDS: SHARDS.from_rows([shard])})
+    """Pack and store one shard. A photo whose scaled copy is gone is scaled again."""
+
+    def scaled_photo(stored: str, prepared: str) -> bytes:
+        return take_prepared(prepared) or prepare(read_photo(stored), settings)
+
+    return StepResult({SHARDS: pack_rows(samples, scaled_photo, store_shard)})
+
+
+def _describe(facts: Facts) -> str:
+    if not facts["recipes"]:
+        return "no kept recipe has a usable photo, which training needs"
+    return f"packed {counted(facts['recipes'], 'recipe')} with photos for training"
+
+
+STAGE = Stage(
+    "shards",
+    steps=(assign_shards, pack_samples),
+    affects=Aspect.NONE,
+    describe=_describe,
+    libraries=("pillow",),
+)

@@ -33,7 +33,7 @@ def choose_min_count(
 
 
 def unproven_names(counts: Mapping[str, int], unknown: Iterable[str], settings: FilterSettings) -> set[str]:
-    """The unknown names that are too rare to be labels at any size of corpus, unless `min_count` is set."""
+    """Return the unknown names that are too rare to be labels in any corpus, unless `min_count` is set."""
     if settings.min_count is not None:
         return set()
     return {name for name in unknown if counts.get(name, 0) < MIN_RECIPES_OF_UNKNOWN_LABEL}
@@ -42,7 +42,7 @@ def unproven_names(counts: Mapping[str, int], unknown: Iterable[str], settings: 
 def assign_labels(
     counts: Mapping[str, int], ancestors: Ancestors, min_count: int, unproven: Collection[str] = ()
 ) -> dict[str, str]:
-    """For each name, itself or its nearest ancestor that is frequent. A name with neither is left out."""
+    """Label each name with itself or its nearest frequent ancestor. A name with neither is left out."""
     frequent = _frequent(counts, ancestors, min_count, unproven)
     labels = {
         name: next((label for label in (name, *ancestors.get(name, ())) if label in frequent), None)
@@ -54,7 +54,7 @@ def assign_labels(
 def _frequent(
     counts: Mapping[str, int], ancestors: Ancestors, min_count: int, unproven: Collection[str] = ()
 ) -> set[str]:
-    """Rare names add their count to their parent's, so several rare liqueurs together make a `Likör`."""
+    """Find the frequent names. A rare one counts for its parent, so rare liqueurs make up a `Likör`."""
     lineage = {name: ancestors.get(name, ()) for name in counts}
     for line in list(lineage.values()):
         lineage.update({ancestor: line[step + 1 :] for step, ancestor in enumerate(line)})

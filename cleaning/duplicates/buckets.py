@@ -1,18 +1,23 @@
-"""Candidate pairs from shared buckets, in near-linear time."""
+"""Finds candidate pairs from shared hash buckets, in near-linear time."""
+
+from rezeptwerk.cleaning.database import Database, Relation
 
 # A crowded bucket is a template or a placeholder. Its members are linked as a chain, not each with each.
 NEIGHBOURS = 16
 
 
-def candidate_pairs(members: str) -> str:
-    """SQL for the pairs `a` < `b` that share a bucket, from a view with the columns `bucket` and `id`."""
-    return f"""
+def candidate_pairs(database: Database, members: Relation) -> Relation:
+    """Return the pairs of ids `a` < `b` that share a bucket. `members` has the columns `bucket` and `id`."""
+    return database.query(
+        f"""
         SELECT DISTINCT a, b FROM (
-            SELECT id AS a, unnest(list(id) OVER following) AS b FROM {members}
-            SEMI JOIN (SELECT bucket FROM {members} GROUP BY bucket HAVING count(*) > 1) USING (bucket)
+            SELECT id AS a, unnest(list(id) OVER following) AS b FROM members
+            SEMI JOIN (SELECT bucket FROM members GROUP BY bucket HAVING count(*) > 1) USING (bucket)
             WINDOW following AS (
                 PARTITION BY bucket ORDER BY id ROWS BETWEEN 1 FOLLOWING AND {NEIGHBOURS} FOLLOWING
             )
         )
         WHERE a != b
-    """
+        """,
+        members=members,
+    )

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from scipy.cluster.hierarchy import DisjointSet
-
 
 @dataclass(frozen=True)
 class Member:
@@ -31,26 +29,29 @@ class Grouping:
     split_of: dict[str, str] = field(default_factory=dict)
     """For those whose group has a published member."""
     copy_of: dict[str, str] = field(default_factory=dict)
-    bridging: dict[str, dict[str, str]] = field(default_factory=dict)
+    conflicts: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a recipe that is like recipes of several splits, one of them for each split."""
 
     @property
     def dropped(self) -> set[str]:
-        return {*self.copy_of, *self.bridging}
+        return {*self.copy_of, *self.conflicts}
 
     def followed_by(self, later: "Grouping") -> "Grouping":
-        """With a grouping of what this one left. A copy shares the fate of its original."""
-        copy_of, bridging = dict(later.copy_of), self.bridging | later.bridging
+        """Combine it with a grouping of the recipes that it left. A copy shares the fate of its original."""
+        copy_of, conflicts = dict(later.copy_of), self.conflicts | later.conflicts
         for own, original in self.copy_of.items():
-            if original in bridging:
-                bridging[own] = bridging[original]
+            if original in conflicts:
+                conflicts[own] = conflicts[original]
             else:
                 copy_of[own] = later.copy_of.get(original, original)
-        return Grouping(later.group_of, later.split_of, copy_of, bridging)
+        return Grouping(later.group_of, later.split_of, copy_of, conflicts)
 
 
 def group_recipes(ranked: Sequence[Member], links: Iterable[SimilarPair]) -> Grouping:
-    """Admit the recipes one by one, best first. A copy is only ever judged against a recipe that stays."""
+    """Admit the recipes one by one, best first. A copy is only ever compared with a recipe that stays."""
+    # Imported here, so that a build that has nothing to do starts a second sooner.
+    from scipy.cluster.hierarchy import DisjointSet
+
     neighbours: dict[str, dict[str, SimilarPair]] = defaultdict(dict)
     for link in links:
         neighbours[link.a][link.b] = neighbours[link.b][link.a] = link
@@ -67,7 +68,7 @@ def group_recipes(ranked: Sequence[Member], links: Iterable[SimilarPair]) -> Gro
             splits.setdefault(member.split, own)
         if len(splits) > 1:
             if member.is_present:
-                result.bridging[own] = dict(sorted(splits.items()))
+                result.conflicts[own] = dict(sorted(splits.items()))
             continue
         groups.add(own)
         for other in admitted:

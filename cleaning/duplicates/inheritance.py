@@ -1,72 +1,128 @@
 """Finds the split that a recipe inherits from published versions, whatever has become of its id.
 
-An *exact* tie is a text or a photo file that was published; a text counts both as edited and as unedited, so
-that a rule of the text stage moves no split. A *near* tie is another file of a published picture, or a text
-like a published one that no recipe has any more. Texts that recipes still have are compared in full, as
-pairs.
+An *exact* match is a text or a photo file that was published. A text counts both as edited and as unedited,
+so that a rule of the text stage moves no split. A *near* match is another file of a published picture, or a
+text like a published one that has *departed*: no recipe has it any more. Texts that recipes still have are
+compared in full, in `pairs.py`.
 """
 
+from rezeptwerk.cleaning.database import Database, Relation
+from rezeptwerk.cleaning.duplicates.minhash import sql_minhash_similarity
+from rezeptwerk.cleaning.duplicates.tables import (
+    INHERITED,
+    NODES,
+    RETRACTED_HASHES,
+    SPLIT_CONFLICTS,
+)
 from rezeptwerk.cleaning.images.same_picture import find_pictures
-from rezeptwerk.cleaning.step import Database
+from rezeptwerk.cleaning.images.tables import CHECKED_PHOTOS
+from rezeptwerk.cleaning.text.tables import CLEANED
 from rezeptwerk.schemas.settings.data import DuplicateSettings
+from rezeptwerk.schemas.stage import StepResult, reduce_step
+from rezeptwerk.schemas.tables import (
+    CARRY,
+    IMAGES,
+    SIGNATURES,
+)
 
 # A band that many texts share is a stock phrase, and a copy shares rarer ones too.
 TEXTS_PER_BAND = 2
 
 
-def inherit_splits(database: Database, settings: DuplicateSettings) -> dict[str, dict[str, str]]:
-    """Define `inherited` over the table `nodes`. Returns the recipes with ties to several splits."""
-    database.execute("""
-        CREATE TABLE ties (recipe_id TEXT, split TEXT, tie TEXT, is_exact BOOL);
-        CREATE VIEW published_texts AS
-        SELECT key AS text_key, split, minhash FROM carry WHERE kind = 'text';
-        CREATE VIEW published_photos AS SELECT key AS sha256, split FROM carry WHERE kind = 'photo';
-    """)
-    _tie_texts(database, settings)
-    _tie_photos(database)
-    database.execute("""
-        CREATE TABLE inherited AS
-        WITH tied AS (
-            SELECT recipe_id, min(split) AS tied_split, min(split) != max(split) AS has_several,
+@reduce_step(
+    inputs=[NODES, CARRY, CLEANED, SIGNATURES, IMAGES, CHECKED_PHOTOS, RETRACTED_HASHES],
+    outputs=[INHERITED, SPLIT_CONFLICTS],
+)
+def inherit_splits(
+    database: Database,
+    nodes: Relation,
+    carry: Relation,
+    cleaned: Relation,
+    signatures: Relation,
+    images: Relation,
+    checked_photos: Relation,
+    retracted_hashes: Relation,
+    settings: DuplicateSettings,
+) -> StepResult:
+    """Match each recipe with the published texts and photos, and give it their split."""
+    texts = carry.filter("kind = 'text'").select("key AS text_key, split, minhash")
+    exact_texts = database.materialize(
+        """
+        SELECT recipe_id, text_key, split FROM texts JOIN (
+            SELECT recipe_id, unnest([text_key, unedited_key]) AS text_key
+            FROM nodes JOIN (SELECT revision, unedited_key FROM cleaned) USING (revision)
+        ) USING (text_key)
+        """,
+        texts=texts,
+        nodes=nodes,
+        cleaned=cleaned,
+    )
+    departed = database.materialize(
+        "FROM texts ANTI JOIN known USING (text_key)", texts=texts, known=exact_texts
+    )
+    photos = carry.filter("kind = 'photo'").select("key AS sha256, split")
+    shown = images.filter("status = 'ok'").join(nodes, "recipe_id", "semi")
+    hashes = checked_photos.select("sha256, pattern, tint, thumbnail").union(retracted_hashes)
+    matches = database.materialize(
+        """
+        SELECT recipe_id, split, 'text' AS content, true AS is_exact FROM exact_texts
+        UNION ALL SELECT recipe_id, split, 'text', false FROM near_texts
+        UNION ALL SELECT recipe_id, split, 'photo', true FROM shown JOIN photos USING (sha256)
+        UNION ALL SELECT recipe_id, split, 'photo', false FROM near_photos
+        """,
+        exact_texts=exact_texts,
+        near_texts=_match_departed_texts(database, nodes, signatures, exact_texts, departed, settings),
+        shown=shown,
+        photos=photos,
+        near_photos=_match_pictures(database, shown, photos, images, hashes.filter("pattern IS NOT NULL")),
+    )
+    inherited = database.materialize(
+        """
+        WITH matched AS (
+            SELECT recipe_id, min(split) AS matched_split, min(split) != max(split) AS has_several,
                 bool_or(split = 'train') AS trains, bool_or(is_exact) AS is_exact
-            FROM ties GROUP BY recipe_id
+            FROM matches GROUP BY recipe_id
         )
         SELECT recipe_id,
             CASE
-                WHEN tied_split IS NULL THEN own_split
+                WHEN matched_split IS NULL THEN own_split
                 -- Only exact evidence, such as renumbered rows leave, takes an id out of training.
                 WHEN trains OR own_split = 'train' AND NOT is_exact THEN 'train'
-                ELSE tied_split
+                ELSE matched_split
             END AS split,
-            has_several AND (split != 'train' OR own_split IS DISTINCT FROM 'train') AS is_bridge
-        FROM nodes LEFT JOIN tied USING (recipe_id) WHERE own_split IS NOT NULL OR tied_split IS NOT NULL
-    """)
-    bridges = database.sql("""
-        SELECT recipe_id, split, min(tie) FROM ties
-        SEMI JOIN (FROM inherited WHERE is_bridge) USING (recipe_id)
-        SEMI JOIN (FROM nodes WHERE accepted) USING (recipe_id) GROUP BY ALL ORDER BY ALL
-    """)
-    found: dict[str, dict[str, str]] = {}
-    for recipe_id, split, tie in bridges.fetchall():
-        found.setdefault(recipe_id, {})[split] = f"a published {tie}"
-    return found
+            accepted AND has_several AND (split != 'train' OR own_split IS DISTINCT FROM 'train') AS conflicts
+        FROM nodes LEFT JOIN matched USING (recipe_id)
+        WHERE own_split IS NOT NULL OR matched_split IS NOT NULL
+        """,
+        matches=matches,
+        nodes=nodes,
+    )
+    conflicts = database.query(
+        """
+        SELECT recipe_id, split, min(content) AS content FROM matches
+        SEMI JOIN (FROM inherited WHERE conflicts) USING (recipe_id) GROUP BY ALL ORDER BY ALL
+        """,
+        matches=matches,
+        inherited=inherited,
+    )
+    return StepResult(
+        {INHERITED: inherited.select("recipe_id, split").order("recipe_id"), SPLIT_CONFLICTS: conflicts}
+    )
 
 
-def _tie_texts(database: Database, settings: DuplicateSettings) -> None:
-    database.execute("""
-        CREATE TABLE known AS
-        SELECT recipe_id, text_key, split FROM published_texts JOIN (
-            SELECT recipe_id, unnest([text_key, unedited_key]) AS text_key
-            FROM nodes JOIN (SELECT revision, unedited_key FROM cleaned) USING (revision)
-        ) USING (text_key);
-        INSERT INTO ties SELECT DISTINCT recipe_id, split, 'text', true FROM known;
-        CREATE TABLE departed AS FROM published_texts ANTI JOIN known USING (text_key);
-    """)
-    if not len(database.table("departed")):
-        return
-    database.execute(
+def _match_departed_texts(
+    database: Database,
+    nodes: Relation,
+    signatures: Relation,
+    known: Relation,
+    departed: Relation,
+    settings: DuplicateSettings,
+) -> Relation:
+    """Return the `recipe_id` and `split` of each near match. `known` has the exact matches."""
+    if not len(departed):
+        return known.select("recipe_id, split").limit(0)
+    return database.query(
         f"""
-        INSERT INTO ties
         WITH open AS NOT MATERIALIZED (
             -- A held-out text may be like one that another home or an unpublished version has trained on.
             SELECT recipe_id, own_split, minhash, recipe_id IN (SELECT recipe_id FROM known) AS is_known
@@ -87,9 +143,9 @@ def _tie_texts(database: Database, settings: DuplicateSettings) -> None:
             GROUP BY recipe_id, is_known, text_key HAVING count(*) > is_known::INT
         )
         -- An estimate is rough. In doubt a new text trains, which leaks nothing.
-        SELECT recipe_id, arg_max(split, (split = 'train', similarity, split)), 'text', false FROM (
+        SELECT recipe_id, arg_max(split, (split = 'train', similarity, split)) AS split FROM (
             SELECT recipe_id, own_split, is_known, split,
-                agreement(open.minhash, departed.minhash) AS similarity
+                {sql_minhash_similarity("open.minhash", "departed.minhash")} AS similarity
             FROM candidates JOIN open USING (recipe_id) JOIN departed USING (text_key)
         ) WHERE if(
             is_known,
@@ -99,35 +155,54 @@ def _tie_texts(database: Database, settings: DuplicateSettings) -> None:
         -- What is most like a text of its own split is that text, cleaned by other rules.
         HAVING own_split IS DISTINCT FROM arg_max(split, (similarity, split = 'train', split))
         """,
-        {"least": settings.min_text_similarity},
+        nodes=nodes,
+        signatures=signatures,
+        known=known,
+        departed=departed,
+        least=settings.min_text_similarity,
     )
 
 
-def _tie_photos(database: Database) -> None:
-    database.execute("""
-        CREATE VIEW shown AS FROM images SEMI JOIN nodes USING (recipe_id) WHERE status = 'ok';
-        CREATE TABLE new_files AS FROM shown ANTI JOIN published_photos USING (sha256);
-        INSERT INTO ties
-        SELECT recipe_id, split, 'photo', true FROM shown JOIN published_photos USING (sha256);
-        INSERT INTO ties SELECT recipe_id, split, 'photo', false FROM new_files
-        JOIN (SELECT DISTINCT picture, split FROM images JOIN published_photos USING (sha256))
-            USING (picture);
-
-        CREATE VIEW decoded AS
-        FROM (SELECT sha256, pattern, tint, thumbnail FROM checked_photos UNION ALL FROM retracted_hashes)
-        WHERE pattern IS NOT NULL;
-        CREATE TABLE departed_files AS
-        FROM decoded JOIN published_photos USING (sha256) ANTI JOIN images USING (sha256);
-    """)
-    if not (len(database.table("departed_files")) and len(database.table("new_files"))):
-        return
-    database.execute("""
-        CREATE VIEW usable AS
-        FROM decoded WHERE sha256 IN (SELECT sha256 FROM departed_files UNION SELECT sha256 FROM new_files)
-    """)
-    database.register("twins", find_pictures(database))
-    database.execute("""
-        INSERT INTO ties SELECT recipe_id, split, 'photo', false
-        FROM (SELECT recipe_id, twins.picture FROM new_files JOIN twins USING (sha256))
-        JOIN (SELECT DISTINCT picture, split FROM departed_files JOIN twins USING (sha256)) USING (picture)
-    """)
+def _match_pictures(
+    database: Database, shown: Relation, published: Relation, images: Relation, hashes: Relation
+) -> Relation:
+    """Return the `recipe_id` and `split` for each new file among the `shown` that has a published picture."""
+    new_files = database.materialize(
+        "FROM shown ANTI JOIN published USING (sha256)", shown=shown, published=published
+    )
+    matches = database.query(
+        """
+        SELECT recipe_id, split FROM new_files
+        JOIN (SELECT DISTINCT picture, split FROM images JOIN published USING (sha256)) USING (picture)
+        """,
+        new_files=new_files,
+        images=images,
+        published=published,
+    )
+    departed = database.materialize(
+        "SELECT sha256, split FROM published SEMI JOIN hashes USING (sha256) ANTI JOIN images USING (sha256)",
+        hashes=hashes,
+        published=published,
+        images=images,
+    )
+    if not (len(departed) and len(new_files)):
+        return matches
+    # The images stage has not seen the departed files, so they are compared with the new ones here.
+    compared = database.query(
+        "FROM hashes WHERE sha256 IN (SELECT sha256 FROM departed UNION SELECT sha256 FROM new_files)",
+        hashes=hashes,
+        departed=departed,
+        new_files=new_files,
+    )
+    return database.query(
+        """
+        FROM matches UNION ALL
+        SELECT recipe_id, split
+        FROM (SELECT recipe_id, pictures.picture FROM new_files JOIN pictures USING (sha256))
+        JOIN (SELECT DISTINCT picture, split FROM departed JOIN pictures USING (sha256)) USING (picture)
+        """,
+        matches=matches,
+        new_files=new_files,
+        departed=departed,
+        pictures=find_pictures(database, compared),
+    )

@@ -17,34 +17,35 @@ BANDS, ROWS = 32, 4
 STORED_BANDS = 24
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-# Numbers count as one word, so that a rescaled recipe keeps its shingles. Under three words, a text is one.
-# Splitting at spaces is twice as fast as matching each word.
-SHINGLES_MACRO = r"""
-    CREATE MACRO masked(text) AS regexp_replace(lower(text), '\pN+(?:[.,/]\pN+)?', '0', 'g');
-    CREATE MACRO words(text) AS
-        [w FOR w IN string_split(regexp_replace(masked(text), '[^\pL\pN ]+', ' ', 'g'), ' ') IF w != ''];
-    CREATE MACRO shingles(words) AS
-        [hash(words[i], words[i + 1], words[i + 2]) FOR i IN range(1, greatest(len(words) - 1, 2))];
-"""
-# Bits of two sketches differ half as often as the hashes do. The estimate's standard error is about 0.08.
-# That of `agreement`, the share of equal values in two `minhash` lists, is at most 0.07, and less near 0.
-ESTIMATE_MACRO = f"""
-    CREATE MACRO agreement(a, b) AS list_sum([
-        (xor(a[i], b[i]) < 65536)::INT + (a[i] % 65536 = b[i] % 65536)::INT FOR i IN range(1, len(a) + 1)
-    ]) / {2 * STORED_BANDS};
-    CREATE MACRO estimate(a, b) AS 1 - (bit_count(xor(a[1], b[1]))::INT + bit_count(xor(a[2], b[2]))) / 64;
-"""
+
+def sql_words(text: str) -> str:
+    """Return SQL for a text's words. All numbers count as one word, so a rescaled recipe stays alike."""
+    masked = rf"regexp_replace(lower({text}), '\pN+(?:[.,/]\pN+)?', '0', 'g')"
+    # Splitting at spaces is twice as fast as matching each word.
+    return rf"[w FOR w IN string_split(regexp_replace({masked}, '[^\pL\pN ]+', ' ', 'g'), ' ') IF w != '']"
 
 
-def sign(texts: pa.ChunkedArray) -> pa.Table:
-    """Compute each text's `text_key`, `bands`, `sketch` and `minhash`.
+def sql_sketch_similarity(a: str, b: str) -> str:
+    """Return SQL that estimates the Jaccard similarity from two sketches, with a standard error of 0.08."""
+    # The bits of two sketches differ half as often as the hashes do.
+    return f"(1 - (bit_count(xor({a}[1], {b}[1]))::INT + bit_count(xor({a}[2], {b}[2]))) / 64)"
+
+
+def sql_minhash_similarity(a: str, b: str) -> str:
+    """Return SQL for the share of equal values in two `minhash` lists. Its standard error is at most 0.07."""
+    equal = f"(xor({a}[i], {b}[i]) < 65536)::INT + ({a}[i] % 65536 = {b}[i] % 65536)::INT"
+    return f"(list_sum([{equal} FOR i IN range(1, len({a}) + 1)]) / {2 * STORED_BANDS})"
+
+
+def compute_signatures(texts: pa.ChunkedArray) -> pa.Table:
+    """Compute each text's MinHash signature, as the columns `text_key`, `bands`, `sketch` and `minhash`.
 
     The carry stores the first and the last, so they rest on no hash that a library is free to change.
     """
     with duckdb.connect(config={"threads": 1}) as database:
-        database.execute(f"SET enable_progress_bar = false; {SHINGLES_MACRO}")
+        database.execute("SET enable_progress_bar = false")
         database.register("texts", pa.table({"instructions": texts}))
-        tokenised = f"SELECT {TEXT_KEY} AS key, words(instructions) AS tokens FROM texts"
+        tokenised = f"SELECT {TEXT_KEY} AS key, {sql_words('instructions')} AS tokens FROM texts"
         padded = f"SELECT key, list_resize(tokens, greatest(len(tokens), 3), '') FROM ({tokenised})"
         keys, words = database.sql(padded).to_arrow_table().columns
     hashes, starts = _hash_shingles(words)
@@ -69,6 +70,9 @@ def sign(texts: pa.ChunkedArray) -> pa.Table:
     )
 
 
+sign = compute_signatures
+
+
 def _hash_shingles(words: pa.ChunkedArray) -> tuple[NDArray[np.uint32], NDArray[Any]]:
     """Return a hash for each word 3-gram of the texts, and the index of each text's first."""
     encoded = pc.list_flatten(words).combine_chunks().dictionary_encode()
@@ -89,7 +93,7 @@ def _lists(matrix: NDArray[Any]) -> pa.Array:
 
 
 def shared_bands(ids: NDArray[Any], bands: pa.ChunkedArray) -> pa.Table:
-    """An `id` and a `bucket` for each band that a text shares. Sorting is five times as fast as grouping."""
+    """List an `id` and a `bucket` for each band that a text shares, by sorting, which beats grouping."""
     matrix = pc.list_flatten(bands).to_numpy().reshape(-1, BANDS)
     found = []
     for band in range(BANDS):

@@ -1,1 +1,1 @@
-"""The images stage: decodes and judges photos, and finds those that show the same picture."""
+"""The images stage: decodes and validates photos, and finds those that show the same picture."""

@@ -15,7 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from PIL import Image
 
-from rezeptwerk.cleaning.step import Database
+from rezeptwerk.cleaning.database import Database, Relation
 
 Pixels = NDArray[np.float64]
 Crop = tuple[tuple[int, int], tuple[int, int]]
@@ -51,22 +51,22 @@ def make_thumbnail(picture: Image.Image) -> bytes:
     return b"".join(each.resize((side, side), Image.Resampling.HAMMING).tobytes() for each, side in channels)
 
 
-def find_crops(database: Database) -> Iterator[tuple[str, str]]:
-    """Yield the checksums of photos and of their crops, among the views `hashed` and `usable`."""
+def find_crops(database: Database, photos: Relation) -> Iterator[tuple[str, str]]:
+    """Yield the checksums of photos and of their crops. A photo has an `id`, `sha256` and `thumbnail`."""
     ids, hashes = [np.zeros(0, np.int32)], [np.zeros(0, np.uint64)]
-    for numbers, thumbnails in _thumbnails(database):
+    for numbers, thumbnails in _thumbnails(photos):
         ids.append(numbers)
         hashes.append(_hash(thumbnails, (WHOLE, WHOLE)))
-    database.register("near", _near_pairs(database, np.concatenate(ids), np.concatenate(hashes)))
-    suspects = database.sql("""
-        WITH suspects AS (
-            SELECT one.sha256 AS whole, other.sha256 AS part, arg_min(crop, (bits, crop)) AS crop
-            FROM near JOIN hashed one ON one.id = a JOIN hashed other ON other.id = b
-            GROUP BY ALL
-        )
-        SELECT whole, part, crop, one.thumbnail, other.thumbnail AS other_thumbnail
-        FROM suspects JOIN usable one ON one.sha256 = whole JOIN usable other ON other.sha256 = part
-    """)
+    suspects = database.query(
+        """
+        WITH suspects AS (SELECT a, b, arg_min(crop, (bits, crop)) AS crop FROM near GROUP BY ALL)
+        SELECT one.sha256 AS whole, other.sha256 AS part, crop, one.thumbnail,
+            other.thumbnail AS other_thumbnail
+        FROM suspects JOIN photos one ON one.id = a JOIN photos other ON other.id = b
+        """,
+        near=_near_pairs(photos, np.concatenate(ids), np.concatenate(hashes)),
+        photos=photos,
+    )
     for rows in suspects.to_arrow_reader(PHOTOS_PER_CHUNK):
         for row in rows.to_pylist():
             pair, crop = [row["thumbnail"], row["other_thumbnail"]], CROPS[row["crop"]]
@@ -77,12 +77,12 @@ def find_crops(database: Database) -> Iterator[tuple[str, str]]:
                 yield row["whole"], row["part"]
 
 
-def _near_pairs(database: Database, ids: NDArray[Any], hashes: NDArray[np.uint64]) -> pa.Table:
+def _near_pairs(photos: Relation, ids: NDArray[Any], hashes: NDArray[np.uint64]) -> pa.Table:
     """List each photo `a` whose `crop` has nearly the hash of the photo `b`."""
     orders = [np.lexsort((ids, _rotated(hashes, bits))) for bits in ROTATIONS]
     keys = [_rotated(hashes, bits)[order] for bits, order in zip(ROTATIONS, orders, strict=True)]
     found = [np.zeros((0, 4), np.int32)]
-    for numbers, thumbnails in _thumbnails(database):
+    for numbers, thumbnails in _thumbnails(photos):
         for index, crop in enumerate(CROPS):
             own = _hash(thumbnails, crop)
             for bits, order, sorted_keys in zip(ROTATIONS, orders, keys, strict=True):
@@ -126,14 +126,14 @@ def _correlation(pair: list[bytes], crop: Crop) -> float:
 
 
 def _correlate_edges(pictures: Pixels) -> Pixels:
-    """The first picture's with each other's."""
+    """Correlate the edges of the first picture with those of each other one."""
     edges = np.hstack([np.diff(pictures, axis=axis).reshape(len(pictures), -1) for axis in (1, 2)])
     squares = (edges**2).sum(1)
     return np.asarray(edges[1:] @ edges[0] / np.maximum(np.sqrt(squares[1:] * squares[0]), 1))
 
 
 def _hash(thumbnails: Pixels, crop: Crop) -> NDArray[np.uint64]:
-    """The signs of the 8 × 8 lowest frequencies."""
+    """Return the signs of the 8 × 8 lowest frequencies."""
     across, down = (COSINES @ _cut(margins) for margins in crop)
     signs = (down @ (thumbnails.reshape(-1, SIDE) @ across.T).reshape(-1, SIDE, 8)).reshape(-1, 64) > 0
     return np.packbits(signs, axis=1).view(">u8").ravel().astype(np.uint64)
@@ -141,7 +141,7 @@ def _hash(thumbnails: Pixels, crop: Crop) -> NDArray[np.uint64]:
 
 @cache
 def _cut(margins: tuple[int, int], side: int = SIDE, cut_side: int = CUT_SIDE) -> Pixels:
-    """The matrix that cuts the margins off an axis and scales the rest. Each row sums to `WEIGHT`."""
+    """Return the matrix that cuts the margins off an axis and scales the rest. Its rows sum to `WEIGHT`."""
     start, step = margins[0] / 100 * side, (1 - sum(margins) / 100) * side / cut_side
     centres = start + (np.arange(cut_side) + 0.5) * step
     weights = np.maximum(0, 1 - abs(np.arange(side) + 0.5 - centres[:, None]) / step)
@@ -159,10 +159,9 @@ def _rotated(hashes: NDArray[np.uint64], bits: int) -> NDArray[np.uint64]:
     return hashes << np.uint64(bits) | hashes >> np.uint64(64 - bits) if bits else hashes
 
 
-def _thumbnails(database: Database) -> Iterator[tuple[NDArray[Any], Pixels]]:
-    """In chunks, with their ids, since millions do not fit into memory."""
-    photos = database.sql("SELECT id, thumbnail FROM usable JOIN hashed USING (sha256)")
-    for rows in photos.to_arrow_reader(PHOTOS_PER_CHUNK):
+def _thumbnails(photos: Relation) -> Iterator[tuple[NDArray[Any], Pixels]]:
+    """Yield ids and thumbnails in chunks, since millions do not fit into memory."""
+    for rows in photos.select("id, thumbnail").to_arrow_reader(PHOTOS_PER_CHUNK):
         yield rows["id"].to_numpy(), _pixels(rows["thumbnail"].to_pylist())
 
 

@@ -1,4 +1,4 @@
-"""Decodes photos: to judge them, and to prepare them for the shards."""
+"""Decodes photos: to validate them, and to prepare them for the shards."""
 
 import io
 import warnings
@@ -32,8 +32,8 @@ class PhotoCheck:
     """What `prepare` would give. Decoding is most of a photo's cost, so it is done once for both."""
 
 
-def judge(content: bytes, settings: ImageSettings, shards: ShardSettings) -> PhotoCheck:
-    """A photo is `ok` only if it decodes to its end."""
+def check_photo(content: bytes, settings: ImageSettings, shards: ShardSettings) -> PhotoCheck:
+    """Decode a photo, and return its status and hashes. It is `ok` only if it decodes to its end."""
     try:
         with warnings.catch_warnings(action="ignore"), _open(content) as photo:
             if photo.width * photo.height > settings.max_pixels:
@@ -55,7 +55,7 @@ def judge(content: bytes, settings: ImageSettings, shards: ShardSettings) -> Pho
 
 
 def prepare(content: bytes, settings: ShardSettings) -> bytes:
-    """An upright RGB JPEG without metadata, scaled down but never up."""
+    """Return an upright RGB JPEG without metadata, scaled down but never up."""
     with warnings.catch_warnings(action="ignore"), _open(content) as photo:
         return _jpeg(_scaled(photo, settings.photo_side), settings)
 
@@ -86,7 +86,7 @@ def _open(content: bytes) -> Image.Image:
 
 
 def _decode(picture: Image.Image, least_side: int) -> Image.Image:
-    """A JPEG decodes much faster at a fraction of its size."""
+    """Decode a photo, a JPEG at a fraction of its size, which is much faster."""
     # A JFIF file is stored as YCbCr, like the result, so its colours need not be converted there and back.
     picture.draft("YCbCr" if "jfif" in picture.info else "RGB", (least_side, least_side))
     return upright_on_white(picture)

@@ -17,7 +17,7 @@ class OverridesFile:
 
     @classmethod
     def read(cls, path: Path) -> "OverridesFile":
-        """Empty if there is no such file."""
+        """Read and validate the file. A missing one counts as empty."""
         if not path.is_file():
             return cls()
         try:
@@ -31,7 +31,7 @@ class OverridesFile:
 
     @property
     def content(self) -> dict[str, Any]:
-        """What it says, without comments, layout and empty parts."""
+        """The entries, without comments, layout and empty parts."""
         return {key: value for key, value in tomllib.loads(self.text).items() if value and key != "format"}
 
     def lexicon(self) -> Lexicon:

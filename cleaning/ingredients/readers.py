@@ -47,7 +47,7 @@ class RecipeReader:
         self._parser = cache(lambda region: lru_cache(REMEMBERED_LINES)(reader_for(lexicon, region).parse))
 
     def parse(self, line: str, region: Region) -> ParsedLine:
-        """Without its context."""
+        """Parse one line without its context."""
         return self._parser(region)(line)
 
     def read(self, lines: Iterable[str], region: Region = "de") -> list[ParsedLine]:
@@ -55,6 +55,6 @@ class RecipeReader:
 
 
 def region_of(source: str, url: str | None, regions: Mapping[str, Region]) -> Region:
-    """What the settings say of the source, else the country of the recipe's address, else Germany."""
+    """Return the region that the settings give the source, else the country of the URL, else Germany."""
     domain = _TOP_LEVEL_DOMAIN.match(url or "")
     return regions.get(source) or REGIONS.get(domain[1].lower() if domain else "", "de")

@@ -1,4 +1,4 @@
-"""Parsed lines as rows of `mentions`. A worker remembers them from one partition to the next."""
+"""Turns parsed lines into rows of `mentions`, called readings, and caches them across partitions."""
 
 import json
 from collections.abc import Sequence
@@ -14,11 +14,11 @@ from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.ingredients.readers import RecipeReader
-from rezeptwerk.schemas.intermediate import MENTIONS
+from rezeptwerk.cleaning.ingredients.tables import MENTIONS
 from rezeptwerk.schemas.normalized import Region
 
 # The reader's rules that put one name in place of another; the rest only take words away.
-MERGING_RULES = frozenset({"inflection", "alias", "typo", "compound", "override"})
+MERGING_RULES = frozenset({"inflection", "alias", "typo", "compound", "form", "override"})
 # About 250 MB. In the thesis's number of recipes, a worker then parses hardly a line twice.
 REMEMBERED_READINGS = 1 << 19
 
@@ -29,7 +29,7 @@ NO_FOOD = Mention("", False, None, None, None, None, (), ())
 
 
 class ReadingCache:
-    """A line's readings take a fraction of the room of the parsed line, with its reasons."""
+    """Caches the readings of each line, which take a fraction of the memory of the parsed line."""
 
     def __init__(self, lexicon: Lexicon | None) -> None:
         self._lexicon, self._reader = lexicon, RecipeReader(lexicon)
@@ -38,7 +38,7 @@ class ReadingCache:
     def read(
         self, lines: Sequence[str], headings: Sequence[str | None], region: Region
     ) -> tuple[list[Readings], Sequence[str | None]]:
-        """The readings of a recipe's lines, and their headings: those among the lines, else the given."""
+        """Return the readings of a recipe's lines and their headings. A heading among the lines wins."""
         if all(found := list(map(self._alone(region), lines))):
             return found, headings
         parsed = self._reader.read(lines, region)
@@ -46,7 +46,7 @@ class ReadingCache:
         return list(map(self._readings, parsed)), above
 
     def _read_alone(self, region: Region, text: str) -> Readings:
-        """Empty for a line that bears on its neighbours."""
+        """Read a line without its neighbours, or return nothing if it affects them."""
         line = self._reader.parse(text, region)
         return () if line.heading or line.starts_with_or or line.ends_with_or else self._readings(line)
 
@@ -66,12 +66,12 @@ def _columns(mention: Mention, lexicon: Lexicon | None) -> tuple[Any, ...]:
     ]
     note = mention.note and intern(mention.note)
     quantity = mention.amount, mention.amount_max, mention.unit, note, mention.alternatives
-    judged = (
+    assessed = (
         (mention.optional, is_implausible(mention, lexicon), *read_claim(mention, lexicon))
         if lexicon
         else (None, False, *Claim())
     )
-    return mention.name or None, mention.known, *quantity, *judged, _as_json(*changes)
+    return mention.name or None, mention.known, *quantity, *assessed, _as_json(*changes)
 
 
 @lru_cache(maxsize=1 << 14)

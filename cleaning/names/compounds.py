@@ -1,4 +1,4 @@
-"""The compounds stage: judges compounds by pointwise mutual information (PMI).
+"""The compounds stage: finds compounds by pointwise mutual information (PMI).
 
 It finds open ones such as `Crème fraîche`, and closed ones that only repeat a product, such as `Schlagsahne`.
 """
@@ -8,18 +8,35 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
-from rezeptwerk.cleaning.names.merging import MergeTarget, Name, best_target, may_shorten, sort_merges
-from rezeptwerk.cleaning.names.usage import count_usage, index_nouns
-from rezeptwerk.cleaning.names.witness import SIMILAR_WORDS, Witness
-from rezeptwerk.cleaning.step import Database, StepResult, view_trusted
-from rezeptwerk.schemas.intermediate import PHRASE_COMPOUNDS
+from rezeptwerk.cleaning.ingredients.tables import MENTIONS
+from rezeptwerk.cleaning.names.cooccurrence import count_cooccurrences, index_nouns
+from rezeptwerk.cleaning.names.evidence import SIMILAR_WORDS, Evidence
+from rezeptwerk.cleaning.names.merging import (
+    MergeTarget,
+    Name,
+    best_target,
+    choose_sources,
+    describe_merges,
+    may_shorten,
+    sort_merges,
+)
+from rezeptwerk.cleaning.names.tables import (
+    COOCCURRENCES,
+    PHRASE_COMPOUNDS,
+)
+from rezeptwerk.cleaning.text.tables import CLEANED, LATEST
 from rezeptwerk.schemas.settings.data import CompoundSettings
-from rezeptwerk.schemas.tables import COMPOUNDS, MERGES
-
-# The usage is counted by steps of this stage, which is the first to need it.
-__all__ = ["CompoundCutter", "count_usage", "cut_phrases", "find_compounds", "index_nouns"]
+from rezeptwerk.schemas.stage import Aspect, Guess, Stage, StepResult, reduce_step
+from rezeptwerk.schemas.tables import (
+    COMPOUNDS,
+    MERGES,
+    PHRASES,
+    REJECTS,
+    SUGGESTIONS,
+)
 
 # Punctuation counts as a token, so that no pair reaches across it.
 TOKEN = re.compile(r"\w+(?:['-]\w+)*|\S")
@@ -55,25 +72,39 @@ class CompoundCutter:
         )
 
 
-def find_compounds(database: Database, settings: CompoundSettings) -> StepResult:
-    if not settings.enabled:
-        return StepResult({COMPOUNDS: COMPOUNDS.from_rows([])})
-    if settings.guarded and not _has_shorter_phrase(database):
+@reduce_step(inputs=[CLEANED, LATEST, REJECTS, MENTIONS, PHRASES], outputs=[COMPOUNDS])
+def find_compounds(
+    database: Database,
+    cleaned: Relation,
+    latest: Relation,
+    rejects: Relation,
+    mentions: Relation,
+    phrases: Relation,
+    settings: CompoundSettings,
+) -> StepResult:
+    """Find the pairs of words that stand together far more often than by chance."""
+    if not settings.enabled or (settings.guarded and not _has_shorter_phrase(phrases)):
         return StepResult({COMPOUNDS: COMPOUNDS.from_rows([])}, {"pairs": 0})
-    learnt_from = view_trusted(database, settings.sources, settings.min_recipes)
-    database.execute(f"""
-        CREATE TABLE chosen AS
-        SELECT revision FROM trusted ORDER BY md5(recipe_id), recipe_id LIMIT {settings.max_recipes:d};
-
-        CREATE VIEW sentences AS
+    accepted = database.accepted(latest, rejects)
+    recipes, learnt_from = choose_sources(accepted, settings.sources, settings.min_recipes)
+    chosen = database.materialize(
+        f"SELECT revision FROM recipes ORDER BY md5(recipe_id), recipe_id LIMIT {settings.max_recipes:d}",
+        recipes=recipes,
+    )
+    sentences = database.query(
+        f"""
         SELECT regexp_extract_all(lower(text), $${SQL_TOKEN}$$) AS words, uses FROM (
             SELECT instructions AS text, 1 AS uses FROM cleaned SEMI JOIN chosen USING (revision)
             UNION ALL
             SELECT phrase, count(*) FROM mentions SEMI JOIN chosen USING (revision) GROUP BY phrase
         )
-    """)
+        """,
+        cleaned=cleaned,
+        mentions=mentions,
+        chosen=chosen,
+    )
     # Each word starts one pair (a sentence's last one with null), so the pairs also count the words.
-    frequent_pairs = database.execute(
+    frequent_pairs = database.query(
         r"""
         WITH pairs AS (
             SELECT first, second, sum(uses) AS together
@@ -82,10 +113,11 @@ def find_compounds(database: Database, settings: CompoundSettings) -> StepResult
         ), words AS (SELECT first AS word, sum(together) AS alone FROM pairs GROUP BY ALL)
         SELECT first || ' ' || second, together, a.alone, b.alone, (SELECT sum(alone) FROM words)
         FROM pairs JOIN words a ON a.word = first JOIN words b ON b.word = second
-        WHERE together >= ? AND regexp_matches(first, '^\pL') AND regexp_matches(second, '^\pL')
+        WHERE together >= $least AND regexp_matches(first, '^\pL') AND regexp_matches(second, '^\pL')
         ORDER BY ALL
         """,
-        [settings.min_count],
+        sentences=sentences,
+        least=settings.min_count,
     ).fetchall()
     rows = [
         {"pair": pair, "occurrences": together, "pmi": round(pmi, 3)}
@@ -97,10 +129,10 @@ def find_compounds(database: Database, settings: CompoundSettings) -> StepResult
     )
 
 
-def _has_shorter_phrase(database: Database) -> bool:
-    """Guarded, a pair of words can only replace an unknown phrase if it is a more frequent one itself."""
-    lines = dict(database.sql("SELECT phrase, lines FROM phrases").fetchall())
-    unknown = database.sql("SELECT phrase FROM phrases WHERE NOT known").fetchall()
+def _has_shorter_phrase(phrases: Relation) -> bool:
+    """Tell whether two words of an unknown phrase are a more frequent phrase, as a guarded cut requires."""
+    lines = dict(phrases.select("phrase, lines").fetchall())
+    unknown = phrases.filter("NOT known").select("phrase").fetchall()
     return any(
         lines.get(" ".join(pair), 0) > lines[phrase]
         for (phrase,) in unknown
@@ -114,33 +146,52 @@ def _pmi(together: int, first: int, second: int, total: int) -> float:
     return float(BigramAssocMeasures.pmi(together, (first, second), total))
 
 
-def cut_phrases(database: Database, settings: CompoundSettings, lexicon: Lexicon | None) -> StepResult:
-    lines_by_phrase = dict(database.sql("SELECT phrase, lines FROM phrases").fetchall())
-    pmi = dict(database.sql("SELECT pair, pmi FROM compounds").fetchall())
+@reduce_step(inputs=[PHRASES, COMPOUNDS, COOCCURRENCES], outputs=[PHRASE_COMPOUNDS, MERGES, SUGGESTIONS])
+def cut_phrases(
+    database: Database,
+    phrases: Relation,
+    compounds: Relation,
+    cooccurrences: Relation,
+    settings: CompoundSettings,
+    lexicon: Lexicon | None,
+) -> StepResult:
+    """Cut each unknown phrase down to the compound or the product in it."""
+    lines_by_phrase = dict(phrases.select("phrase, lines").fetchall())
+    pmi = dict(compounds.select("pair, pmi").fetchall())
     cutter = CompoundCutter(pmi, lines_by_phrase, settings, lexicon)
-    unknown = database.sql("SELECT phrase FROM phrases WHERE NOT known ORDER BY phrase").fetchall()
-    witness = Witness.read(database) if settings.enabled else Witness()
+    unknown = phrases.filter("NOT known").select("phrase").order("phrase").fetchall()
+    evidence = Evidence.read(cooccurrences) if settings.enabled else Evidence()
     cuts = {
         Name(phrase, known=False, lines=lines_by_phrase[phrase]): match
         for (phrase,) in unknown
-        if (match := cutter.cut(phrase) or best_target(phrase, _parts(phrase, witness, lexicon), lexicon))
+        if (match := cutter.cut(phrase) or best_target(phrase, _parts(phrase, evidence, lexicon), lexicon))
     }
-    compounds = ({"phrase": name.text, "compound": cut.name} for name, cut in cuts.items() if cut.is_sure)
+    sure = ({"phrase": name.text, "compound": cut.name} for name, cut in cuts.items() if cut.is_sure)
     tables = sort_merges("compounds", (cut for cut in cuts.items() if cut[0].text != cut[1].name))
-    return StepResult(
-        {PHRASE_COMPOUNDS: PHRASE_COMPOUNDS.from_rows(compounds), **tables}, {"merged": len(tables[MERGES])}
-    )
+    facts = {"merged": len(tables[MERGES]), "suggested": len(tables[SUGGESTIONS])}
+    return StepResult({PHRASE_COMPOUNDS: PHRASE_COMPOUNDS.from_rows(sure), **tables}, facts)
 
 
-def _parts(phrase: str, witness: Witness, lexicon: Lexicon | None) -> Iterator[MergeTarget]:
-    """The product that is the first or the last part of a compound, if cooks use the two alike."""
+def _parts(phrase: str, evidence: Evidence, lexicon: Lexicon | None) -> Iterator[MergeTarget]:
+    """Yield the product that is the first or the last part of a compound, if cooks use the two alike."""
     key = fold(phrase)
 
     def is_part(product: str) -> bool:
         return " " not in phrase and (key.startswith(fold(product)) or key.endswith(fold(product)))
 
-    for target in witness.judge(phrase, is_part, SIMILAR_WORDS, "a part of the compound"):
+    for target in evidence.best_product(phrase, is_part, SIMILAR_WORDS, "a part of the compound"):
         # Cooks also list a lemon and write of its juice.
         product = lexicon and lexicon.find(target.name)
         is_of_fruit = product and product.category == "fruit" and key.startswith(fold(target.name))
         yield replace(target, is_sure=False) if is_of_fruit else target
+
+
+# The co-occurrences are counted here, since this is the first stage to need them.
+STAGE = Stage(
+    "compounds",
+    steps=(find_compounds, index_nouns, count_cooccurrences, cut_phrases),
+    affects=Aspect.PHRASES,
+    describe=describe_merges,
+    libraries=("nltk",),
+    guesses=(Guess(2),),
+)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rezeptwerk.cleaning.step import Database
+from rezeptwerk.cleaning.database import Relation
 from rezeptwerk.schemas.settings.data import SynonymSettings
 
 WORD = re.compile(r"[^\W\d_]\w*(?:['-]\w+)*")
@@ -17,13 +17,12 @@ MIN_WORD_COUNT = 5
 MIN_WORDS = 200_000
 
 
-def learn_words(database: Database, phrases: Iterable[str], settings: SynonymSettings) -> dict[str, bytes]:
-    """A unit vector for each word of the phrases; none if the `accepted` recipes hold too little text."""
+def learn_words(sentences: Relation, phrases: Iterable[str], settings: SynonymSettings) -> dict[str, bytes]:
+    """Train on the sentences, and return a unit vector for each word of the phrases, or none at all."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as corpus:
         word_count = 0
-        sentences = _sample_sentences(database, settings)
-        while rows := sentences.fetchmany(1000):
-            for (text,) in rows:
+        for rows in sentences.to_arrow_reader(1000):
+            for text in rows[0].to_pylist():
                 words = _words(text)
                 word_count += len(words)
                 corpus.write(" ".join(words) + "\n")
@@ -46,17 +45,13 @@ def learn_words(database: Database, phrases: Iterable[str], settings: SynonymSet
             max_n=5,
             bucket=200_000,
         )
-    wanted = sorted(words_of(phrases))
+    # A word of one letter has no n-gram to be known by.
+    wanted = sorted({word for phrase in phrases for word in _words(phrase) if len(word) > 1})
     return {word: model.wv.get_vector(word, norm=True).astype(np.float16).tobytes() for word in wanted}
 
 
-def words_of(phrases: Iterable[str]) -> set[str]:
-    """Those that get a vector. A word of one letter has no n-gram to be known by."""
-    return {word for phrase in phrases for word in _words(phrase) if len(word) > 1}
-
-
 def embed(names: Sequence[str], words: Mapping[str, bytes]) -> NDArray[np.float32]:
-    """For each name, the mean of its words as a unit vector."""
+    """Return for each name the mean of its words as a unit vector."""
     vectors = np.zeros((len(names), DIMENSIONS), np.float32)
     for row, name in enumerate(names):
         for word in _words(name):
@@ -69,27 +64,3 @@ def embed(names: Sequence[str], words: Mapping[str, bytes]) -> NDArray[np.float3
 
 def _words(text: str) -> list[str]:
     return WORD.findall(text.lower())
-
-
-def _sample_sentences(database: Database, settings: SynonymSettings) -> Database:
-    """One sentence a recipe, so that an ingredient's context is its neighbours in the list.
-
-    Only unknown names can be merged, and a random sample would hold few of them, so their recipes go first.
-    """
-    return database.execute(
-        """
-        WITH chosen AS (
-            SELECT *, row_number() OVER (ORDER BY all_known, draw, recipe_id) AS place FROM (
-                SELECT revision, recipe_id, all_known, md5($seed || ':' || recipe_id) AS draw
-                FROM accepted JOIN foods USING (revision) ORDER BY all_known, draw, recipe_id LIMIT $lists
-            )
-        )
-        SELECT concat_ws(' ', array_to_string(phrases, ' '), instructions)
-        FROM foods JOIN chosen USING (revision) LEFT JOIN (
-            SELECT revision, instructions FROM cleaned
-            SEMI JOIN (FROM chosen WHERE place <= $texts) USING (revision)
-        ) USING (revision)
-        ORDER BY md5(recipe_id)
-        """,
-        {"seed": str(settings.seed), "lists": settings.max_lists, "texts": settings.max_texts},
-    )

@@ -4,19 +4,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rezeptwerk.cleaning.step import Database
+from rezeptwerk.cleaning.database import Relation
 from rezeptwerk.schemas.table import ROWS_PER_GROUP
 
 # As a dictionary, a name takes four bytes each time that it is listed.
 NAMED = pa.schema({"revision": pa.int64(), "names": pa.list_(pa.dictionary(pa.int32(), pa.string()))})
 
 
-def name_foods(database: Database, naming: str) -> pa.Table:
-    """For each row of `foods` the `names` of its phrases, each once, in the order in which they first come.
+def name_foods(recipe_phrases: Relation, naming: Relation) -> pa.Table:
+    """Return for each revision the `names` of its phrases, each once, in the order in which they first come.
 
-    `naming` is a query with the columns `phrase`, `rank` and `name`. A phrase may have several rows, or none.
+    `naming` has the columns `phrase`, `rank` and `name`. A phrase may have several rows, or none.
     """
-    known = database.sql(f"SELECT phrase, list(name ORDER BY rank) FROM ({naming}) GROUP BY phrase")
+    known = naming.aggregate("phrase, list(name ORDER BY rank)", "phrase")
     phrases, spelt = (column.combine_chunks() for column in known.to_arrow_table().columns)
     names = spelt.flatten().dictionary_encode()
     numbers = pa.ListArray.from_arrays(spelt.offsets, names.indices)
@@ -31,7 +31,7 @@ def name_foods(database: Database, naming: str) -> pa.Table:
             starts, pa.DictionaryArray.from_arrays(listed[first], names.dictionary)
         )
 
-    foods = database.sql("SELECT revision, phrases FROM foods").to_arrow_reader(ROWS_PER_GROUP)
+    foods = recipe_phrases.select("revision, phrases").to_arrow_reader(ROWS_PER_GROUP)
     return pa.Table.from_batches(
         (pa.record_batch([batch["revision"], renamed(batch["phrases"])], NAMED) for batch in foods), NAMED
     )

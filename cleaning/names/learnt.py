@@ -14,15 +14,13 @@ from rezeptwerk.cleaning.names.stems import StemMatcher
 from rezeptwerk.cleaning.names.typos import TypoMatcher
 from rezeptwerk.schemas.normalized import Explanation
 from rezeptwerk.schemas.settings.data import DataSettings
-from rezeptwerk.schemas.stage import Aspect
-from rezeptwerk.schemas.stages import stages_affecting
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import COMPOUNDS, MERGES, NAMES, PHRASES, REFERENCE_NOUNS
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-MERGING_STAGES = stages_affecting(Aspect.NAMES)
+MERGING_STAGES = ("stems", "typos", "synonyms")
 
 
 class LearntNames:
@@ -43,8 +41,8 @@ class LearntNames:
         )
         self._names = {r["name"]: Name(r["name"], r["known"], r["lines"]) for r in read(NAMES).to_pylist()}
         merges = [row for row in read(MERGES).to_pylist() if row["stage"] in MERGING_STAGES]
-        # What the witness said of a phrase cannot be worked out again without the recipes.
-        self._witnessed = {
+        # A merge by co-occurrence cannot be worked out again without the recipes.
+        self._shortened = {
             r["from_name"]: (r["stage"], [MergeTarget(r["to_name"], r["evidence"])])
             for r in read(MERGES).to_pylist()
             if lexicon
@@ -64,8 +62,8 @@ class LearntNames:
         return name in self._names and self._names[name].known
 
     def _names_in(self, phrase: str) -> list[tuple[str, list[Explanation]]]:
-        if phrase in self._witnessed:
-            stage, matches = self._witnessed[phrase]
+        if phrase in self._shortened:
+            stage, matches = self._shortened[phrase]
         elif compound := self._cutter.cut(phrase):
             stage, matches = "compounds", [compound]
         elif self._picker.needs_tags(phrase):

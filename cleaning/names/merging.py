@@ -1,20 +1,23 @@
-"""What the stages share: rarer names go into more frequent ones, without chains."""
+"""Merges rarer names into more frequent ones, by the rule that a stage brings, and without chains."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import duckdb
 import pyarrow as pa
 
+from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.lexicon.ancestry import PLANT_WORDS
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
-from rezeptwerk.cleaning.step import Database, StepResult
-from rezeptwerk.schemas.intermediate import NAMING
+from rezeptwerk.common.messages import counted
+from rezeptwerk.schemas.stage import Facts, StepResult
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import MERGES, SUGGESTIONS
-
-NAME_COUNTS = "SELECT name, bool_or(known) AS known, sum(lines)::BIGINT AS lines FROM naming GROUP BY name"
+from rezeptwerk.schemas.tables import (
+    MERGES,
+    SUGGESTIONS,
+)
 
 
 @dataclass(frozen=True)
@@ -42,20 +45,36 @@ class MergeRule(Protocol):
         """Offer a name to merge into. Targets come in the order of their rank."""
 
     def matches(self, name: Name) -> Iterable[MergeTarget]:
-        """The targets that fit, best rank first."""
+        """Yield the targets that fit, best rank first."""
 
 
-def read_names(database: Database) -> list[Name]:
-    return sorted((Name(*row) for row in database.sql(NAME_COUNTS).fetchall()), key=lambda name: name.rank)
+def count_names(phrase_names: Relation) -> Relation:
+    """Return each `name` once, with whether it is `known` and the number of its `lines`."""
+    return phrase_names.aggregate("name, bool_or(known) AS known, sum(lines)::BIGINT AS lines")
+
+
+def rank_names(database: Database, phrase_names: Relation) -> Relation:
+    """Return each `name` of a `phrase` once, with its `rank` in the phrase, from 0."""
+    return database.materialize(
+        """
+        SELECT phrase, row_number() OVER (PARTITION BY phrase ORDER BY min(position)) - 1 AS rank, name
+        FROM phrase_names GROUP BY phrase, name
+        """,
+        phrase_names=phrase_names,
+    )
+
+
+def read_names(phrase_names: Relation) -> list[Name]:
+    return sorted((Name(*row) for row in count_names(phrase_names).fetchall()), key=lambda name: name.rank)
 
 
 def best_match(name: Name, matcher: MergeRule, lexicon: Lexicon | None) -> MergeTarget | None:
-    """A known product is never merged away."""
+    """Find the name to merge into. A known product is never merged away."""
     return None if name.known else best_target(name.text, matcher.matches(name), lexicon)
 
 
 def best_target(name: str, targets: Iterable[MergeTarget], lexicon: Lexicon | None) -> MergeTarget | None:
-    """The first that is sure, or else the first. The user's `never_merge` holds."""
+    """Return the first target that is sure, or else the first. The user's `never_merge` holds."""
     likely = None
     for target in targets:
         if lexicon is None or lexicon.may_merge(name, target.name):
@@ -66,13 +85,13 @@ def best_target(name: str, targets: Iterable[MergeTarget], lexicon: Lexicon | No
 
 
 def spellings(name: Name, lexicon: Lexicon | None) -> tuple[str, ...]:
-    """A product is also misspelt by way of its aliases."""
+    """Return a name and, if it is a product, its aliases, since these are misspelt too."""
     product = lexicon.find(name.text) if lexicon and name.known else None
     return (name.text, *(product.aliases if product else ()))
 
 
 def may_shorten(phrase: str, part: str, lexicon: Lexicon | None) -> bool:
-    """`kandierte Mango` is a kind of `Mango`, and so not the same. Nor is `veganer Grana Padano` a cheese."""
+    """Tell whether a part can replace the phrase. It cannot in `kandierte Mango` or `veganer Feta`."""
     if lexicon is None:
         return True
     is_imitation = any(fold(word).startswith(PLANT_WORDS) for word in phrase.replace(part, "").split())
@@ -82,7 +101,7 @@ def may_shorten(phrase: str, part: str, lexicon: Lexicon | None) -> bool:
 def find_merges(
     names: Iterable[Name], matcher: MergeRule, lexicon: Lexicon | None
 ) -> dict[Name, MergeTarget]:
-    """A name whose best match was merged itself stays: chains would lead from `Salz` to `Kalb`."""
+    """Find each name's target, unless that was merged itself: chains would lead from `Salz` to `Kalb`."""
     merges, merged = {}, set()
     for name in names:
         if (match := best_match(name, matcher, lexicon)) and match.name not in merged:
@@ -103,7 +122,7 @@ def merge_row(stage: str, from_name: str, match: MergeTarget, lines: int) -> dic
 
 
 def sort_merges(stage: str, found: Iterable[tuple[Name, MergeTarget]]) -> dict[Table, pa.Table]:
-    """The sure ones as rows of `merges`, and the others as `suggestions`."""
+    """Return the sure merges as rows of `merges`, and the others as rows of `suggestions`."""
     rows: dict[bool, list[dict[str, Any]]] = {True: [], False: []}
     for name, match in found:
         rows[match.is_sure].append(merge_row(stage, name.text, match, name.lines))
@@ -111,20 +130,46 @@ def sort_merges(stage: str, found: Iterable[tuple[Name, MergeTarget]]) -> dict[T
 
 
 def merge_names(
-    database: Database, stage: str, matcher: MergeRule | None, lexicon: Lexicon | None
+    database: Database,
+    stage: str,
+    before: Relation,
+    after: Table,
+    matcher: MergeRule | None,
+    lexicon: Lexicon | None,
 ) -> StepResult:
-    """Rewrite `naming` by what the matcher finds. A stage that is switched off has none."""
-    names = read_names(database)
+    """Apply the matcher's merges to the names `before`, giving the table `after`. None merges nothing."""
+    names = read_names(before)
     found = find_merges(names, matcher, lexicon) if matcher else {}
     tables = sort_merges(stage, found.items())
-    merges = tables[MERGES]
-    database.register("found", merges)
-    naming = database.sql("""
+    renamed = database.query(
+        """
         SELECT phrase, position, renamed AS name, bool_or(known) OVER (PARTITION BY renamed) AS known, lines
         FROM (
-            SELECT naming.*, coalesce(to_name, name) AS renamed
-            FROM naming LEFT JOIN found ON name = from_name
+            SELECT earlier.*, coalesce(to_name, name) AS renamed
+            FROM earlier LEFT JOIN merges ON name = from_name
         )
         ORDER BY phrase, position
-    """)
-    return StepResult({NAMING: naming, **tables}, {"merged": len(merges), "names": len(names) - len(merges)})
+        """,
+        earlier=before,
+        merges=tables[MERGES],
+    )
+    merged, suggested = len(tables[MERGES]), len(tables[SUGGESTIONS])
+    facts = {"merged": merged, "suggested": suggested, "names": len(names) - merged}
+    return StepResult({after: renamed, **tables}, facts)
+
+
+def describe_merges(facts: Facts) -> str:
+    merged = f"merged {counted(facts['merged'], 'name')}" if facts["merged"] else "changed no name"
+    suggested = facts.get("suggested")
+    return f"{merged}; `review` has {counted(suggested, 'suggestion')}" if suggested else merged
+
+
+def choose_sources(accepted: Relation, sources: tuple[str, ...], min_recipes: int) -> tuple[Relation, str]:
+    """Return the recipes of these sources to learn from, or all if those are too few, and say which."""
+    is_chosen = duckdb.FunctionExpression(
+        "list_contains", duckdb.ConstantExpression(list(sources)), duckdb.ColumnExpression("source")
+    )
+    chosen = accepted.filter(is_chosen)
+    if (count := len(chosen)) >= min_recipes:
+        return chosen, f"{count:,} recipes of {', '.join(sources)}"
+    return accepted, "all recipes"

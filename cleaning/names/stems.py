@@ -7,11 +7,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.names.merging import MergeTarget, Name, merge_names, spellings
-from rezeptwerk.cleaning.names.witness import SIMILAR_WORDS, Witness
-from rezeptwerk.cleaning.step import Database, StepResult
+from rezeptwerk.cleaning.names.evidence import SIMILAR_WORDS, Evidence
+from rezeptwerk.cleaning.names.merging import MergeTarget, Name, describe_merges, merge_names, spellings
+from rezeptwerk.cleaning.names.tables import (
+    COOCCURRENCES,
+    NAMES_AFTER_NOUNS,
+    NAMES_AFTER_STEMS,
+)
 from rezeptwerk.schemas.settings.data import StemSettings
+from rezeptwerk.schemas.stage import Aspect, Guess, Stage, StepResult, reduce_step
+from rezeptwerk.schemas.tables import (
+    MERGES,
+    SUGGESTIONS,
+)
 
 # Short stems are shared by unrelated words: Korn and Körner, Rind and Rinde, Topf and Topfen.
 MIN_GUARDED_STEM = 6
@@ -21,14 +31,14 @@ MAX_ENDING = 2
 
 class StemMatcher:
     def __init__(
-        self, settings: StemSettings, lexicon: Lexicon | None = None, witness: Witness | None = None
+        self, settings: StemSettings, lexicon: Lexicon | None = None, evidence: Evidence | None = None
     ) -> None:
         from nltk.stem.snowball import GermanStemmer
 
         self._stem_word = cache(GermanStemmer().stem)
         self._guarded = settings.guarded
         self._lexicon = lexicon if settings.guarded else None
-        self._witness = witness or Witness()
+        self._evidence = evidence or Evidence()
         self._targets: dict[str, list[tuple[str, Name]]] = defaultdict(list)
 
     def add(self, target: Name) -> None:
@@ -43,7 +53,7 @@ class StemMatcher:
             )
             if is_inflection or not self._guarded:
                 yield MergeTarget(target.text, f"both have the stem {stem}")
-        yield from self._witness.judge(
+        yield from self._evidence.best_product(
             name.text,
             lambda product: stem in self._stem(product),
             SIMILAR_WORDS,
@@ -54,6 +64,23 @@ class StemMatcher:
         return " ".join(map(self._stem_word, name.split()))
 
 
-def merge_stems(database: Database, settings: StemSettings, lexicon: Lexicon | None) -> StepResult:
-    matcher = StemMatcher(settings, lexicon, Witness.read(database)) if settings.enabled else None
-    return merge_names(database, "stems", matcher, lexicon)
+@reduce_step(inputs=[NAMES_AFTER_NOUNS, COOCCURRENCES], outputs=[NAMES_AFTER_STEMS, MERGES, SUGGESTIONS])
+def merge_stems(
+    database: Database,
+    names_after_nouns: Relation,
+    cooccurrences: Relation,
+    settings: StemSettings,
+    lexicon: Lexicon | None,
+) -> StepResult:
+    matcher = StemMatcher(settings, lexicon, Evidence.read(cooccurrences)) if settings.enabled else None
+    return merge_names(database, "stems", names_after_nouns, NAMES_AFTER_STEMS, matcher, lexicon)
+
+
+STAGE = Stage(
+    "stems",
+    steps=(merge_stems,),
+    affects=Aspect.NAMES,
+    describe=describe_merges,
+    libraries=("nltk",),
+    guesses=(Guess(8),),
+)

@@ -8,15 +8,32 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
 
+from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
-from rezeptwerk.cleaning.names.merging import MergeTarget, Name, merge_names, read_names, spellings
-from rezeptwerk.cleaning.step import Database, StepResult
+from rezeptwerk.cleaning.names.merging import (
+    MergeTarget,
+    Name,
+    describe_merges,
+    merge_names,
+    read_names,
+    spellings,
+)
+from rezeptwerk.cleaning.names.tables import (
+    COOCCURRENCES,
+    NAMES_AFTER_STEMS,
+    NAMES_AFTER_TYPOS,
+)
 from rezeptwerk.schemas.settings.data import TypoSettings
+from rezeptwerk.schemas.stage import Aspect, Guess, Stage, StepResult, reduce_step
+from rezeptwerk.schemas.tables import (
+    MERGES,
+    SUGGESTIONS,
+)
 
 # In a short word one letter makes another food: Bier and Eier, Mett and Fett, Macis and Mais.
 MIN_GUARDED_WORD = 7
-# The parser has mended most single slips, and the guards make a second one safe in words longer than this.
+# The parser has fixed most single slips, and the guards make a second one safe in words longer than this.
 GUARDED_TWO_EDITS_OVER = 9
 NAMES_AT_ONCE = 1000
 
@@ -100,13 +117,13 @@ class TypoMatcher:
         return 2 if length > self._two_edits_over else int(length > self._settings.one_edit_over)
 
     def _is_two_words(self, name: str) -> bool:
-        """Two correct words make no typo: Kokosreis is no Kokoseis."""
+        """Tell whether it is made of two correct words, and so no typo: Kokosreis is no Kokoseis."""
         compounds = self._lexicon and self._lexicon.matcher.compounds
         return bool(compounds and any(compounds.modifier(first) for first, _ in compounds.splits(fold(name))))
 
 
 def _is_slip(written: str, meant: str) -> bool:
-    """A typo starts like its word, and lacks a letter or has one too many.
+    """Tell whether a word starts like the one that was meant, and lacks a letter or has one too many.
 
     A letter in place of another spells a different food too often: Schorle, Sobasauce, Kraussalat.
     """
@@ -116,9 +133,26 @@ def _is_slip(written: str, meant: str) -> bool:
     )
 
 
-def merge_typos(database: Database, settings: TypoSettings, lexicon: Lexicon | None) -> StepResult:
-    corrected = database.sql("SELECT name, product FROM usage WHERE together = 0 AND 2 * forward >= listed")
+@reduce_step(inputs=[NAMES_AFTER_STEMS, COOCCURRENCES], outputs=[NAMES_AFTER_TYPOS, MERGES, SUGGESTIONS])
+def merge_typos(
+    database: Database,
+    names_after_stems: Relation,
+    cooccurrences: Relation,
+    settings: TypoSettings,
+    lexicon: Lexicon | None,
+) -> StepResult:
+    corrected = cooccurrences.filter("together = 0 AND 2 * forward >= listed").select("name, product")
     matcher = TypoMatcher(settings, lexicon, set(corrected.fetchall())) if settings.enabled else None
     if matcher:
-        matcher.search_ahead(read_names(database))
-    return merge_names(database, "typos", matcher, lexicon)
+        matcher.search_ahead(read_names(names_after_stems))
+    return merge_names(database, "typos", names_after_stems, NAMES_AFTER_TYPOS, matcher, lexicon)
+
+
+STAGE = Stage(
+    "typos",
+    steps=(merge_typos,),
+    affects=Aspect.NAMES,
+    describe=describe_merges,
+    libraries=("rapidfuzz",),
+    guesses=(Guess(32),),
+)

@@ -40,12 +40,6 @@ class TextSettings(Section):
     """`symbols` spares `±`, `~` and the like before a figure."""
     repeated_lines: bool = True
     """Count the lines once that a list of ingredients repeats at its start."""
-    list_edits: bool = True
-    """Fill the table `edits`."""
-    steps: bool = True
-    """Fill `recipes.steps`."""
-    flags: bool = True
-    """Fill `recipes.flags`."""
 
 
 class ParseSettings(Section):
@@ -194,12 +188,15 @@ class DataSettings(Section):
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """A setting that did not exist when they were stored has its profile's default."""
-        sections = PROFILES[stored.get("profile", "default")]
-        return cls.model_validate(
-            {**stored, **{name: own | stored.get(name, {}) for name, own in sections.items()}}
-        )
+        """Load a version's settings. One that did not exist yet has its profile's default."""
+        defaults = PROFILES[stored.get("profile", "default")]
+        sections = {**stored, **{name: own | stored.get(name, {}) for name, own in defaults.items()}}
+        text = {key: value for key, value in sections.get("text", {}).items() if key not in REMOVED_FROM_TEXT}
+        return cls.model_validate({**sections, "text": text})
 
+
+# The versions of release 0.2.0 have stored these.
+REMOVED_FROM_TEXT = ("list_edits", "steps", "flags")
 
 PROFILES: dict[str, dict[str, Any]] = {
     "default": {},
@@ -212,7 +209,6 @@ PROFILES: dict[str, dict[str, Any]] = {
                 ("authors", "title_hyphens", "glued_sentences", "line_breaks", "pointers"), False
             ),
             **dict.fromkeys(("nutrition", "wishes", "keep_signs", "repeated_lines", "reject_ruined"), False),
-            **dict.fromkeys(("list_edits", "steps", "flags"), False),
         },
         "parse": {"lexicon": False},
         **{stage: {"guarded": False} for stage in ("nouns", "stems", "typos")},

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from rezeptwerk.cleaning.stages import STAGE_MODULES
 from rezeptwerk.cli.airflow.local import DAGS_FOLDER, airflow_environment
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG, CRAWL_POOL, DAG_IDS, TRAIN_DAG
-from rezeptwerk.schemas.stages import STAGES
 from rezeptwerk.warehouse.home import Home
 
 SETTINGS = """
@@ -85,7 +85,7 @@ def test_assets_join_the_dags(dags):
 
 
 def test_the_build_is_one_line_from_the_pin_through_each_stage_to_the_gate(dags):
-    line = ["pin", *(stage.name for stage in STAGES), "report", "gate", "announce"]
+    line = ["pin", *STAGE_MODULES, "report", "gate", "announce"]
     upstream = {name: task["upstream"] for name, task in dags[BUILD_DAG]["tasks"].items()}
     assert upstream == {
         "pin": [],

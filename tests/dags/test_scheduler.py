@@ -11,10 +11,10 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from rezeptwerk.cleaning.stages import STAGE_MODULES
 from rezeptwerk.cli.airflow.api import AirflowApi
 from rezeptwerk.model.record import RunRecord
 from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG, TRAIN_DAG
-from rezeptwerk.schemas.stages import STAGES
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import VersionStore
@@ -124,7 +124,7 @@ def the_build_announces_what_the_command_line_builds(api, cli, home, tmp_path):
     assert (build["run_type"], set(states(api, build).values())) == ("asset_triggered", {"success"})
     assert [event["version"] for event in events(api, "rezeptwerk_dataset")] == [version]
     labels = {name: task["rendered_map_index"] for name, task in tasks(api, build).items()}
-    assert all(labels[stage.name] for stage in STAGES)
+    assert all(labels[name] for name in STAGE_MODULES)
     splits = VersionStore(twin).resolve(version, "default").manifest["stages"]["split"]
     assert f"train {splits['train']}" in labels["split"]
     return version

@@ -1,4 +1,4 @@
-"""Prepared photos on their way from the images stage to the shards. One that is lost is prepared again."""
+"""Holds scaled photos from the images stage until the shards are packed. A lost one is scaled again."""
 
 import hashlib
 

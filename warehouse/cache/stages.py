@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -44,24 +44,29 @@ class StoredFile:
 
 
 @dataclass(frozen=True)
-class Basis:
-    """What a later run of a step must still have, to reuse this one's output."""
-
-    setup: str
-    """The checksum of its settings, resources and code."""
-    partitions: list[str]
-    """The checksums of those inputs that map steps made."""
-
-
-@dataclass(frozen=True)
 class CacheEntry:
+    """The output of one call of a step."""
+
     files: dict[str, list[StoredFile]]
     """By the name of their table."""
     facts: dict[str, Any]
+    traced_by: dict[str, str | None]
+    """By the name of each table, what it declares as `Table.traced_by`."""
 
     def values(self, table: Table, column: str) -> set[Any]:
-        files = self.files.get(table.name, [])
-        return {value for file in files for value in pq.ParquetFile(file.path).read([column])[0].to_pylist()}
+        return _values(self.files.get(table.name, []), column)
+
+    def may_hold(self, traces: Mapping[str, Set[Any]]) -> bool:
+        """Tell whether it may hold anything of some recipes, given their values in each trace column."""
+        for table, files in self.files.items():
+            column = self.traced_by.get(table)
+            if column is None or not traces[column].isdisjoint(_values(files, column)):
+                return True
+        return False
+
+
+def _values(files: list[StoredFile], column: str) -> set[Any]:
+    return {value for file in files for value in pq.ParquetFile(file.path).read([column])[0].to_pylist()}
 
 
 class StageCache:
@@ -71,7 +76,7 @@ class StageCache:
         self._asked_for: set[str] = set()
 
     def get(self, step: str, key: str) -> CacheEntry | None:
-        """The stored output, if it is there and intact. A damaged one is thrown away."""
+        """Return the stored output, if it is there and intact. A damaged one is thrown away."""
         self._asked_for.add(f"{step}/{key}")
         folder = self._root / step / key
         if not _is_entry(folder):
@@ -87,24 +92,7 @@ class StageCache:
         discard_entry(folder)
         return None
 
-    def last(self, step: str, basis: Basis) -> CacheEntry | None:
-        """The step's latest intact output of the same setup, since which partitions have only been added."""
-        for folder in sorted((self._root / step).glob("[!.]*/"), key=os.path.getmtime, reverse=True):
-            with suppress(RezeptwerkError, OSError, KeyError, TypeError):
-                earlier = Basis(**read_document(folder / "entry.json", format_version=CACHE_FORMAT)["basis"])
-                is_continued = earlier.setup == basis.setup and {*earlier.partitions} <= {*basis.partitions}
-                if is_continued and not damaged_files(folder):
-                    return read_entry(folder)
-        return None
-
-    def put(
-        self,
-        step: str,
-        key: str,
-        tables: Mapping[Table, Rows],
-        facts: Mapping[str, Any],
-        basis: Basis | None = None,
-    ) -> CacheEntry:
+    def put(self, step: str, key: str, tables: Mapping[Table, Rows], facts: Mapping[str, Any]) -> CacheEntry:
         folder = self._root / step / key
         with atomic_folder(folder) as scratch:
             checksums: dict[str, dict[str, str]] = {table.name: {} for table in tables}
@@ -117,7 +105,8 @@ class StageCache:
                     checksums[table.name][path.name] = file_sha256(path)
             if any(table.partition_by for table in tables):
                 _share_with_last_entry(scratch, checksums)
-            entry = {"tables": checksums, "facts": facts, "basis": basis and vars(basis)}
+            traced_by = {table.name: table.traced_by for table in tables}
+            entry = {"tables": checksums, "facts": facts, "traced_by": traced_by}
             write_document(scratch / "entry.json", entry, format_version=CACHE_FORMAT)
             if folder.is_dir() and not _is_entry(folder):
                 fill_folder(scratch, folder, "entry.json")
@@ -132,7 +121,7 @@ class StageCache:
         return self._builds / f"{version_id}.json"
 
     def records(self) -> list[Path]:
-        """The last build's comes last."""
+        """List the builds' records of their entries, oldest first."""
         return sorted(self._builds.glob("[0-9a-f]" * 12 + ".json"), key=lambda path: path.stat().st_mtime)
 
     def remembered(self, record: Path) -> set[Path]:
@@ -147,7 +136,7 @@ def _is_entry(folder: Path) -> bool:
 
 
 def entry_files(folder: Path) -> list[Path]:
-    """What to delete: the folder, unless someone else has put a file there."""
+    """List what to delete of an entry: its folder, unless someone else has put a file there."""
     own = {path for path in folder.glob("*") if ENTRY_FILE.fullmatch(path.name)}
     return [folder] if own == set(folder.glob("*")) else sorted(own)
 
@@ -171,11 +160,11 @@ def read_entry(folder: Path) -> CacheEntry:
         table: [StoredFile(folder / name, sha256) for name, sha256 in checksums.items()]
         for table, checksums in entry["tables"].items()
     }
-    return CacheEntry(files, entry["facts"])
+    return CacheEntry(files, entry["facts"], entry.get("traced_by", {}))
 
 
 def _share_with_last_entry(scratch: Path, checksums: Mapping[str, Mapping[str, str]]) -> None:
-    """Most partitions are the same as in the step's last run, and are then stored once, by a hard link."""
+    """Replace each partition that the step's last run also has with a hard link, to save disk space."""
     with suppress(OSError, RezeptwerkError, ValueError, KeyError):
         last = read_entry(max(scratch.parent.glob("[!.]*"), key=lambda folder: folder.stat().st_mtime))
         twins = {file.sha256: file.path for files in last.files.values() for file in files}
@@ -186,7 +175,7 @@ def _share_with_last_entry(scratch: Path, checksums: Mapping[str, Mapping[str, s
 
 
 def _partitions(table: Table, rows: Rows) -> Iterator[Rows]:
-    """Sorted and in one piece each, so that a partition with the same rows has the same checksum."""
+    """Cut the rows into partitions, each sorted and in one piece, so that equal rows give equal files."""
     if table.partition_by is None:
         yield rows
         return

@@ -1,16 +1,14 @@
 """Writes a version's folder."""
 
 import logging
-import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import (
     file_sha256,
     fill_folder,
@@ -21,18 +19,27 @@ from rezeptwerk.common.files import (
     write_document,
 )
 from rezeptwerk.common.progress import show_progress
-from rezeptwerk.schemas.intermediate import LABELS, SHARDS
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import CARRY, MERGES, RECIPES, VERSION_TABLES, VOCABULARY
-from rezeptwerk.shards.folder import Shard, ShardFolder
+from rezeptwerk.schemas.tables import (
+    CARRY,
+    IMAGES,
+    INGREDIENT_LINES,
+    MERGES,
+    RECIPES,
+    VERSION_TABLES,
+    VOCABULARY,
+)
+from rezeptwerk.shards.folder import Shard
+from rezeptwerk.shards.tables import LABELS, SHARDS
+from rezeptwerk.shards.texts import write_texts
+from rezeptwerk.shards.writing import write_index
 from rezeptwerk.warehouse.cache.stages import Rows, StoredFile, discard_entry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files
 from rezeptwerk.warehouse.versions.identity import version_id
-from rezeptwerk.warehouse.versions.merging import MERGED_TABLES, ChangeSet
+from rezeptwerk.warehouse.versions.links import link_or_copy
 from rezeptwerk.warehouse.versions.row_digest import RowDigest
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version, VersionStore
-from rezeptwerk.warehouse.versions.texts import list_texts, write_texts
 
 TableFiles = Mapping[Table, Sequence[Path]]
 
@@ -45,23 +52,21 @@ def assemble(
     files: TableFiles,
     overrides: str,
     provenance: Mapping[str, Any],
-    changes: ChangeSet | None = None,
 ) -> Version:
-    """Write a version of the `joined` tables, which are sorted, and of the files. One that exists stays.
+    """Write a version of the `joined` tables, which are sorted, and of the stages' files.
 
-    With `changes`, only their recipes were joined.
+    It is written under a hidden name and then renamed. If a version with its id exists, that one stays.
     """
     folder = VersionStore(home).folder
     draft = Version(scratch_path(folder / "draft"))
     draft.path.mkdir()
     try:
         with connect(home.scratch) as database:
-            counts, digests = dict.fromkeys((table.name for table in VERSION_TABLES), 0), {}
-            # The shards of texts are written with `recipes`, and depend on other tables.
-            for table in sorted(VERSION_TABLES, key=lambda table: table == RECIPES):
+            counts, digests = {}, {}
+            for table in VERSION_TABLES:
                 if (rows := joined.get(table)) is None:
                     rows = read_files(database, table, files[table]).order(", ".join(table.key))
-                counts[table.name], digests[table.name] = _write_table(draft, table, rows, changes)
+                counts[table.name], digests[table.name] = _write_table(draft, table, rows)
             version = Version(folder / version_id(digests, provenance["settings"], provenance["overrides"]))
             shards = _write_shards(home, database, files, draft, version)
         if overrides:
@@ -95,7 +100,7 @@ def assemble(
 
 
 def discard_damaged_shards(home: Home, listings: Sequence[StoredFile]) -> int:
-    """Drop the cache entries whose shard has changed or gone since, so that the stage packs it again."""
+    """Drop and count the cache entries whose shard is damaged or gone, so that it is packed again."""
     discarded = 0
     for listing in show_progress("Checking shards", listings, unit="shards"):
         [sha256] = pq.ParquetFile(listing.path).read(["sha256"])[0].to_pylist()
@@ -106,16 +111,11 @@ def discard_damaged_shards(home: Home, listings: Sequence[StoredFile]) -> int:
     return discarded
 
 
-def _write_table(
-    draft: Version, table: Table, rows: Rows, changes: ChangeSet | None
-) -> tuple[int, RowDigest]:
-    digest, read = RowDigest(), chunks(rows)
-    if changes and table in MERGED_TABLES:
-        read = changes.merge(table, read)
-    checked: Iterator[pa.Table] = (digest.add(table.conform(chunk)) for chunk in ahead(read))
-    if table == RECIPES:
-        checked = write_texts(draft, checked)
-    return table.write(draft.table_file(table), ahead(checked)), digest
+def _write_table(draft: Version, table: Table, rows: Rows) -> tuple[int, str]:
+    """Write a table, and return the number and the checksum of its rows."""
+    digest, read = RowDigest(), iter([rows]) if isinstance(rows, pa.Table) else chunks(rows)
+    hashed = (digest.add(table.conform(chunk)) for chunk in ahead(read))
+    return table.write(draft.table_file(table), ahead(hashed)), digest.hexdigest()
 
 
 def _checksums(draft: Version, shards: Sequence[Shard]) -> dict[str, str]:
@@ -129,43 +129,14 @@ def _checksums(draft: Version, shards: Sequence[Shard]) -> dict[str, str]:
 def _write_shards(
     home: Home, database: Database, files: TableFiles, draft: Version, version: Version
 ) -> list[Shard]:
-    for table in (VOCABULARY, MERGES, LABELS, SHARDS):
-        read_files(database, table, files[table]).create_view(table.name)
-    shards = [Shard(*row) for row in database.sql("FROM shards ORDER BY file").fetchall()]
-    labels = database.sql("""
-        SELECT phrase, list(label ORDER BY rank) FROM labels SEMI JOIN vocabulary ON label = vocabulary.name
-        GROUP BY phrase ORDER BY phrase
-    """).fetchall()
-    names = database.sql("SELECT name FROM vocabulary ORDER BY id").fetchall()
-    # Other words for a label: what the stages merged into it, leaving out whole phrases with their notes.
-    aliases = database.sql("""
-        WITH RECURSIVE renames AS (
-            SELECT DISTINCT from_name, to_name FROM merges WHERE stage NOT IN ('compounds', 'nouns')
-        ), reached (name, alias) AS (
-            SELECT name, name FROM vocabulary
-            UNION
-            SELECT name, from_name FROM reached JOIN renames ON to_name = alias
-            WHERE from_name NOT IN (SELECT name FROM vocabulary)
-        )
-        SELECT name, list_sort(list(alias)) FROM reached WHERE alias != name GROUP BY name ORDER BY name
-    """).fetchall()
-    vocabulary = [name for (name,) in names]
-    texts = list_texts(draft)
-    ShardFolder(
-        draft.shards, version.id, shards, vocabulary, dict(aliases), dict(labels), texts
-    ).write_index()
+    """Fill the folder `shards`. The tar files are linked from the store, so that versions share them."""
+    listed, vocabulary, labels, merges = (
+        read_files(database, table, files[table]) for table in (SHARDS, VOCABULARY, LABELS, MERGES)
+    )
+    shards = [Shard(*row) for row in listed.order("file").fetchall()]
+    draft.shards.mkdir()
     for shard in shards:
-        _share(home.shards.path(shard.sha256), draft.shards / shard.file)
+        link_or_copy(home.shards.path(shard.sha256), draft.shards / shard.file)
+    texts = write_texts(draft.shards, *map(draft.table_file, (RECIPES, INGREDIENT_LINES, IMAGES)))
+    write_index(draft.shards, version.id, shards, texts, vocabulary, labels, merges)
     return shards
-
-
-def _share(stored: Path, target: Path) -> None:
-    """A hard link where the file system has them, so that versions share unchanged shards."""
-    if not stored.is_file():
-        raise RezeptwerkError(
-            f"The shard {stored} is missing. Delete the home's cache folder and build again."
-        )
-    try:
-        os.link(stored, target)
-    except OSError:
-        shutil.copyfile(stored, target)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -13,25 +12,19 @@ from rezeptwerk.common.files import json_sha256
 
 
 class RowDigest:
-    """Each column is hashed as its own streams: lengths or gaps, and values."""
+    """Hashes each column as two streams: its lengths or nulls, and its values."""
 
     def __init__(self) -> None:
         self._streams: dict[str, Any] = defaultdict(hashlib.sha256)
-        self.filled: set[str] = set()
-        """The columns that have held a value."""
 
     def add(self, rows: pa.Table) -> pa.Table:
         for name, column in zip(rows.column_names, rows.columns, strict=True):
-            if column.null_count < len(column):
-                self.filled.add(name)
             for values in column.chunks:
                 self._add(name, values)
         return rows
 
-    def hexdigest(self, columns: Container[str] | None = None) -> str:
-        """Of these columns, else of all."""
-        chosen = (name for name in self._streams if columns is None or name.partition(" ")[0] in columns)
-        return json_sha256({name: self._streams[name].hexdigest() for name in chosen})
+    def hexdigest(self) -> str:
+        return json_sha256({name: stream.hexdigest() for name, stream in self._streams.items()})
 
     def _add(self, name: str, values: pa.Array) -> None:
         if not len(values):

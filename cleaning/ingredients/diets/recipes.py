@@ -1,11 +1,11 @@
-"""The table `foods`, and each recipe's diet and allergens from its exact names."""
+"""Makes the table `foods`, and works out each recipe's diet and allergens from its foods."""
 
 import pyarrow as pa
 
+from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.diets.claims import allergen_bits
 from rezeptwerk.cleaning.ingredients.diets.foods import food_facts
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.step import Database
 from rezeptwerk.schemas.diets import ALLERGENS, DIETS
 from rezeptwerk.schemas.tables import FOODS
 
@@ -27,13 +27,12 @@ def list_lexicon(lexicon: Lexicon | None) -> pa.Table:
     )
 
 
-def define_diets(database: Database, foods: pa.Table) -> None:
-    """Define `diets` over the view `named`. Allergens are bits, since lists would not spill to disk."""
+def recipe_diets(database: Database, named: Relation, foods: pa.Table) -> Relation:
+    """Return the `diet` and `allergens` of each revision, given its mentions with their final `name`."""
+    # Allergens are combined as bits, since lists would not spill to disk.
     bits = [None if listed is None else allergen_bits(listed) for listed in foods["allergens"].to_pylist()]
-    database.register("products", foods.append_column("bits", pa.array(bits, pa.int64())))
-    database.execute(
+    return database.materialize(
         """
-        CREATE TABLE diets AS
         WITH lines AS (
             SELECT revision, food_id IS NULL AND NOT says_vegan AS is_unlisted, bits & ~free_of AS bits, CASE
                 WHEN claim = 'vegan' OR claim = 'vegetarian' AND diet IS DISTINCT FROM 'vegan' THEN claim
@@ -57,5 +56,8 @@ def define_diets(database: Database, foods: pa.Table) -> None:
             END AS allergens
         FROM summed
         """,
-        {"diets": list(DIETS), "allergens": list(ALLERGENS)},
+        named=named,
+        products=foods.append_column("bits", pa.array(bits, pa.int64())),
+        diets=list(DIETS),
+        allergens=list(ALLERGENS),
     )

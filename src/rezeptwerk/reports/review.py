@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
+from rezeptwerk.cleaning.stages import load_stages
 from rezeptwerk.common.messages import counted
-from rezeptwerk.schemas.stages import STAGES
 from rezeptwerk.schemas.tables import MERGES, NAMES, SUGGESTIONS
 from rezeptwerk.warehouse.versions.store import Version
 
@@ -27,12 +27,6 @@ class DoubtfulMerge:
     evidence: str
     lines: int
 
-    @property
-    def doubt(self) -> int:
-        """0 for what is no guess, such as an alias or an inflection."""
-        guesses = (guess for stage in STAGES if stage.name == self.stage for guess in stage.guesses)
-        return next((guess.doubt for guess in guesses if guess.covers(self.evidence)), 0)
-
 
 def unknown_names(version: Version, limit: int) -> list[UnknownName]:
     lexicon = OverridesFile.read(version.overrides_file).lexicon()
@@ -48,14 +42,19 @@ def unknown_names(version: Version, limit: int) -> list[UnknownName]:
 
 
 def doubtful_merges(version: Version, limit: int) -> list[DoubtfulMerge]:
-    """By the harm that they would do if wrong: the lines changed, weighted by how bold the guess is."""
+    """List the guessed merges by the harm they do if wrong: the lines changed, times the doubt."""
+    doubts = {(stage.name, guess.rule): guess.doubt for stage in load_stages() for guess in stage.guesses}
+
+    def harm(merge: DoubtfulMerge) -> int:
+        rule = merge.evidence.partition(":")[0]
+        return merge.lines * doubts.get((merge.stage, rule), doubts.get((merge.stage, None), 0))
+
     merges = (DoubtfulMerge(**row) for row in version.read(MERGES).to_pylist())
-    guesses = [merge for merge in merges if merge.doubt]
-    return sorted(guesses, key=lambda merge: -merge.lines * merge.doubt)[:limit]
+    return sorted(filter(harm, merges), key=harm, reverse=True)[:limit]
 
 
 def review_text(version: Version, limit: int) -> str:
-    """Valid TOML that changes nothing until a line is uncommented."""
+    """Return the list as valid TOML that changes nothing until a line is uncommented."""
     unknown = unknown_names(version, limit)
     return "\n".join(
         [
@@ -88,5 +87,5 @@ def review_text(version: Version, limit: int) -> str:
 
 
 def _quote(name: str) -> str:
-    """A JSON string is also a TOML string."""
+    """Quote a name as a JSON string, which is also a TOML string."""
     return json.dumps(name, ensure_ascii=False)

@@ -1,1 +1,4 @@
-"""Shards: the files of a version that training reads, and how they are written and read."""
+"""Shards: the files of a version that training reads, and all code that writes and reads them.
+
+`folder.py` describes the format. Which recipes go into which shard is decided by the build's shards stage.
+"""

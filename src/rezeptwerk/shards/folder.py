@@ -58,7 +58,7 @@ class Shard:
 
 
 def pack_shard(samples: Iterable[Sample], *, labelled: bool = True) -> bytes:
-    """A tar file whose bytes depend on the samples alone."""
+    """Return a tar file whose bytes depend on the samples alone."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w", format=tarfile.USTAR_FORMAT) as tar:
         for sample in samples:
@@ -115,7 +115,7 @@ class ShardFolder:
         return (sample for sample, _ in self.locate(shard))
 
     def locate(self, shard: Shard) -> Iterator[tuple[Sample, list[int]]]:
-        """Each sample, and the offsets of its photos in the tar file."""
+        """Yield each sample, and the offsets of its photos in the tar file."""
         content = self._checked_content(shard)
         with tarfile.open(fileobj=io.BytesIO(content)) as tar:
             for _, group in groupby(tar, key=lambda member: member.name.partition(".")[0]):
@@ -124,7 +124,7 @@ class ShardFolder:
                 yield self._sample(json.loads(text), photos), [m.offset_data for m in members[1:]]
 
     def read_texts(self, split: str) -> Iterator[Sample]:
-        """The split's recipes without a photo, by their ids."""
+        """Yield the split's recipes without a photo, in the order of their ids."""
         import pyarrow as pa
         import pyarrow.parquet as pq
 

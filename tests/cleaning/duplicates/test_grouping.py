@@ -20,7 +20,7 @@ def graphs(draw):
 @given(graphs())
 def test_each_present_recipe_gets_exactly_one_fate(graph):
     grouping = group_recipes(*graph)
-    fates = [*grouping.group_of, *grouping.copy_of, *grouping.bridging]
+    fates = [*grouping.group_of, *grouping.copy_of, *grouping.conflicts]
     assert sorted(fates) == sorted(member.recipe_id for member in graph[0] if member.is_present)
     assert set(grouping.copy_of.values()) <= set(grouping.group_of)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageChops, ImageStat
 
-from rezeptwerk.cleaning.images.decoding import PhotoCheck, judge, prepare
+from rezeptwerk.cleaning.images.decoding import PhotoCheck, check_photo, prepare
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 from tests.support.corpus import picture
 
@@ -35,7 +35,7 @@ def sideways():
     ids=["least", "banner", "huge", "sideways", "cut off", "page", "empty"],
 )
 def test_verdicts(content, verdict):
-    assert judge(content, ImageSettings(max_pixels=1_000_000), ShardSettings()) == verdict
+    assert check_photo(content, ImageSettings(max_pixels=1_000_000), ShardSettings()) == verdict
 
 
 def test_a_prepared_photo_is_upright_small_and_without_metadata():
@@ -50,7 +50,7 @@ def test_a_jpeg_and_a_png_of_one_picture_come_out_alike():
     original, verdicts = Image.merge("RGB", bands).resize((700, 500)), []
     for image_format in ("JPEG", "PNG"):
         original.save(file := io.BytesIO(), image_format)
-        verdicts.append(judge(file.getvalue(), ImageSettings(), ShardSettings()))
+        verdicts.append(check_photo(file.getvalue(), ImageSettings(), ShardSettings()))
     assert verdicts[0].tint == pytest.approx(verdicts[1].tint, abs=2)
     difference = ImageChops.difference(*(Image.open(io.BytesIO(verdict.prepared)) for verdict in verdicts))
     assert max(ImageStat.Stat(difference).mean) < 2
@@ -84,5 +84,5 @@ def test_every_kind_of_photo_becomes_rgb(options, color):
 def test_a_damaged_photo_is_either_refused_or_usable(image_format, place, byte):
     content = bytearray(picture((200, 200), image_format))
     content[place % len(content)] = byte
-    if judge(bytes(content), ImageSettings(), ShardSettings()).status == "ok":
+    if check_photo(bytes(content), ImageSettings(), ShardSettings()).status == "ok":
         assert prepared(bytes(content)).mode == "RGB"

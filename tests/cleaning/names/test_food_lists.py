@@ -19,9 +19,9 @@ def test_each_recipe_gets_its_names_once_and_in_order(recipes, naming):
     schema = pa.schema({"phrase": pa.string(), "rank": pa.int64(), "name": pa.string()})
     lists = pa.array(recipes, pa.list_(pa.string()))
     with duckdb.connect() as database:
-        database.register("naming", pa.Table.from_pylist(rows[::-1], schema))
-        database.register("foods", pa.table({"revision": pa.arange(0, len(recipes)), "phrases": lists}))
-        database.register("named", name_foods(database, "FROM naming"))
+        naming_rows = database.from_arrow(pa.Table.from_pylist(rows[::-1], schema))
+        foods = database.from_arrow(pa.table({"revision": pa.arange(0, len(recipes)), "phrases": lists}))
+        database.register("named", name_foods(foods, naming_rows))
         found = database.sql("SELECT names FROM named ORDER BY revision").fetchall()
     assert [own for (own,) in found] == [
         list(dict.fromkeys(name for phrase in recipe for name in naming.get(phrase, ())))

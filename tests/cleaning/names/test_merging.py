@@ -8,11 +8,11 @@ from rapidfuzz.distance import Levenshtein
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.overrides import parse_overrides
+from rezeptwerk.cleaning.names.evidence import Evidence
 from rezeptwerk.cleaning.names.merging import Name, find_merges
 from rezeptwerk.cleaning.names.stems import StemMatcher
 from rezeptwerk.cleaning.names.synonyms import GuardedSynonymMatcher, SynonymMatcher
 from rezeptwerk.cleaning.names.typos import TypoMatcher
-from rezeptwerk.cleaning.names.witness import Witness
 from rezeptwerk.schemas.settings.data import StemSettings, TypoSettings
 
 
@@ -99,7 +99,7 @@ def test_unguarded_the_vector_decides_what_is_a_synonym():
 def test_guarded_a_vector_only_suggests():
     names = ranked({"Möhren": 90, "Karotten": 50}, known=["Möhren"])
     vectors = np.array([[1, 0], [0.96, 0.28]], np.float32)
-    guarded = GuardedSynonymMatcher(SynonymMatcher(names, vectors, 0.9), Witness(), None)
+    guarded = GuardedSynonymMatcher(SynonymMatcher(names, vectors, 0.9), Evidence(), None)
     [target] = find_merges(names, guarded, None).values()
     assert (target.name, target.is_sure) == ("Möhren", False)
 

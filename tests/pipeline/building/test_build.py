@@ -5,11 +5,11 @@ import shutil
 import pytest
 import webdataset
 
+from rezeptwerk.cleaning.stages import STAGE_MODULES
 from rezeptwerk.common.files import file_sha256
 from rezeptwerk.pipeline.building import runner
 from rezeptwerk.sample.recipes import sample_recipes
 from rezeptwerk.schemas.splits import SPLITS
-from rezeptwerk.schemas.stages import STAGES
 from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import VersionStore
@@ -46,7 +46,7 @@ def test_every_raw_recipe_is_kept_or_rejected(built):
     accounted = column(*built, "SELECT recipe_id FROM recipes UNION ALL SELECT recipe_id FROM rejects")
     assert sorted(accounted) == sorted(column(*built, "SELECT recipe_id FROM raw_recipes"))
     assert len(accounted) == len(sample_recipes())
-    assert {"text", "filters"} <= set(column(*built, "SELECT stage FROM rejects")) <= {s.name for s in STAGES}
+    assert {"text", "filters"} <= set(column(*built, "SELECT stage FROM rejects")) <= {*STAGE_MODULES}
 
 
 def test_lines_labels_and_vocabulary_agree(built):
@@ -169,7 +169,7 @@ def test_a_setting_reruns_its_stage_and_what_follows(home, jobs):
     first = build(home, publish=False)
     jobs.clear()
     assert build(home, "split.seed=7").id != first.id
-    assert "split.split_recipes" in jobs
+    assert "filters.draw_splits" in jobs
     assert {name.partition(".")[0] for name in jobs} <= {"filters", "split", "shards"}
 
 

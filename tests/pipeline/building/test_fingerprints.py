@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rezeptwerk.schemas.stages import STAGES
+from rezeptwerk.cleaning.stages import STAGE_MODULES
 from tests.support.corpus import land
 from tests.support.edited import EditedPackage
 from tests.support.history import QUICK, dish, photo
@@ -14,8 +14,8 @@ BUILD = ["build", "--no-publish", *(f"--set={assignment}" for assignment in QUIC
 CHECKSUMS = """
 import json
 from rezeptwerk.pipeline.building.fingerprints import code_checksum, word_lists_checksum
-from rezeptwerk.schemas.stages import STAGES
-stages = {stage.name: code_checksum(stage.module) for stage in STAGES}
+from rezeptwerk.cleaning.stages import STAGE_MODULES
+stages = {name: code_checksum(module) for name, module in STAGE_MODULES.items()}
 print(json.dumps(stages | {"lists": word_lists_checksum()}))
 """
 
@@ -29,16 +29,16 @@ def test_rewording_reruns_no_stage_and_no_old_photo(package, home, cli):
     land(home, [dish(name, photos=(photo(home, n),)) for n, name in enumerate("abc")])
     first = cli(*BUILD).out.strip()
     package.replace("schemas/tables.py", "The recipe's page.", "Where it was found.")
-    package.replace("schemas/intermediate.py", "A photo's name in the store.", "Its checksum.")
+    package.replace("cleaning/images/tables.py", "A photo's name in the store.", "Its checksum.")
     package.replace("schemas/settings/data.py", "Shorter instructions are", "A shorter text is")
     package.replace("schemas/table.py", "How a table is declared", "Declares a table")
-    package.replace("cleaning/images/decoding.py", "\ndef judge(", "\n# A comment.\n\n\ndef judge(")
+    package.replace(
+        "cleaning/images/decoding.py", "\ndef check_photo(", "\n# A comment.\n\n\ndef check_photo("
+    )
     package.replace("cleaning/ingredients/lexicon/words/links.txt", "# Words that", "# The words that")
     out, err = package.run(home, build=BUILD)
     assert out["build"] == first
-    assert re.findall(r"^(\w+) +cached", err["build"], re.M)[: len(STAGES)] == [
-        stage.name for stage in STAGES
-    ]
+    assert re.findall(r"^(\w+) +cached", err["build"], re.M)[: len(STAGE_MODULES)] == list(STAGE_MODULES)
     # The next week lists the photos anew, and the list of the old ones must come out the same.
     land(home, [dish("d", photos=(photo(home, 9),))])
     package.run(home, build=BUILD)
@@ -60,8 +60,8 @@ def test_an_edit_that_can_change_a_result_reaches_its_stages_and_no_others(packa
     assert changed_by("cleaning/ingredients/lexicon/products/nuts.tsv", "Mandelsplitter", "Splitter") == {
         "lists"
     }
-    late_import = "\ndef late():\n    from rezeptwerk.cleaning.text import language\n\ndef split_recipes("
-    assert changed_by("cleaning/dataset/split.py", "\ndef split_recipes(", late_import) == {
+    late_import = "\ndef late():\n    from rezeptwerk.cleaning.text import language\n\ndef _describe("
+    assert changed_by("cleaning/dataset/split.py", "\ndef _describe(", late_import) == {
         "filters",
         "split",
     }

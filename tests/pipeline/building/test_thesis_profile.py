@@ -25,7 +25,7 @@ def test_a_line_keeps_its_compound_or_else_its_nouns(home):
     assert names(home, version, "Salz und Pfeffer") == ["Pfeffer", "Salz"]
     assert names(home, version, "2 rote Zwiebeln") == ["Zwiebeln"]
     assert names(home, version, "Salz mit Zucker und Liebe") == ["Salz"]
-    assert version.manifest["stages"]["compounds"]["learnt_from"].startswith("all recipes")
+    assert version.manifest["stages"]["compounds"]["learnt_from"] == "all recipes"
 
 
 def test_compounds_come_from_the_professional_portals_once_they_are_enough(home):

@@ -2,17 +2,21 @@ import csv
 import io
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
+from rezeptwerk.cleaning.stages import load_stages
 from rezeptwerk.common.files import write_document
 from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.query.diff import summary as summaries
 from rezeptwerk.warehouse.query.diff.causes import phrase
-from rezeptwerk.warehouse.query.diff.summary import summarise
 from rezeptwerk.warehouse.versions.store import Version
 from tests.support.corpus import land
 from tests.support.history import HOSTILE_TITLE, answer, copy_home, dish, photo, publish
+
+summarise = partial(summaries.summarise, stages=load_stages())
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Which of the inputs that differ can have brought about a change.
+"""Works out which of the inputs that differ can have caused a change.
 
 Nothing is built again to find out. A cause is ruled out when it is the same in both versions, or acts only
 on stages that cannot reach what changed. If several are left, all are named.
@@ -6,10 +6,8 @@ on stages that cannot reach what changed. If several are left, all are named.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-from rezeptwerk.schemas.stage import Aspect, Resource
-from rezeptwerk.schemas.stages import OUTPUTS, STAGES, stages_affecting
+from rezeptwerk.schemas.stage import Aspect, Resource, Stage
 from rezeptwerk.warehouse.query.diff import inputs
 from rezeptwerk.warehouse.query.diff.inputs import Manifest
 
@@ -32,10 +30,6 @@ class Reach:
     aspects: Aspect
     other_recipes: bool = True
 
-    @cached_property
-    def stages(self) -> tuple[str, ...]:
-        return stages_affecting(self.aspects)
-
 
 # Names are learnt from the recipes that the text stage lets through; labels, from those that train.
 NAMES = Reach(Aspect.PHRASES | Aspect.NAMES)
@@ -49,22 +43,12 @@ SHARED_PHOTOS = Reach(Aspect.PHOTOS)
 FLAGS = Reach(Aspect.TEXT | Aspect.AMOUNTS, other_recipes=False)
 
 
-def _stages_needing(resource: Resource) -> set[str]:
-    return {stage.name for stage in STAGES if any(resource in step.needs for step in stage.steps)}
-
-
-READS_OVERRIDES = _stages_needing(Resource.LEXICON)
-
-
-def reach_of_rejection(stages: Collection[str]) -> Reach:
-    """The earlier of two verdicts is the one that changed: the later stage never saw the recipe."""
-    affects = next((stage.affects for stage in STAGES if stage.name in stages), Aspect.NONE)
-    return TEXT if Aspect.TEXT in affects else COPIES if Aspect.COPIES in affects else LABELS
-
-
 class PossibleCauses:
-    def __init__(self, old: Manifest, new: Manifest, *, revised: int, carry_breaks: bool) -> None:
+    def __init__(
+        self, old: Manifest, new: Manifest, stages: Sequence[Stage], *, revised: int, carry_breaks: bool
+    ) -> None:
         """`revised` counts the recipes whose raw rows differ."""
+        self._stages = stages
         self._revised = revised
         self._carry_breaks = carry_breaks
         self._settings = {change.key.partition(".")[0] for change in inputs.settings(old, new)}
@@ -74,38 +58,45 @@ class PossibleCauses:
             for change in self._overrides
             for name in (*change.key.partition(".")[2].split(" / "), change.old, change.new)
         }
-        stages = {*old["software"]["code"], *new["software"]["code"]}
-        self._code = {stage for change in inputs.code(old, new) for stage in _stages_of(change.key, stages)}
+        self._code = {stage for change in inputs.code(old, new) for stage in self._running(change.key)}
 
     def of(self, reach: Reach, *, is_revised: bool = False) -> Candidates:
-        """The candidates other than the recipe's own row."""
+        """Return the possible causes other than the recipe's own row."""
+        stages = {stage.name for stage in self._stages if stage.affects & reach.aspects}
         possible = {
             OTHER_RECIPES: reach.other_recipes and self._revised > is_revised,
-            SETTINGS: not self._settings.isdisjoint(reach.stages),
-            OVERRIDES: bool(self._overrides) and not READS_OVERRIDES.isdisjoint(reach.stages),
-            CODE: not self._code.isdisjoint(reach.stages),
+            SETTINGS: not self._settings.isdisjoint(stages),
+            OVERRIDES: bool(self._overrides) and not self._using(Resource.LEXICON).isdisjoint(stages),
+            CODE: not self._code.isdisjoint(stages),
             CARRY: self._carry_breaks and Aspect.COPIES in reach.aspects,
         }
         return frozenset(cause for cause, is_possible in possible.items() if is_possible)
 
+    def reach_of_rejection(self, stages: Collection[str]) -> Reach:
+        """Return what the earliest of these stages depends on, since the later one never saw the recipe."""
+        affects = next((stage.affects for stage in self._stages if stage.name in stages), Aspect.NONE)
+        return TEXT if Aspect.TEXT in affects else COPIES if Aspect.COPIES in affects else LABELS
+
     def overrides_name(self, names: Iterable[str | None]) -> bool:
-        """Overrides have the last word, so an entry that differs and names the food settles the matter."""
+        """Tell whether a changed override names one of the foods. If so, it is the cause."""
         return any(name is not None and name.casefold() in self._overridden for name in names)
 
+    def _using(self, resource: Resource) -> set[str]:
+        return {stage.name for stage in self._stages if stage.uses(resource)}
 
-def _stages_of(key: str, stages: set[str]) -> set[str]:
-    """The stages that a piece of software acts on. The manifest does not say which uses a library."""
-    if key.startswith("code.") and key != f"code.{OUTPUTS.name}":
-        return {key.removeprefix("code.")}
-    return {
-        "models.lexicon": READS_OVERRIDES,
-        "models.spacy": _stages_needing(Resource.TAGGER),
-        "rezeptwerk": set(),
-    }.get(key, stages)
+    def _running(self, software: str) -> set[str]:
+        """Return the stages that a piece of software acts on. A library may act on any."""
+        return {
+            **{f"code.{stage.name}": {stage.name} for stage in self._stages},
+            # The text stage reads the lexicon too, though without the overrides.
+            "models.lexicon": {"text", *self._using(Resource.LEXICON)},
+            "models.spacy": self._using(Resource.TAGGER),
+            "rezeptwerk": set(),
+        }.get(software, {stage.name for stage in self._stages})
 
 
 def phrase(aspects: Sequence[Candidates]) -> str:
-    """Certain causes are joined by `and`, and the candidates for the remaining aspects by `or`."""
+    """Word a cause: certain ones are joined by `and`, and the candidates for other aspects by `or`."""
     aspects = [candidates or frozenset({UNKNOWN}) for candidates in aspects]
     certain = {cause for candidates in aspects if len(candidates) == 1 for cause in candidates}
     open_ones = [candidates for candidates in aspects if certain.isdisjoint(candidates)]

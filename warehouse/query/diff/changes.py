@@ -1,9 +1,10 @@
-"""Each change between two versions, with its cause."""
+"""Lists each change between two versions, with its cause."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rezeptwerk.schemas.stage import Stage
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.diff import causes, inputs, rows
 from rezeptwerk.warehouse.query.diff.causes import Candidates, PossibleCauses
@@ -33,11 +34,13 @@ class Change:
     detail: str
 
 
-def changes(home: Home, old: Version, new: Version) -> Iterator[Change]:
+def changes(home: Home, old: Version, new: Version, stages: Sequence[Stage]) -> Iterator[Change]:
     with connect() as database:
         rows.load(database, RawStore(home), old, new)
         revised, carry_breaks = len(database.table("revised")), rows.carry_breaks(database)
-        possible = PossibleCauses(old.manifest, new.manifest, revised=revised, carry_breaks=carry_breaks)
+        possible = PossibleCauses(
+            old.manifest, new.manifest, stages, revised=revised, carry_breaks=carry_breaks
+        )
         choices = (inputs.settings, inputs.overrides, inputs.code)
         only_data_differs = not any(differences(old.manifest, new.manifest) for differences in choices)
         for row in rows.recipes(database, only_data_differs=only_data_differs):
@@ -49,7 +52,7 @@ def changes(home: Home, old: Version, new: Version) -> Iterator[Change]:
 
 
 def _fate(row: Row, possible: PossibleCauses) -> Change:
-    """A recipe that came, went, or was judged otherwise."""
+    """Describe a recipe that came, went, or is rejected for another reason."""
     old, new = row["old_reject"], row["new_reject"]
     subject = "recipes" if row["was_kept"] or row["is_kept"] else "rejects"
     before, after = (row["was_kept"], row["is_kept"]) if subject == "recipes" else (old, new)
@@ -63,7 +66,7 @@ def _fate(row: Row, possible: PossibleCauses) -> Change:
     if row["is_revised"] and None in (row["old_batch"], row["new_batch"]):
         candidates = OWN_ROW
     else:
-        reach = causes.reach_of_rejection({reject[0] for reject in (old, new) if reject})
+        reach = possible.reach_of_rejection({reject[0] for reject in (old, new) if reject})
         own = {causes.TEXT: "own_text", causes.COPIES: "is_revised", causes.LABELS: "own_lines"}[reach]
         candidates = possible.of(reach, is_revised=row["is_revised"]) | (OWN_ROW if row[own] else set())
     return Change(
@@ -72,7 +75,7 @@ def _fate(row: Row, possible: PossibleCauses) -> Change:
 
 
 def _edit(row: Row, possible: PossibleCauses) -> Change:
-    """A recipe that both versions keep."""
+    """Describe a recipe that both versions keep."""
     fields = row["columns"] + ["ingredient_lines"] * row["lines_differ"] + ["images"] * row["photos_differ"]
     aspects = list(_aspects(row, possible))
     notes = [_revision(row)] if row["is_revised"] else []
@@ -82,7 +85,7 @@ def _edit(row: Row, possible: PossibleCauses) -> Change:
 
 
 def _aspects(row: Row, possible: PossibleCauses) -> Iterator[tuple[Candidates, str]]:
-    """For each respect in which the recipe differs: the candidates, and what to say about it."""
+    """Yield the possible causes and a note for each respect in which the recipe differs."""
 
     def others(reach: causes.Reach) -> Candidates:
         return possible.of(reach, is_revised=row["is_revised"])

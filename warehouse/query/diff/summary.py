@@ -1,31 +1,35 @@
 """A comparison of two versions as one JSON value, for `diff` and the report."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
+from rezeptwerk.schemas.stage import Stage
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.diff import inputs
 from rezeptwerk.warehouse.query.diff.changes import KINDS, SUBJECTS, Change, changes
 from rezeptwerk.warehouse.versions.store import Version
 
 
-def summarise(home: Home, old: Version, new: Version, examples: int | None = 10) -> dict[str, Any]:
-    """Counts, causes, and up to `examples` rows for each kind of change. None gives all rows."""
-    tally = Counter[tuple[str, str, str]]()
+def summarise(
+    home: Home, old: Version, new: Version, examples: int | None = 10, *, stages: Sequence[Stage] = ()
+) -> dict[str, Any]:
+    """Return the counts, the causes, and up to `examples` rows for each kind of change, or all for None."""
+    counts = Counter[tuple[str, str, str]]()
     ranked: dict[tuple[str, str], list[tuple[int, Change]]] = defaultdict(list)
-    for change in changes(home, old, new):
+    for change in changes(home, old, new, stages):
         group = (change.subject, change.change, change.cause)
-        tally[group] += 1
+        counts[group] += 1
         # Taking the first of each cause, then the second, shows a rare cause beside a frequent one.
-        if examples is None or tally[group] <= examples:
-            ranked[group[:2]].append((0 if examples is None else tally[group], change))
+        if examples is None or counts[group] <= examples:
+            ranked[group[:2]].append((0 if examples is None else counts[group], change))
 
     def rows(subject: str, kind: str) -> list[dict[str, Any]]:
         chosen = sorted(ranked[subject, kind], key=lambda item: item[0])[:examples]
         return [{k: v for k, v in vars(c).items() if k not in ("subject", "change")} for _, c in chosen]
 
     def count(subject: str, kind: str) -> int:
-        return sum(number for group, number in tally.items() if group[:2] == (subject, kind))
+        return sum(number for group, number in counts.items() if group[:2] == (subject, kind))
 
     manifests = old.manifest, new.manifest
     return {
@@ -38,7 +42,7 @@ def summarise(home: Home, old: Version, new: Version, examples: int | None = 10)
         "counts": {subject: {kind: count(subject, kind) for kind in KINDS} for subject in SUBJECTS},
         "causes": [
             {"subject": subject, "change": kind, "cause": cause, "count": number}
-            for (subject, kind, cause), number in tally.most_common()
+            for (subject, kind, cause), number in counts.most_common()
         ],
         **{subject: {kind: rows(subject, kind) for kind in KINDS} for subject in SUBJECTS},
     }

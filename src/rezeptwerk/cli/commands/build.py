@@ -33,12 +33,11 @@ def build(
 
     A version that a check blocks is kept but not published, and the exit code is 3.
     """
+    from rezeptwerk.cleaning.stages import STAGE_MODULES
     from rezeptwerk.pipeline.building.build import Build, build_version
-    from rezeptwerk.schemas.stages import STAGES
     from rezeptwerk.warehouse.versions.verdicts import Blocked
 
     settings = context.settings({"profile": profile, "build.workers": workers})
-    names = [stage.name for stage in STAGES]
     if until is None:
         try:
             version = build_version(
@@ -48,12 +47,12 @@ def build(
             click.echo(blocked.version.id)
             raise
         click.echo(version.id)
-    elif until in names:
+    elif until in STAGE_MODULES:
         with context.home.shared_lock("versions"):
             runner = Build.prepare(context.home, settings, snapshot, fresh=fresh).run_stages(until)
         click.echo(json.dumps(runner.facts[until], ensure_ascii=False))
     else:
-        raise click.BadParameter(f"choose one of {', '.join(names)}.", param_hint="--until")
+        raise click.BadParameter(f"choose one of {', '.join(STAGE_MODULES)}.", param_hint="--until")
 
 
 @click.command()
@@ -62,7 +61,7 @@ def build(
 def rebuild(context: Context, version: str) -> None:
     """Build a version again from its own inputs, and print the id. It publishes nothing.
 
-    It joins all recipes and compares all candidate copies, so it also checks a version that a build merged.
+    It fails if that is another id, as it is after most upgrades.
     """
     from rezeptwerk.pipeline.building.build import Build
 

@@ -18,6 +18,7 @@ from rezeptwerk.pipeline.context import Context
 @click.pass_obj
 def diff(context: Context, old: str, new: str | None, output_format: str, examples: int | None) -> None:
     """Show what changed from version A to B (default: the latest), and why."""
+    from rezeptwerk.cleaning.stages import load_stages
     from rezeptwerk.cli.output.diff import COLUMNS, describe_diff, diff_rows
     from rezeptwerk.common.cells import to_json
     from rezeptwerk.warehouse.query.diff.summary import summarise
@@ -29,7 +30,7 @@ def diff(context: Context, old: str, new: str | None, output_format: str, exampl
     before, after = context.version(old, settings), context.version(new, settings)
     for version in (before, after):
         require_intact(version, version.manifest["counts"])
-    summary = summarise(context.home, before, after, examples)
+    summary = summarise(context.home, before, after, examples, stages=load_stages())
     if output_format == "csv":
         print_rows(COLUMNS, diff_rows(summary), output_format)
     else:

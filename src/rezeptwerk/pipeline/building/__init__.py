@@ -1,1 +1,1 @@
-"""The list of stages, and what runs them through the cache into a version and through the gate."""
+"""Runs a build: snapshot, stages, write the version, check it, publish it. `build.py` has the outline."""

@@ -1,28 +1,31 @@
-"""A build: from a snapshot of the raw store, through the stages, to a version."""
+"""A build: take a snapshot of the raw data, run the stages, write the version, check it and publish it."""
 
 import json
+import logging
 import platform
+import time
 from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
+from rezeptwerk.cleaning.dataset.outputs import join_outputs
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
+from rezeptwerk.cleaning.stages import STAGE_MODULES, load_stages
 from rezeptwerk.common.errors import InputError
-from rezeptwerk.common.files import file_sha256
+from rezeptwerk.common.files import file_sha256, json_sha256
 from rezeptwerk.pipeline.building import publishing, spacy_model
 from rezeptwerk.pipeline.building.fingerprints import code_checksum, library_versions, word_lists_checksum
 from rezeptwerk.pipeline.building.gate import pass_gate
 from rezeptwerk.pipeline.building.resources import Resources
-from rezeptwerk.pipeline.building.runner import Runner
-from rezeptwerk.pipeline.building.storing import store_version, stored_version
+from rezeptwerk.pipeline.building.runner import Job, Runner, computed
 from rezeptwerk.pipeline.building.workers import open_workers
-from rezeptwerk.schemas.intermediate import REVISIONS, SHARDS, SIGNATURES
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.running import BuildSettings
-from rezeptwerk.schemas.stages import OUTPUTS, STAGES
-from rezeptwerk.schemas.tables import CARRY
+from rezeptwerk.schemas.stage import REVISIONS, check_order
+from rezeptwerk.schemas.tables import CARRY, SIGNATURES, VERSION_TABLES
+from rezeptwerk.shards.tables import LABELS, SHARDS
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.cache.stages import StoredFile
 from rezeptwerk.warehouse.home import Home
@@ -31,11 +34,16 @@ from rezeptwerk.warehouse.storage.database import limit_memory
 from rezeptwerk.warehouse.versions import assembly
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
+# A cache entry of this name has no table. It notes the id of the version that some inputs gave.
+ID_ENTRY = "id"
+
+log = logging.getLogger(__name__)
+
 
 def build_version(
     home: Home, settings: Settings, *, snapshot: int | None = None, fresh: bool = False, publish: bool = True
 ) -> Version:
-    """Run whatever the cache lacks, store the version, and take it through the gate. Raises `Blocked`."""
+    """Build, check and publish a version. If a check blocks it, raise `Blocked`."""
     with home.build_lock(settings.profile):
         build = Build.prepare(home, settings, snapshot, fresh=fresh)
         runner = build.run_stages()
@@ -50,17 +58,20 @@ def build_version(
 
 @dataclass(frozen=True)
 class Build:
+    """The inputs of a build, fixed at its start."""
+
     parts: list[Part]
     resources: Resources
     running: BuildSettings
     carry: Path | None = None
-    may_reuse: bool = True
-    """Whether steps get their last output. If not, they compute all in full."""
+    is_rebuild: bool = False
+    """Whether to write the version even if the cache knows that it exists."""
 
     @classmethod
     def prepare(
         cls, home: Home, settings: Settings, snapshot: int | None = None, *, fresh: bool = False
     ) -> "Build":
+        """Take a snapshot of the raw files, the overrides and the carry."""
         parts = RawStore(home).parts(snapshot)
         if not parts:
             raise InputError(
@@ -88,12 +99,15 @@ class Build:
 
     @classmethod
     def repeating(cls, home: Home, version: Version, settings: Settings) -> "Build":
-        """The build that made a version: its raw files, settings, overrides and carry."""
+        """Return the build that made a version, with its raw files, settings, overrides and carry."""
         parts = RawStore(home).parts_of(version.manifest)
         resources = _resources(home, version.settings, OverridesFile.read(version.overrides_file), settings)
-        return cls(parts, resources, settings.build, _carry_of(version), may_reuse=False)
+        return cls(parts, resources, settings.build, _carry_of(version), is_rebuild=True)
 
     def run_stages(self, until: str | None = None) -> Runner:
+        """Run the stages through the cache, all of them or up to the one named."""
+        stages = load_stages()
+        check_order(stages)
         limit_memory(self.running.memory_gb)
         for part in self.parts:
             part.verify()
@@ -102,25 +116,54 @@ class Build:
             CARRY.name: [StoredFile(self.carry, file_sha256(self.carry))] if self.carry else [],
         }
         with open_workers(self.running) as workers:
-            runner = Runner(inputs, self.resources, workers, may_reuse=self.may_reuse)
-            end = [stage.name for stage in STAGES].index(until) + 1 if until else None
-            runner.run(STAGES[:end], overlap=self.running.workers != 1)
+            runner = Runner(inputs, self.resources, workers)
+            end = list(STAGE_MODULES).index(until) + 1 if until else None
+            runner.run(stages[:end], overlap=self.running.workers != 1)
         return runner
 
     def complete(self, runner: Runner | None = None) -> Version:
-        """Store the version, from a runner that has run all stages."""
+        """Write the version from the stages' results, unless the same results have given one before."""
         runner = runner or self.run_stages()
         PreparedPhotos(self.resources.home).clear()
-        home, provenance = self.resources.home, {**self.provenance(), "stages": runner.facts}
-        if not (version := stored_version(runner, provenance)):
-            if assembly.discard_damaged_shards(home, runner.files[SHARDS.name]):
-                runner = self.run_stages()
-            version = store_version(runner, provenance)
+        version = self._find_version(runner) or self._write_version(runner)
         runner.cache.remember(version.id)
         return version
 
+    def _find_version(self, runner: Runner) -> Version | None:
+        entry = runner.cache.get(ID_ENTRY, self._version_key(runner))
+        if not entry or self.is_rebuild:
+            return None
+        version = Version(VersionStore(self.resources.home).folder / entry.facts["id"])
+        return version if version.path.exists() and not (version.is_withdrawn or version.is_pulled) else None
+
+    def _write_version(self, runner: Runner) -> Version:
+        home = self.resources.home
+        # Shards lie outside the cache and are slow to hash, so they are checked only here.
+        if assembly.discard_damaged_shards(home, runner.files[SHARDS.name]):
+            runner = self.run_stages()
+        started, provenance = time.monotonic(), {**self.provenance(), "stages": runner.facts}
+        files = {
+            table: [file.path for file in runner.files[table.name]]
+            for table in (*VERSION_TABLES, LABELS, SHARDS, CARRY)
+        }
+        with computed(self._join(runner)) as joined:
+            version = assembly.assemble(home, joined.tables, files, self.resources.overrides.text, provenance)
+        runner.cache.put(ID_ENTRY, self._version_key(runner), {}, {"id": version.id})
+        log.info("%-10s %6.1f s  %s", "version", time.monotonic() - started, version.path)
+        return version
+
+    def _join(self, runner: Runner) -> Job:
+        return Job(join_outputs.name, join_outputs, runner.inputs_of(join_outputs), self.resources)
+
+    def _version_key(self, runner: Runner) -> str:
+        """Return a checksum of all that the version's id depends on."""
+        tables = [[file.sha256 for file in runner.files[table.name]] for table in VERSION_TABLES]
+        choices = [self.resources.settings.model_dump(mode="json"), self.resources.overrides.content]
+        return json_sha256([self._join(runner).key, tables, choices, code_checksum(assembly.__name__)])[:32]
+
     def provenance(self) -> dict[str, Any]:
-        """All that the version depends on, but for the carry."""
+        """Return all that the version depends on except the carry, for its manifest."""
+        modules = {**STAGE_MODULES, "outputs": join_outputs.function.__module__}
         return {
             "settings": self.resources.settings.model_dump(mode="json"),
             "overrides": self.resources.overrides.content,
@@ -132,8 +175,8 @@ class Build:
                 "rezeptwerk": installed_version("rezeptwerk"),
                 "python": platform.python_version(),
                 "machine": platform.machine(),
-                "libraries": library_versions(*(name for stage in STAGES for name in stage.libraries)),
-                "code": {stage.name: code_checksum(stage.module) for stage in (*STAGES, OUTPUTS)},
+                "libraries": library_versions(*(name for stage in load_stages() for name in stage.libraries)),
+                "code": {name: code_checksum(module) for name, module in modules.items()},
             },
             "models": {
                 "spacy": spacy_model.model_name(self.resources.spacy_folder),

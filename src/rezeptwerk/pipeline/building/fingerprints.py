@@ -1,11 +1,13 @@
-"""Checksums of all in the code that can change a result: not its docstrings, comments or layout."""
+"""Computes checksums of code and word lists for the cache keys. Comments and layout do not count."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from rezeptwerk.common.files import json_sha256
@@ -13,27 +15,29 @@ from rezeptwerk.schemas.settings.section import Section
 from rezeptwerk.schemas.table import Column, Table
 
 PACKAGE = Path(__file__).parents[2]
-# These declare for all stages. Only what a stage imports from them counts, and by its value.
-DECLARATIONS = (
-    "rezeptwerk.schemas.tables",
-    "rezeptwerk.schemas.intermediate",
-    "rezeptwerk.schemas.settings.data",
-)
+LEXICON_PACKAGE = "rezeptwerk.cleaning.ingredients.lexicon"
+# Of these modules only the values count that a step imports, so a new column or setting reruns few stages.
+DECLARATIONS = re.compile(r"rezeptwerk\.(schemas\.settings\.data|(schemas|shards|cleaning\.\w+)\.tables)")
 
 
 @dataclass(frozen=True)
 class Source:
     checksum: str
     modules: frozenset[str]
-    """Those of ours that it imports, in a function too."""
+    """The modules of Rezeptwerk that it imports, also inside a function."""
     declared: dict[str, object]
 
 
 @cache
 def code_checksum(module: str) -> str:
-    """Of the module and all of ours that it imports, directly or not."""
+    """Return a checksum of the module and of all our modules that it imports, directly or not."""
     sources = {name: _source(name) for name in imported_modules(module)}
     return json_sha256({name: [source.checksum, source.declared] for name, source in sources.items()})
+
+
+@cache
+def reads_word_lists(module: str) -> bool:
+    return any(name.startswith(LEXICON_PACKAGE) for name in imported_modules(module))
 
 
 def imported_modules(module: str) -> set[str]:
@@ -52,7 +56,9 @@ def source_file(module: str) -> Path:
 
 @cache
 def _source(module: str) -> Source:
-    tree = ast.parse(source_file(module).read_bytes())
+    # A stage may lie outside this package.
+    outside = None if module.startswith("rezeptwerk.") else find_spec(module)
+    tree = ast.parse((Path(str(outside.origin)) if outside else source_file(module)).read_bytes())
     modules: set[str] = set()
     declared: dict[str, object] = {}
     for node in _statements(tree):
@@ -60,17 +66,27 @@ def _source(module: str) -> Source:
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
         elif isinstance(node, ast.Import):
             modules |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module in DECLARATIONS:
-            values = vars(import_module(node.module))
-            declared |= {alias.name: _declared(values[alias.name]) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and (values := _declarations(node)):
+            declared |= {name: _declared(value) for name, value in values.items()}
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
     ours = (name for name in modules if name.startswith("rezeptwerk.") and source_file(name).is_file())
     return Source(json_sha256(ast.dump(tree)), frozenset(ours), declared)
 
 
+def _declarations(node: ast.ImportFrom) -> dict[str, object]:
+    """Return what is imported, if it is all tables, columns, settings and constants."""
+    if not node.module or not DECLARATIONS.fullmatch(node.module):
+        return {}
+    values = {alias.name: getattr(import_module(node.module), alias.name) for alias in node.names}
+    is_code = any(
+        callable(v) and not (isinstance(v, type) and issubclass(v, Section)) for v in values.values()
+    )
+    return {} if is_code else values
+
+
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Like `ast.walk`, which would spend most of its time in expressions."""
+    """Walk the statements of a tree. `ast.walk` would spend most of its time in expressions."""
     yield node
     for block in ("body", "orelse", "finalbody", "handlers", "cases"):
         for child in getattr(node, block, ()):
@@ -84,7 +100,14 @@ def _is_docstring(statement: ast.stmt) -> bool:
 def _declared(value: object) -> object:
     match value:
         case Table():
-            return [value.name, _declared(value.columns), value.key, value.partition_by, value.format]
+            return [
+                value.name,
+                _declared(value.columns),
+                value.key,
+                value.partition_by,
+                value.traced_by,
+                value.format,
+            ]
         case Column():
             return [value.name, str(value.type), value.nullable, value.allowed]
         case tuple():
@@ -96,7 +119,7 @@ def _declared(value: object) -> object:
 
 @cache
 def word_lists_checksum() -> str:
-    """Of the lexicon and every other file in `cleaning` that is not code."""
+    """Return a checksum of the lexicon and of every other file in `cleaning` that is not code."""
     files = (path for path in (PACKAGE / "cleaning").rglob("*.*") if not path.suffix.startswith(".py"))
     return json_sha256({path.relative_to(PACKAGE).as_posix(): _entries(path) for path in files})
 

@@ -11,7 +11,7 @@ from rezeptwerk.pipeline.building import spacy_model
 from rezeptwerk.pipeline.building.fingerprints import code_checksum, library_versions, word_lists_checksum
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.settings.training import DeviceName
-from rezeptwerk.schemas.stage import Resource, Stage
+from rezeptwerk.schemas.stage import Resource, Step
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.home import Home
 
@@ -30,7 +30,7 @@ def _load_photo_reader(backbones: Path | None, features: Path, device: DeviceNam
 
 @dataclass(frozen=True)
 class Resources:
-    """Light enough to send to a worker, which loads each model once."""
+    """The settings and resources of a build. It is small enough to send to a worker, which loads them."""
 
     home: Home
     settings: DataSettings
@@ -39,14 +39,18 @@ class Resources:
     backbones: Path | None = None
     device: DeviceName = "auto"
 
-    def load(self, need: Resource, stage: Stage) -> Any:
+    def arguments(self, step: Step) -> dict[str, Any]:
+        """Return the step's settings and resources, by the names of its parameters."""
+        sections = {name: getattr(self.settings, section) for name, section in step.settings.items()}
+        return sections | {need.value: self._load(need) for need in step.resources}
+
+    def fingerprint(self, step: Step) -> dict[str, Any]:
+        """Return a JSON value that changes whenever the step's `arguments` do."""
+        sections = self.settings.model_dump(mode="json", include={*step.settings.values()})
+        return sections | {need.value: self._fingerprint(need) for need in step.resources}
+
+    def _load(self, need: Resource) -> Any:
         match need:
-            case Resource.SETTINGS:
-                return getattr(self.settings, stage.name)
-            case Resource.SHARD_SETTINGS:
-                return self.settings.shards
-            case Resource.SPLIT_SETTINGS:
-                return self.settings.split
             case Resource.LEXICON:
                 return _load_lexicon(self.overrides) if self.settings.parse.lexicon else None
             case Resource.TAGGER:
@@ -64,10 +68,8 @@ class Resources:
                 return self.home.shards.put
         assert_never(need)
 
-    def fingerprint(self, need: Resource, stage: Stage) -> Any:
+    def _fingerprint(self, need: Resource) -> Any:
         match need:
-            case Resource.SETTINGS | Resource.SHARD_SETTINGS | Resource.SPLIT_SETTINGS:
-                return self.load(need, stage).model_dump(mode="json")
             case Resource.LEXICON:
                 return [
                     word_lists_checksum(),
@@ -84,7 +86,7 @@ class Resources:
         assert_never(need)
 
     def fetch(self, needs: tuple[Resource, ...]) -> None:
-        """Download once, before several workers each try."""
+        """Download the models once, before several workers would each try."""
         if Resource.TAGGER in needs:
             spacy_model.model_folder(self.spacy_folder)
         if Resource.READ_CONTENT in needs:
