@@ -38,6 +38,7 @@ def crawl(portal: str) -> None:
     """Crawls one portal."""
     from rezeptwerk.crawlers.crawl.launch import PermissionNeeded, crawl_portal
     from rezeptwerk.crawlers.politeness.site import Site
+    from rezeptwerk.pipeline.migrations import migrate
     from rezeptwerk.pipeline.search_words import search_words
 
     home, limit = CONTEXT.home, get_current_context()["params"]["limit"]
@@ -46,6 +47,7 @@ def crawl(portal: str) -> None:
         # The sample's home takes the portals that are served on loopback for it, and no real one.
         if not (home.is_sample and Site.named(portal, SETTINGS.crawl).is_loopback):
             home.prepare_for_real_data()
+        migrate(home)
         try:
             report = crawl_portal(
                 home, portal, SETTINGS.crawl, limit=limit, max_hours=hours, words=search_words()

@@ -65,7 +65,12 @@ SPLIT = Column("split", TEXT, "The part of the data set it belongs to.", allowed
 GROUP_ID = Column(
     "group_id", TEXT, "Recipes that are alike or share a photo have one group, and so one split."
 )
-STEPS = Column("steps", TEXTS, "The lines of `instructions`, without headings and numbers.", nullable=True)
+STEPS = Column(
+    "steps",
+    TEXTS,
+    "The instructions as steps: long paragraphs are split, and headings, tips and notes left out.",
+    nullable=True,
+)
 FLAGS = Column(
     "flags",
     TEXTS,

@@ -10,10 +10,11 @@ from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.text.contacts import mask_contacts, without_contacts
 from rezeptwerk.cleaning.text.editing import Edit, EditedText, edit_instructions, edit_titles
 from rezeptwerk.cleaning.text.language import foreign_language
-from rezeptwerk.cleaning.text.layout import list_steps
 from rezeptwerk.cleaning.text.repeats import is_copy, repeated_start
 from rezeptwerk.cleaning.text.ruin import find_ruined
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB
+from rezeptwerk.cleaning.text.stated import with_stated_facts
+from rezeptwerk.cleaning.text.steps import list_steps
 from rezeptwerk.cleaning.text.symbols import clean_text
 from rezeptwerk.cleaning.text.tables import CLEANED, LATEST, REVISION_EDITS
 from rezeptwerk.common.messages import counted
@@ -31,6 +32,7 @@ Row = dict[str, Any]
 def clean_revisions(revisions: pa.Table, settings: TextSettings) -> StepResult:
     """Clean each revision's title, list and instructions, and note a reason to reject it."""
     revisions = without_contacts(revisions) if settings.contacts else revisions
+    revisions = with_stated_facts(revisions) if settings.nutrition else revisions
     read = ["title", "instructions", "ingredients", "ingredient_groups", "retired", "part", "photos"]
     raw = revisions.select(read).to_pylist()
     reserved = revisions["reserved"].to_pylist()

@@ -31,7 +31,7 @@ class TextSettings(Section):
     pointers: bool = True
     """Remove what points to a link, a portal, a blog or a video."""
     nutrition: bool = True
-    """Remove stated calories and nutrients."""
+    """Move stated calories and nutrients out of the text and into their columns, and read servings too."""
     wishes: bool = True
     """Remove `Guten Appetit!` and the like."""
     symbols: bool = True

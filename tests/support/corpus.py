@@ -10,7 +10,7 @@ from rezeptwerk.pipeline.building.build import build_version
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
 from rezeptwerk.schemas.settings.loading import load_settings
 from rezeptwerk.warehouse.query.sql import query
-from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.raw.writer import open_batch
 
 STEPS = (
     "Die Zwiebeln schälen und in der Pfanne anbraten. Dann alles mit der Brühe ablöschen, "
@@ -27,7 +27,7 @@ def recipe(source_id=None, ingredients=("2 Zwiebeln", "1 TL Salz"), **fields):
 
 
 def land(home, recipes):
-    with RawStore(home).batch("import", ["test"]) as batch:
+    with open_batch(home, "import", ["test"]) as batch:
         for each in recipes:
             batch.add(each)
     return batch

@@ -71,8 +71,8 @@ def _values(files: list[StoredFile], column: str) -> set[Any]:
 
 class StageCache:
     def __init__(self, home: Home) -> None:
-        self._root = home.root / "cache" / "stages"
-        self._builds = home.root / "cache" / "builds"
+        self._root = home.cache / "stages"
+        self._builds = home.cache / "builds"
         self._asked_for: set[str] = set()
 
     def get(self, step: str, key: str) -> CacheEntry | None:

@@ -16,7 +16,6 @@ from rezeptwerk.warehouse.export.selection import select_recipes, view_selection
 from rezeptwerk.warehouse.export.tables import EXPORTED
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import connect
-from rezeptwerk.warehouse.storage.leftovers import OWN_FOLDERS
 from rezeptwerk.warehouse.versions.intact import require_intact
 from rezeptwerk.warehouse.versions.store import Version
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
@@ -54,6 +53,6 @@ def export(
 
 def require_outside(home: Home, folder: Path) -> None:
     """`gc` would delete an export among the home's own files, and `verify` would object to it."""
-    owned = [home.root / name for name in (*OWN_FOLDERS, home.scratch.name) if name != home.exports.name]
+    owned = [each for each in home.folders if each != home.exports]
     if folder == home.exports.resolve() or any(folder.is_relative_to(path.resolve()) for path in owned):
         raise InputError(f"{folder} lies among the home's own files. Choose another folder.")

@@ -64,12 +64,12 @@ def _as_stream(arguments: tuple[str, ...]) -> BinaryIO:
 
 
 def _input_lines(stream: BinaryIO) -> Iterator[str]:
-    """One for each line of input, as it arrives: UTF-8, or the Windows-1252 and UTF-16 that Windows saves."""
-    from rezeptwerk.crawlers.extraction.decoding import decode, detect_encoding
+    """Yield each line as it arrives. It is UTF-8, or the Windows-1252 or UTF-16 that Windows saves."""
+    from rezeptwerk.crawlers.extraction.decoding import decode
 
     first = stream.readline()
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        lines: Iterable[str] = io.StringIO(decode(first + stream.read(), detect_encoding(first)))
+        lines: Iterable[str] = io.StringIO(decode(first + stream.read(), "utf-16"))
     else:
         # One short line is too little to tell a code page by.
         lines = (decode(line, "utf-8") for line in chain([first], stream) if line)
