@@ -8,6 +8,9 @@ from itertools import pairwise
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 from rezeptwerk.cleaning.ingredients.step_links import Fit, Noun, step_linker
+from rezeptwerk.cleaning.nutrition import forms
+from rezeptwerk.cleaning.nutrition.foods import FoodTable
+from rezeptwerk.cleaning.nutrition.grams import weigh
 from rezeptwerk.cleaning.text.sentences import split_sentences
 
 Line = tuple[float | None, str | None, str]
@@ -33,12 +36,16 @@ _SAID_TWICE = re.compile(
 MAX_LINES_OF_FOOD = 3
 REPEATED_WORDS = 8
 MIN_SHARE_WITH_AMOUNT = 0.3
-GRAMS = {"g": 1, "kg": 1000, "ml": 1, "cl": 10, "dl": 100, "l": 1000, "EL": 12, "TL": 4}
+MAX_LINE_GRAMS = 6000
+# A food of one of these groups is too much if it has over this share of the dish, and over these grams.
+MAX_SHARES = {"salt": (0.04, 20), "strong": (0.06, 35), "seasoning": (0.2, 120)}
+MAX_FLOUR_SHARE = 0.78
 
 
 class RecipeChecks:
     def __init__(self, lexicon: Lexicon) -> None:
         self.linker = step_linker(lexicon)
+        self._foods = FoodTable(lexicon)
 
     def problems(self, title: str, lines: Sequence[Line], steps: Sequence[str]) -> list[str]:
         """Say what keeps a recipe from being cooked, in a sentence each."""
@@ -54,13 +61,14 @@ class RecipeChecks:
                 if not used and not _is(food, "unsaid")
             ),
             *_not_heated(title, foods, links, steps),
-            *self._amount_problems(lines),
+            *self._amount_problems(title, lines, foods),
             *_repeats(title, lines, steps),
         ]
 
     def grams(self, line: Line) -> float | None:
-        amount, unit, _ = line
-        return amount * GRAMS[unit] if amount and unit in GRAMS else None
+        amount, unit, name = line
+        weighed = forms.Line(name, amount, unit=unit)
+        return weigh(weighed, forms.find_form(weighed, self._foods)).grams if amount else None
 
     def has(self, name: str, lines: Sequence[Line], steps: Sequence[str] = ()) -> bool:
         """Tell whether the list has this food or a kind of it, or one of the given steps names it."""
@@ -102,9 +110,25 @@ class RecipeChecks:
             ):
                 yield f"The steps need {word}, which the list lacks."
 
-    def _amount_problems(self, lines: Sequence[Line]) -> Iterator[str]:
+    def _amount_problems(self, title: str, lines: Sequence[Line], foods: Sequence[Noun]) -> Iterator[str]:
         if sum(amount is not None for amount, *_ in lines) < MIN_SHARE_WITH_AMOUNT * len(lines):
             yield "Most lines have no amount."
+            return
+        weights = [self.grams(line) or 0 for line in lines]
+        # A share says nothing if the bulk may be in a line without a weight, or the dish is a seasoning.
+        has_shares = not _title_has(title, "seasoning dish") and all(
+            grams or not _is(food, "bulk") for food, grams in zip(foods, weights, strict=True)
+        )
+        for food, grams in zip(foods, weights, strict=True):
+            is_too_much = has_shares and any(
+                _is(food, group) and grams > max(share * sum(weights), least)
+                for group, (share, least) in MAX_SHARES.items()
+            )
+            if is_too_much or grams > MAX_LINE_GRAMS:
+                yield f"There is too much {food.name}."
+        flour = sum(grams for food, grams in zip(foods, weights, strict=True) if _is(food, "baking flour"))
+        if has_shares and flour > MAX_FLOUR_SHARE * sum(weights):
+            yield "There is too little liquid or fat for the flour."
 
 
 def _is(food: Noun, group: str) -> bool:
@@ -114,11 +138,15 @@ def _is(food: Noun, group: str) -> bool:
     )
 
 
+def _title_has(title: str, group: str) -> bool:
+    return any(word.lower() in title.lower() for word in _GROUPS[group])
+
+
 def _not_heated(
     title: str, foods: Sequence[Noun], links: Sequence[Sequence[int]], steps: Sequence[str]
 ) -> Iterator[str]:
     last_heat = max((number for number, step in enumerate(steps) if _HEAT.search(step)), default=-1)
-    if not any(word.lower() in title.lower() for word in _GROUPS["raw dish"]):
+    if not _title_has(title, "raw dish"):
         for food, used in zip(foods, links, strict=True):
             if used and used[0] > last_heat and _is(food, "to heat"):
                 yield f"{food.name} is never heated."

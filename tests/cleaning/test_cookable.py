@@ -1,0 +1,59 @@
+import pytest
+
+from rezeptwerk.cleaning.cookable import RecipeChecks
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
+
+TITLE = "Apfelkuchen"
+LINES = [(250, "g", "Mehl"), (125, "g", "Butter"), (100, "g", "Zucker"), (3, None, "Ei"), (4, None, "Apfel")]
+MIX = "Butter, Zucker und Eier schaumig rühren und das Mehl unterheben."
+FILL = "Die Äpfel in Spalten schneiden und auf den Teig legen."
+BAKE = "Bei 180 Grad 40 Minuten backen."
+STEPS = [MIX, FILL, BAKE]
+
+
+@pytest.fixture(scope="module")
+def checks():
+    return RecipeChecks(load_lexicon())
+
+
+@pytest.mark.parametrize(
+    ("title", "lines", "steps"),
+    [
+        (TITLE, LINES, STEPS),
+        (TITLE, [*LINES, (1, "Prise", "Salz")], STEPS),
+        (TITLE, LINES, [*STEPS, "Dazu passt Schlagsahne."]),
+        ("Apfelkuchen ohne Nüsse", LINES, STEPS),
+        ("Kräutersalz", [(200, "g", "Salz"), (20, "g", "Thymian")], ["Salz und Thymian mörsern."]),
+        ("Tatar", [(300, "g", "Rinderfilet"), (1, None, "Zwiebel")], ["Fleisch und Zwiebel hacken."]),
+    ],
+)
+def test_a_recipe_that_can_be_cooked_passes(checks, title, lines, steps):
+    assert checks.problems(title, lines, steps) == []
+
+
+@pytest.mark.parametrize(
+    ("title", "lines", "steps", "problem"),
+    [
+        ("Erdbeerkuchen", LINES, STEPS, "The title names Erdbeere"),
+        (TITLE, LINES, [MIX, FILL, "Die Mandeln darüberstreuen.", BAKE], "The steps need Mandeln"),
+        (TITLE, [*LINES, (200, "ml", "Sahne")], STEPS, "No step uses Sahne."),
+        (TITLE, LINES, [MIX, FILL], "Mehl is never heated."),
+        (TITLE, [*LINES, (100, "g", "Salz")], STEPS, "There is too much Salz."),
+        (TITLE, [*LINES, (150, "g", "Zimt")], STEPS, "There is too much Zimt."),
+        (TITLE, [*LINES[:4], (400, None, "Apfel")], STEPS, "There is too much Apfel."),
+        (TITLE, [(4, "kg", "Mehl"), *LINES[1:]], STEPS, "too little liquid"),
+        (TITLE, [(None, None, name) for *_, name in LINES], STEPS, "Most lines have no amount."),
+        (TITLE, [*LINES, LINES[-1]], STEPS, "The list repeats Apfel."),
+        (TITLE, LINES, [MIX, MIX, FILL, BAKE], "It repeats"),
+        (TITLE, LINES, [], "It lacks"),
+    ],
+)
+def test_each_fault_is_named_alone(checks, title, lines, steps, problem):
+    [found] = checks.problems(title, lines, steps)
+    assert problem in found
+
+
+def test_pieces_and_spoons_have_a_weight_and_a_line_without_an_amount_has_none(checks):
+    assert 100 <= checks.grams((2, None, "Ei")) <= 125
+    assert 10 <= checks.grams((1, "EL", "Olivenöl")) <= 15
+    assert checks.grams((None, None, "Salz")) is None
