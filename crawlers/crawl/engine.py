@@ -18,7 +18,6 @@ from scrapy.crawler import AsyncCrawlerProcess
 from twisted.python.failure import Failure
 
 from rezeptwerk.common.errors import RezeptwerkError
-from rezeptwerk.crawlers.crawl.photo_content import requeue_false_photos
 from rezeptwerk.crawlers.crawl.pipelines import PhotoPipeline, RecipePipeline
 from rezeptwerk.crawlers.crawl.session import Session
 from rezeptwerk.crawlers.politeness.downloader import GuardMiddleware, PacedHandler, PublicResolver
@@ -50,7 +49,6 @@ def run_spider(session: Session, end: Callable[[BaseException | None], NoReturn]
     if platform.system() == "Darwin":
         # pyOpenSSL does not read the keychain, and without Homebrew's OpenSSL it trusts no one.
         os.environ.setdefault("SSL_CERT_FILE", certifi.where())
-    requeue_false_photos(session.home, session.site.name, session.state)
     process = AsyncCrawlerProcess(scrapy_settings(session.site, session.job.settings))
     # What Scrapy would log is in the status rows, or reaches `end`.
     for name in ("scrapy", "twisted", "protego"):
@@ -94,8 +92,6 @@ def _out_of_time(session: Session) -> RezeptwerkError | None:
 
 
 def scrapy_settings(site: Site, settings: CrawlSettings) -> dict[str, Any]:
-    default_delay = 0 if site.is_loopback else 1
-    delay = default_delay if settings.delay is None else settings.delay
     proxies = [
         urlsplit(url if "//" in url else f"//{url}") for key, url in getproxies().items() if key != "no"
     ]
@@ -103,10 +99,9 @@ def scrapy_settings(site: Site, settings: CrawlSettings) -> dict[str, Any]:
     return {
         "USER_AGENT": f"{AGENT}/{version('rezeptwerk')}{contact}",
         "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xml,*/*;q=0.8", "Accept-Language": "de"},
-        "DOWNLOAD_DELAY": delay,
-        "DOWNLOAD_DELAY_JITTER": 0,
-        "AUTOTHROTTLE_ENABLED": not site.is_loopback,
-        "AUTOTHROTTLE_START_DELAY": delay,
+        # `Pace` spaces the requests, and `Frontier` retries them.
+        "DOWNLOAD_DELAY": 0,
+        "RETRY_ENABLED": False,
         "CONCURRENT_REQUESTS": 0,
         "CONCURRENT_REQUESTS_PER_DOMAIN": 8 if site.is_loopback else 2,
         "CONCURRENT_ITEMS": 1,
@@ -114,7 +109,6 @@ def scrapy_settings(site: Site, settings: CrawlSettings) -> dict[str, Any]:
         "DOWNLOAD_MAXSIZE": max(1, int(settings.max_megabytes * 1e6)),
         "DOWNLOAD_VERIFY_CERTIFICATES": True,
         "REDIRECT_MAX_TIMES": settings.max_redirects,
-        "RETRY_TIMES": settings.retries,
         "COOKIES_ENABLED": False,
         "HTTPPROXY_ENABLED": not site.is_loopback,
         # Scrapy's own robots.txt middleware ignores Crawl-delay and allows all when the file cannot be read.
@@ -133,7 +127,7 @@ def scrapy_settings(site: Site, settings: CrawlSettings) -> dict[str, Any]:
         "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
         "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
         # The default extensions include two that run code sent to a local port.
-        "EXTENSIONS_BASE": {"scrapy.extensions.throttle.AutoThrottle": 0},
+        "EXTENSIONS_BASE": {},
         "LOG_INSTALL_ROOT_HANDLER": False,
         "WARN_ON_GENERATOR_RETURN_VALUE": False,
     }

@@ -9,7 +9,6 @@ from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch, Status
 WINDOW = 100
 MIN_PAGES = 10
 MIN_FAILURES = 3
-A_LISTING = "it is a listing"
 
 
 class CrawlHealth:
@@ -23,7 +22,7 @@ class CrawlHealth:
         """Take in a page's outcome. Bad news counts once, so that known odd pages raise no alarm."""
         if fetch.status == earlier != "ok" or (fetch.status == "skipped" and not fetch.http_status):
             return
-        if fetch.detail == A_LISTING or (fetch.is_reserved and fetch.recipe_hash):
+        if fetch.reason == "listing" or (fetch.is_reserved and fetch.recipe_hash):
             return
         self._news[fetch.status] += 1
         if fetch.status in ("ok", "no_recipe") and fetch.http_status == 200:

@@ -44,6 +44,8 @@ class CrawlReport(BaseModel):
     photos: int = 0
     pending: int = 0
     """Pages that are known and left for the next crawl."""
+    undiscovered: int | None = 0
+    """Recipes that the next crawl has yet to find, going by the portal's total. None if that is unknown."""
     coverage: str | None = None
     """What all crawls so far have found, against what is there."""
     warning: str | None = None
@@ -58,9 +60,11 @@ class CrawlReport(BaseModel):
             "gone": self.gone,
             "skipped": self.skipped,
             "failed": self.failed,
-            "left for the next crawl": self.pending,
         }
         rest = "".join(f", {count:,} {label}" for label, count in counts.items() if count)
+        if left := self.pending + (self.undiscovered or 0):
+            bound = "at least " if self.undiscovered is None else "about " if self.undiscovered else ""
+            rest += f", {bound}{left:,} left for the next crawl"
         rest += f"; {self.coverage}" if self.coverage else ""
         return (
             f"{self.portal}: {self.stored:,} new or changed recipes "

@@ -42,7 +42,7 @@ def read_page(fetch: Fetch, page: ArchivedPage, source: str) -> tuple[ExtractedR
             page.body, page.url, content_type=page.content_type, portal=portal, max_bytes=None
         )
     except PaidRecipeError as error:
-        set_status(fetch, "skipped", error.cause)
+        set_status(fetch, "skipped", error.cause, "paid")
         return None, None
     except Exception as error:
         # Also a fault in the extractor costs one page only, and a replay makes up for it.

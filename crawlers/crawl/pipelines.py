@@ -7,7 +7,7 @@ from typing import Self, cast
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from rezeptwerk.crawlers.crawl.photo_content import NO_PHOTO, declared_pixels, lacks_its_end
+from rezeptwerk.crawlers.crawl.photo_content import declared_pixels, lacks_its_end
 from rezeptwerk.crawlers.crawl.session import PageItem
 from rezeptwerk.crawlers.politeness import outcomes
 from rezeptwerk.crawlers.politeness.refusals import NotAllowed
@@ -67,16 +67,19 @@ class PhotoPipeline(Pipeline):
         return await self._under_way[fetch.key]
 
     async def _fetch(self, fetch: Fetch, keep: Callable[[Fetch, Response], None]) -> Fetch:
+        was_cut_off = fetch.reason == "cut_off"
         try:
             response = await self._download(fetch)
-            # A cache in between may vouch for the length of half a photo. If it comes so twice, it is so.
-            if lacks_its_end(response.body):
-                response = await self._download(fetch)
         except Exception as error:
             outcomes.note_error(fetch, error)
         else:
+            # A cache may state the length of half a photo. A file that comes so twice really ends there.
+            may_be_cut_off = "partial" in response.flags or not was_cut_off
             if outcomes.note_response(fetch, response):
-                keep(fetch, response)
+                if may_be_cut_off and lacks_its_end(response.body):
+                    outcomes.set_status(fetch, "failed", "cut off", "cut_off")
+                else:
+                    keep(fetch, response)
         self.session.queue.settle(fetch)
         return fetch
 
@@ -101,13 +104,11 @@ class PhotoPipeline(Pipeline):
     def _keep_photo(self, fetch: Fetch, response: Response) -> None:
         if objected := objections(outcomes.header_lines(response)):
             outcomes.note_reservation(fetch, f"the photo says {min(objected)}")
-        elif "partial" in response.flags and lacks_its_end(response.body):
-            outcomes.set_status(fetch, "failed", "cut off")
         elif (pixels := declared_pixels(response.body)) is None:
             content_type = outcomes.header(response, "Content-Type") or "no Content-Type"
-            outcomes.set_status(fetch, "failed", f"{NO_PHOTO} ({content_type})")
+            outcomes.set_status(fetch, "failed", f"not a photo ({content_type})")
         elif pixels > self.session.job.settings.max_megapixels * 1e6:
-            outcomes.set_status(fetch, "failed", "larger than crawl.max_megapixels")
+            outcomes.set_status(fetch, "failed", "larger than crawl.max_megapixels", "too_large")
         else:
             outcomes.note_body(fetch, response)
             self.session.landing.store_photo(fetch, response.body)
@@ -120,6 +121,5 @@ class RecipePipeline(Pipeline):
         self.session.record(item)
         if not item.is_from_archive:
             self.session.health.watch(item.fetch, item.earlier)
-        try_again = any(map(outcomes.may_pass, (item.fetch, *item.attachments)))
-        self.spider.frontier.done(item.fetch, try_again=try_again)
+        self.spider.frontier.done(item.fetch, item.attachments)
         return item

@@ -13,7 +13,7 @@ from rezeptwerk.crawlers.crawl.job import CrawlJob
 from rezeptwerk.crawlers.crawl.launch import start_crawl
 from rezeptwerk.crawlers.crawl.probe_summary import ways_and_duration
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
-from rezeptwerk.warehouse.crawl.state import read_fetches
+from rezeptwerk.warehouse.crawl.state import CrawlState, read_fetches, read_states
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.database import chunks, connect
@@ -36,7 +36,7 @@ class CheckReport:
 
 @contextmanager
 def start_check(
-    portal: str, settings: CrawlSettings, pages: int | None, words: tuple[str, ...] = ()
+    home: Home, portal: str, settings: CrawlSettings, pages: int | None, words: tuple[str, ...] = ()
 ) -> Iterator[Callable[[], CheckReport]]:
     """Start the probe, and yield a function that waits for its report."""
     probing = settings.model_copy(update={"max_photos": min(1, settings.max_photos)})
@@ -49,8 +49,18 @@ def start_check(
             limit=pages or PAGES,
             words=words,
         )
+        _copy_pace(home, Home.open(job.home), portal)
         with start_crawl(job) as wait:
             yield lambda: _report(job, wait)
+
+
+def _copy_pace(home: Home, temporary: Home, portal: str) -> None:
+    """Let the check keep the pace that earlier crawls have learnt, and estimate with it."""
+    notes = {source: state.notes("pace ") for source, state in read_states(home)}
+    with CrawlState.open(temporary, portal) as state:
+        for name, value in notes.get(portal, {}).items():
+            state.set_note(name, value)
+        state.commit()
 
 
 def _report(job: CrawlJob, wait: Callable[[], object]) -> CheckReport:

@@ -1,12 +1,16 @@
 """What a check says of the full crawl: which ways in work, how large the portal is, and how long it takes."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import itemgetter
+from statistics import median_low
 from typing import Any, get_args
 
 from rezeptwerk.common.messages import printable
 from rezeptwerk.crawlers.crawl.job import CrawlJob
 from rezeptwerk.crawlers.discovery.memory import Round, load_round
 from rezeptwerk.crawlers.politeness.site import Site
+from rezeptwerk.crawlers.politeness.slowdown import load_slowdowns
 from rezeptwerk.schemas.settings.crawl import SiteSettings, Way
 from rezeptwerk.warehouse.crawl.coverage import BASES, coverage_in
 from rezeptwerk.warehouse.crawl.state import CrawlState, read_states
@@ -41,27 +45,37 @@ def _ways(current: Round, own: SiteSettings) -> Iterator[str]:
 
 def _size_and_time(state: CrawlState, job: CrawlJob, tried: list[dict[str, Any]]) -> Iterator[str]:
     coverage, site = coverage_in(state, job.portal), Site.named(job.portal, job.settings)
-    pages = [fetch for fetch in tried if fetch["kind"] == "page" and fetch["http_status"]]
-    own = [fetch for fetch in tried if site.owns(fetch["url"]) and fetch["http_status"]]
-    if not pages:
+    answered = [fetch for fetch in tried if fetch["http_status"]]
+    own = sorted((fetch for fetch in answered if site.owns(fetch["url"])), key=itemgetter("checked_at"))
+    if not (pages := sum(fetch["kind"] == "page" for fetch in answered)):
         return
-    times = [fetch["checked_at"].timestamp() for fetch in own]
-    delay = job.settings.delay if job.settings.delay is not None else int(not site.is_loopback)
+    gaps = [
+        (b["checked_at"] - a["checked_at"]).total_seconds()
+        for a, b in pairwise(own)
+        if b["kind"] != "listing"
+    ]
+    slow_listings, slow_overall = load_slowdowns(state, site.origin)
     crawl_delay = state.note(f"pace {site.origin}", [0])[0]
-    seconds = max(delay, crawl_delay, (max(times) - min(times)) / len(times))
-    # Photos on another host are fetched meanwhile.
-    each = 1 + sum(fetch["kind"] == "photo" for fetch in own) / len(pages)
-    each += 0 if coverage.expected_from == "sitemaps" else LISTINGS_PER_RECIPE
+    seconds = max(site.delay(job.settings), crawl_delay, slow_overall.delay, median_low(gaps or [0]))
+    recipes = coverage.expected or 10_000
+    listings = 0 if coverage.expected_from == "sitemaps" else recipes * LISTINGS_PER_RECIPE
+    # Photos on another host are fetched meanwhile, and so are the recipes between two slowed listings.
+    requests = listings + recipes * (1 + sum(fetch["kind"] == "photo" for fetch in own) / pages)
+    duration = _duration(max(requests * seconds, listings * slow_listings.delay))
     if coverage.expected is None:
         yield f"{'size':<12}unknown"
-        yield f"{'full crawl':<12}about {_duration(10_000 * each * seconds)} for every 10,000 recipes"
-        return
-    requests = coverage.expected * each
-    yield f"{'size':<12}{coverage.expected:,} recipes {BASES[coverage.expected_from]}"
-    yield (
-        f"{'full crawl':<12}about {_duration(requests * seconds)}: {requests:,.0f} requests at "
-        f"{seconds:.2g} s each, and more if recipes have several photos"
-    )
+        yield f"{'full crawl':<12}about {duration} for every {recipes:,} recipes"
+    else:
+        yield f"{'size':<12}{recipes:,} recipes {BASES[coverage.expected_from]}"
+        yield (
+            f"{'full crawl':<12}about {duration}: {requests:,.0f} requests at {seconds:.2g} s each, "
+            "and more if recipes have several photos"
+        )
+    if listings and slow_listings.delay:
+        yield (
+            f"{'':<12}{listings:,.0f} of the requests are listings, {slow_listings.delay:.3g} s apart "
+            "because the site refuses faster ones"
+        )
 
 
 def _duration(seconds: float) -> str:

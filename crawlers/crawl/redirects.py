@@ -10,7 +10,6 @@ from rezeptwerk.crawlers.portals.session_ids import without_visitor
 from rezeptwerk.warehouse.crawl.state import Fetch
 
 PERMANENT = {301, 308}
-MOVED = "moved to "
 
 
 def is_own_page(fetch: Fetch, response: Response, recipe_id: str | None) -> bool:
@@ -30,13 +29,13 @@ def own_url(fetch: Fetch, response: Response) -> str:
 
 
 def note_moved(fetch: Fetch, response: Response) -> bool:
-    """Set the status of a page that redirects to another. Returns whether that one is news."""
+    """Set the status of a page that redirects to another. Returns whether that target is a new one."""
     target = without_visitor(response.url)
     # A session id that we do not know as one would make the same target new at every visit.
-    is_news = (fetch.detail or "").partition("?")[0] != f"{MOVED}{target}".partition("?")[0]
-    set_status(fetch, "gone" if _is_permanent(response) else "failed", f"{MOVED}{target}")
+    is_new = target.partition("?")[0] not in (word.partition("?")[0] for word in (fetch.detail or "").split())
+    set_status(fetch, "gone" if _is_permanent(response) else "failed", f"moved to {target}")
     fetch.http_status = response.meta["redirect_reasons"][0]
-    return is_news
+    return is_new
 
 
 def _is_permanent(response: Response) -> bool:

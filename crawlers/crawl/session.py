@@ -160,6 +160,7 @@ class Session:
             return self.state.count(f"checked_at >= ? AND {clause}", self.queue.started)
 
         coverage = coverage_in(self.state, self.job.portal)
+        undiscovered = coverage.expected and max(0, coverage.expected - self.queue.known_pages())
         return CrawlReport(
             portal=self.job.portal,
             pages=count("kind = 'page' AND status = 'ok' AND http_status = 200"),
@@ -172,6 +173,7 @@ class Session:
             failed=count("status = 'failed'"),
             photos=count("kind = 'photo' AND status = 'ok' AND http_status = 200"),
             pending=self.queue.pages_due(),
+            undiscovered=0 if coverage.finished else undiscovered,
             coverage=coverage.summary,
             warning=coverage.warning,
         )

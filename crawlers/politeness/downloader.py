@@ -1,7 +1,5 @@
 """The parts of Scrapy's downloader that every request passes: redirects, retries and photos too."""
 
-import asyncio
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -17,7 +15,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.error import DNSLookupError
 
 from rezeptwerk.crawlers.politeness.outcomes import describe, header
-from rezeptwerk.crawlers.politeness.pace import SLOW_DOWN, retry_after_seconds
+from rezeptwerk.crawlers.politeness.pace import retry_after_seconds
 from rezeptwerk.crawlers.politeness.refusals import NotAllowed
 from rezeptwerk.crawlers.politeness.site import is_private
 
@@ -71,8 +69,6 @@ class GuardMiddleware:
         hosts, kind = self._spider.hosts, request.meta["kind"]
         if kind != "rules":
             (await hosts.rules(url)).require(url, is_mined=kind != "sitemap")
-        if retries := request.meta.get("retry_times"):
-            await asyncio.sleep(hosts.first_pause * min(retries, 8) / 2)
         return None
 
     async def _require_public(self, host: str) -> None:
@@ -105,21 +101,22 @@ class PacedHandler(HTTP11DownloadHandler):
     async def download_request(self, request: Request) -> Response:
         pace = cast("RecipeSpider", self._crawler.spider).hosts.pace(request.url)
         # A URL that has failed before says nothing about its host by failing again.
-        is_news = not request.meta.get("retry_times") and not request.meta.get("failed_before")
-        async with pace.turn():
-            sent_at = time.time()
+        counts = not request.meta.get("failed_before")
+        async with pace.turn(is_listing=request.meta["kind"] == "listing") as turn:
             try:
                 response = await super().download_request(request)
             except Exception as error:
-                if is_news and not isinstance(error, DownloadCancelledError):
-                    pace.note_fault(describe(error), sent_at)
+                if counts and not isinstance(error, DownloadCancelledError):
+                    pace.note_fault(describe(error), turn)
                 raise
-            cause, retry_after = f"HTTP {response.status}", header(response, "Retry-After")
-            if response.status in SLOW_DOWN or (retry_after and response.status >= 400):
-                pace.back_off(cause, sent_at, retry_after_seconds(retry_after or ""))
-            elif response.status < 500 and response.status not in (401, 403):
-                pace.note_success()
-            elif is_news:
-                pace.note_fault(cause, sent_at)
+            status, retry_after = response.status, header(response, "Retry-After")
+            if status == 429:
+                pace.note_too_many_requests(turn, retry_after_seconds(retry_after or ""))
+            elif status == 503 or (retry_after and status >= 400):
+                pace.pause(f"HTTP {status}", turn, retry_after_seconds(retry_after or ""))
+            elif status < 500 and status not in (401, 403):
+                pace.note_answer(turn)
+            elif counts:
+                pace.note_fault(f"HTTP {status}", turn)
         # 203 is a 200 that a proxy has passed on.
         return response.replace(status=200) if response.status == 203 else response

@@ -12,16 +12,19 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from rezeptwerk.crawlers.politeness.outcomes import describe
+from rezeptwerk.crawlers.politeness.outcomes import describe, is_temporary
 from rezeptwerk.crawlers.politeness.pace import Pace
 from rezeptwerk.crawlers.politeness.refusals import HostUnavailable, NotAllowed, Reserved
 from rezeptwerk.crawlers.politeness.reservations import AGENT, TdmRules
 from rezeptwerk.crawlers.politeness.robots import parse_robots
-from rezeptwerk.crawlers.politeness.site import origin_of
+from rezeptwerk.crawlers.politeness.site import Site, origin_of
+from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.warehouse.crawl.state import CrawlState
 
 RULES_LIFETIME = 86400
 UNREAD_TDM_LIFETIME = 3600
+# Every other request to the host waits for its rules.
+MAX_RULES_RETRIES = 2
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +57,20 @@ class Rules:
 
 
 class Hosts:
+    """The pace and the rules of every host that a crawl asks."""
+
     def __init__(
-        self, state: CrawlState, download: Callable[[Request], Awaitable[Response]], first_pause: float
+        self,
+        state: CrawlState,
+        download: Callable[[Request], Awaitable[Response]],
+        site: Site,
+        settings: CrawlSettings,
     ) -> None:
-        self.first_pause = first_pause
         self._state = state
         self._download = download
+        self._delay = site.delay(settings)
+        self._first_pause = site.first_pause
+        self._retries = min(settings.retries, MAX_RULES_RETRIES)
         self._paces: dict[str, Pace] = {}
         self._rules: dict[str, Rules] = {}
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -67,13 +78,7 @@ class Hosts:
     def pace(self, url: str) -> Pace:
         origin = origin_of(url)
         if origin not in self._paces:
-
-            def remember(delay: float, not_before: float) -> None:
-                self._state.set_note(f"pace {origin}", [delay, not_before])
-                self._state.commit()
-
-            remembered = self._state.note(f"pace {origin}", [])
-            self._paces[origin] = Pace(origin, self.first_pause, remember, *remembered)
+            self._paces[origin] = Pace(origin, self._state, self._delay, self._first_pause)
         return self._paces[origin]
 
     async def rules(self, url: str) -> Rules:
@@ -89,11 +94,11 @@ class Hosts:
     async def _refresh(self, origin: str) -> Rules:
         try:
             rules = Rules(*parse_robots(await self._read(f"{origin}/robots.txt")))
-            self.pace(origin).set_delay(rules.delay)
+            self.pace(origin).set_crawl_delay(rules.delay)
         except HostUnavailable as error:
             earlier = self._rules.get(origin)
             fallback = earlier if earlier and not earlier.unreadable else Rules(unreadable=str(error))
-            return replace(fallback, expires=time.time() + 10 * self.first_pause)
+            return replace(fallback, expires=time.time() + 5 * self._first_pause)
         tdm_url, note, lifetime = f"{origin}/.well-known/tdmrep.json", f"tdmrep {origin}", RULES_LIFETIME
         try:
             tdm = TdmRules.parse(await self._read(tdm_url) if rules.robots.can_fetch(tdm_url, AGENT) else b"")
@@ -105,16 +110,25 @@ class Hosts:
         return replace(rules, tdm=tdm, expires=time.time() + lifetime)
 
     async def _read(self, url: str) -> bytes:
-        """The file's content; empty if the host has no such file."""
-        try:
-            response = await self._download(Request(url, meta={"kind": "rules"}))
-        except HostUnavailable:
-            raise
-        except IgnoreRequest:
-            # It redirects without end, or to where we do not go, which counts as having no such file.
-            return b""
-        except Exception as error:
-            raise HostUnavailable(f"{url} cannot be read ({describe(error)})") from error
-        if response.status >= 500 or response.status in (408, 429):
-            raise HostUnavailable(f"{url} cannot be read (HTTP {response.status})")
-        return response.body if response.status < 300 else b""
+        """Return the file's content, which is empty if the host has no such file.
+
+        These two files are fetched outside the crawl's queue, so they are also retried here.
+        """
+        for attempt in range(self._retries + 1):
+            await asyncio.sleep(attempt * self._first_pause / 2)
+            try:
+                response = await self._download(
+                    Request(url, meta={"kind": "rules", "failed_before": attempt})
+                )
+            except HostUnavailable:
+                raise
+            except IgnoreRequest:
+                # It redirects without end, or to where we do not go, which counts as having no such file.
+                return b""
+            except Exception as error:
+                cause = describe(error)
+                continue
+            if not is_temporary(response.status):
+                return response.body if response.status < 300 else b""
+            cause = f"HTTP {response.status}"
+        raise HostUnavailable(f"{url} cannot be read ({cause})")

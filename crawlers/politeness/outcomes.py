@@ -6,14 +6,12 @@ from typing import Any
 from scrapy import Request, exceptions
 from scrapy.http import Response
 
-from rezeptwerk.crawlers.politeness.refusals import NotAllowed, Reserved
-from rezeptwerk.warehouse.crawl.state import Fetch, Status
+from rezeptwerk.crawlers.politeness.refusals import HostUnavailable, NotAllowed, Reserved
+from rezeptwerk.warehouse.crawl.state import Fetch, Reason, Status
 
 HAS_COPY = ("ok", "no_recipe")
-TOO_LARGE = "larger than crawl.max_megabytes"
 CAUSES: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "unknown host",
-    exceptions.DownloadCancelledError: TOO_LARGE,
     exceptions.DownloadConnectionRefusedError: "connection refused",
     exceptions.DownloadTimeoutError: "timed out",
     exceptions.ResponseDataLossError: "cut off",
@@ -36,7 +34,7 @@ def note_response(fetch: Fetch, response: Response) -> bool:
     if status == 200:
         set_status(fetch, "ok")
     elif status == 304 and fetch.status in HAS_COPY:
-        set_status(fetch, fetch.status, fetch.detail)
+        set_status(fetch, fetch.status, fetch.detail, fetch.reason)
     elif status in range(300, 400) and (target := header(response, "Location")):
         set_status(fetch, "skipped", f"HTTP {status} to {target}, which is not followed")
     else:
@@ -56,7 +54,9 @@ def is_cut_off_page(response: Response) -> bool:
 
 
 def note_error(fetch: Fetch, error: BaseException) -> None:
-    set_status(fetch, "skipped" if isinstance(error, NotAllowed) else "failed", describe(error))
+    is_ignored = isinstance(error, exceptions.IgnoreRequest) and not isinstance(error, HostUnavailable)
+    reason: Reason | None = "too_large" if _is_too_large(error) else None if is_ignored else "no_answer"
+    set_status(fetch, "skipped" if isinstance(error, NotAllowed) else "failed", describe(error), reason)
     fetch.http_status, fetch.is_reserved = None, isinstance(error, Reserved)
 
 
@@ -65,25 +65,40 @@ def note_reservation(fetch: Fetch, detail: str) -> None:
     fetch.is_reserved = True
 
 
-def set_status(fetch: Fetch, status: Status, detail: str | None = None) -> None:
-    fetch.status = status
+def set_status(fetch: Fetch, status: Status, detail: str | None = None, reason: Reason | None = None) -> None:
+    fetch.status, fetch.reason = status, reason
     fetch.detail = detail and " ".join(detail.encode(errors="replace").decode().split())[:500]
 
 
-def may_pass(fetch: Fetch) -> bool:
-    """Whether it failed in a way that could be over in a few minutes."""
-    is_refused = fetch.http_status in range(400, 500) and fetch.http_status not in (408, 429)
-    return fetch.status == "failed" and not is_refused and not (fetch.detail or "").startswith("larger than")
+def is_temporary(http_status: int) -> bool:
+    return http_status >= 500 or http_status in (408, 429)
+
+
+def retries_for(fetch: Fetch, most: int) -> int:
+    """Return how often this outcome is worth a retry within one crawl."""
+    if fetch.status != "failed" or fetch.reason == "too_large":
+        return 0
+    if fetch.reason in ("no_answer", "cut_off") or is_temporary(fetch.http_status or 0):
+        return most
+    # A whole but wrong answer, such as a maintenance page or a redirect loop, mostly stays wrong.
+    return 0 if fetch.http_status in range(400, 500) else min(most, 1)
 
 
 def describe(error: BaseException) -> str:
+    if _is_too_large(error):
+        return "larger than crawl.max_megabytes"
     if isinstance(error, exceptions.IgnoreRequest):
-        return TOO_LARGE if "DOWNLOAD_MAXSIZE" in str(error) else str(error)
+        return str(error)
     if isinstance(error, exceptions.DownloadFailedError):
         # The second is a certificate for another host.
         is_tls = "SSL" in str(error) or "VerificationError" in str(error)
         return "no trusted TLS connection" if is_tls else "connection lost"
     return CAUSES.get(type(error)) or f"{type(error).__name__}: {error}"
+
+
+def _is_too_large(error: BaseException) -> bool:
+    # For a body that grows too large when it is unpacked, Scrapy has no exception class of its own.
+    return isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error)
 
 
 def header(response: Response, name: str) -> str | None:

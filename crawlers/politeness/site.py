@@ -74,6 +74,15 @@ class Site:
         """Such a site may be local. Its pages are saved ones, whose links must not lead to the real hosts."""
         return self.is_loopback or self.stand_in is not None
 
+    @property
+    def first_pause(self) -> float:
+        """The seconds that a host is first left alone after a refusal. Other waits are multiples of it."""
+        return 0.1 if self.is_loopback else 8
+
+    def delay(self, settings: CrawlSettings) -> float:
+        """Return the least seconds between two requests to one host."""
+        return float(not self.is_loopback) if settings.delay is None else settings.delay
+
     def owns(self, url: str) -> bool:
         return url.startswith(f"{self.origin}/")
 

@@ -1,6 +1,6 @@
 """The spider that all portals share."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from scrapy import Request, Spider
@@ -10,7 +10,6 @@ from twisted.python.failure import Failure
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.crawlers.crawl import redirects
 from rezeptwerk.crawlers.crawl.frontier import Frontier
-from rezeptwerk.crawlers.crawl.health import A_LISTING
 from rezeptwerk.crawlers.crawl.session import PageItem, Session
 from rezeptwerk.crawlers.discovery.discovery import Discovery
 from rezeptwerk.crawlers.discovery.links import Links, absolute_urls, read_links, stated_total
@@ -36,8 +35,8 @@ class RecipeSpider(Spider):
         super().__init__(session.site.name)
         self.session = session
         self.site = session.site
-        self.frontier = Frontier(session, window=32 if self.site.is_loopback else 8)
-        self.hosts = Hosts(session.state, self.download, first_pause=0.1 if self.site.is_loopback else 8)
+        self.hosts = Hosts(session.state, self.download, self.site, session.job.settings)
+        self.frontier = Frontier(session, self.hosts.pace(self.site.base_url))
 
     @property
     def discovery(self) -> Discovery:
@@ -81,9 +80,8 @@ class RecipeSpider(Spider):
             else:
                 outcomes.note_body(fetch, response)
                 if sitemap.is_cut_off:
-                    outcomes.set_status(fetch, "failed", "cut off")
-        self.discovery.take_sitemap(fetch, sitemap)
-        self._finish_source(fetch)
+                    outcomes.set_status(fetch, "failed", "cut off", "cut_off")
+        self._finish_source(fetch, lambda: self.discovery.take_sitemap(fetch, sitemap))
 
     def parse_listing(self, response: Response, fetch: Fetch) -> None:
         links = Links()
@@ -92,8 +90,7 @@ class RecipeSpider(Spider):
             page = _document(response)
             links = read_links(page, self.discovery.portal.paid_card)
             links.total = stated_total(page) if self.discovery.is_entrance(fetch.url) else None
-        self.discovery.take_listing(fetch, response.url, links)
-        self._finish_source(fetch)
+        self._finish_source(fetch, lambda: self.discovery.take_listing(fetch, response.url, links))
 
     def on_error(self, failure: Failure) -> Iterator[PageItem]:
         request, error = failure.request, failure.value  # type: ignore[attr-defined]
@@ -104,12 +101,10 @@ class RecipeSpider(Spider):
         outcomes.note_error(fetch, error or Exception())
         if fetch.kind == "page":
             yield item
-            return
-        if fetch.kind == "sitemap":
-            self.discovery.take_sitemap(fetch, Sitemap())
+        elif fetch.kind == "sitemap":
+            self._finish_source(fetch, lambda: self.discovery.take_sitemap(fetch, Sitemap()))
         else:
-            self.discovery.take_listing(fetch, fetch.url, Links())
-        self._finish_source(fetch)
+            self._finish_source(fetch, lambda: self.discovery.take_listing(fetch, fetch.url, Links()))
 
     async def _own_rules(self) -> Rules:
         try:
@@ -148,7 +143,7 @@ class RecipeSpider(Spider):
         )
         item.recipe, item.photo_ban = self.session.landing.read(fetch, page)
         if fetch.status == "no_recipe" and outcomes.is_cut_off_page(response):
-            outcomes.set_status(fetch, "failed", "cut off")
+            outcomes.set_status(fetch, "failed", "cut off", "cut_off")
         if fetch.status in ("skipped", "failed"):
             return
         outcomes.note_body(fetch, response)
@@ -165,7 +160,7 @@ class RecipeSpider(Spider):
         elif discovery.portal.is_listing(self.site.path_of(fetch.url)):
             discovery.take_category(fetch, response.url, links)
             if is_new and len(discovery.addresses.recipes(links.urls)) >= MIN_TEASERS:
-                outcomes.set_status(fetch, "no_recipe", A_LISTING)
+                outcomes.set_status(fetch, "no_recipe", "it is a listing", "listing")
 
     def _from_archive(self, fetch: Fetch) -> PageItem | None:
         item = PageItem(fetch, fetch.status, is_from_archive=True)
@@ -193,10 +188,12 @@ class RecipeSpider(Spider):
             self.session.queue.add_linked(dict([target]))
         return True
 
-    def _finish_source(self, fetch: Fetch) -> None:
-        self.session.queue.settle(fetch)
-        self.session.state.commit()
-        self.frontier.done(fetch, try_again=outcomes.may_pass(fetch))
+    def _finish_source(self, fetch: Fetch, pass_to_discovery: Callable[[], None]) -> None:
+        """Record the outcome of a sitemap or listing, unless it will be retried."""
+        if self.frontier.done(fetch):
+            pass_to_discovery()
+            self.session.queue.settle(fetch)
+            self.session.state.commit()
 
 
 def _document(response: Response) -> Document:

@@ -100,8 +100,8 @@ class CrawlSettings(Section):
     in robots.txt holds."""
     timeout: PositiveFloat = 60
     """Seconds that one response may take. A sitemap may take five times as long."""
-    retries: NonNegativeInt = 2
-    """How often a request is repeated at once after a passing fault."""
+    retries: NonNegativeInt = 5
+    """How often a crawl retries a request after a temporary fault, each time after twice the wait."""
     revisit_days: NonNegativeFloat = 90
     """A page is asked for again after about this many days, even if nothing says that it changed, and
     the whole portal is searched again."""

@@ -39,6 +39,25 @@ class Visit:
     headers: Message
 
 
+@dataclass
+class ListingLimit:
+    """Blocks the whole site for `block` seconds when a listing comes within `gap` seconds of the last."""
+
+    prefix: str
+    gap: float
+    block: float
+    last_listing: float = 0
+    blocked_until: float = 0
+
+    def __call__(self, path: str) -> bool:
+        now = time.monotonic()
+        if now >= self.blocked_until and path.startswith(self.prefix):
+            if now - self.last_listing < self.gap:
+                self.blocked_until = now + self.block
+            self.last_listing = now
+        return now < self.blocked_until
+
+
 def redirect(target: str, status: int = 302) -> Answer:
     return Answer(status=status, headers={"Location": target})
 
@@ -86,6 +105,8 @@ class LoopbackPortal(ThreadingTCPServer):
         self.log: list[Visit] = []
         self.otherwise: Callable[[str], Answer] = lambda path: Answer(status=404)
         """Makes the answer for any other path."""
+        self.refuses: Callable[[str], bool] = lambda path: False
+        """Says whether a request gets status 429 in place of its answer."""
 
     def add_recipe(
         self, number: int, title: str = "", *, lastmod: str | None = "2026-01-01", head: str = ""
@@ -152,6 +173,8 @@ class _Handler(BaseHTTPRequestHandler):
         """The portal keeps its own log."""
 
     def _choose(self) -> Answer:
+        if self.server.refuses(self.path):
+            return Answer(status=429)
         if faults := self.server.faults.get(self.path):
             return faults.pop(0)
         answer = self.server.answers.get(self.path) or self.server.otherwise(self.path)

@@ -44,14 +44,15 @@ class Coverage(Expectation):
 
     @property
     def summary(self) -> str:
-        paid = f", {self.paid:,} of them paid" if self.paid else ""
+        rest = f", {self.paid:,} of them paid" if self.paid else ""
+        rest += f", {self.pending:,} more known and pending" if self.pending else ""
         so_far = "" if self.finished else " so far"
         if self.share is None:
-            return f"found {self.found:,}{so_far} of an unknown total{paid}"
+            return f"found {self.found:,}{so_far} of an unknown total{rest}"
         # Rounded down, so that 100% means all.
         percent = f"{self.found * 1000 // (self.expected or 1) / 10:g}%"
         basis = BASES[self.expected_from]
-        return f"found {self.found:,}{so_far} of the {self.expected:,} {basis} ({percent}){paid}"
+        return f"found {self.found:,}{so_far} of the {self.expected:,} {basis} ({percent}){rest}"
 
 
 def save_expectation(state: CrawlState, expectation: Expectation) -> None:

@@ -1,6 +1,5 @@
 """What each crawl fetched and yielded, and on what legal basis. It is kept in the portal's crawl state."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -51,8 +50,7 @@ def save_crawl(state: CrawlState, record: CrawlRecord) -> None:
 
 
 def crawls_in(state: CrawlState) -> list[CrawlRecord]:
-    rows = state.database.execute("SELECT value FROM notes WHERE name GLOB 'crawl *' ORDER BY name")
-    return [CrawlRecord(**json.loads(value)) for (value,) in rows]
+    return [CrawlRecord(**record) for record in state.notes("crawl ").values()]
 
 
 def read_crawls(home: Home) -> list[CrawlRecord]:

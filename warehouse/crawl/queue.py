@@ -17,8 +17,7 @@ HAS_VALIDATOR = "coalesce(etag, last_modified) IS NOT NULL"
 # The page itself says that it is reserved or paid. To ask again would cost its whole body each time.
 HELD_BACK = "status = 'skipped' AND http_status = 200"
 SOURCES = "kind IN ('sitemap', 'listing')"
-PAID_CARD = "its teaser says that it is for paying members"
-IS_PAID = "status = 'skipped' AND detail LIKE '%for paying members%'"
+IS_PAID = "status = 'skipped' AND reason IN ('paid', 'paid_teaser')"
 # A page that has never had a recipe is a category or an article.
 MAY_BE_RECIPE = "kind = 'page' AND status != 'gone' AND (status != 'no_recipe' OR recipe_hash NOTNULL)"
 
@@ -141,11 +140,12 @@ class CrawlQueue:
         self.add_linked(pages)
         self._state.database.executemany(
             """
-            UPDATE fetches SET status = 'skipped', detail = :detail, due = 0, checked_at = :now,
+            UPDATE fetches SET status = 'skipped', reason = 'paid_teaser', due = 0, checked_at = :now,
+                detail = 'its teaser says that it is for paying members',
                 checked_round = :round, listed_round = :round
-            WHERE kind = 'page' AND key = :key AND (status = 'pending' OR detail = :detail)
+            WHERE kind = 'page' AND key = :key AND (status = 'pending' OR reason = 'paid_teaser')
             """,
-            ({"key": key, "detail": PAID_CARD, "now": time.time(), "round": self.round} for key in pages),
+            ({"key": key, "now": time.time(), "round": self.round} for key in pages),
         )
 
     def add_failures(self) -> None:
@@ -170,12 +170,6 @@ class CrawlQueue:
                 ELSE status = 'failed' AND checked_round >= ? END
             """,
             (no_recipe_since_round, since_round),
-        )
-
-    def add_again(self, fetches: Iterable[tuple[Kind, str]]) -> None:
-        self._state.database.executemany(
-            f"UPDATE fetches SET due = iif(status = 'ok', {PHOTOS_ONLY}, {RETRY}) WHERE kind = ? AND key = ?",
-            fetches,
         )
 
     def add_stale(self, checked_before: float, at_most: int) -> None:

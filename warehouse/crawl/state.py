@@ -19,6 +19,11 @@ from rezeptwerk.schemas.table import ROWS_PER_GROUP
 from rezeptwerk.warehouse.home import Home
 
 STATE_FILE = "state.sqlite"
+# States before format 4 have no reason codes, only the messages that earlier releases wrote.
+REASON_FROM_DETAIL = """CASE
+    WHEN detail = 'its teaser says that it is for paying members' THEN 'paid_teaser'
+    WHEN status = 'skipped' AND detail LIKE '%for paying members%' THEN 'paid'
+    WHEN detail = 'it is a listing' THEN 'listing' END"""
 # Each script leads to the next format. A state is upgraded when it is opened for writing.
 MIGRATIONS = (
     """
@@ -53,11 +58,16 @@ MIGRATIONS = (
     INSERT INTO reservations SELECT kind, key FROM fetches WHERE status = 'skipped' AND (
         detail LIKE 'the page says %' OR detail LIKE 'the photo says %' OR detail LIKE '% reserves %');
     """,
+    f"""
+    ALTER TABLE fetches ADD reason TEXT;
+    UPDATE fetches SET reason = {REASON_FROM_DETAIL} WHERE detail NOTNULL;
+    """,
 )
 STATE_FORMAT = len(MIGRATIONS)
 
 Kind = Literal["sitemap", "listing", "page", "gallery", "photo"]
 Status = Literal["pending", "ok", "no_recipe", "gone", "failed", "skipped"]
+Reason = Literal["paid", "paid_teaser", "listing", "too_large", "cut_off", "no_answer"]
 
 
 @dataclass(slots=True)
@@ -86,6 +96,8 @@ class Fetch:
     """Its rank in the queue, or 0."""
     depth: int = 0
     """For a sitemap: 0 if its address is a guess, 1 if it is announced, and one more for each index above."""
+    reason: Reason | None = None
+    """The cause of the status, where the crawler acts on it. `detail` is for people alone."""
     is_reserved: bool = False
     """It was just found reserved against training. Saving it notes that in the table `reservations`."""
 
@@ -136,7 +148,12 @@ class CrawlState:
         """A crawled source's state, or None if it is only just being created. A crawl may be running."""
         path = state_file(home, source)
         with _connect(path) as database:
-            yield cls(database) if _format(database, path) else None
+            found = _format(database, path)
+            if 0 < found < 4:
+                database.execute(
+                    f"CREATE TEMP VIEW fetches AS SELECT *, {REASON_FROM_DETAIL} AS reason FROM main.fetches"
+                )
+            yield cls(database) if found else None
 
     def commit(self) -> None:
         self.database.commit()
@@ -174,6 +191,11 @@ class CrawlState:
     def note(self, name: str, default: Any = None) -> Any:
         row = self.database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
         return json.loads(row[0]) if row else default
+
+    def notes(self, prefix: str) -> dict[str, Any]:
+        """Return the notes whose names start with the prefix, sorted by name."""
+        rows = self.database.execute("SELECT * FROM notes WHERE instr(name, ?) = 1 ORDER BY name", (prefix,))
+        return {name: json.loads(value) for name, value in rows}
 
     def set_note(self, name: str, value: object) -> None:
         self.database.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))

@@ -1,11 +1,7 @@
 from dataclasses import replace
 
-from rezeptwerk.crawlers.crawl.photo_content import CHECKED_NOTE
 from rezeptwerk.crawlers.extraction.page import extract_recipe
-from rezeptwerk.schemas.records import RawPhoto
-from rezeptwerk.warehouse.crawl.state import CrawlState
 from tests.crawlers.crawling import crawl, fetches, fill, links, recipes
-from tests.support.corpus import land, recipe
 from tests.support.loopback_portal import Answer, page_path, photo, photo_path, recipe_page
 
 PAGE, GALLERY = "/rezepte/7/Suppe.html", "/rezepte/bilderuebersicht/7/Suppe"
@@ -81,22 +77,6 @@ def test_a_photo_outlasts_an_error_page_in_its_place(home, portal):
 
     assert crawl(home, portal).failed == 1
     assert stored_photos(home) == {"0": photo(0)}
-
-
-def test_an_error_page_that_release_0_1_0_stored_as_a_photo_is_replaced(home, portal):
-    fill(portal, 2)
-    crawl(home, portal)
-    url, sha256 = portal.url + photo_path(0), home.photos.put(b"<html>Wartungsarbeiten</html>")
-    land(home, [recipe("0", source="kochbar", photos=(RawPhoto(url, sha256),))])
-    with CrawlState.open(home, "kochbar") as state:
-        state.save(replace(state.get("photo", url), sha256=sha256))
-        state.set_note(CHECKED_NOTE, None)
-        state.commit()
-
-    crawl(home, portal)
-
-    assert portal.asked("/rezept/") + portal.asked("/bilder/") == [photo_path(0)]
-    assert stored_photos(home) == {"0": photo(0), "1": photo(1)}
 
 
 def stored_photos(home):

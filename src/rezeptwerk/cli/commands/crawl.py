@@ -69,7 +69,7 @@ def crawl(
     chosen = _choose(context, portals, settings, replay)
     words = search_words()
     if check:
-        return _run([start_check(portal, settings, limit, words) for portal in chosen])
+        return _run([start_check(context.home, portal, settings, limit, words) for portal in chosen])
     context.home.prepare_for_real_data()
     mode: Mode = "replay" if replay else "retry_failed" if retry_failed else "crawl"
     jobs = [
