@@ -1,6 +1,6 @@
 """How much of a capped portal without a sitemap the spiders reach, and what the next week costs.
 
-python -m benchmarks.discovery ../shared crawls|behaviours|ways|scale [--size N]
+python -m benchmarks.discovery ../shared crawls|behaviours|methods|scale [--size N]
 
 `crawls` runs `rezeptwerk crawl` against loopback, killed once. The others run the real discovery
 without requests.
@@ -62,16 +62,19 @@ BEHAVIOURS = {
     "daskochrezept, not capped, oldest first": replace(DASKOCHREZEPT, max_pages=10**6, order="oldest"),
     "daskochrezept, by popularity, no total": replace(DASKOCHREZEPT, order="popular", total="none"),
 }
-ALL_WAYS = replace(CHEFKOCH, related=2, categories=10)
-WAYS = {
-    "all work": (ALL_WAYS, ()),
-    "lists answer 404": (replace(ALL_WAYS, broken={"listings": 404}), ()),
-    "search answers 500": (replace(ALL_WAYS, broken={"search": 500}), ()),
-    "search is forbidden": (replace(ALL_WAYS, broken={"search": 0}), ()),
-    "categories answer 500": (replace(ALL_WAYS, broken={"categories": 500}), ()),
-    **{f"`{way}` is skipped": (ALL_WAYS, (way,)) for way in ("listings", "search", "categories", "links")},
+ALL_METHODS = replace(CHEFKOCH, related=2, categories=10)
+METHODS = {
+    "all work": (ALL_METHODS, ()),
+    "lists answer 404": (replace(ALL_METHODS, broken={"listings": 404}), ()),
+    "search answers 500": (replace(ALL_METHODS, broken={"search": 500}), ()),
+    "search is forbidden": (replace(ALL_METHODS, broken={"search": 0}), ()),
+    "categories answer 500": (replace(ALL_METHODS, broken={"categories": 500}), ()),
+    **{
+        f"`{method}` is skipped": (ALL_METHODS, (method,))
+        for method in ("listings", "search", "categories", "links")
+    },
 }
-SIZES = {"crawls": 4000, "behaviours": 8000, "ways": 6000, "scale": 340_000}
+SIZES = {"crawls": 4000, "behaviours": 8000, "methods": 6000, "scale": 340_000}
 HEADER = (
     "Portal | Reached | Listings a recipe | Coverage says | Warns | Week: found | Week: requests | Forbidden"
 )
@@ -145,8 +148,8 @@ def main() -> None:
     elif arguments.part == "behaviours":
         for name, behaviour in BEHAVIOURS.items():
             simulate(name, CappedPortal(corpus, behaviour, size))
-    elif arguments.part == "ways":
-        for name, (behaviour, skip) in WAYS.items():
+    elif arguments.part == "methods":
+        for name, (behaviour, skip) in METHODS.items():
             simulate(name, CappedPortal(corpus, behaviour, size), skip)
     else:
         simulate("chefkoch", CappedPortal(corpus, CHEFKOCH, size))

@@ -1,2 +1,4 @@
-"""From a portal's pages to raw recipes. Files that users bring belong in `importing`, and what a crawl stores
-in `warehouse.crawl`."""
+"""Crawls recipe portals and turns their pages into raw recipes.
+
+Files that users bring belong in `importing`, and what a crawl stores belongs in `warehouse.crawl`.
+"""

@@ -1,4 +1,4 @@
-"""The status row that a crawl keeps for every URL, and what they add up to."""
+"""Declares the table of every crawled URL's status, and the table of each portal's coverage."""
 
 import pyarrow as pa
 

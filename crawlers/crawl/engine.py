@@ -83,7 +83,7 @@ def run_spider(session: Session, end: Callable[[BaseException | None], NoReturn]
 
 
 def _out_of_time(session: Session) -> RezeptwerkError | None:
-    """Running out of time is no failure, unless the next crawl would be no further than this one."""
+    """Return an error if the time budget ran out before anything was read, and otherwise only warn."""
     budget = f"the time budget of {session.job.max_hours:g} hours is used up"
     if not session.state.count("checked_at >= ? AND status != 'failed' LIMIT 1", session.queue.started):
         return RezeptwerkError(f"{budget}, and nothing could be read in it.")

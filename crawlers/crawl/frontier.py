@@ -1,4 +1,4 @@
-"""The order of a crawl's requests, and its retries. The queue is on disk, and Scrapy gets a few at a time.
+"""Orders a crawl's requests and retries them. The queue is on disk, and Scrapy gets a few URLs at a time.
 
 Sitemaps come first, then listings, then recipe pages. While a slowed listing waits, pages are read.
 """
@@ -155,7 +155,7 @@ class Frontier:
         return any(key[0] == kind for key in self._under_way)
 
     def _is_busy(self) -> bool:
-        """Whether discovery has to wait for results before it chooses further listings."""
+        """Return whether discovery has to wait for results before it chooses further listings."""
         has_retries = any(kind != "page" for kind, _ in self._retries)
         return bool(self._under_way or has_retries or self._due_source("listing"))
 

@@ -1,4 +1,4 @@
-"""What passes between a crawl's caller and its process."""
+"""Defines the job that a crawl's process gets, and the report that it returns."""
 
 from pathlib import Path
 from typing import Literal

@@ -1,4 +1,7 @@
-"""The way from a page to the raw store: extraction, the outbox, commits and retirement."""
+"""Moves recipes from fetched pages into the raw store, and retires those that are gone.
+
+They wait in the outbox, a table of the crawl state, until they are committed.
+"""
 
 import time
 from dataclasses import replace
@@ -54,14 +57,17 @@ def read_page(fetch: Fetch, page: ArchivedPage, source: str) -> tuple[ExtractedR
 
 
 def photo_of(fetch: Fetch) -> RawPhoto:
-    """A photo that was had before outlasts a fault, but not a reservation or its removal."""
+    """Return the raw photo for a status row.
+
+    An earlier download is kept after a fault, but not after the photo was reserved or removed.
+    """
     if fetch.sha256 and fetch.status in ("ok", "failed"):
         return RawPhoto(fetch.url, fetch.sha256)
     return RawPhoto(fetch.url, error=fetch.detail or "not fetched yet")
 
 
 class Landing:
-    """Recipes wait in the state's outbox until there are enough for a raw part."""
+    """Collects recipes in the state's outbox, and commits them when there are enough for a raw part."""
 
     def __init__(self, home: Home, crawl: CrawlRecord, state: CrawlState, batch: BatchWriter) -> None:
         self.retired = 0
@@ -78,7 +84,7 @@ class Landing:
         return self._batch.stored - self.retired
 
     def read(self, fetch: Fetch, page: ArchivedPage) -> tuple[ExtractedRecipe | None, str | None]:
-        """Like `read_page`. A page that shows a forgotten recipe is skipped, so nothing of it is kept."""
+        """Read the page like `read_page`, but skip one that shows a forgotten recipe."""
         recipe, photo_ban = read_page(fetch, page, self._source)
         if recipe:
             is_forgotten = self._batch.is_forgotten(recipe.to_raw(self._source, fetch.key, ()))
@@ -158,7 +164,7 @@ class Landing:
             rows = database.sql(f"{live} AND source_id IN (FROM gone)", params=[self._source])
             recipes = [RawRecipe.from_row(row) for chunk in chunks(rows) for row in chunk.to_pylist()]
         if len(recipes) >= MIN_MASS_RETIREMENT and len(recipes) > max_share * total:
-            self._doubt([gone[recipe.source_id or ""] for recipe in recipes], total)
+            self._report_outage([gone[recipe.source_id or ""] for recipe in recipes], total)
         before = self._batch.stored
         for recipe in recipes:
             self._batch.add(replace(recipe, retired=True))
@@ -173,7 +179,7 @@ class Landing:
         save_crawl(self._state, self._crawl)
         self._state.commit()
 
-    def _doubt(self, fetches: list[Fetch], total: int) -> None:
+    def _report_outage(self, fetches: list[Fetch], total: int) -> None:
         for fetch in fetches:
             set_status(fetch, "failed", f"{fetch.detail}, like too many other pages")
             self._state.save(fetch)

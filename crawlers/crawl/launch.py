@@ -44,7 +44,7 @@ def crawl_portal(
 
 
 def require_permission(portal: str, settings: CrawlSettings) -> None:
-    """Raise unless the settings hold what a crawl of this portal owes to its operator."""
+    """Raise unless the settings hold a contact, and a permission where the portal's terms require one."""
     site = Site.named(portal, settings)
     if site.is_loopback:
         return

@@ -1,4 +1,4 @@
-"""Whether what came from a photo's URL is a photo, as far as its first and last bytes tell.
+"""Checks by its first and last bytes whether a download is a whole photo.
 
 Decoding it is left to the images stage.
 """
@@ -19,7 +19,7 @@ def lacks_its_end(content: bytes) -> bool:
 
 
 def declared_pixels(content: bytes | Path) -> float | None:
-    """The size in the photo's header. None for anything else, such as an error page."""
+    """Return the number of pixels that the photo's header states, or None if the content is no photo."""
     source = io.BytesIO(content) if isinstance(content, bytes) else content
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:

@@ -1,4 +1,4 @@
-"""The item pipelines: first a recipe's photos, then the page and the recipe."""
+"""Holds Scrapy's item pipelines: one fetches a recipe's photos, and the next stores page and recipe."""
 
 import asyncio
 from collections.abc import Callable
@@ -30,7 +30,7 @@ class Pipeline:
 
 
 class PhotoPipeline(Pipeline):
-    """Gives each photo a status row, and fetches those that are not at hand."""
+    """Gives each photo a status row, and fetches those that are not stored yet."""
 
     def __init__(self, spider: RecipeSpider) -> None:
         super().__init__(spider)
@@ -60,7 +60,7 @@ class PhotoPipeline(Pipeline):
         return fetch.status != "ok" or bool(fetch.etag or fetch.last_modified)
 
     async def _fetch_once(self, fetch: Fetch) -> Fetch:
-        """Recipes that share a photo share its download."""
+        """Fetch a photo, sharing the download with other recipes that want it at the same time."""
         if fetch.key not in self._under_way:
             task = self._under_way[fetch.key] = asyncio.create_task(self._fetch(fetch, self._keep_photo))
             task.add_done_callback(lambda _: self._under_way.pop(fetch.key))
@@ -80,7 +80,7 @@ class PhotoPipeline(Pipeline):
                     outcomes.set_status(fetch, "failed", "cut off", "cut_off")
                 else:
                     keep(fetch, response)
-        self.session.queue.settle(fetch)
+        self.session.queue.save_outcome(fetch)
         return fetch
 
     async def _download(self, fetch: Fetch) -> Response:
@@ -120,6 +120,6 @@ class RecipePipeline(Pipeline):
     def process_item(self, item: PageItem) -> PageItem:
         self.session.record(item)
         if not item.is_from_archive:
-            self.session.health.watch(item.fetch, item.earlier)
+            self.session.health.add_outcome(item.fetch, item.earlier)
         self.spider.frontier.done(item.fetch, item.attachments)
         return item

@@ -1,4 +1,4 @@
-"""Probes a portal: a real crawl of a few pages into a throw-away home, reported field by field."""
+"""Runs `crawl --check`: a real crawl of a few pages into a temporary home, reported field by field."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.messages import printable
 from rezeptwerk.crawlers.crawl.job import CrawlJob
 from rezeptwerk.crawlers.crawl.launch import start_crawl
-from rezeptwerk.crawlers.crawl.probe_summary import ways_and_duration
+from rezeptwerk.crawlers.crawl.probe_summary import methods_and_duration
 from rezeptwerk.schemas.settings.crawl import CrawlSettings
 from rezeptwerk.warehouse.crawl.state import CrawlState, read_fetches, read_states
 from rezeptwerk.warehouse.home import Home
@@ -74,7 +74,7 @@ def _report(job: CrawlJob, wait: Callable[[], object]) -> CheckReport:
     tried = fetches.filter(fetches["checked_at"].is_valid()).to_pylist()
     with connect() as database:
         recipes = [row for chunk in chunks(RawStore(home).latest(database)) for row in chunk.to_pylist()]
-    lines = [*ways_and_duration(home, job, tried), *_fetch_lines(tried)]
+    lines = [*methods_and_duration(home, job, tried), *_fetch_lines(tried)]
     for name in (*REQUIRED, *OPTIONAL) if recipes else ():
         shown = [text for recipe in recipes if (text := _show(name, recipe[name]))]
         lines.append(f"{name:<18} {len(shown)} of {len(recipes)}  {shown[0] if shown else ''}".rstrip())

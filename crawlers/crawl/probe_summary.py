@@ -1,4 +1,4 @@
-"""What a check says of the full crawl: which ways in work, how large the portal is, and how long it takes."""
+"""Reports which discovery methods work, how large the portal is, and how long a full crawl takes."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,7 +11,7 @@ from rezeptwerk.crawlers.crawl.job import CrawlJob
 from rezeptwerk.crawlers.discovery.memory import Round, load_round
 from rezeptwerk.crawlers.politeness.site import Site
 from rezeptwerk.crawlers.politeness.slowdown import load_slowdowns
-from rezeptwerk.schemas.settings.crawl import SiteSettings, Way
+from rezeptwerk.schemas.settings.crawl import DiscoveryMethod, SiteSettings
 from rezeptwerk.warehouse.crawl.coverage import BASES, coverage_in
 from rezeptwerk.warehouse.crawl.state import CrawlState, read_states
 from rezeptwerk.warehouse.home import Home
@@ -21,26 +21,26 @@ LISTINGS_PER_RECIPE = 0.2
 UNITS = {"days": 86400, "hours": 3600, "minutes": 60}
 
 
-def ways_and_duration(home: Home, job: CrawlJob, tried: list[dict[str, Any]]) -> Iterator[str]:
-    """`tried` are the check's rows of the table `fetches`."""
+def methods_and_duration(home: Home, job: CrawlJob, tried: list[dict[str, Any]]) -> Iterator[str]:
+    """Yield the report's lines. `tried` are the check's rows of the table `fetches`."""
     for _, state in read_states(home):
         if current := load_round(state):
-            yield from _ways(current, job.settings.sites.get(job.portal, SiteSettings()))
+            yield from _methods(current, job.settings.sites.get(job.portal, SiteSettings()))
             yield from _size_and_time(state, job, tried)
 
 
-def _ways(current: Round, own: SiteSettings) -> Iterator[str]:
-    for way in (*get_args(Way), *(["file"] if own.urls_file else [])):
-        tally = current.of_way(way)
-        if way in own.skip:
-            verdict = "switched off"
-        elif not tally.requests:
-            verdict = "none known"
-        elif not tally.shown:
-            verdict = f"no recipe: {tally.problem or 'the pages link to none'}"
+def _methods(current: Round, own: SiteSettings) -> Iterator[str]:
+    for method in (*get_args(DiscoveryMethod), *(["file"] if own.urls_file else [])):
+        stats = current.method_stats(method)
+        if method in own.skip:
+            result = "switched off"
+        elif not stats.requests:
+            result = "none known"
+        elif not stats.shown:
+            result = f"no recipe: {stats.problem or 'the pages link to none'}"
         else:
-            verdict = f"works: {tally.shown:,} recipes named, {tally.news:,} of them by no earlier way"
-        yield printable(f"{way:<12}{verdict}")
+            result = f"works: {stats.shown:,} recipes named, {stats.new_urls:,} of them by no earlier method"
+        yield printable(f"{method:<12}{result}")
 
 
 def _size_and_time(state: CrawlState, job: CrawlJob, tried: list[dict[str, Any]]) -> Iterator[str]:

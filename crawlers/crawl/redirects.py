@@ -1,4 +1,4 @@
-"""What a redirect of a recipe's page means. Only the recipe's own page may land under its id."""
+"""Decides what a redirect of a recipe's page means. Only the recipe's own page may land under its id."""
 
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -13,7 +13,10 @@ PERMANENT = {301, 308}
 
 
 def is_own_page(fetch: Fetch, response: Response, recipe_id: str | None) -> bool:
-    """Whether the response is the page that was asked for. `recipe_id` is what its final URL stands for."""
+    """Return whether the response is the page that was asked for.
+
+    `recipe_id` is what its final URL stands for.
+    """
     if "redirect_reasons" not in response.meta or recipe_id == fetch.key or _only_adds(fetch, response):
         return True
     # After a relaunch, recipes lie at paths that the spider does not know.
@@ -21,7 +24,7 @@ def is_own_page(fetch: Fetch, response: Response, recipe_id: str | None) -> bool
 
 
 def own_url(fetch: Fetch, response: Response) -> str:
-    """The address to record for a page's own response, which must not differ from visit to visit."""
+    """Return the address to record for a page's own response, which must not differ from visit to visit."""
     if "redirect_reasons" not in response.meta:
         return without_visitor(response.url)
     is_plain_move = _is_permanent(response) and not re.search("[?;]", response.url)
@@ -43,7 +46,7 @@ def _is_permanent(response: Response) -> bool:
 
 
 def _only_adds(fetch: Fetch, response: Response) -> bool:
-    """Whether the final URL is the one asked for with more parameters or, for now, more segments."""
+    """Return whether the final URL is the one asked for with more parameters or, for now, more segments."""
     asked, final = _path(fetch.url), _path(response.url)
     has_path = asked == final or (not _is_permanent(response) and asked != "/" and asked in final)
     return has_path and _parameters(fetch.url) <= _parameters(response.url)
@@ -57,7 +60,7 @@ def _bears_id(path: str, recipe_id: str) -> bool:
 
 
 def _path(url: str) -> str:
-    """With a slash at its end, and without the parameters of its segments."""
+    """Return the URL's path with a final slash, and without the parameters of its segments."""
     return unquote(re.sub(";[^/]*", "", urlsplit(without_visitor(url)).path)).rstrip("/") + "/"
 
 

@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 
 
 def replay(session: Session) -> CrawlReport:
-    """Photos that were never fetched are noted as missing, and the next crawl gets them."""
+    """Extract and land every archived page again.
+
+    Photos that were never fetched are left to the next crawl.
+    """
     report = CrawlReport(portal=session.job.portal)
     total = session.state.count(f"{ARCHIVED} LIMIT ?", session.job.limit or -1)
     if not total:

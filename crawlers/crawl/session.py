@@ -1,4 +1,4 @@
-"""The stores that one crawl holds open, and how a page's outcome enters them."""
+"""Holds the stores of one crawl open, and records each page's outcome in them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,8 +23,7 @@ from rezeptwerk.warehouse.crawl.log import CrawlRecord, begin_crawl, save_crawl
 from rezeptwerk.warehouse.crawl.queue import CrawlQueue
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch, Status
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.store import RawStore
-from rezeptwerk.warehouse.raw.writer import BatchWriter
+from rezeptwerk.warehouse.raw.writer import BatchWriter, open_batch
 
 
 @dataclass
@@ -71,14 +70,17 @@ class Session:
     def open(cls, job: CrawlJob) -> Iterator["Session"]:
         home = Home.open(job.home)
         origins = [Site.named(job.portal, job.settings).base_url]
-        with CrawlState.open(home, job.portal) as state, RawStore(home).batch(job.kind, origins) as batch:
+        with CrawlState.open(home, job.portal) as state, open_batch(home, job.kind, origins) as batch:
             session = cls(job, home, state, batch)
             # What a killed crawl left in the outbox.
             session.landing.commit()
             yield session
 
     def adopt_base_url(self) -> None:
-        """Another address starts another round. A local server on another port is the same site."""
+        """Record the address that is crawled, and start a new round if it has changed.
+
+        A local server on another port counts as the same site.
+        """
         earlier = self.state.note("base_url", self.site.base_url)
         self.state.set_note("base_url", self.site.base_url)
         if earlier == self.site.base_url:
@@ -91,19 +93,22 @@ class Session:
 
     @cached_property
     def discovery(self) -> Discovery:
-        """It belongs to a round, so it is not used before `adopt_base_url`."""
+        """The discovery of the current round.
+
+        Call `adopt_base_url` first, since that may start a new round.
+        """
         return Discovery(self.state, self.queue, self.site, self.job.settings, self.job.words)
 
     @property
     def stale_before(self) -> float:
-        """What was last checked before this time is asked for again."""
+        """The time before which a page's last visit is so old that it is fetched again."""
         return self.queue.started - self.job.settings.revisit_days * 86400
 
     def read_copy(self, fetch: Fetch) -> ArchivedPage:
         return read_copy(self.home, self.job.portal, fetch)
 
     def gallery_of(self, item: PageItem) -> Fetch | None:
-        """The status row of the page with the recipe's further photos, if those are wanted."""
+        """Return the status row of the page with the recipe's further photos, if those are wanted."""
         recipe, key = item.recipe, item.fetch.key
         if not recipe or item.photo_ban or len(recipe.images) >= self.job.settings.max_photos:
             return None
@@ -114,7 +119,7 @@ class Session:
         return replace(self.state.get("gallery", key) or Fetch("gallery", key, url), url=url)
 
     def photos_of(self, item: PageItem) -> Iterator[Fetch]:
-        """The status rows of the recipe's photos, as they stand."""
+        """Yield the status rows of the recipe's photos, without fetching any."""
         recipe, gallery = item.recipe, item.gallery
         if recipe and gallery and gallery.sha256 and gallery.status in ("ok", "failed"):
             try:
@@ -141,7 +146,7 @@ class Session:
         if item.is_from_archive:
             self.state.save(fetch)
         else:
-            self.queue.settle(fetch)
+            self.queue.save_outcome(fetch)
         if item.was_read and (item.recipe or fetch.status == "no_recipe" != item.earlier):
             self._crawl.pages += 1
             self._crawl.recipes += bool(item.recipe)
@@ -150,7 +155,7 @@ class Session:
         self.landing.commit_if_due()
 
     def mark_ended(self) -> None:
-        """The next crawl is a new one, and not the rest of this one."""
+        """Mark the crawl as ended, so that the next one is logged as a new crawl."""
         self._crawl.ended = timestamp()
         save_crawl(self.state, self._crawl)
         self.state.commit()

@@ -1,4 +1,4 @@
-"""A crawl's process: it reads a job from stdin, and writes the result to stdout."""
+"""Runs a crawl in its own process, reading the job from stdin and writing the result to stdout."""
 
 import logging
 import os
@@ -65,12 +65,12 @@ def _conclude(session: "Session", reason: BaseException | None) -> "CrawlReport"
     if reason:
         raise reason
     session.landing.retire(session.job.settings.max_retired_share)
-    session.health.conclude(session.landing.retired)
+    session.health.check_at_end(session.landing.retired)
     return session.report()
 
 
 def _stop_with_caller() -> None:
-    """stdin ends when the caller closes it or dies, however that happens."""
+    """Stop this process when stdin ends, which happens when the caller closes it or dies."""
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
 
@@ -82,7 +82,7 @@ def _exit(outcome: "CrawlReport | BaseException") -> NoReturn:
         if isinstance(outcome, RezeptwerkError):
             result = CrawlResult(error=str(outcome), exit_code=outcome.exit_code)
         elif isinstance(outcome, OSError | sqlite3.OperationalError):
-            result = CrawlResult(error=f"{outcome}. Mend that, and crawl again to go on from here.")
+            result = CrawlResult(error=f"{outcome}. Fix that, and crawl again to go on from here.")
         elif isinstance(outcome, BaseException):
             log.error("The crawler has a bug:", exc_info=outcome)
             result = CrawlResult(error=f"the crawler failed with {outcome!r}.")

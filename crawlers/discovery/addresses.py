@@ -11,7 +11,7 @@ from rezeptwerk.crawlers.portals.portal import Portal
 
 
 class Addresses:
-    """A path includes its query, and is the same at the site's own address and at a stand-in."""
+    """Converts between a site's URLs and paths. A path includes its query, and is the same on a mirror."""
 
     def __init__(self, site: Site, portal: Portal) -> None:
         self._site = site
@@ -21,27 +21,28 @@ class Addresses:
         return self._site.base_url + path
 
     def paths(self, urls: Iterable[str]) -> list[str]:
-        """The paths of those URLs that are the site's."""
+        """Return the paths of those URLs that are the site's."""
         return [self._site.path_of(own) for own in map(self._site.page_url, urls) if own]
 
     def declared(self, references: Iterable[str]) -> list[str]:
-        """The paths of a portal's declaration or of the settings, which may also be URLs."""
+        """Return the paths for the references in a portal's declaration or the settings, which may be
+        URLs."""
         return self.paths(absolute_urls(f"{self._site.own_origin}/", references))
 
     def sitemaps(self, references: Iterable[str]) -> list[str]:
-        """Their URLs. A sitemap may lie on another host."""
+        """Return the absolute URLs of these sitemaps, which may lie on another host."""
         urls = absolute_urls(f"{self._site.own_origin}/", references)
         return [self._site.page_url(url) or url for url in urls if url.startswith(("http://", "https://"))]
 
     def recipe(self, url: str) -> tuple[str, str] | None:
-        """The id of the recipe at this URL, and the URL to ask for it."""
+        """Return the id of the recipe at this URL, and the URL to ask for it."""
         return next(iter(self.recipes([url]).items()), None)
 
     def recipes(self, urls: Iterable[str]) -> dict[str, str]:
         return self.split(self.paths(urls))[0]
 
     def split(self, paths: Iterable[str]) -> tuple[dict[str, str], list[str]]:
-        """The recipes' URLs by their ids, and the paths of the other pages."""
+        """Return the recipes' URLs by their ids, and the paths of the other pages."""
         recipes: dict[str, str] = {}
         others = []
         for path in paths:
@@ -55,16 +56,19 @@ class Addresses:
         return recipes, others
 
     def read_file(self, file: Path) -> tuple[dict[str, str], list[int]]:
-        """The recipes in a file with a URL a line, and the numbers of the lines that name none."""
+        """Read a file with one URL on each line.
+
+        Returns its recipes, and the numbers of the lines that name none.
+        """
         try:
             content = file.read_bytes()
         except OSError as error:
             raise InputError(f"urls_file {file.absolute()} cannot be read: {error.strerror}.") from error
         lines = decode_page(content, None).splitlines()
-        recipes, strays = {}, []
+        recipes, bad_lines = {}, []
         for number, line in enumerate(map(str.strip, lines), 1):
             if line and not line.startswith("#"):
                 found = self.split(self.declared([line]))[0]
                 recipes.update(found)
-                strays += [] if found else [number]
-        return recipes, strays
+                bad_lines += [] if found else [number]
+        return recipes, bad_lines

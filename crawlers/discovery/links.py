@@ -1,4 +1,4 @@
-"""What an HTML page offers to discovery: its links, its paid cards, and the total that it states."""
+"""Reads an HTML page's links, its teasers of paid recipes, and the number of recipes that it states."""
 
 import json
 import re
@@ -49,7 +49,7 @@ class Links:
 
 
 def read_links(page: Document, paid_card: str | None = None) -> Links:
-    """The URLs in JSON-LD and in a page's state count too, as some listings are drawn by scripts."""
+    """Collect a page's links. Those in embedded JSON count too, since scripts draw some listings."""
     references = _references(page.root)
     for script in page.scripts("type", "json"):
         for quoted in URL_IN_JSON.findall(script):
@@ -75,7 +75,7 @@ def read_links(page: Document, paid_card: str | None = None) -> Links:
 
 
 def stated_total(page: Document) -> StatedTotal | None:
-    """The largest count of recipes on a listing. A rounded one, as in "über 300.000", counts last."""
+    """Return the largest count of recipes on a listing. A rounded one, as in "über 300.000", counts last."""
     # A link such as "Suppen (120 Rezepte)" speaks of another page.
     text = " ".join(
         page.root.xpath("//text()[not(ancestor::script or ancestor::style or ancestor::a or ancestor::nav)]")
@@ -93,10 +93,10 @@ def stated_total(page: Document) -> StatedTotal | None:
 
 
 def absolute_urls(base: str, links: Iterable[str]) -> Iterator[str]:
-    """The links as ASCII URLs without a fragment, leaving out those that are none."""
+    """Yield the links as absolute ASCII URLs without a fragment, and leave out invalid ones."""
     origin = re.match(f"{ORIGIN}(?=/|$)", base)
     for link in links:
-        # Nearly all of a million URLs need no mending, which is slow.
+        # Nearly all of a million URLs are plain, and normalising them would be slow.
         if PLAIN_URL.fullmatch(link):
             yield link
         elif origin and PLAIN_PATH.fullmatch(link):
@@ -109,6 +109,9 @@ def absolute_urls(base: str, links: Iterable[str]) -> Iterator[str]:
 
 
 def _references(element: Element) -> list[str]:
-    """Kochbar hides its teasers' links in `data-url`, with `|` for `/`."""
+    """Return the links inside an element.
+
+    Kochbar hides its teasers' links in `data-url`, with `|` for `/`.
+    """
     masked = element.xpath("descendant-or-self::*/@data-url | descendant-or-self::*/@data-href")
     return [*element.xpath("descendant-or-self::a/@href"), *(url.replace("|", "/") for url in masked)]

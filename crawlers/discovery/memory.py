@@ -1,9 +1,9 @@
-"""What discovery keeps in the crawl state's notes, so that it goes on after a kill and learns over weeks."""
+"""Saves discovery's state in the crawl state, so that it resumes after a kill and learns over the weeks."""
 
 from dataclasses import dataclass, field
 
 from rezeptwerk.crawlers.discovery.pager import Numbering
-from rezeptwerk.crawlers.discovery.tactics import TACTICS, WayTally
+from rezeptwerk.crawlers.discovery.strategies import STRATEGIES, Stats
 from rezeptwerk.warehouse.crawl.state import CrawlState
 
 MEMORY, ROUND = "discovery", "discovery round"
@@ -11,7 +11,7 @@ MEMORY, ROUND = "discovery", "discovery round"
 
 @dataclass
 class SiteMemory:
-    """What holds for a site from round to round."""
+    """What discovery has learnt about a site, kept from round to round."""
 
     numbering: Numbering = field(default_factory=Numbering)
     totals: dict[str, list[int]] = field(default_factory=dict)
@@ -34,23 +34,25 @@ class Round:
     number: int
     is_full: bool
     is_small: bool
-    tallies: dict[str, WayTally] = field(default_factory=dict)
-    """By tactic, or by way for those without tactics."""
+    all_stats: dict[str, Stats] = field(default_factory=dict)
+    """By strategy, or by discovery method for those that have no strategies."""
     capped: str | None = None
     """A list that ended on a full page."""
     has_queued_revisits: bool = False
 
-    def tally(self, name: str) -> WayTally:
-        return self.tallies.setdefault(name, WayTally())
+    def stats_for(self, name: str) -> Stats:
+        return self.all_stats.setdefault(name, Stats())
 
-    def of_way(self, way: str) -> WayTally:
+    def method_stats(self, method: str) -> Stats:
         parts = [
-            t for name, t in self.tallies.items() if (TACTICS[name].way if name in TACTICS else name) == way
+            t
+            for name, t in self.all_stats.items()
+            if (STRATEGIES[name].method if name in STRATEGIES else name) == method
         ]
-        return WayTally(
+        return Stats(
             requests=sum(part.requests for part in parts),
             shown=sum(part.shown for part in parts),
-            news=sum(part.news for part in parts),
+            new_urls=sum(part.new_urls for part in parts),
             idle=sum(part.idle for part in parts),
             problem=next((part.problem for part in parts if part.problem), None),
         )
@@ -65,16 +67,18 @@ def load_round(state: CrawlState) -> Round | None:
     if not (stored := state.note(ROUND)):
         return None
     return Round(
-        **{**stored, "tallies": {name: WayTally(**each) for name, each in stored["tallies"].items()}}
+        **{**stored, "all_stats": {name: Stats(**each) for name, each in stored["all_stats"].items()}}
     )
 
 
 def save(state: CrawlState, memory: SiteMemory, current: Round) -> None:
     state.set_note(MEMORY, {**vars(memory), "numbering": vars(memory.numbering)})
-    tallies = {name: vars(tally) for name, tally in current.tallies.items() if tally.requests or tally.leads}
-    state.set_note(ROUND, {**vars(current), "tallies": tallies})
+    all_stats = {
+        name: vars(stats) for name, stats in current.all_stats.items() if stats.requests or stats.seeds
+    }
+    state.set_note(ROUND, {**vars(current), "all_stats": all_stats})
 
 
 def forget_site(state: CrawlState) -> None:
-    """What was learnt at one address says nothing of another."""
+    """Drop what discovery has learnt, because the site's address has changed."""
     state.set_note(MEMORY, None)

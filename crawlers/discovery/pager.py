@@ -21,17 +21,17 @@ MAX_SHORT = 3
 
 
 @dataclass
-class Walk:
-    """What is known of a listing on the way to one of its pages. It is stored beside that page's URL."""
+class Pagination:
+    """The pagination state of one listing. It is stored with the URL of the listing's next page."""
 
-    tactic: str
+    strategy: str
     term: str
     """The word that was searched for, or the path of the first page."""
     patience: int
-    """It ends after this many pages in a row without news."""
+    """Stop paging after this many pages in a row without a new recipe."""
     pages: int = 0
     shown: int = 0
-    dry: int = 0
+    pages_without_new: int = 0
     misses: int = 0
     """Pages in a row that were empty or failed."""
     largest: int = 0
@@ -51,7 +51,7 @@ class Walk:
 
 @dataclass
 class Numbering:
-    """What the site's listings have shown of their paging. It is kept from crawl to crawl."""
+    """How the site numbers and fills the pages of its listings. It is kept from crawl to crawl."""
 
     second: list[int] = field(default_factory=list)
     """The number of a second page, and the step from there on."""
@@ -78,44 +78,50 @@ class Pager:
         sizes = self._numbering.full_sizes.get(kind)
         return int(max(sizes, key=sizes.__getitem__)) if sizes else self._numbering.largest.get(kind, 0)
 
-    def is_further_page(self, walk: Walk, path: str, keys: Sequence[str], has_news: bool) -> bool:
-        """Whether the page at which the request arrived goes on with the listing."""
-        if not keys or not walk.pages:
+    def is_further_page(
+        self, pagination: Pagination, path: str, keys: Sequence[str], has_new_urls: bool
+    ) -> bool:
+        """Return whether the fetched page continues the listing, rather than repeating an earlier page."""
+        if not keys or not pagination.pages:
             return bool(keys)
         number = self.number(path)
-        if number is not None and walk.number is not None and number < walk.number:
+        if number is not None and pagination.number is not None and number < pagination.number:
             return False
-        unseen = len(set(keys).difference(walk.first, walk.previous))
+        unseen = len(set(keys).difference(pagination.first, pagination.previous))
         # Where the number counts recipes and not pages, the next number shifts the page by one.
-        is_shifted = bool(walk.guesses) and unseen == 1 and len(keys) == len(walk.previous) >= 8
-        return bool(unseen) and not is_shifted and (has_news or unseen > (1 - REPEATED) * len(keys))
+        is_shifted = bool(pagination.guesses) and unseen == 1 and len(keys) == len(pagination.previous) >= 8
+        return bool(unseen) and not is_shifted and (has_new_urls or unseen > (1 - REPEATED) * len(keys))
 
-    def after_page(self, walk: Walk, kind: str, path: str, keys: Sequence[str], has_news: bool) -> Walk:
-        """The walk after a page that went on with the listing."""
+    def after_page(
+        self, pagination: Pagination, kind: str, path: str, keys: Sequence[str], has_new_urls: bool
+    ) -> Pagination:
+        """Return the pagination state after a page that continued the listing."""
         numbering = self._numbering
-        if walk.guesses:
-            numbering.second = walk.guesses[0]
-        if walk.pages:
+        if pagination.guesses:
+            numbering.second = pagination.guesses[0]
+        if pagination.pages:
             sizes = numbering.full_sizes.setdefault(kind, {})
-            sizes[str(len(walk.previous))] = sizes.get(str(len(walk.previous)), 0) + 1
+            sizes[str(len(pagination.previous))] = sizes.get(str(len(pagination.previous)), 0) + 1
         numbering.largest[kind] = max(numbering.largest.get(kind, 0), len(keys))
         return replace(
-            walk,
-            pages=walk.pages + 1,
-            shown=walk.shown + len(keys),
-            dry=0 if has_news else walk.dry + 1,
+            pagination,
+            pages=pagination.pages + 1,
+            shown=pagination.shown + len(keys),
+            pages_without_new=0 if has_new_urls else pagination.pages_without_new + 1,
             misses=0,
-            largest=max(walk.largest, len(keys)) if walk.pages else 0,
-            short=walk.short + 1 if 2 * len(keys) < walk.largest else 0,
+            largest=max(pagination.largest, len(keys)) if pagination.pages else 0,
+            short=pagination.short + 1 if 2 * len(keys) < pagination.largest else 0,
             number=self.number(path),
-            first=walk.first or list(keys),
+            first=pagination.first or list(keys),
             previous=list(keys),
-            is_full=len(keys) >= FULL_PAGE * (len(walk.previous) or self.page_size(kind)),
+            is_full=len(keys) >= FULL_PAGE * (len(pagination.previous) or self.page_size(kind)),
             guesses=[],
         )
 
-    def linked_page(self, walk: Walk, path: str, links: Iterable[str]) -> str | None:
-        """The nearest later page of this listing among the links, or the next if they skip it ("3 … 24")."""
+    def linked_page(self, pagination: Pagination, path: str, links: Iterable[str]) -> str | None:
+        """Return the nearest later page of this listing among the links, or the next if they skip it ("3 …
+        24").
+        """
         if (number := self.number(path)) is None:
             return None
         listing = self._identity(path)
@@ -127,30 +133,34 @@ class Pager:
         if not later:
             return None
         nearest, link = min(later)
-        if self._paging and walk.number == number - 1 and nearest > number + 1:
+        if self._paging and pagination.number == number - 1 and nearest > number + 1:
             return self._paging.page(link, number + 1)
         return link
 
-    def guessed_page(self, walk: Walk, path: str, *, may_learn: bool) -> tuple[str, Walk] | None:
+    def guessed_page(
+        self, pagination: Pagination, path: str, *, may_learn: bool
+    ) -> tuple[str, Pagination] | None:
         paging, number = self._paging, self.number(path)
         if not paging or number is None:
             return None
         first = paging.first
         if may_learn and number == first and not self._numbering.second:
-            size = len(walk.previous)
+            size = len(pagination.previous)
             # The pages count as declared, or from one higher, or the number counts recipes.
             guesses = [[first + 1, 1], [first + 2, 1], *([[first + size, size]] if size > 2 else [])]
-            return paging.page(path, first + 1), replace(walk, guesses=guesses)
+            return paging.page(path, first + 1), replace(pagination, guesses=guesses)
         second, step = self._numbering.second or (first + 1, 1)
-        return paging.page(path, second if number == first else number + step), walk
+        return paging.page(path, second if number == first else number + step), pagination
 
-    def other_guess(self, walk: Walk, path: str) -> tuple[str, Walk] | None:
-        """After a guessed second page that was the first again, the next numbering to try."""
-        if not self._paging or len(walk.guesses) < 2:
+    def other_guess(self, pagination: Pagination, path: str) -> tuple[str, Pagination] | None:
+        """Return the next numbering to try, after a guessed second page turned out to be the first again."""
+        if not self._paging or len(pagination.guesses) < 2:
             return None
-        return self._paging.page(path, walk.guesses[1][0]), replace(walk, guesses=walk.guesses[1:])
+        return self._paging.page(path, pagination.guesses[1][0]), replace(
+            pagination, guesses=pagination.guesses[1:]
+        )
 
     def _identity(self, path: str) -> tuple[str, list[tuple[str, str]]]:
-        """The same for every page of a listing, however a link spells its query."""
+        """Return a key that is the same for every page of a listing, however a link spells its query."""
         location, _, query = self.first_page(path).partition("?")
         return unquote_plus(location).lower(), sorted(pair for pair in parse_qsl(query) if pair[1].strip())

@@ -1,4 +1,4 @@
-"""Sitemaps, their indexes, lists of URLs, and RSS and Atom feeds."""
+"""Reads sitemaps, their indexes, lists of URLs, and RSS and Atom feeds."""
 
 import io
 import re
@@ -31,7 +31,10 @@ class Sitemap:
 
 
 def read_sitemap(body: bytes, url: str, max_bytes: int) -> Sitemap:
-    """It may be gzipped, or follow junk such as a PHP warning. A ValueError says why it is none."""
+    """Parse a sitemap or feed, which may be gzipped or follow junk such as a PHP warning.
+
+    Raises a ValueError if it is none.
+    """
     if body.startswith(b"\x1f\x8b"):
         body = _unpacked(body, max_bytes)
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()

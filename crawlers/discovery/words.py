@@ -1,4 +1,4 @@
-"""Words to search a portal for."""
+"""Picks words to search a portal for, and builds the search's path."""
 
 import re
 from collections.abc import Iterable

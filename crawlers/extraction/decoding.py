@@ -1,4 +1,4 @@
-"""Bytes as text, for pages, imported files and standard input alike."""
+"""Decodes the bytes of pages, imported files and standard input."""
 
 import codecs
 import re
@@ -27,7 +27,7 @@ def detect_encoding(content: bytes) -> str:
     # chardet would take UTF-8 with one stray byte for a code page, and garble all the rest.
     if _UTF8_LATIN.search(content) or _is_utf8(content):
         return "utf-8"
-    # It also judges by the start alone, which may be all ASCII.
+    # It also looks only at the start, which may be all ASCII.
     places = (found.start() for found in islice(_NOT_ASCII.finditer(content), 100))
     return _likeliest(b" ".join(content[max(0, place - 20) : place + 20] for place in places), CODE_PAGES)
 
@@ -41,7 +41,10 @@ def decode(content: bytes, encoding: str) -> str:
 
 
 def with_sharp_s(text: str) -> str:
-    """In Windows-1252, `ß“` happens to be valid UTF-8, for a letter that no recipe has."""
+    """Restore a Windows-1252 `ß` before a sign such as `“`.
+
+    The pair is valid UTF-8, for a letter that no recipe has.
+    """
     if b"\xdf" not in text.encode(errors="replace"):  # many times faster than the pattern
         return text
     return _SHARP_S_AND_MARK.sub(lambda found: found[0].encode().decode("cp1252", "replace"), text)

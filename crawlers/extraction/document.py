@@ -1,4 +1,4 @@
-"""A page, parsed once."""
+"""Parses a page once, and offers the views of it that extraction needs."""
 
 import re
 from functools import cached_property
@@ -88,7 +88,7 @@ class Document:
         return ""
 
     def scripts(self, attribute: str, value: str) -> list[str]:
-        """The text of the whole scripts that have `value` in the attribute, in any case."""
+        """Return the text of each complete script whose attribute contains `value`, ignoring case."""
         scripts = list(self.root.iter("script"))
         return [
             script.text

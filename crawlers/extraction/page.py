@@ -1,4 +1,4 @@
-"""The recipe on a page: read its markup, then mend that from what the page shows."""
+"""Extracts the recipe on a page: it reads the markup, and completes that from the visible text."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -21,9 +21,9 @@ from rezeptwerk.crawlers.extraction.markup.embedded import embedded_json
 from rezeptwerk.crawlers.extraction.markup.lenient_json import BrokenJsonError, read_json
 from rezeptwerk.crawlers.extraction.markup.microdata import microdata_recipes
 from rezeptwerk.crawlers.extraction.markup.schema_org import Markup, language_code, read_markup
-from rezeptwerk.crawlers.extraction.mending import ingredients as mended_ingredients
-from rezeptwerk.crawlers.extraction.mending import steps as mended_steps
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
+from rezeptwerk.crawlers.extraction.reconcile import ingredients as reconcile_ingredients
+from rezeptwerk.crawlers.extraction.reconcile import steps as reconcile_steps
 from rezeptwerk.crawlers.extraction.shown import shown_ingredients, shown_steps
 from rezeptwerk.crawlers.extraction.splitting import recipe_pages
 from rezeptwerk.crawlers.portals.portal import Portal
@@ -56,7 +56,7 @@ def extract_recipe(
     portal: str | None = None,
     max_bytes: int | None = MAX_PAGE_BYTES,
 ) -> ExtractedRecipe:
-    """The page's recipe, or a NoRecipeError.
+    """Return the page's main recipe, or raise a NoRecipeError.
 
     `url` may be empty for a saved file. `portal` names the rules for a host that is not a portal's own.
     """
@@ -68,7 +68,7 @@ def extract_recipe(
 def extract_recipes(
     body: bytes, url: str, *, content_type: str | None = None
 ) -> Sequence[ExtractedRecipe | NoRecipeError]:
-    """Like `extract_recipe`, but of a collection each recipe, or why it cannot be read."""
+    """Return every recipe of a page that holds several, with an error in place of each unreadable one."""
     with _reading(body, url, content_type, MAX_PAGE_BYTES) as document:
         portal = portal_of(url) or portal_of(document.canonical)
         stated, fault = _stated_recipes(document)
@@ -131,24 +131,24 @@ def _extract(
         # A saved page without an address still names its portal in the markup's links.
         portal = next(filter(None, map(portal_of, (markup.recipe.url, *markup.recipe.images[:1]))), None)
     markup = replace(markup, recipe=_in_context(markup.recipe, document))
-    mend = portal.mend if portal else None
-    if mend:
-        markup = mend(markup, document)
+    page_rule = portal.page_rule if portal else None
+    if page_rule:
+        markup = page_rule(markup, document)
     recipe = _completed(markup.recipe, document, is_paid=markup.paid)
     url = document.fetched_from or recipe.url
     if markup.paid and not (recipe.instructions and document.shows(recipe.instructions[-1])):
         raise PaidRecipeError(url, "it is for paying members, and the page does not show it")
-    # Without markup to vouch for it, half a recipe is more likely an article.
+    # Without recipe markup, half a recipe is more likely an article.
     if not recipe.ingredients or not (recipe.instructions or markup.recipe.title):
         raise NoRecipeError(url, _cause(document, stated, fault))
     if (mojibake := count_mojibake(document.source)) and mojibake > sum(map(document.source.count, "äöüß")):
         recipe = replace(recipe, garbled=True)
-    recipe = replace(recipe, title=shown_title(recipe.title, document, trust_h1=mend is not None))
+    recipe = replace(recipe, title=shown_title(recipe.title, document, trust_h1=page_rule is not None))
     return without_authors(recipe, [*markup.authors, *filter(None, [one_line(document.meta("author"))])])
 
 
 def _stated_recipes(document: Document) -> tuple[list[Markup], str | None]:
-    """The recipes in the page's markup, and what was wrong with JSON-LD that could not be read."""
+    """Return the recipes in the page's markup, and what was wrong with JSON-LD that could not be read."""
     scripts = document.scripts("type", "ld+json")
     if not any("recipeIngredient" in script for script in scripts):
         # Some sites keep it in their state, and write the JSON-LD only in the browser.
@@ -168,7 +168,7 @@ def _stated_recipes(document: Document) -> tuple[list[Markup], str | None]:
 
 
 def _main_recipe(stated: list[Markup], document: Document) -> Markup:
-    """The recipe that the page is about, with its gaps filled from other markup of that name."""
+    """Return the recipe that the page is about, with its gaps filled from other markup of that name."""
     if not stated:
         return Markup(ExtractedRecipe())
     headings = [squashed(heading) for heading in document.main_headings]
@@ -198,7 +198,7 @@ def _main_recipe(stated: list[Markup], document: Document) -> Markup:
 
 def _in_context(recipe: ExtractedRecipe, document: Document) -> ExtractedRecipe:
     rows = [GroupedLine(*row) for row in zip_longest(recipe.ingredients, recipe.ingredient_groups)]
-    shown = mended_ingredients.as_shown(rows, document)
+    shown = reconcile_ingredients.as_shown(rows, document)
     if len(shown) > len(rows):
         # The page's own amounts may be for another number of portions.
         recipe = replace(recipe, servings=shown_ingredients.shown_servings(document.flat) or recipe.servings)
@@ -219,20 +219,20 @@ def _completed(recipe: ExtractedRecipe, document: Document, *, is_paid: bool) ->
         shown = squashed("".join(row.line for row in rows))
         if not recipe.ingredients or (len(rows) > 1 and shown == squashed(recipe.ingredients[0])):
             recipe = with_ingredients(recipe, rows)
-    steps = mended_steps.completed(mended_steps.as_shown(recipe.instructions, document), document)
+    steps = reconcile_steps.completed(reconcile_steps.as_shown(recipe.instructions, document), document)
     if not steps:
         shown_only = shown_steps.steps_under_heading(document.lines)
         # Behind a paywall, the text that is left is a teaser.
         if not shown_only and recipe.ingredients and not is_paid:
             unheaded = _unheaded_steps(recipe.ingredients, document) if recipe.title else []
             shown_only = max(unheaded, shown_steps.numbered_steps(document.lines), key=len)
-        steps = mended_steps.as_shown(shown_only, document)
+        steps = reconcile_steps.as_shown(shown_only, document)
     servings = recipe.servings or shown_ingredients.shown_servings(document.flat)
     return replace(recipe, instructions=steps, servings=servings)
 
 
 def _unheaded_steps(ingredients: tuple[str, ...], document: Document) -> list[str]:
-    """Steps mostly follow the ingredients, and else the title."""
+    """Find steps that have no heading, after the ingredients or else after the title."""
     texts = [squashed(line.text) for line in document.lines]
     for above in map(squashed, (ingredients[-1], *document.main_headings[:1])):
         below = document.lines[texts.index(above) + 1 :] if above in texts else []

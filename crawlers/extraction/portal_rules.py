@@ -1,4 +1,4 @@
-"""What the page rules in `crawlers/portals` share. A rule that finds nothing changes nothing."""
+"""Helpers for the page rules in `crawlers/portals`. A rule that finds nothing changes nothing."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,14 +13,14 @@ from rezeptwerk.crawlers.extraction.shown.shown_ingredients import rows_among
 
 
 def with_groups(recipe: ExtractedRecipe, titles: Sequence[object]) -> ExtractedRecipe:
-    """The state's heading for each line, if it has as many lines as the markup."""
+    """Set each line's group from `titles`, provided that there is one title for each line."""
     groups = tuple(group_name(one_line(title)) if isinstance(title, str) else None for title in titles)
     fits = any(groups) and len(groups) == len(recipe.ingredients)
     return replace(recipe, ingredient_groups=groups) if fits else recipe
 
 
 def with_rows(recipe: ExtractedRecipe, lines: list[Line]) -> ExtractedRecipe:
-    """The page's own list replaces the markup's, unless it is shorter: then it is cut off or has changed."""
+    """Replace the markup's ingredients by the page's list, unless that is shorter and so probably cut off."""
     rows = rows_among(lines)
     half = len(rows) // 2
     if half >= len(recipe.ingredients) and rows[:half] == rows[half:]:

@@ -1,4 +1,4 @@
-"""A recipe as a page states it, before its photos are fetched."""
+"""Defines a recipe as a page states it, before its photos are fetched."""
 
 from dataclasses import dataclass, fields
 

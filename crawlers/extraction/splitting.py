@@ -1,4 +1,4 @@
-"""A page without markup that holds several recipes, cut into a page for each."""
+"""Splits a page that holds several recipes without markup into one page for each."""
 
 import html
 import re
@@ -15,7 +15,10 @@ _HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def recipe_pages(document: Document) -> list[Document]:
-    """A page for each list of ingredients that has a title above it. Empty unless there are several."""
+    """Return a page for each list of ingredients that has a title above it.
+
+    Empty unless there are several.
+    """
     marks = [element for element in document.root.iter("*") if _LIST_HEADING.fullmatch(element.text or "")]
     if len(marks) < 2:
         return []
@@ -30,7 +33,7 @@ def recipe_pages(document: Document) -> list[Document]:
 
 
 def _start(box: Element, boxes: set[Element]) -> Element | None:
-    """The box itself if it holds the title, else the heading before it."""
+    """Return where a recipe starts: its box if that holds the title, else the heading before it."""
     if (lines := lines_of(box)) and not _LIST_HEADING.fullmatch(lines[0].text):
         return box
     before = takewhile(lambda element: element not in boxes, box.itersiblings(preceding=True))

@@ -1,1 +1,2 @@
-"""What keeps a crawl welcome and harmless: robots.txt, reservations, pace and addresses."""
+"""Keeps a crawl polite and safe: robots.txt, reservations against training, the pace, and allowed
+addresses."""

@@ -1,4 +1,5 @@
-"""The parts of Scrapy's downloader that every request passes: redirects, retries and photos too."""
+"""Hooks into Scrapy's downloader, so that every request is checked and paced, including redirects and
+photos."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -72,7 +73,10 @@ class GuardMiddleware:
         return None
 
     async def _require_public(self, host: str) -> None:
-        """The resolver guards connections too, but Twisted drops its reason, and a proxy bypasses it."""
+        """Raise if the host resolves to a private address.
+
+        The resolver checks this too, but Twisted drops its reason, and a proxy bypasses it.
+        """
         if host in self._cleared_hosts:
             return
         from twisted.internet import reactor

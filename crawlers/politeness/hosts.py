@@ -1,4 +1,4 @@
-"""What each host allows, read from its robots.txt and tdmrep.json before anything else is asked of it."""
+"""Reads each host's robots.txt and tdmrep.json before anything else is requested from it."""
 
 import asyncio
 import logging
@@ -82,7 +82,10 @@ class Hosts:
         return self._paces[origin]
 
     async def rules(self, url: str) -> Rules:
-        """The rules of the URL's host. While robots.txt cannot be read, nothing is allowed (RFC 9309)."""
+        """Return the rules of the URL's host.
+
+        While robots.txt cannot be read, nothing is allowed (RFC 9309).
+        """
         origin = origin_of(url)
         async with self._reading[origin]:
             if origin not in self._rules or self._rules[origin].expires < time.time():

@@ -1,4 +1,4 @@
-"""How a status row becomes a request, and a response or an error becomes its new status."""
+"""Turns a status row into a request, and a response or an error into the row's new status."""
 
 import hashlib
 from typing import Any
@@ -19,7 +19,7 @@ CAUSES: dict[type[BaseException], str] = {
 
 
 def request_for(fetch: Fetch, **options: Any) -> Request:
-    """A request that is conditional if what it would bring is at hand."""
+    """Build the request for a status row. It is conditional if a copy is stored."""
     headers = {}
     if fetch.status in HAS_COPY and fetch.kind not in ("sitemap", "listing"):
         validators = {"If-None-Match": fetch.etag, "If-Modified-Since": fetch.last_modified}
@@ -49,7 +49,7 @@ def note_body(fetch: Fetch, response: Response) -> None:
 
 
 def is_cut_off_page(response: Response) -> bool:
-    """Without a Content-Length, only the missing end of the file shows that the connection broke."""
+    """Return whether a page without a Content-Length lacks its end, which shows that the connection broke."""
     return "partial" in response.flags and b"</html" not in response.body[-4096:].lower()
 
 

@@ -180,7 +180,7 @@ class Pace:
 
 
 def retry_after_seconds(header: str) -> float:
-    """Retry-After is a number of seconds or a date; anything else asks for no wait."""
+    """Read a Retry-After header, which holds seconds or a date. Anything else gives 0."""
     try:
         seconds = float(header)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Why a request was not sent. Scrapy hands these to the errback and does not retry them."""
+"""Defines the exceptions that say why a request was not sent. Scrapy hands them to the errback."""
 
 from scrapy.exceptions import IgnoreRequest
 

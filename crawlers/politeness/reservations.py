@@ -1,4 +1,4 @@
-"""Reservations against text and data mining, and against the training of models.
+"""Reads reservations against text and data mining, and against the training of models.
 
 They come as the W3C's TDMRep, Cloudflare's Content-Signal, the IETF's Content-Usage, and `noai` among the
 robots directives.
@@ -44,7 +44,7 @@ class TdmRules:
         )
 
     def reserves(self, url: str) -> bool:
-        """The first rule that matches decides."""
+        """Return whether the URL is reserved. The first rule that matches decides."""
         if not self.rules:
             return False
         parts = urlsplit(url)
@@ -53,7 +53,10 @@ class TdmRules:
 
 
 def usage_rules(robots_lines: Iterable[str]) -> TdmRules:
-    """What Content-Signal and Content-Usage say about training. The longest path decides, and then a no."""
+    """Read what Content-Signal and Content-Usage say about training.
+
+    The longest path wins, and in a tie a no.
+    """
     rules = [
         (unquote(line[1] or "/"), _forbids_training(line[2]))
         for line in map(USAGE_LINE.match, robots_lines)
@@ -63,7 +66,9 @@ def usage_rules(robots_lines: Iterable[str]) -> TdmRules:
 
 
 def objections(headers: Iterable[tuple[str, str]], page: bytes = b"") -> set[str]:
-    """What the headers or meta tags declare of `tdm-reservation`, `ai-train=no`, `noai` and `noimageai`."""
+    """Return what the headers or meta tags declare of `tdm-reservation`, `ai-train=no`, `noai` and
+    `noimageai`.
+    """
     found = set()
     for name, value in (*headers, *_meta_tags(page)):
         name = name.strip().lower()
@@ -81,7 +86,7 @@ def _forbids_training(preferences: str) -> bool:
 
 
 def _matches(location: str, path: str) -> bool:
-    """As in robots.txt: a prefix, in which `*` is anything and a final `$` is the end."""
+    """Match a path as robots.txt does: by prefix, where `*` is anything and a final `$` is the end."""
     first, *pieces = location.removesuffix("$").split("*")
     if not path.startswith(first):
         return False

@@ -1,4 +1,4 @@
-"""The site that a crawl reads: its address, and which URLs may be requested for it."""
+"""Describes the site that a crawl reads: its address, and which URLs may be requested for it."""
 
 import difflib
 import ipaddress
@@ -71,7 +71,7 @@ class Site:
 
     @cached_property
     def is_confined(self) -> bool:
-        """Such a site may be local. Its pages are saved ones, whose links must not lead to the real hosts."""
+        """Whether requests must stay at the base URL. A mirror's saved pages link to the real hosts."""
         return self.is_loopback or self.stand_in is not None
 
     @property
@@ -87,7 +87,7 @@ class Site:
         return url.startswith(f"{self.origin}/")
 
     def page_url(self, url: str) -> str | None:
-        """The URL below the base address, if it is one of the site's under either of its addresses."""
+        """Return the URL below the base address, if it is one of the site's under either of its addresses."""
         url = url.partition("#")[0]
         if url.startswith(f"{self.base_url}/"):
             return url
@@ -99,11 +99,13 @@ class Site:
         return f"{self.base_url}{parts.path or '/'}?{parts.query}".removesuffix("?") if is_own else None
 
     def path_of(self, page_url: str) -> str:
-        """Path and query, as they are at the site's own address."""
+        """Return path and query, as they are at the site's own address."""
         return page_url.removeprefix(self.base_url)
 
     def route(self, url: str) -> str:
-        """The URL to request for this one. A ValueError says why there is none."""
+        """Return the URL to request for this one, or raise a ValueError that says why it may not be
+        requested.
+        """
         if len(url) > MAX_URL_LENGTH:
             raise ValueError(f"the URL is longer than {MAX_URL_LENGTH} characters")
         if self.owns(url):
@@ -130,7 +132,7 @@ def origin_of(url: str) -> str:
 
 
 def is_private(host: str) -> bool:
-    """Whether this is an address, or a reserved name, outside the public internet."""
+    """Return whether this is an address, or a reserved name, outside the public internet."""
     if address := _address(host):
         return not address.is_global or address.is_multicast
     return f".{host.rstrip('.')}".endswith(".localhost")

@@ -1,4 +1,4 @@
-r"""One module a portal, with all that is special to it. None imports Scrapy.
+r"""Declares the portals, one module each, with all that is special to them. None imports Scrapy.
 
 A site with schema.org recipes can be crawled by settings alone (`crawl.sites`). Make it a portal when its
 recipes need the site's own ids, or its pages a rule:
@@ -15,5 +15,5 @@ recipes need the site's own ids, or its pages a rule:
        )
 
 2. Add the line `"NAME",` to `MODULES` in `registry.py`. The command line, the DAG and imports now know it.
-3. Run `rezeptwerk crawl NAME --check`. If a field is missing, give the portal a `mend`, as `fooby.py` does.
+3. Run `rezeptwerk crawl NAME --check`. If a field is missing, add a `page_rule`, as `fooby.py` does.
 """

@@ -1,4 +1,7 @@
-"""bettybossi.ch. The French pages hold the same recipes under the same ids, so only German paths count."""
+"""Declares bettybossi.ch.
+
+Its French pages hold the same recipes under the same ids, so only German paths count.
+"""
 
 import re
 from dataclasses import replace
@@ -16,7 +19,7 @@ from rezeptwerk.crawlers.portals.paging import PageInQuery
 from rezeptwerk.crawlers.portals.portal import Portal
 
 
-def _mend(markup: Markup, document: Document) -> Markup:
+def _page_rule(markup: Markup, document: Document) -> Markup:
     recipe, language = markup.recipe, markup.recipe.language or "de"
     holder = next(objects_with("recipeApiData", json_values(document.scripts("id", "__next_data__"))), {})
     data = next(iter(members(holder, "recipeApiData")), {})
@@ -35,7 +38,7 @@ def _mend(markup: Markup, document: Document) -> Markup:
 
 
 def _photos(urls: list[str]) -> tuple[str, ...]:
-    """On the old site and the new, a photo is a folder, and the last segment picks one of its cuts."""
+    """Keep one URL for each photo. A photo is a folder here, and the last segment picks one of its crops."""
     photos: dict[str, str] = {}
     for url in urls:
         photos.setdefault(url.rpartition("/")[0] if re.search("/rdbimg/|/image_", url) else url, url)
@@ -51,5 +54,5 @@ PORTAL = Portal(
     start_pages=("/de/rezepte/", "/"),
     listing_patterns=(r"^/de/rezepte/[^?]*(\?page=\d+)?$",),
     paging=PageInQuery(first=1),
-    mend=_mend,
+    page_rule=_page_rule,
 )

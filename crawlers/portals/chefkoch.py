@@ -1,4 +1,7 @@
-"""chefkoch.de. No sitemap is known, and robots.txt expressly allows the list of the newest recipes."""
+"""Declares chefkoch.de.
+
+No sitemap is known, and robots.txt expressly allows the list of the newest recipes.
+"""
 
 import re
 from dataclasses import replace
@@ -24,7 +27,7 @@ PHOTO_PATHS = (
 )
 
 
-def _mend(markup: Markup, document: Document) -> Markup:
+def _page_rule(markup: Markup, document: Document) -> Markup:
     tables = document.root.xpath(
         "//table[contains(@class, 'ingredients') or contains(@class, 'incredients')]"
     )
@@ -55,7 +58,10 @@ def _title_above(table: Element) -> list[Line]:
 
 
 def _gallery_url(document: Document, recipe: ExtractedRecipe, photo_count: int) -> str | None:
-    """Pages up to 2024 link to their gallery. Later ones only say how many photos there are."""
+    """Return the URL of the recipe's gallery.
+
+    Pages up to 2024 link to their gallery. Later ones only say how many photos there are.
+    """
     if not (recipe_id := PORTAL.recipe_id(recipe.url)):
         return None
     path = f"/rezepte/bilderuebersicht/{recipe_id}"
@@ -94,6 +100,6 @@ PORTAL = Portal(
     newest_search="/rs/s0o6/{}/Rezepte.html",
     paging=PageInPath(first=0, prefix="/rs/s"),
     paid_card="//*[@data-vars-payed-content-type = 'plus_recipe']",
-    mend=_mend,
+    page_rule=_page_rule,
     with_gallery=_with_gallery,
 )

@@ -1,4 +1,4 @@
-"""A portal with what `crawl.sites` adds to it, or another site as that setting describes it."""
+"""Builds a portal from the setting `crawl.sites`, which extends a known portal or describes another site."""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ OTHER_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|pdf|zip|mp[34]|css|js|x
 
 @dataclass(frozen=True, kw_only=True)
 class OtherSite(Portal):
-    """Such a site has no known id, so the path and query serve as one."""
+    """A site that only the settings describe. A recipe's path and query serve as its id."""
 
     recipe_pattern: str
 

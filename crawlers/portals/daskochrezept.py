@@ -1,4 +1,5 @@
-"""daskochrezept.de: a Drupal site, whose pager counts from 0. Category pages may look like recipes."""
+"""Declares daskochrezept.de, a Drupal site whose pager counts from 0. Category pages may look like
+recipes."""
 
 from rezeptwerk.crawlers.portals.paging import PageInQuery
 from rezeptwerk.crawlers.portals.portal import Portal

@@ -1,4 +1,7 @@
-"""fooby.ch. One sitemap holds all languages, whose recipes share their ids. robots.txt forbids the search."""
+"""Declares fooby.ch.
+
+One sitemap holds all languages, whose recipes share their ids. robots.txt forbids the search.
+"""
 
 from dataclasses import replace
 
@@ -16,7 +19,7 @@ from rezeptwerk.crawlers.portals.paging import PageInQuery
 from rezeptwerk.crawlers.portals.portal import Portal
 
 
-def _mend(markup: Markup, document: Document) -> Markup:
+def _page_rule(markup: Markup, document: Document) -> Markup:
     row = "recipe-ingredientlist__ingredient-wrapper"
     # A second list is the copy for small screens.
     parts = document.root.xpath(
@@ -46,5 +49,5 @@ PORTAL = Portal(
     start_pages=("/de/rezepte.html", "/"),
     listing_patterns=(r"^/de/rezepte(/[^?]*)?\.html(\?page=\d+)?$",),
     paging=PageInQuery(first=1),
-    mend=_mend,
+    page_rule=_page_rule,
 )

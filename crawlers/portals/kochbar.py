@@ -1,4 +1,4 @@
-"""kochbar.de. No sitemap is known. Topic lists lie beside the list of all recipes."""
+"""Declares kochbar.de. No sitemap is known. Topic lists lie beside the list of all recipes."""
 
 import re
 from dataclasses import replace
@@ -17,7 +17,7 @@ from rezeptwerk.crawlers.portals.portal import Portal
 PHOTO_PATHS = (re.compile(rf"/kbrezept/(?P<recipe>\d+)_(?P<photo>\d+)/(?P<size>[\w-]+)/{PHOTO_FILE}"),)
 
 
-def _mend(markup: Markup, document: Document) -> Markup:
+def _page_rule(markup: Markup, document: Document) -> Markup:
     state = NuxtState(json_values(document.scripts("id", "__nuxt_data__")))
     groups = [
         state.member(group, "name")
@@ -39,5 +39,5 @@ PORTAL = Portal(
     search="/rezepte/{}.html",
     newest_search="/rezepte/{}.html?sort=create",
     paging=PageInQuery(first=1),
-    mend=_mend,
+    page_rule=_page_rule,
 )

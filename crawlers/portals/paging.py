@@ -1,4 +1,4 @@
-"""Where a listing's address holds its page number."""
+"""Reads and sets the page number in a listing's address."""
 
 import re
 from dataclasses import dataclass
@@ -11,15 +11,15 @@ class Paging(Protocol):
         """The number of the first page, as far as it is known."""
 
     def number(self, path: str) -> int | None:
-        """The page that this path and query show. None if the path is not paged in this way."""
+        """Return the number of the page at this path, or None if the path is not paged in this way."""
 
     def page(self, path: str, number: int) -> str:
-        """The path and query of another page of the same listing."""
+        """Return the path and query of another page of the same listing."""
 
 
 @dataclass(frozen=True)
 class PageInQuery:
-    """As in `/suppen?page=2`. The first page has no number."""
+    """The page number is in the query, as in `/suppen?page=2`. The first page has no number."""
 
     first: int
     parameter: str = "page"
@@ -37,7 +37,7 @@ class PageInQuery:
 
 @dataclass(frozen=True)
 class PageInPath:
-    """As in `/rs/s2/suppe`, where `prefix` is `/rs/s`."""
+    """The page number is in the path, as in `/rs/s2/suppe`, where `prefix` is `/rs/s`."""
 
     first: int
     prefix: str

@@ -1,4 +1,4 @@
-"""What a portal declares."""
+"""Defines the fields that a portal declares."""
 
 import re
 from collections.abc import Callable
@@ -41,20 +41,21 @@ class Portal:
     paid_card: str | None = None
     """An XPath to the teasers of paid recipes, or to a mark inside them."""
 
-    mend: Callable[[Markup, Document], Markup] | None = None
-    """The page rule: adds what a recipe's page shows and its schema.org markup lacks."""
+    page_rule: Callable[[Markup, Document], Markup] | None = None
+    """Adds what a recipe's page shows and its schema.org markup lacks."""
     with_gallery: Callable[[ExtractedRecipe, Document], ExtractedRecipe] | None = None
-    """Adds the photos on the page that `mend` has named in `recipe.gallery`."""
+    """Adds the photos on the page that `page_rule` has named in `recipe.gallery`."""
 
     def recipe_id(self, url: str) -> str | None:
-        """The portal's id of the recipe at this URL, whatever the host; None if it is no recipe page."""
+        """Return the portal's id of the recipe at this URL, whatever the host; None if it is no recipe
+        page."""
         try:
             return self.id_at(urlsplit(url).path)
         except ValueError:
             return None
 
     def page_path(self, path: str) -> str:
-        """What to ask for when a link has this path and query. No recipe page needs a query."""
+        """Return the path to request for a link to a recipe, which needs no query."""
         return path.partition("?")[0]
 
     def id_at(self, path: str) -> str | None:

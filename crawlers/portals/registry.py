@@ -1,4 +1,4 @@
-"""The portals that Rezeptwerk knows."""
+"""Lists the portals that Rezeptwerk knows."""
 
 from importlib import import_module
 from urllib.parse import urlsplit
@@ -20,13 +20,13 @@ PORTALS: dict[str, Portal] = {
 
 
 def configured_portals(settings: CrawlSettings) -> list[str]:
-    """The names that `crawl.portals` stands for."""
+    """Return the names that `crawl.portals` stands for."""
     groups = {} if ALL_PORTALS in settings.sites else {ALL_PORTALS: list(PORTALS)}
     return list(dict.fromkeys(name for entry in settings.portals for name in groups.get(entry, [entry])))
 
 
 def portal_of(url: str) -> Portal | None:
-    """The portal on whose domain the URL lies."""
+    """Return the portal on whose domain the URL lies."""
     try:
         host = urlsplit(url).hostname or ""
     except ValueError:

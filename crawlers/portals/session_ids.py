@@ -1,4 +1,4 @@
-"""The parts of a URL that name a visitor and not a page, and so must stay out of a recipe's id."""
+"""Removes session ids and tracking parameters from URLs, so that they stay out of a recipe's id."""
 
 import re
 
@@ -13,7 +13,7 @@ SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)", re.IGNORECASE)
 
 
 def without_visitor(url: str) -> str:
-    """The URL, or the path and query, without session ids and tracking parameters."""
+    """Return the URL, or the path and query, without session ids and tracking parameters."""
     location, _, query = url.partition("?")
     kept = "&".join(part for part in query.split("&") if not VISITOR_PARAMETER.match(part))
     return f"{SESSION_IN_PATH.sub('', location)}?{kept}".removesuffix("?")

@@ -1,1 +1,1 @@
-"""The Scrapy spider. What is special to a site belongs in `crawlers/portals`."""
+"""Holds the Scrapy spider. What is special to a site belongs in `crawlers/portals`."""

@@ -1,4 +1,4 @@
-"""The spider that all portals share."""
+"""Defines the spider that all portals share."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
@@ -81,7 +81,7 @@ class RecipeSpider(Spider):
                 outcomes.note_body(fetch, response)
                 if sitemap.is_cut_off:
                     outcomes.set_status(fetch, "failed", "cut off", "cut_off")
-        self._finish_source(fetch, lambda: self.discovery.take_sitemap(fetch, sitemap))
+        self._finish_source(fetch, lambda: self.discovery.add_sitemap(fetch, sitemap))
 
     def parse_listing(self, response: Response, fetch: Fetch) -> None:
         links = Links()
@@ -89,8 +89,8 @@ class RecipeSpider(Spider):
             outcomes.note_body(fetch, response)
             page = _document(response)
             links = read_links(page, self.discovery.portal.paid_card)
-            links.total = stated_total(page) if self.discovery.is_entrance(fetch.url) else None
-        self._finish_source(fetch, lambda: self.discovery.take_listing(fetch, response.url, links))
+            links.total = stated_total(page) if self.discovery.is_entry_page(fetch.url) else None
+        self._finish_source(fetch, lambda: self.discovery.add_listing(fetch, response.url, links))
 
     def on_error(self, failure: Failure) -> Iterator[PageItem]:
         request, error = failure.request, failure.value  # type: ignore[attr-defined]
@@ -102,9 +102,9 @@ class RecipeSpider(Spider):
         if fetch.kind == "page":
             yield item
         elif fetch.kind == "sitemap":
-            self._finish_source(fetch, lambda: self.discovery.take_sitemap(fetch, Sitemap()))
+            self._finish_source(fetch, lambda: self.discovery.add_sitemap(fetch, Sitemap()))
         else:
-            self._finish_source(fetch, lambda: self.discovery.take_listing(fetch, fetch.url, Links()))
+            self._finish_source(fetch, lambda: self.discovery.add_listing(fetch, fetch.url, Links()))
 
     async def _own_rules(self) -> Rules:
         try:
@@ -113,7 +113,7 @@ class RecipeSpider(Spider):
             raise _stopped(error) from error
 
     def _note_reservations(self, rules: Rules) -> None:
-        """The site's rules also cover what was fetched before, and is not due again."""
+        """Apply the site's reservations to the pages and photos that earlier crawls fetched."""
         if not (rules.tdm.rules or rules.usage.rules):
             return
         state = self.session.state
@@ -156,9 +156,9 @@ class RecipeSpider(Spider):
         fetch, recipe, discovery = item.fetch, item.recipe, self.discovery
         links = read_links(_document(response), discovery.portal.paid_card)
         if recipe:
-            discovery.take_page(fetch, links, (recipe.title, *recipe.ingredients) if is_new else ())
+            discovery.add_recipe_page(fetch, links, (recipe.title, *recipe.ingredients) if is_new else ())
         elif discovery.portal.is_listing(self.site.path_of(fetch.url)):
-            discovery.take_category(fetch, response.url, links)
+            discovery.add_category(fetch, response.url, links)
             if is_new and len(discovery.addresses.recipes(links.urls)) >= MIN_TEASERS:
                 outcomes.set_status(fetch, "no_recipe", "it is a listing", "listing")
 
@@ -178,7 +178,10 @@ class RecipeSpider(Spider):
         return True
 
     def _has_moved(self, fetch: Fetch, response: Response) -> bool:
-        """A redirect to another page must not land that page's recipe under this one's id."""
+        """Return whether the request was redirected to another page, and if so record that.
+
+        That page's recipe must not land under this one's id.
+        """
         if response.status not in (200, 304):
             return False
         target = self.discovery.addresses.recipe(without_visitor(response.url))
@@ -192,7 +195,7 @@ class RecipeSpider(Spider):
         """Record the outcome of a sitemap or listing, unless it will be retried."""
         if self.frontier.done(fetch):
             pass_to_discovery()
-            self.session.queue.settle(fetch)
+            self.session.queue.save_outcome(fetch)
             self.session.state.commit()
 
 

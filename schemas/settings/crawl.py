@@ -1,4 +1,4 @@
-"""Settings of crawls."""
+"""Declares the settings under `crawl`."""
 
 import re
 from pathlib import Path
@@ -58,7 +58,7 @@ def _one_or_many(value: Any) -> Any:
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Paths = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
-Way = Literal["sitemaps", "listings", "categories", "search", "links"]
+DiscoveryMethod = Literal["sitemaps", "listings", "categories", "search", "links"]
 Share = Annotated[float, Field(ge=0, le=1)]
 # The name becomes a folder's name and a part of every recipe's id.
 SiteName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,62}$")]
@@ -79,8 +79,8 @@ class SiteSettings(Section):
     """The path of the site's search, with `{}` in the word's place."""
     urls_file: Path | None = None
     """A text file with a recipe page's URL on each line."""
-    skip: Annotated[tuple[Way, ...], BeforeValidator(_one_or_many)] = ()
-    """The ways in that are not to be used."""
+    skip: Annotated[tuple[DiscoveryMethod, ...], BeforeValidator(_one_or_many)] = ()
+    """The discovery methods to leave out."""
 
 
 class CrawlSettings(Section):
@@ -93,8 +93,8 @@ class CrawlSettings(Section):
     permissions: dict[str, Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = {}
     """For a portal whose terms forbid automated reading, your permission or legal basis, in words."""
     sites: dict[SiteName, SiteSettings] = {}
-    """By name, further ways into a portal (`sitemaps`, `listings`, `listing_pattern`, `search`, `urls_file`)
-    and those to `skip`. Another schema.org site also has a `url` and perhaps a `recipe_pattern`."""
+    """By name, where else to find recipes (`sitemaps`, `listings`, `listing_pattern`, `search`, `urls_file`)
+    and methods to `skip`. Another schema.org site also has a `url` and perhaps a `recipe_pattern`."""
     delay: NonNegativeFloat | None = None
     """The least seconds between requests to one host. Unset, 1, and 0 on loopback. A longer Crawl-delay
     in robots.txt holds."""
@@ -106,7 +106,7 @@ class CrawlSettings(Section):
     """A page is asked for again after about this many days, even if nothing says that it changed, and
     the whole portal is searched again."""
     sweep_share: Share = 0.02
-    """Once a portal is covered, the listing requests that a crawl may spend in vain, for each recipe."""
+    """Once a portal is covered, how many listing requests that find nothing a crawl may make per recipe."""
     min_coverage: Share = 0.9
     """A crawl warns when it has found a smaller share of the portal's recipes."""
     max_megabytes: PositiveFloat = MAX_PAGE_BYTES // 10**6

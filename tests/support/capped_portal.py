@@ -4,7 +4,6 @@ It is written from what public crawlers report of the real sites, and knows noth
 those reports leave open is a field of `Behaviour`.
 """
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ from urllib.parse import parse_qs, quote, quote_plus, unquote_plus, urlsplit
 
 from protego import Protego
 
-from tests.support.loopback_portal import HTML, Answer, redirect
+from tests.support.loopback_portal import HTML, Answer, json_ld, redirect
 from tests.support.recipe_index import ASCII, RecipeIndex, words_of
 
 CATEGORIES = 60
@@ -171,12 +170,12 @@ class CappedPortal:
         alike = [n for n in self.corpus.in_title[chance.choice(words)] if n < self.size] if words else []
         return Page(chance.sample(alike, min(behaviour.related, len(alike))), links, own=number)
 
-    def _listing_page(self, way: str, term: str, order: str, page: int) -> Page:
+    def _listing_page(self, method: str, term: str, order: str, page: int) -> Page:
         behaviour, size = self.behaviour, self.behaviour.page_size
-        if status := behaviour.broken.get(way):
+        if status := behaviour.broken.get(method):
             return Page(status=status)
-        order = order if way != "search" or behaviour.sorts_search else ""
-        results, total = self._ranked(way, term, order)
+        order = order if method != "search" or behaviour.sorts_search else ""
+        results, total = self._ranked(method, term, order)
         if not results and behaviour.empty == "all recipes":
             results, total = self._ranked("listings", "", "")
         if not results:
@@ -190,7 +189,7 @@ class CappedPortal:
         if page > last and behaviour.past_the_end == "404":
             return Page(status=404)
         if page > last and behaviour.past_the_end == "redirect":
-            return Page(location=self._path(way, term, order, 0))
+            return Page(location=self._path(method, term, order, 0))
         page = min(page, last) if behaviour.past_the_end == "repeat" else page
         linked = {
             "none": [],
@@ -203,23 +202,26 @@ class CappedPortal:
         totals = {"exact": total, "rounded": int(total * 0.92), "none": None}
         return Page(
             [*results[page * size : (page + 1) * size], *teasers],
-            [FORBIDDEN_LINKS[behaviour.layout], *(self._path(way, term, order, other) for other in linked)],
+            [
+                FORBIDDEN_LINKS[behaviour.layout],
+                *(self._path(method, term, order, other) for other in linked),
+            ],
             totals[behaviour.total],
-            following=[self._path(way, term, order, page + 1)] if has_next else [],
+            following=[self._path(method, term, order, page + 1)] if has_next else [],
         )
 
-    def _ranked(self, way: str, term: str, order: str) -> tuple[list[int], int]:
+    def _ranked(self, method: str, term: str, order: str) -> tuple[list[int], int]:
         """What a listing shows, and how many recipes it has."""
-        if (key := (way, term, order)) not in self._results:
-            hits, behaviour = self._hits(way, term), self.behaviour
+        if (key := (method, term, order)) not in self._results:
+            hits, behaviour = self._hits(method, term), self.behaviour
             ranks = {"popular": lambda n: -self.corpus.popularity[n], "newest": lambda n: -n, "oldest": int}
             ranked = sorted(hits, key=ranks[order or behaviour.order])
             self._results[key] = ranked[: behaviour.page_size * behaviour.max_pages], len(hits)
         return self._results[key]
 
-    def _hits(self, way: str, term: str) -> Sequence[int]:
-        if way != "search":
-            return range(self.size) if way == "listings" else range(int(term), self.size, CATEGORIES)
+    def _hits(self, method: str, term: str) -> Sequence[int]:
+        if method != "search":
+            return range(self.size) if method == "listings" else range(int(term), self.size, CATEGORIES)
         corpus, behaviour = self.corpus, self.behaviour
         if not self._has_list(term):
             return []
@@ -237,7 +239,7 @@ class CappedPortal:
         return self._topics is None or term.translate(ASCII) in self._topics
 
     def _parse(self, path: str) -> tuple[str, str, str, int] | None:
-        """A listing's way in, term, order and page from 0."""
+        """A listing's discovery method, term, order and page from 0."""
         parts = urlsplit(path)
         query = {key: values[0] for key, values in parse_qs(parts.query).items()}
         page, order, category, term = int(query.get("page", 0)), "", None, None
@@ -254,12 +256,14 @@ class CappedPortal:
             return None
         return "categories" if category else "search" if term else "listings", category or term, order, page
 
-    def _path(self, way: str, term: str, order: str, page: int) -> str:
-        layout, category = self.behaviour.layout, term if way == "categories" else ""
+    def _path(self, method: str, term: str, order: str, page: int) -> str:
+        layout, category = self.behaviour.layout, term if method == "categories" else ""
         if layout == "chefkoch":
             number = page * (self.behaviour.page_size if self.behaviour.pager == "offsets" else 1)
             filters = (f"g{category}" if category else "") + ("o6" if order else "")
-            return f"/rs/s{number}{filters}/{quote_plus(term) + '/' if way == 'search' else ''}Rezepte.html"
+            return (
+                f"/rs/s{number}{filters}/{quote_plus(term) + '/' if method == 'search' else ''}Rezepte.html"
+            )
         if layout == "kochbar":
             start = (
                 f"/kochen/thema{term}.html"
@@ -279,15 +283,8 @@ class CappedPortal:
         head, body = "", ""
         if page.own is not None:
             recipe = self.corpus.recipes[page.own]
-            data = {
-                "@type": "Recipe",
-                "name": recipe["title"],
-                "recipeIngredient": recipe["ingredients"],
-                **({"isAccessibleForFree": False} if self.is_paid(page.own) else {}),
-                "recipeInstructions": recipe["instructions"],
-            }
-            script = json.dumps(data).replace("<", "\\u003c")
-            head = f'<script type="application/ld+json">{script}</script>'
+            paid = {"isAccessibleForFree": False} if self.is_paid(page.own) else {}
+            head = json_ld(recipe["title"], recipe["ingredients"], recipe["instructions"], **paid)
             body = f"<h1>{escape(recipe['title'])}</h1>"
         elif page.total is not None:
             roughly = "über " if self.behaviour.total == "rounded" else ""

@@ -41,12 +41,15 @@ class Visit:
 
 @dataclass
 class ListingLimit:
-    """Blocks the whole site for `block` seconds when a listing comes within `gap` seconds of the last."""
+    """Blocks the whole site for `block` seconds when a listing comes within `gap` seconds of the last.
+
+    The first listing always counts as too soon, so that even a very slow machine meets a block.
+    """
 
     prefix: str
     gap: float
     block: float
-    last_listing: float = 0
+    last_listing: float = float("inf")
     blocked_until: float = 0
 
     def __call__(self, path: str) -> bool:
@@ -70,17 +73,16 @@ def photo_path(number: int) -> str:
     return f"/bilder/{number}.jpg"
 
 
+def json_ld(title: str, ingredients: object, steps: object, **properties: object) -> str:
+    recipe = {"@type": "Recipe", "name": title, "recipeIngredient": ingredients, "recipeInstructions": steps}
+    text = json.dumps(recipe | properties, ensure_ascii=False).replace("<", "\\u003c")
+    return f'<script type="application/ld+json">{text}</script>'
+
+
 def recipe_page(title: str, images: list[str], head: str = "") -> str:
-    recipe = {
-        "@context": "https://schema.org",
-        "@type": "Recipe",
-        "name": title,
-        "image": images,
-        "recipeYield": "4 Portionen",
-        "recipeIngredient": ["500 g Möhren", "1 EL Öl", "2 Äpfel", "100 ml süße Sahne"],
-        "recipeInstructions": ["Möhren und Äpfel würfeln.", "In Öl dünsten, pürieren und heiß servieren."],
-    }
-    script = f'<script type="application/ld+json">{json.dumps(recipe, ensure_ascii=False)}</script>'
+    ingredients = ["500 g Möhren", "1 EL Öl", "2 Äpfel", "100 ml süße Sahne"]
+    steps = ["Möhren und Äpfel würfeln.", "In Öl dünsten, pürieren und heiß servieren."]
+    script = json_ld(title, ingredients, steps, image=images, recipeYield="4 Portionen")
     return f"<!doctype html><html lang=de><head>{head}{script}</head><body><h1>{title}</h1></body></html>"
 
 

@@ -3,12 +3,12 @@
 from rezeptwerk.sample.pictures import draw
 from rezeptwerk.sample.recipes import sample_recipes
 from rezeptwerk.schemas.records import RawPhoto, RawRecipe
-from rezeptwerk.warehouse.raw.store import RawStore
+from rezeptwerk.warehouse.raw.writer import open_batch
 
 
 def land_sample(home, recipes=None):
     """Store these sample recipes (by default all) and their photos as one batch, and return the batch."""
-    with RawStore(home).batch("import", ["sample"]) as batch:
+    with open_batch(home, "import", ["sample"]) as batch:
         for recipe in sample_recipes() if recipes is None else recipes:
             batch.add(_raw_recipe(recipe, home))
     return batch

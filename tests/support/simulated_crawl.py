@@ -46,7 +46,7 @@ class SimulatedCrawl:
                 if max_requests and self.portal.requests.total() >= max_requests:
                     return None
                 self._fetch(fetch, discovery)
-                queue.settle(fetch)
+                queue.save_outcome(fetch)
 
     def landed(self) -> set[str]:
         return {fetch.key for fetch in self.state.stream("kind = 'page' AND status = 'ok'")}
@@ -70,15 +70,17 @@ class SimulatedCrawl:
             [BASE_URL + link for link in page.following],
             paid_cards=[[url] for number, url in urls.items() if self.portal.is_paid(number)],
         )
-        if page.total and discovery.is_entrance(fetch.url):
+        if page.total and discovery.is_entry_page(fetch.url):
             links.total = StatedTotal(self.portal.behaviour.total == "exact", page.total)
         if fetch.kind == "sitemap":
-            discovery.take_sitemap(fetch, Sitemap())
+            discovery.add_sitemap(fetch, Sitemap())
         elif fetch.kind == "listing":
-            discovery.take_listing(fetch, BASE_URL + path, links)
+            discovery.add_listing(fetch, BASE_URL + path, links)
         elif page.own is not None:
             recipe = self.portal.corpus.recipes[page.own]
-            discovery.take_page(fetch, links, [recipe["title"], *recipe["ingredients"]] if is_new else [])
+            discovery.add_recipe_page(
+                fetch, links, [recipe["title"], *recipe["ingredients"]] if is_new else []
+            )
         elif fetch.status == "ok":
             fetch.status = "no_recipe"
-            discovery.take_category(fetch, BASE_URL + path, links)
+            discovery.add_category(fetch, BASE_URL + path, links)

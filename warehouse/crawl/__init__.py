@@ -1,1 +1,4 @@
-"""What a crawl stores: each URL's status, its log and its pages. Requests belong in `crawlers`."""
+"""Stores what a crawl keeps: each URL's status, the crawl log and the pages.
+
+Requests belong in `crawlers`.
+"""

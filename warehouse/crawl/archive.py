@@ -1,4 +1,4 @@
-"""Crawled pages, kept as WARC so that a mended extractor needs no new crawl."""
+"""Keeps crawled pages as WARC files, so that an improved extractor needs no new crawl."""
 
 import gzip
 import hashlib
@@ -50,7 +50,10 @@ class ArchivedPage:
 
 
 class PageArchive:
-    """Use it under the lock of the portal's state, and commit the state after each `write`."""
+    """Appends pages to a portal's WARC files.
+
+    Hold the lock of the portal's state, and commit the state after each `write`.
+    """
 
     def __init__(self, home: Home, source: str, state: CrawlState) -> None:
         self._home, self._source = home, source
@@ -134,13 +137,14 @@ def _record(kind: str, fields: list[str], block: bytes) -> bytes:
 
 
 def _member(record: bytes, comment: bytes = b"") -> bytes:
-    """A record as a gzip member. warcio's writer is fixed to level 9, which is several times slower."""
+    """Compress a record as a gzip member. warcio's writer is fixed to level 9, which is several times
+    slower."""
     after_header = gzip.compress(record, compresslevel=1, mtime=0)[10:]
     return b"".join((MEMBER_START, comment, b"\0", after_header))
 
 
 def _members(path: Path) -> Iterator[tuple[bytes, int, int]]:
-    """The tag, start and end of each record, also after a damaged one."""
+    """Yield the tag, start and end of each record, also after a damaged one."""
     if not path.stat().st_size:
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:

@@ -1,4 +1,4 @@
-"""How much of each portal was found, against what is there."""
+"""Counts the recipes found on each portal, against the number that it has."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -64,7 +64,7 @@ def load_expectation(state: CrawlState) -> Expectation:
 
 
 def coverage_in(state: CrawlState, source: str, expectation: Expectation | None = None) -> Coverage:
-    """The counts are those of the moment, also while a crawl runs."""
+    """Count a portal's coverage at this moment, even while a crawl runs."""
     landed, paid, pending = state.database.execute(
         f"""
         SELECT count(*) FILTER (WHERE status = 'ok' OR (status = 'failed' AND recipe_hash NOTNULL)),

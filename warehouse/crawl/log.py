@@ -1,4 +1,7 @@
-"""What each crawl fetched and yielded, and on what legal basis. It is kept in the portal's crawl state."""
+"""Logs what each crawl fetched and yielded, and on what legal basis.
+
+It is kept in the portal's crawl state.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,7 +13,7 @@ from rezeptwerk.warehouse.home import Home
 
 @dataclass(kw_only=True)
 class CrawlRecord:
-    """A crawl that was killed or interrupted is one record with those that went on from there."""
+    """The log entry of one crawl. A crawl that resumes an interrupted one shares its entry."""
 
     source: str
     kind: Literal["crawl", "replay"]
@@ -33,7 +36,7 @@ class CrawlRecord:
 
 
 def begin_crawl(state: CrawlState, fresh: CrawlRecord) -> CrawlRecord:
-    """The record to count into: the last one if this crawl resumes it, else the fresh one."""
+    """Return the record to count into: the last one if this crawl resumes it, else the fresh one."""
     last = next(reversed(crawls_in(state)), None)
     if last and not last.ended:
         if (last.kind, last.base_url, last.permission) == (fresh.kind, fresh.base_url, fresh.permission):
@@ -54,5 +57,5 @@ def crawls_in(state: CrawlState) -> list[CrawlRecord]:
 
 
 def read_crawls(home: Home) -> list[CrawlRecord]:
-    """The crawls of all sources, by source and oldest first. A crawl may be running."""
+    """Return the crawls of all sources, by source and oldest first. A crawl may be running."""
     return [record for _, state in read_states(home) for record in crawls_in(state)]

@@ -1,4 +1,4 @@
-"""Which of a portal's URLs are due.
+"""Decides which of a portal's URLs are due to be fetched.
 
 A round is one pass over the portal: discovery, then every page that may have changed. It spans as many
 crawls as limits and interruptions make it take.
@@ -50,7 +50,7 @@ class CrawlQueue:
         self._state.commit()
 
     def move_from(self, old_base_url: str) -> None:
-        """Take what was met at another address to be the same site."""
+        """Rewrite the stored URLs from an earlier base URL to the current one."""
         self._execute(
             """
             UPDATE OR REPLACE fetches SET url = :new || substr(url, length(:old) + 1),
@@ -73,7 +73,10 @@ class CrawlQueue:
         ).rowcount
 
     def add_mapped(self, pages: Iterable[tuple[str, str, str | None]]) -> int:
-        """Note that a sitemap names these pages (id, URL, lastmod). Returns the news of this round."""
+        """Note that a sitemap names these pages (id, URL, lastmod).
+
+        Returns how many are new or changed in this round.
+        """
         self._counted = 0
         return self._state.database.executemany(
             f"""
@@ -149,7 +152,7 @@ class CrawlQueue:
         )
 
     def add_failures(self) -> None:
-        """Queue what failed. Pages that gave no recipe in this round count, as the site may be mended."""
+        """Queue what failed, and the pages that gave no recipe in this round, as the site may work again."""
         self._add_failures(since_round=self.round, no_recipe_since_round=self.round)
 
     def add_only_failures(self) -> None:
@@ -221,12 +224,12 @@ class CrawlQueue:
         return self._state.count("kind = 'page'")
 
     def known_pages(self) -> int:
-        """The pages that have a recipe, or may have one."""
+        """Count the pages that have a recipe, or may have one."""
         self._counted, self._added = self._state.count(MAY_BE_RECIPE), 0
         return self._counted
 
     def known_so_far(self) -> int:
-        """The same to within half a percent, without a scan of all rows each time."""
+        """Estimate `known_pages` to within half a percent, without scanning all rows each time."""
         return self.known_pages() if self._added * 200 >= self._counted else self._counted + self._added
 
     def unread_pages(self) -> int:
@@ -235,13 +238,15 @@ class CrawlQueue:
         )
 
     def mapped_pages(self) -> int | None:
-        """The known pages that this round's sitemaps name. None while one of those is unread."""
+        """Count the known pages that this round's sitemaps name. Returns None while a sitemap is unread."""
         if self.due("sitemap", 1) or self.failed_sitemaps():
             return None
         return self._state.count(f"{MAY_BE_RECIPE} AND mapped_round = ?", self.round)
 
     def failed_sitemaps(self) -> list[Fetch]:
-        """Those that should be there: something names them, or they were read before."""
+        """Return the unreadable sitemaps that should exist, because something names them or they were read
+        before.
+        """
         return self._state.select(
             """kind = 'sitemap' AND checked_round = ? AND (
                 (depth > 1 AND status != 'ok') OR (status = 'failed' AND (depth > 0 OR sha256 NOTNULL)))""",
@@ -255,7 +260,7 @@ class CrawlQueue:
     def sources_read(self) -> list[Fetch]:
         return self._state.select(f"{SOURCES} AND checked_round = ? ORDER BY rowid", self.round)
 
-    def settle(self, fetch: Fetch) -> None:
+    def save_outcome(self, fetch: Fetch) -> None:
         """Save a fresh outcome, and take its URL off the queue."""
         fetch.checked_at, fetch.checked_round, fetch.due = time.time(), self.round, 0
         self._state.save(fetch)

@@ -1,4 +1,5 @@
-"""A portal's crawl state, in SQLite: a status row for every URL, and the recipes that wait for a commit.
+"""Keeps a portal's crawl state, in SQLite: a status row for every URL, and the recipes that wait for a
+commit.
 
 A page's status and its recipe are written in one transaction, so a crawl may be killed at any moment.
 """
@@ -61,6 +62,11 @@ MIGRATIONS = (
     f"""
     ALTER TABLE fetches ADD reason TEXT;
     UPDATE fetches SET reason = {REASON_FROM_DETAIL} WHERE detail NOTNULL;
+    UPDATE notes SET value = replace(replace(replace(value,
+        '"tallies":', '"all_stats":'), '"news":', '"new_urls":'), '"leads":', '"seeds":')
+    WHERE name = 'discovery round';
+    UPDATE walks
+    SET walk = replace(replace(walk, '"tactic":', '"strategy":'), '"dry":', '"pages_without_new":');
     """,
 )
 STATE_FORMAT = len(MIGRATIONS)
@@ -123,7 +129,7 @@ def crawled_sources(home: Home) -> list[str]:
 
 
 class CrawlState:
-    """Nothing is durable before `commit`."""
+    """Reads and writes one portal's crawl state. Nothing is durable before `commit`."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
@@ -131,7 +137,7 @@ class CrawlState:
     @classmethod
     @contextmanager
     def open(cls, home: Home, source: str) -> Iterator["CrawlState"]:
-        """The state for writing, under the portal's lock."""
+        """Open the state for writing, under the portal's lock."""
         home.create()
         path = state_file(home, source)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -145,7 +151,10 @@ class CrawlState:
     @classmethod
     @contextmanager
     def read(cls, home: Home, source: str) -> Iterator["CrawlState | None"]:
-        """A crawled source's state, or None if it is only just being created. A crawl may be running."""
+        """Open a source's state for reading, even while a crawl runs.
+
+        Yields None if it is only just being created.
+        """
         path = state_file(home, source)
         with _connect(path) as database:
             found = _format(database, path)
@@ -183,7 +192,7 @@ class CrawlState:
             )
 
     def reserved(self, kind: Kind) -> list[str]:
-        """The keys of what was reserved against training when it was last seen."""
+        """Return the keys of what was reserved against training when it was last seen."""
         return [
             key for (key,) in self.database.execute("SELECT key FROM reservations WHERE kind = ?", (kind,))
         ]
@@ -218,7 +227,7 @@ def read_states(home: Home) -> Iterator[tuple[str, CrawlState]]:
 
 
 def read_fetches(home: Home) -> pa.Table:
-    """The status rows of all portals, as the table `fetches`."""
+    """Return the status rows of all portals, as the table `fetches`."""
     chunks = [FETCHES.schema.empty_table()]
     for source, state in read_states(home):
         with _explained(state_file(home, source)):
@@ -255,7 +264,7 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _format(database: sqlite3.Connection, path: Path) -> int:
-    """The file's format; 0 if it is new."""
+    """Return the file's format, which is 0 if the file is new."""
     found: int = database.execute("PRAGMA user_version").fetchone()[0]
     if found > STATE_FORMAT:
         raise InputError(

@@ -1,4 +1,4 @@
-"""What `forget`, `retract`, `gc` and `verify` need of the crawl states and page archives.
+"""Lets `forget`, `retract`, `gc` and `verify` work on the crawl states and page archives.
 
 A function that writes waits for a running crawl of the portal.
 """
@@ -57,7 +57,8 @@ def refetch_pages(home: Home, recipe_ids: Iterable[str]) -> None:
 
 
 def photos_in_use(home: Home) -> set[str]:
-    """The checksums of the photos that unfinished crawls have fetched, which no raw row may name yet."""
+    """Return the checksums of the photos that unfinished crawls have fetched, which no raw row may name
+    yet."""
     needed = set()
     for _, state in read_states(home):
         for recipe in state.waiting_recipes():
@@ -73,7 +74,10 @@ def photos_in_use(home: Home) -> set[str]:
 
 
 def damage_in_crawls(home: Home) -> Iterator[tuple[Path, str]]:
-    """Each state or WARC file that is damaged or missing, with what is wrong. A crawl may be running."""
+    """Yield each state or WARC file that is damaged or missing, with what is wrong.
+
+    A crawl may be running.
+    """
     for source in crawled_sources(home):
         try:
             with CrawlState.read(home, source) as state:
@@ -83,8 +87,8 @@ def damage_in_crawls(home: Home) -> Iterator[tuple[Path, str]]:
 
 
 def _damage_in(home: Home, source: str, state: CrawlState) -> Iterator[tuple[Path, str]]:
-    if (verdict := state.database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-        raise sqlite3.DatabaseError(" ".join(verdict.split()))
+    if (result := state.database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(" ".join(result.split()))
     lost = Counter[int]()
     for fetch in state.stream("warc_file NOTNULL AND sha256 NOTNULL ORDER BY warc_file, warc_offset"):
         try:
@@ -99,7 +103,7 @@ def _damage_in(home: Home, source: str, state: CrawlState) -> Iterator[tuple[Pat
 
 
 def _states_of(home: Home, recipe_ids: Iterable[str]) -> Iterator[tuple[str, set[str], CrawlState]]:
-    """Each crawled source among the recipes', with their ids there and its state."""
+    """Yield each crawled source among the recipes', with their ids there and its state."""
     keys = defaultdict(set)
     for recipe_id in recipe_ids:
         source, _, key = recipe_id.partition(":")

@@ -1,1 +1,1 @@
-"""One module a field of a recipe: from whatever the markup holds to a clean value."""
+"""Turns whatever the markup holds into clean values, with one module for each field of a recipe."""

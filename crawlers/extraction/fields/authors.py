@@ -1,4 +1,4 @@
-"""Take authors' names out of a recipe's text."""
+"""Removes authors' names from a recipe's text."""
 
 import re
 from collections.abc import Sequence

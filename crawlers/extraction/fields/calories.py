@@ -1,4 +1,4 @@
-"""The kilocalories in a portion, however a source spells them."""
+"""Reads the kilocalories in a portion, however a source spells them."""
 
 import re
 
@@ -28,12 +28,15 @@ _MAX_CHARS = 500
 
 
 def is_per_portion(basis: str) -> bool:
-    """False where a serving size, a column's name or a value speaks of 100 g or of the whole dish."""
+    """Return False if a serving size, a column's name or a value speaks of 100 g or of the whole dish."""
     return not _NO_PORTION.search(basis.lower())
 
 
 def parse_kcal(value: object) -> float | None:
-    """`450`, `1.250 kcal`, `Kalorien: 450,5`, `1883 kJ`. Of a range the lower end. Zero is none."""
+    """Read `450`, `1.250 kcal`, `Kalorien: 450,5` or `1883 kJ`.
+
+    A range gives its lower end, and zero None.
+    """
     if isinstance(value, str):
         kcal = _spelled(value[:_MAX_CHARS].lower().replace("\xa0", " ").strip())
     else:

@@ -1,4 +1,4 @@
-"""A day, however a source spells it. What is unreadable or could be two days is None.
+"""Reads a day, however a source spells it. What is unreadable or could be two days is None.
 
 dateutil would fill in what a text leaves out, and choose between `03/04` and `04/03` without a word.
 """
@@ -33,7 +33,7 @@ _MAX_CHARS = 100
 
 
 def parse_day(value: object) -> str | None:
-    """As `2021-03-04`, in the source's own time zone."""
+    """Return the day as `2021-03-04`, in the source's own time zone."""
     text = " ".join(str(value)[:_MAX_CHARS].lower().split())
     day = _counted(text) or _spelled(text)
     # Programs write the start of their calendar for "unknown".

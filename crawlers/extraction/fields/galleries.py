@@ -1,4 +1,4 @@
-"""A recipe's further photos, told from those of teasers by the recipe's id in their URLs."""
+"""Finds a recipe's further photos. The recipe's id in their URLs tells them from those of teasers."""
 
 import re
 from collections.abc import Sequence

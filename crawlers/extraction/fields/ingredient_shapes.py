@@ -1,4 +1,4 @@
-"""Ingredient lines out of any nest of lists and objects, in a page's markup or in an imported row."""
+"""Reads ingredient lines from nested lists and objects, in a page's markup or in an imported row."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -48,7 +48,7 @@ class GroupedLine(NamedTuple):
 
 @dataclass(frozen=True)
 class ShapeReader:
-    """Templates and spreadsheets write text differently, so the caller says how text is read."""
+    """Reads nested ingredients. The caller says how to read text, since templates and spreadsheets differ."""
 
     text: Callable[[object], str]
     """A name, unit or number as one line. Anything else is empty."""
@@ -64,7 +64,7 @@ class ShapeReader:
     """The line for an object with an amount but no name, given that amount."""
 
     def read(self, value: object, group: str | None = None) -> Iterator[GroupedLine]:
-        """Some lines may be empty."""
+        """Yield the ingredient lines in a value, of which some may be empty."""
         if isinstance(value, Mapping):
             yield from self._object(value, group)
         elif isinstance(value, list | tuple):
@@ -81,7 +81,7 @@ class ShapeReader:
             yield GroupedLine(self.text(value), group)
 
     def _is_one_line(self, item: object) -> bool:
-        """`[200, "g", "Mehl"]` is one line, while `["200 g Mehl", "2 Eier"]` is a group."""
+        """Tell one line in parts, `[200, "g", "Mehl"]`, from a group of lines, `["200 g Mehl", "2 Eier"]`."""
         if not isinstance(item, list | tuple) or not 2 <= len(item) <= 4:
             return False
         if any(isinstance(part, list | Mapping) for part in item):
@@ -113,7 +113,7 @@ class ShapeReader:
             yield from self._keyed(item, group)
 
     def _keyed(self, item: Mapping[object, object], group: str | None) -> Iterator[GroupedLine]:
-        """The keys are foods (`{"Mehl": "200 g"}`), headings or mere numbers."""
+        """Read an object whose keys are foods (`{"Mehl": "200 g"}`), headings or mere numbers."""
         for key, value in item.items():
             name = self.text(key)
             if name.isdigit():
@@ -126,7 +126,7 @@ class ShapeReader:
                 yield GroupedLine(_joined(self._amount(value), name), group)
 
     def _part(self, item: Mapping[object, object], names: tuple[str, ...]) -> str:
-        """A food or a unit can be an object of its own."""
+        """Return the first text under these keys. A food or a unit may be an object with a name."""
         values = (value.get("name") if isinstance(value, Mapping) else value for value in pick(item, names))
         return next(filter(None, map(self.text, values)), "")
 

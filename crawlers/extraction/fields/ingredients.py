@@ -1,4 +1,4 @@
-"""Ingredient lines and their groups, from whatever `recipeIngredient` holds."""
+"""Reads ingredient lines and their groups, from whatever `recipeIngredient` holds."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -49,7 +49,7 @@ def group_name(heading: str) -> str | None:
 def under_headings(
     rows: Iterable[GroupedLine], heads: Callable[[str], object] = is_heading
 ) -> Iterator[GroupedLine]:
-    """A line that is a heading becomes the group of those below it."""
+    """Drop the lines that are headings, and make each the group of the lines below it."""
     heading = None
     for row in rows:
         if heads(row.line):
@@ -59,7 +59,7 @@ def under_headings(
 
 
 def read_ingredients(graph: Graph, value: object) -> list[GroupedLine]:
-    """The lines in order, without headings."""
+    """Return the lines in order, without headings."""
     value = graph.resolved(value)
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
         value = value[0]
@@ -104,7 +104,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _entry_lines(text: str) -> list[str]:
-    """Among several entries each is one food, unless it plainly holds more."""
+    """Return the lines of one list entry. It counts as one food, unless it plainly holds more."""
     lines = _lines(text)
     return [" ".join(lines)] if lines and not _is_list(lines) else lines
 
@@ -141,7 +141,7 @@ def _comma_parts(line: str) -> list[str]:
 
 
 def _plain_amount(line: str) -> str:
-    """`600,00 g` and `2.0` as a page shows them; a `0` stands for no amount."""
+    """Drop a bullet, needless decimals as in `600,00 g`, and a `0` that stands for no amount."""
     return _NO_AMOUNT.sub("", _ZERO_DECIMALS.sub(r"\1\2", _BULLET.sub("", line)))
 
 

@@ -1,4 +1,4 @@
-"""The keys under which an object holds ingredients and their parts, however they are spelled."""
+"""Lists the keys under which an object holds ingredients and their parts, however they are spelled."""
 
 import re
 import unicodedata
@@ -38,7 +38,7 @@ _PREPARATION_TIME = re.compile(r"(?:zubereitung|vorbereitung|preparation)\W+(?:i
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """`Koch-/Backzeit (Min.)` becomes `kochbackzeit`."""
+    """Normalise a key, so that `Koch-/Backzeit (Min.)` becomes `kochbackzeit`."""
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_UMLAUTS)
     if _PREPARATION_TIME.match(folded):
         return "preptime"
@@ -46,6 +46,6 @@ def plain_name(name: str) -> str:
 
 
 def pick(values: Mapping[object, object], names: Iterable[str]) -> Iterator[object]:
-    """The values that are set under any of these names, in the order of the names."""
+    """Yield the values that are set under any of these names, in the order of the names."""
     by_name = {plain_name(str(key)): value for key, value in values.items()}
     return (by_name[name] for name in names if by_name.get(name) not in (None, ""))

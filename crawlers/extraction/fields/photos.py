@@ -1,4 +1,4 @@
-"""Photo URLs: absolute, without placeholders, and one for all sizes of a photo."""
+"""Reads photo URLs: it makes them absolute, drops placeholders, and keeps one for all sizes of a photo."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ class PagePhoto(NamedTuple):
 
 
 def absolute(reference: str, base_url: str) -> str | None:
-    """The web address that a reference means. Without a base, a relative one stays as it is."""
+    """Return the web address that a reference means. Without a base, a relative one stays as it is."""
     reference = re.sub(r"&(?:amp|#0*38);", "&", reference.strip())
     if not reference or not reference.isprintable():
         return None
@@ -51,7 +51,7 @@ def read_photos(graph: Graph, value: object) -> Iterator[PagePhoto]:
         if isinstance(item, str):
             # Some templates join a list with commas, or write a srcset.
             for part in re.split(r",\s*(?=https?://)", item):
-                yield PagePhoto(_mended(re.sub(r"\s\d+[wx]$", "", part)))
+                yield PagePhoto(_repaired(re.sub(r"\s\d+[wx]$", "", part)))
         elif isinstance(item, Object):
             urls = graph.first(item, "contenturl", "url", "src", "thumbnailurl") or item.get("id")
             width = parse_number(graph.text(item.get("width")))
@@ -60,11 +60,11 @@ def read_photos(graph: Graph, value: object) -> Iterator[PagePhoto]:
                     url = graph.first(url, "url", "id")
                 # An id with a fragment names a node of the page, not a file.
                 if isinstance(url, str) and not (url is item.get("id") and re.search("#|^_:", url)):
-                    yield PagePhoto(_mended(url), width)
+                    yield PagePhoto(_repaired(url), width)
 
 
-def _mended(reference: str) -> str:
-    """The address in an `img` tag, behind a doubled host, or with its slashes escaped once too often."""
+def _repaired(reference: str) -> str:
+    """Recover a URL that is inside an `img` tag, behind a doubled host, or has escaped slashes."""
     if tag := re.search(r"""<img\s[^<>]{0,500}?(?<![\w-])src=["']([^"']+)""", reference):
         reference = tag[1]
     reference = re.sub(r"\\/|&#(?:x2[fF]|47);", "/", reference)
@@ -72,7 +72,7 @@ def _mended(reference: str) -> str:
 
 
 def distinct_photos(photos: Iterable[PagePhoto], base_url: str) -> tuple[str, ...]:
-    """Each photo once, in the size that is named first unless that is a thumbnail."""
+    """Return each photo once, in the size that is named first unless that is a thumbnail."""
     sizes: dict[tuple[str, ...], list[PagePhoto]] = {}
     for photo in photos:
         url = absolute(photo.url, base_url)
@@ -82,7 +82,7 @@ def distinct_photos(photos: Iterable[PagePhoto], base_url: str) -> tuple[str, ..
 
 
 def _with_crops(sizes: dict[tuple[str, ...], list[PagePhoto]]) -> Iterable[list[PagePhoto]]:
-    """A plugin keeps its crops in a folder of its own, so only their name leads to the original."""
+    """Merge crops with their original by file name, since plugins keep crops in a folder of their own."""
     originals: dict[str, list[tuple[str, ...]]] = {}
     for key, variants in sizes.items():
         if not all(_CROP_SUFFIX.search(_stem(urlsplit(photo.url.lower()).path)) for photo in variants):
@@ -109,7 +109,7 @@ def _useful(variants: list[PagePhoto]) -> PagePhoto:
 
 
 def _identity(url: str) -> tuple[str, ...]:
-    """What a photo's URLs share: the file's name without its size, and the ids in the path."""
+    """Return what a photo's URLs share: the file's name without its size, and the ids in the path."""
     parts = urlsplit(url.lower())
     *folders, file = parts.path.split("/")
     name = _SIZE_SUFFIX.sub("", _CROP_SUFFIX.sub("", _stem(file).partition(",")[0]))

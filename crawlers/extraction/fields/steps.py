@@ -1,4 +1,4 @@
-"""The steps, from whatever `recipeInstructions` holds."""
+"""Reads the steps, from whatever `recipeInstructions` holds."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _INLINE_NUMBER = re.compile(r"(?<=[.!:)]) ?(?=(?:\d{1,2}[.)]|Schritt \d{1,2}:?) 
 
 
 def read_steps(graph: Graph, value: object) -> list[str]:
-    """Each step of a list is one step. A text that stands alone is split into its paragraphs."""
+    """Return the steps. Each item of a list is one step, and a single text is split into its paragraphs."""
     texts = [plain(_HEADING_TAG.sub("\n\n", text)) for text in _texts(graph, value, set(), 0)]
     texts = [text for text in texts if is_step(tidy(text))]
     steps = _paragraphs(texts[0]) if len(texts) == 1 else map(tidy, texts)
@@ -31,12 +31,12 @@ def read_steps(graph: Graph, value: object) -> list[str]:
 
 
 def is_step(line: str) -> bool:
-    """False for what only numbers or heads a step."""
+    """Return False for a line that is only a step's number or heading."""
     return not _LABEL.fullmatch(line)
 
 
 def unnumbered(steps: Sequence[str]) -> tuple[str, ...]:
-    """The steps without their numbers, if all have one and they count up from 1, or from 1 again."""
+    """Return the steps without their numbers, if all have one and they count up from 1, or from 1 again."""
     previous = 0
     for step in steps:
         match = NUMBERING.match(step)

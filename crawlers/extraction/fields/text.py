@@ -1,4 +1,4 @@
-"""Plain text from strings that hold entities, tags, escapes or garbled umlauts."""
+"""Makes plain text from strings that hold entities, tags, escapes or garbled umlauts."""
 
 import html
 import re
@@ -33,7 +33,7 @@ _STRAY_SPACE = re.compile(r" (?=[,)])|(?<=\() |(?<=\b[dl]['’]) ")
 
 
 def plain(text: str) -> str:
-    """The text without markup. A line break stays one, and a paragraph ends in a blank line."""
+    """Return the text without markup. A line break stays one, and a paragraph ends in a blank line."""
     if "\\" in text:
         text = _ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPED.get(m[2], m[2]), text)
     for _ in range(3):
@@ -46,9 +46,9 @@ def plain(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """One line with single spaces."""
+    """Return the text as one line with single spaces, without mojibake and invisible characters."""
     if not text.isascii():
-        text = _MOJIBAKE.sub(lambda found: _mended(found[0]), text)
+        text = _MOJIBAKE.sub(lambda found: _repaired(found[0]), text)
         if any(map(text.__contains__, _MODES)):
             text = _MODE.sub(lambda found: _MODES[found[0][-1]], text)
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
@@ -56,7 +56,7 @@ def tidy(text: str) -> str:
 
 
 def count_mojibake(text: str) -> int:
-    """How many letters were written as UTF-8 and read as Windows-1252."""
+    """Count how many letters were written as UTF-8 and read as Windows-1252."""
     return len(_MOJIBAKE.findall(text)) if any(sign in text for sign in "ÂÃÅâ") else 0
 
 
@@ -69,13 +69,13 @@ def words(text: str) -> list[str]:
 
 
 def squashed(text: str) -> str:
-    """Only the letters and digits, to compare two spellings of one text."""
+    """Return only the letters and digits, to compare two spellings of one text."""
     return re.sub(r"[\W_]+", "", text.lower())
 
 
 @cache
-def _mended(mojibake: str) -> str:
-    """One character. Asked to judge a whole line, ftfy leaves `⅓ TL` and `Œufs` garbled."""
+def _repaired(mojibake: str) -> str:
+    """Repair one garbled character. Given a whole line, ftfy leaves `⅓ TL` and `Œufs` garbled."""
     import ftfy
 
     plan = [("apply", "fix_c1_controls"), ("encode", "sloppy-windows-1252"), ("decode", "utf-8")]

@@ -1,11 +1,11 @@
-"""A recipe's name as the page shows it."""
+"""Finds a recipe's name as the page shows it."""
 
 from rezeptwerk.crawlers.extraction.document import Document
 from rezeptwerk.crawlers.extraction.fields.text import one_line, squashed, words
 
 
 def shown_title(name: str, document: Document, *, trust_h1: bool) -> str:
-    """The markup's name, unless that is a title for search engines and an `h1` has the real one."""
+    """Return the markup's name, unless that is a title for search engines and an `h1` has the real one."""
     hint = name or one_line(document.meta("og:title") or document.root.findtext("head/title") or "")
     if not document.main_headings:
         return hint
@@ -19,5 +19,5 @@ def shown_title(name: str, document: Document, *, trust_h1: bool) -> str:
 
 
 def _shared_words(name: str, heading: str) -> int:
-    telling = {word for word in words(name) if len(word) > 3 and not word.startswith("rezept")}
-    return len(telling.intersection(words(heading)))
+    significant = {word for word in words(name) if len(word) > 3 and not word.startswith("rezept")}
+    return len(significant.intersection(words(heading)))

@@ -1,4 +1,4 @@
-"""Numbers, servings and durations, however a source spells them. What is unreadable is None."""
+"""Reads numbers, servings and durations, however a source spells them. What is unreadable is None."""
 
 import math
 import re
@@ -35,7 +35,7 @@ _MAX_CHARS = 200
 
 
 def parse_number(value: object) -> float | None:
-    """A value that is one number and nothing else: `4`, `4,5`, `4.5`, `1 1/2`, `1½`."""
+    """Read a value that is one number and nothing else: `4`, `4,5`, `4.5`, `1 1/2`, `1½`."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value) if 0 <= value < 1e15 else None
     text = _short_text(value)
@@ -50,7 +50,7 @@ def parse_number(value: object) -> float | None:
 
 
 def parse_count(value: object) -> int | None:
-    """A whole number, which may have thousands separators: `1.234`, `1'234`."""
+    """Read a whole number, which may have thousands separators: `1.234`, `1'234`."""
     if isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[.,'’ ]\d{3})+", value.strip()):
         value = re.sub(r"\D", "", value)
     number = parse_number(value)
@@ -58,7 +58,10 @@ def parse_count(value: object) -> int | None:
 
 
 def parse_servings(value: object) -> float | None:
-    """`4`, `Für 4 Personen`, `12 Stück`. Of a range the lower end; a weight or a tin's size is no count."""
+    """Read `4`, `Für 4 Personen` or `12 Stück`.
+
+    A range gives its lower end, and a weight or a tin's size None.
+    """
     if isinstance(value, list):
         items = [item for item in value if not isinstance(item, list)]
         # Some plugins state the number twice, once without its unit: `["500", "500 g"]`.
@@ -77,7 +80,7 @@ def parse_servings(value: object) -> float | None:
 
 
 def parse_minutes(value: object) -> float | None:
-    """`PT1H20M`, `1 Std. 20 Min.`, `1:20` or a bare number of minutes. Zero means that none is stated."""
+    """Read `PT1H20M`, `1 Std. 20 Min.`, `1:20` or a bare number of minutes. Zero gives None."""
     text = _short_text(value).lower()
     minutes = parse_number(value)
     if minutes is None:

@@ -1,1 +1,1 @@
-"""A page's structured data: JSON-LD, microdata and the state of its scripts."""
+"""Reads a page's structured data: JSON-LD, microdata and the state of its scripts."""

@@ -1,4 +1,4 @@
-"""JSON-LD that a script writes only in the browser, as Next.js and consent managers do."""
+"""Finds JSON-LD that a script writes only in the browser, as Next.js and consent managers do."""
 
 import json
 import re
@@ -21,7 +21,7 @@ def embedded_json(scripts: Iterable[str]) -> list[object]:
 
 
 def _unquoted(text: str) -> Iterator[str]:
-    """The text that states ingredients, out of the string literals that it is wrapped in."""
+    """Yield the text that states ingredients, unwrapped from any string literals around it."""
     if not (stated := _STATED_LIST.search(text)):
         return
     if stated[0].startswith('recipeIngredient"'):

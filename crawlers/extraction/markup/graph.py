@@ -1,4 +1,4 @@
-"""JSON-LD reduced to one spelling: plain lower-case keys, and references that resolve."""
+"""Normalises JSON-LD, so that keys are plain and in lower case, and references can be followed."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _NO_VALUE = re.compile(r"(?:\[object Object\],?)+|Array|null|undefined|None")
 
 @lru_cache(maxsize=1024)
 def term(name: str) -> str:
-    """`Recipe`, `schema:Recipe` and `https://schema.org/Recipe` are all `recipe`."""
+    """Normalise a name, so that `Recipe`, `schema:Recipe` and `https://schema.org/Recipe` become `recipe`."""
     return _PREFIX.sub("", name.strip().rstrip("/")).lower().replace("_", "")
 
 
@@ -45,7 +45,7 @@ class Graph:
         self.root = self._read(document, 0)
 
     def items(self, value: object, seen: set[int] | None = None) -> Iterator[object]:
-        """The single values in a value, with lists flattened and references followed.
+        """Yield the single values in a value, with lists flattened and references followed.
 
         A node in `seen` is left out and any other is added, which ends cycles.
         """
@@ -66,7 +66,7 @@ class Graph:
             yield value
 
     def resolved(self, value: object, seen: set[int] | None = None, depth: int = 0) -> object:
-        """The value as plain JSON, with references followed."""
+        """Return the value as plain JSON, with references followed."""
         seen = set() if seen is None else seen
         if depth > MAX_DEPTH:
             return None
@@ -87,11 +87,11 @@ class Graph:
         return {"@type": None} | {key: self.resolved(item, seen, depth + 1) for key, item in members.items()}
 
     def first(self, node: Node, *keys: str) -> object:
-        """The value of the first key that has one."""
+        """Return the value of the first key that has one."""
         return next((node[key] for key in keys if node.get(key)), None)
 
     def texts(self, value: object, keys: tuple[str, ...] = ("name", "text", "value")) -> list[str]:
-        """The values as lines of text; of a node, its name."""
+        """Return the values as lines of text. A node gives its name."""
         found = (
             inner
             for item in self.items(value)
@@ -103,7 +103,7 @@ class Graph:
         return next(iter(self.texts(value)), "")
 
     def _defined(self, identifier: str) -> Object | None:
-        """A reference and its node may differ in whether the page's URL precedes the `#`."""
+        """Look a node up by its id, with or without the page's URL before the `#`."""
         return self._by_id.get(identifier) or self._by_id.get(_fragment(identifier))
 
     def _read(self, value: object, depth: int) -> object:
@@ -151,7 +151,7 @@ def _fragment(identifier: str) -> str:
 
 
 def _german_only(values: list[object]) -> list[object]:
-    """Of values in several languages, the German ones."""
+    """Keep only the German values, if there are values in several languages."""
     german = [
         item for item in values if isinstance(item, dict) and str(item.get("@language")).startswith("de")
     ]

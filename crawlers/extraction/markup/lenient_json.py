@@ -39,11 +39,11 @@ _PLACEHOLDER = re.compile(r'"Q(\d+)"')
 
 
 class BrokenJsonError(ValueError):
-    """The message completes the sentence "The JSON ..."."""
+    """The JSON cannot be read. The message completes the sentence "The JSON ..."."""
 
 
 def read_json(text: str) -> list[object]:
-    """Every object and array in the text, whatever stands around them."""
+    """Return every object and array in the text, whatever stands around them."""
     with suppress(ValueError, RecursionError):
         value = _DECODER.decode(text)
         if isinstance(value, str):
@@ -118,13 +118,13 @@ def _ends_in_list(masked: str) -> bool:
 
 
 def _as_string(content: str) -> str:
-    """A JSON string. An invalid escape loses its backslash."""
+    """Quote the content as a JSON string. An invalid escape loses its backslash."""
     escaped = _TO_ESCAPE.sub(lambda m: m[1] or ("\\u00" if m[2] else '\\"' if m[3] else ""), content)
     return f'"{escaped}"'
 
 
 def _whole_recipes(value: object, *, is_cut: bool) -> Iterator[object]:
-    """The objects whose ingredients and steps were read to their end. A later fault spares them."""
+    """Yield the objects whose ingredients and steps were read to their end before the text broke off."""
     if not isinstance(value, dict | list):
         return
     items = list(value.items() if isinstance(value, dict) else enumerate(value))
@@ -137,7 +137,7 @@ def _whole_recipes(value: object, *, is_cut: bool) -> Iterator[object]:
 
 
 def _as_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """Some templates repeat the key for each ingredient or step, of which JSON would keep the last."""
+    """Build an object, keeping all values of a key that a template repeats for each ingredient or step."""
     members = dict(pairs)
     if len(members) < len(pairs):
         for key in members.keys() & _REPEATABLE:

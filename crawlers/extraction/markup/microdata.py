@@ -1,4 +1,4 @@
-"""Microdata and RDFa as the objects that JSON-LD would give."""
+"""Converts microdata and RDFa to the objects that JSON-LD would give."""
 
 import html
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _properties(scope: Element) -> Iterator[Element]:
 
 
 def _repeats_inside(element: Element, names: list[str]) -> bool:
-    """A list and its items may both carry the property, which must count once."""
+    """Return whether a list and its items both carry the property, which must count only once."""
     inside = (
         name for child in element.iterdescendants("*") for name in _terms(child, "itemprop", "property")
     )
@@ -85,7 +85,8 @@ def _value(element: Element, name: str, depth: int) -> object:
 
 
 def _link(element: Element) -> str | None:
-    """A lazily loaded image has its address in a data attribute, and a stand-in in `src`."""
+    """Return an element's URL. A lazily loaded image has it in a data attribute, and a placeholder in
+    `src`."""
     for holder in (element, *element.iter("img")):
         for attribute in ("data-src", "data-lazy-src", "data-original", "src", "href"):
             if (link := holder.get(attribute)) and not link.startswith("data:"):

@@ -1,4 +1,4 @@
-"""The state of a Nuxt page: one array, in which objects and lists hold the indexes of their values."""
+"""Reads the state of a Nuxt page: one array, in which objects and lists hold the indexes of their values."""
 
 
 class NuxtState:
@@ -6,7 +6,10 @@ class NuxtState:
         self._values: list[object] = next((value for value in scripts if isinstance(value, list)), [])
 
     def of_recipe(self, key: str) -> list[object]:
-        """What the page's own recipe has under the key. Teasers have the same keys, but no ingredients."""
+        """Return what the page's own recipe has under the key.
+
+        Teasers have the same keys, but no ingredients.
+        """
         recipes = (value for value in self._values if isinstance(value, dict) and "ingredientGroups" in value)
         return [self.member(recipe, key) for recipe in recipes]
 

@@ -1,4 +1,4 @@
-"""Recipes in schema.org data, whether it came as JSON-LD or as microdata."""
+"""Reads recipes in schema.org data, whether it came as JSON-LD or as microdata."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ PROPERTIES_READ = frozenset(
 
 @dataclass(frozen=True)
 class Markup:
-    """A recipe as its markup states it, with what is needed to hold it against the page."""
+    """A recipe as its markup states it, with the authors and flags that extraction needs besides."""
 
     recipe: ExtractedRecipe
     authors: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class Markup:
 
 
 def recipes_in(document: object, base_url: str = "") -> list[ExtractedRecipe]:
-    """Every recipe in parsed schema.org JSON, complete or not."""
+    """Return every recipe in parsed schema.org JSON, complete or not."""
     return [
         replace(
             markup.recipe,
@@ -69,7 +69,7 @@ def read_markup(document: object, base_url: str) -> list[Markup]:
 
 
 def language_code(tag: str) -> str | None:
-    """`de-CH` and `de_DE` are `de`."""
+    """Return a tag's two-letter language, such as `de` for `de-CH` and `de_DE`."""
     match = re.match(r"\s*([A-Za-z]{2})(?:[-_]|\s*$)", tag)
     return match[1].lower() if match else None
 
@@ -79,7 +79,7 @@ def _is_recipe(node: Object) -> bool:
 
 
 def _outer_nodes(value: object) -> Iterator[Object]:
-    """Every node but those inside a recipe, where another recipe is only mentioned."""
+    """Yield every node but those inside a recipe, where another recipe is only mentioned."""
     if isinstance(value, Object):
         yield value
         value = [] if _is_recipe(value) else list(value.values())
@@ -89,7 +89,7 @@ def _outer_nodes(value: object) -> Iterator[Object]:
 
 
 def _with_swallowed(node: Object) -> Object:
-    """Where a brace is forgotten, the author or the rating swallows the rest of the recipe."""
+    """Move the recipe's properties back out of its author or rating, where a forgotten brace has put them."""
     for inner in list(node.values()) if not node.keys() & set(_INGREDIENTS) else ():
         if isinstance(inner, Object) and inner.get("recipeingredient") and not is_a(inner, "recipe"):
             node.update(
@@ -99,7 +99,7 @@ def _with_swallowed(node: Object) -> Object:
 
 
 def _merged(nodes: Iterator[Object]) -> list[Object]:
-    """Nodes with one id and no two names describe one recipe. Bare references are dropped."""
+    """Merge the nodes that share an id, unless their names differ, and drop bare references."""
     recipes: list[Object] = []
     by_id: dict[str, Object] = {}
     for node in nodes:

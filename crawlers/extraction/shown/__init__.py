@@ -1,1 +1,1 @@
-"""What a page shows to its reader: its lines, and which of them are ingredients and steps."""
+"""Reads the visible text of a page, and finds the ingredients and steps among its lines."""

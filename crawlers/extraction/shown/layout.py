@@ -1,4 +1,4 @@
-"""The lines of text that a reader sees in an element."""
+"""Flattens HTML into the lines of text that a reader sees."""
 
 import re
 from collections.abc import Iterator
@@ -80,7 +80,7 @@ class Line(NamedTuple):
 
 
 def flatten(element: Element) -> str:
-    """The element's text, with marks where its layout breaks lines."""
+    """Return the element's text, with marks where its layout breaks lines."""
     return _BREAKS_IN_BOLD.sub(r"\2\1\4\3", str(_FLATTEN(element)))
 
 
@@ -103,7 +103,10 @@ def lines_in(flat: str, start: int = 0) -> Iterator[Line]:
 
 
 def lines_from(flat: str, text: str) -> Iterator[Iterator[Line]]:
-    """The lines from each place that shows the text's first words. The whole page would be slow to read."""
+    """Yield the lines from each place that shows the text's first words.
+
+    The whole page would be slow to read.
+    """
     opening = re.findall(r"[^\W\d_]+", text[:200])[:3]
     for found in islice(re.finditer(r"[\W\d]*+".join(opening), flat), _MAX_PLACES if opening else 0):
         start = flat.rfind(BREAK, 0, found.start()) + 1

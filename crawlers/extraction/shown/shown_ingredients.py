@@ -1,4 +1,4 @@
-"""Where a page shows its ingredients, and where they end."""
+"""Finds where a page shows its ingredients, and where they end."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,13 +47,13 @@ _MAX_WORDS = 16
 
 @lru_cache(maxsize=1)
 def lists_in(flat: str) -> list[list[Line]]:
-    """The lines from each place where an ingredient list may start."""
+    """Return the lines from each place where an ingredient list may start."""
     starts = islice(_LIST_START.finditer(flat), _MAX_STARTS)
     return [list(islice(with_amounts(lines_in(flat, start.start())), MAX_LINES)) for start in starts]
 
 
 def rows_among(lines: Iterable[Line]) -> list[GroupedLine]:
-    """The rows of an element that holds nothing but the list."""
+    """Return the rows of an element that holds nothing but the list."""
     rows, group = [], None
     for line in with_amounts(lines):
         if is_title(line):
@@ -67,7 +67,7 @@ def rows_among(lines: Iterable[Line]) -> list[GroupedLine]:
 
 
 def rows_under_heading(flat: str) -> list[GroupedLine]:
-    """For a page whose markup has no ingredients: the list below `Zutaten`, if it has amounts."""
+    """Return the list below a heading such as `Zutaten`, if it has amounts."""
     for heading, *lines in filter(None, lists_in(flat)):
         if heading.heading or heading.bold or (not heading.item and _BARE_HEADING.fullmatch(heading.text)):
             rows = rows_among([heading._replace(heading=True), *_first_list(lines)])
@@ -77,7 +77,7 @@ def rows_under_heading(flat: str) -> list[GroupedLine]:
 
 
 def rest_of_list(last: Line, lines: Sequence[Line]) -> list[Line]:
-    """The lines that go on with the list of this row: its further rows, and groups of such rows."""
+    """Return the lines that continue this row's list: its further rows, and groups of such rows."""
     rest: list[Line] = []
     shared, is_new_group = last.depth, False
     for line, following in zip(lines, [*lines[1:], Line("")], strict=False):
@@ -99,7 +99,7 @@ def rest_of_list(last: Line, lines: Sequence[Line]) -> list[Line]:
 
 
 def is_row_like(line: Line, row: Line) -> bool:
-    """Whether the line is laid out like the row, and may name a food."""
+    """Return whether the line is laid out like the row, and may name a food."""
     return (line.item, line.depth) == (row.item, row.depth) and _may_be_food(line)
 
 
@@ -146,7 +146,7 @@ def _before_repeats(rows: list[GroupedLine]) -> list[GroupedLine]:
 
 
 def _first_list(lines: Sequence[Line]) -> list[Line]:
-    """From the first item, or else from the first run of lines that has an amount."""
+    """Return the first list, which starts at the first item or at the first run of lines with an amount."""
     lines = list(takewhile(lambda line: not STEPS_HEADING.fullmatch(line.text), lines))
     foods = [place for place, line in enumerate(lines) if _may_be_food(line)]
     start = next(

@@ -1,4 +1,4 @@
-"""Where a page shows its steps, and where they end."""
+"""Finds where a page shows its steps, and where they end."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,32 +37,34 @@ _RUNNING_NUMBER = re.compile(r"(\d{1,2}) ?(?=[A-ZÄÖÜ])")
 
 
 def steps_among(lines: Iterable[Line]) -> list[str]:
-    """The steps in an element that holds nothing else: up to its tips, without headings and lone numbers."""
+    """Return the steps in an element that holds nothing else: up to its tips, without headings and lone
+    numbers.
+    """
     return [line.text for line in _before_tips(lines) if not _is_label(line)]
 
 
 def heads_steps(line: Line) -> bool:
-    """A plain line is a heading only if it says no more: `Zubereitung: 20 Minuten` is none."""
+    """Return whether the line is the heading of the steps. `Zubereitung: 20 Minuten` is not."""
     is_bare = not line.item and not re.search(r"[\d.]|: \w+ \w+ \w", line.text)
     return bool((line.heading or line.bold or is_bare) and STEPS_HEADING.fullmatch(line.text))
 
 
 def steps_under_heading(lines: Sequence[Line]) -> list[str]:
-    """The list or the sentences below `Zubereitung`."""
+    """Return the list or the sentences below `Zubereitung`."""
     starts = [place for place, line in enumerate(lines) if heads_steps(line)]
     # A plain line may also be the label of a tab, so real headings go first.
     starts.sort(key=lambda place: not (lines[place].heading or lines[place].bold))
-    return next(filter(None, (_method(lines[start + 1 : start + MAX_LINES]) for start in starts)), [])
+    return next(filter(None, (_steps_in_box(lines[start + 1 : start + MAX_LINES]) for start in starts)), [])
 
 
 def steps_without_heading(lines: Sequence[Line], ingredients: Sequence[str]) -> list[str]:
-    """The text from the first command among the lines, if it names two of the ingredients."""
+    """Return the text from the first command among the lines, if it names two of the ingredients."""
     foods = {word[:5].lower() for line in ingredients for word in re.findall(r"[A-ZÄÖÜ][a-zäöüß]{2,}", line)}
     for place, line in enumerate(lines[:MAX_LINES]):
         if line.heading and _COMMENTS.match(line.text):
             break
         if _is_command(line) and _SENTENCE_END.search(line.text):
-            steps = _method(
+            steps = _steps_in_box(
                 [line._replace(shared_depth=line.depth - 1), *lines[place + 1 : place + MAX_LINES]]
             )
             if len(foods.intersection(word[:5] for step in steps for word in words(step))) >= min(
@@ -91,13 +93,16 @@ def numbered_steps(lines: Sequence[Line]) -> list[str]:
 
 
 def further_steps(last: Line, box: int, lines: Iterable[Line]) -> list[str]:
-    """The steps that follow a known one. `box` is the depth of the list or box that holds the known ones."""
+    """Return the steps that follow a known one.
+
+    `box` is the depth of the list or box that holds the known ones.
+    """
     steps, is_certain, label = [], False, ""
     shared = last.depth
     for line in _before_tips(lines):
         shared = min(shared, line.shared_depth)
         if _is_label(line):
-            if line.heading and not _is_part_of_method(line):
+            if line.heading and not _is_within_steps(line):
                 break
             label = line.text
             continue
@@ -115,7 +120,7 @@ def further_steps(last: Line, box: int, lines: Iterable[Line]) -> list[str]:
 
 
 def whole_items(lines: Iterable[Line]) -> Iterator[Line]:
-    """A list item is one step, even if it has a heading or several paragraphs."""
+    """Join each list item into one line, even if it has a heading or several paragraphs."""
     item = None
     for line in lines:
         if item and not (line.item or line.heading) and line.shared_depth >= item.depth:
@@ -139,17 +144,17 @@ def _under_number(lines: Sequence[Line]) -> list[Line]:
     return [text[0], *further]
 
 
-def _method(lines: Iterable[Line]) -> list[str]:
-    """The steps that share a list or a box. Just outside it, only a command is one."""
+def _steps_in_box(lines: Iterable[Line]) -> list[str]:
+    """Return the steps that share a list or a box. Just outside it, only an instruction counts as a step."""
     steps: list[str] = []
     first, box, shared, is_numbered = None, 0, MAX_LINES, False
     for line in _before_tips(whole_items(lines)):
         shared = min(shared, line.shared_depth)
         if _is_label(line):
-            if steps and (shared < box - 2 or (line.heading and not _is_part_of_method(line))):
+            if steps and (shared < box - 2 or (line.heading and not _is_within_steps(line))):
                 break
             is_numbered = _is_numbering(line.text)
-            first = None if _is_part_of_method(line) else first
+            first = None if _is_within_steps(line) else first
             continue
         if _is_aside(line) or not (is_numbered or _may_be_step(line)):
             continue
@@ -166,7 +171,7 @@ def _method(lines: Iterable[Line]) -> list[str]:
 
 
 def _without_running_numbers(steps: list[str]) -> list[str]:
-    """A number in a box of its own has no full stop, and often no space, before its step."""
+    """Strip running numbers that have no full stop, as numbers in a box of their own do."""
     numbers = [match for step in steps if (match := _RUNNING_NUMBER.match(step))]
     if len(steps) < 2 or [int(number[1]) for number in numbers] != list(range(1, len(steps) + 1)):
         return steps
@@ -182,7 +187,7 @@ def _is_label(line: Line) -> bool:
     return line.heading or is_title or not is_step(line.text)
 
 
-def _is_part_of_method(label: Line) -> bool:
+def _is_within_steps(label: Line) -> bool:
     is_named = label.text.startswith(("Für d", "Schritt")) or bool(NUMBERING.match(label.text))
     return is_named or label.item or not is_step(label.text)
 

@@ -1,1 +1,1 @@
-"""The embedded sample: synthetic recipes, drawn photos, and five portals on loopback to serve them."""
+"""Holds the embedded sample: synthetic recipes, drawn photos, and five portals on loopback to serve them."""

@@ -1,4 +1,4 @@
-"""What real portals hold besides good recipes, planted so that every cleaning stage has work to do."""
+"""Plants the flaws that real portals have, so that every cleaning stage has work to do."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ Edit = Callable[[SampleRecipe], SampleRecipe]
 
 
 def plant_oddities(recipes: Sequence[SampleRecipe]) -> list[SampleRecipe]:
-    """Some recipes are overwritten. They keep their portal and id."""
+    """Overwrite some recipes with flawed ones, which keep their portal and id."""
     planted = list(recipes)
     random = Random("oddities")
     untouched = [index for index, recipe in enumerate(recipes) if recipe.photos]

@@ -50,7 +50,7 @@ SHAPES: dict[str, tuple[list[Point], int]] = {
 
 
 def draw(photo: SamplePhoto) -> bytes:
-    """A JPEG file, unless the photo's fault says otherwise."""
+    """Return the photo as a JPEG file, or as a broken file if it is meant to have a fault."""
     if photo.fault == "no image":
         return f"Bild {photo.seed} ist gerade nicht abrufbar.\n".encode()
     picture = _plate(photo.foods, Random(photo.seed))

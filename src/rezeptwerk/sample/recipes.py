@@ -1,4 +1,4 @@
-"""The sample's recipes, derived from the dishes by a seeded generator."""
+"""Generates the sample's recipes from the dishes, with a fixed seed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,7 +29,7 @@ Selection = tuple[Food | None, ...]
 
 
 def sample_recipes() -> list[SampleRecipe]:
-    """The same recipes, in the same order, in every process."""
+    """Return the same recipes, in the same order, in every process."""
     return list(_generate())
 
 
@@ -45,7 +45,10 @@ def _generate() -> tuple[SampleRecipe, ...]:
 
 
 def _with_portal_id(recipe: SampleRecipe) -> SampleRecipe:
-    """DasKochrezept's URLs hold no number, so there the slug is the id."""
+    """Give the recipe its portal's kind of id.
+
+    DasKochrezept's URLs hold no number, so there it is the slug.
+    """
     return (
         replace(recipe, id=f"{recipe.slug.lower()}-{recipe.id}")
         if recipe.portal == "daskochrezept"
@@ -54,7 +57,8 @@ def _with_portal_id(recipe: SampleRecipe) -> SampleRecipe:
 
 
 def _selections(dish: Dish, random: Random) -> Iterator[Selection]:
-    """A food or none for each slot, each time as unlike the earlier selections as a few tries allow."""
+    """Choose a food or none for each slot, each time as unlike the earlier selections as a few tries
+    allow."""
     taken: list[Selection] = []
 
     def distance(selection: Selection) -> int:

@@ -1,4 +1,4 @@
-"""A recipe of the sample, as its portal shows it."""
+"""Defines a recipe of the sample, as its portal shows it."""
 
 import re
 import unicodedata

@@ -33,7 +33,9 @@ LAYOUTS = {
 
 @contextmanager
 def serve_sample() -> Iterator[dict[str, str]]:
-    """The base URL of each portal, for as long as the block lasts. A taken port is replaced by a free one."""
+    """Serve the portals while the block lasts, and yield each one's base URL. A port in use is replaced by a
+    free one.
+    """
     base_urls = {}
     with ExitStack() as stack:
         for port, (portal, build) in enumerate(LAYOUTS.items(), FIRST_PORT):
@@ -47,7 +49,7 @@ def serve_sample() -> Iterator[dict[str, str]]:
 
 
 class _Server(ThreadingTCPServer):
-    """Not `HTTPServer`, whose reverse lookup of the address can stall on an offline host."""
+    """A threaded server. `HTTPServer` would look its address up, which can stall on an offline host."""
 
     allow_reuse_address = True
     daemon_threads = True

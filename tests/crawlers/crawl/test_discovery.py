@@ -90,7 +90,7 @@ def test_another_site_needs_settings_only(home, portal):
 
 def test_a_redesign_stops_the_crawl_and_a_mended_site_is_read_again(home, portal):
     fill(portal, 200)
-    mended = dict(portal.answers)
+    working = dict(portal.answers)
     for number in range(200):
         portal.put(page_path(number), "<html><body><div id=app></div></body></html>")
 
@@ -100,7 +100,7 @@ def test_a_redesign_stops_the_crawl_and_a_mended_site_is_read_again(home, portal
         crawl(home, portal)
     assert fetches(home, portal)[page_path(199)]["status"] == "pending"
 
-    portal.answers = mended
+    portal.answers = working
     assert crawl(home, portal, max_photos=0).stored == 200
 
 

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from benchmarks.crawl_faults import measure
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from tests.crawlers.crawling import crawl, fetches, fill, recipes
+from tests.support.faulty_crawl import measure
 from tests.support.loopback_portal import Answer, page_path, photo, photo_path, redirect
 
 

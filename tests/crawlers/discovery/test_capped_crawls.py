@@ -59,7 +59,7 @@ def test_far_too_little_is_said_in_the_crawl_the_table_and_the_report(cli, home,
     assert "found 20 of the 200" in VerdictStore(home).report_file(version.id).read_text()
 
 
-def test_a_user_gives_a_portal_further_ways_in(home, portal, tmp_path):
+def test_a_user_gives_a_portal_further_places_to_find_recipes(home, portal, tmp_path):
     for number in range(5):
         portal.put(page_path(number), recipe_page(f"Suppe {number}", []))
     portal.put("/neu.rss", f"<rss><channel><item><link>{page_path(0)}</link></item></channel></rss>")
@@ -112,3 +112,23 @@ def test_a_crawl_that_release_0_1_0_began_goes_on(cli, home, tmp_path):
     )
     with CrawlState.open(home, "fooby") as state:
         assert state.database.execute("PRAGMA user_version").fetchone() == (STATE_FORMAT,)
+
+
+def test_a_portal_without_a_total_says_what_is_found_and_pending(home, portal, corpus):
+    portal.otherwise = CappedPortal(corpus, Behaviour(page_size=10, related=0, total="none"), 100).answer
+
+    assert crawl(home, portal, "chefkoch", limit=4).summary.endswith(
+        "at least 6 left for the next crawl; found 4 so far of an unknown total, 6 more known and pending"
+    )
+
+
+@pytest.mark.parametrize("case", ["index-entry-without-loc", "only-as-alternate"])
+def test_reported_sitemaps_give_their_recipes(shared, home, portal, case):
+    folder = shared / "data/failing/crawls" / case
+    for file in (folder / "site").rglob("*.*"):
+        portal.put(f"/{file.relative_to(folder / 'site')}".removesuffix("index.html"), file.read_bytes())
+
+    crawl(home, portal, "fooby")
+
+    titles = json.loads((folder / "expected.json").read_bytes())["titles"]
+    assert {recipe["title"] for recipe in recipes(home).values()} == set(titles)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks.extraction import DAMAGES, damaged, load_samples, mismatches, ours
+from tests.support.saved_pages import DAMAGES, damaged, load_samples, mismatches, ours
 
 
 @pytest.mark.parametrize(("group", "count"), [("portals", 13), ("other sites", 18), ("cases", 13)])
@@ -25,7 +25,7 @@ def test_a_page_of_teasers_is_no_recipe(shared, cli):
 
 
 @pytest.mark.parametrize(("damage", "least"), list(zip(DAMAGES, (24, 14, 19, 21), strict=True)))
-def test_the_page_mends_damaged_markup(shared, damage, least):
+def test_the_page_completes_damaged_markup(shared, damage, least):
     groups = load_samples(shared / "data")
     harmed = filter(
         None, (damaged(page, DAMAGES[damage]) for page in groups["portals"] + groups["other sites"])

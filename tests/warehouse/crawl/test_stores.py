@@ -63,7 +63,7 @@ def test_pages_are_found_across_files_and_a_lost_state_costs_no_file(home, state
 def test_status_rows_can_be_read_during_a_crawl(home, state):
     queue = CrawlQueue(state, SITE)
     queue.add_mapped([("1", f"{SITE}/1", "2026-01-01")])
-    queue.settle(Fetch("photo", f"{SITE}/1.jpg", f"{SITE}/1.jpg", "gone", 404))
+    queue.save_outcome(Fetch("photo", f"{SITE}/1.jpg", f"{SITE}/1.jpg", "gone", 404))
     state.commit()
     queue.add_mapped([("2", f"{SITE}/2", None)])
 
@@ -105,9 +105,11 @@ def test_pages_of_another_address_are_left_alone_unless_the_site_moved(state):
 def test_an_unlisted_page_is_checked_unless_its_sitemap_is_out_of_order(state, sitemap_status, due):
     queue = CrawlQueue(state, SITE)
     queue.add_mapped([("1", f"{SITE}/1", "2026-01-01")])
-    queue.settle(Fetch("page", "1", f"{SITE}/1", "ok"))
+    queue.save_outcome(Fetch("page", "1", f"{SITE}/1", "ok"))
     queue.end_round()
-    queue.settle(Fetch("sitemap", f"{SITE}/s.xml", f"{SITE}/s.xml", sitemap_status, sha256="read before"))
+    queue.save_outcome(
+        Fetch("sitemap", f"{SITE}/s.xml", f"{SITE}/s.xml", sitemap_status, sha256="read before")
+    )
 
     queue.add_unlisted(only_mapped=True)
 

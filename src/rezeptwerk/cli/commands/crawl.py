@@ -1,4 +1,4 @@
-"""`rezeptwerk crawl`."""
+"""Defines the command `rezeptwerk crawl`."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ class CrawlCommand(click.Command):
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most N recipe pages a portal.")
 @click.option("--base-url", metavar="URL", help="Crawl this address in place of the portal's own.")
 @click.option("--retry-failed", is_flag=True, help="Fetch only what failed before.")
-@click.option("--check", is_flag=True, help="Try each way in and a few pages, and store nothing.")
+@click.option("--check", is_flag=True, help="Try each discovery method and a few pages; store nothing.")
 @click.option("--replay", is_flag=True, help="Extract the archived pages again, without a request.")
 @click.pass_obj
 def crawl(
@@ -56,6 +56,7 @@ def crawl(
     from rezeptwerk.crawlers.crawl.launch import start_crawl
     from rezeptwerk.crawlers.crawl.probe import start_check
     from rezeptwerk.crawlers.politeness.site import Site
+    from rezeptwerk.pipeline.migrations import migrate
     from rezeptwerk.pipeline.search_words import search_words
 
     if retry_failed + check + replay > 1:
@@ -71,6 +72,7 @@ def crawl(
     if check:
         return _run([start_check(context.home, portal, settings, limit, words) for portal in chosen])
     context.home.prepare_for_real_data()
+    migrate(context.home)
     mode: Mode = "replay" if replay else "retry_failed" if retry_failed else "crawl"
     jobs = [
         CrawlJob(home=context.home.root, portal=p, settings=settings, mode=mode, limit=limit, words=words)
@@ -80,7 +82,10 @@ def crawl(
 
 
 def _choose(context: Context, named: Sequence[str], settings: "CrawlSettings", replay: bool) -> list[str]:
-    """The portals to work on. One that was not named is skipped, visibly, if it cannot be."""
+    """Return the portals to crawl.
+
+    One that cannot be crawled is skipped with a warning, unless the user named it.
+    """
     from rezeptwerk.crawlers.crawl.launch import PermissionNeeded, require_permission
     from rezeptwerk.crawlers.portals.registry import configured_portals
     from rezeptwerk.warehouse.crawl.state import crawl_folder
@@ -104,7 +109,7 @@ def _choose(context: Context, named: Sequence[str], settings: "CrawlSettings", r
 
 
 def _run(crawls: Sequence["Started"]) -> None:
-    """One portal's failure does not stop the others."""
+    """Run the crawls side by side and print their reports. One portal's failure does not stop the others."""
     from rezeptwerk.crawlers.crawl.probe import CheckReport
 
     errors = []

@@ -1,4 +1,4 @@
-"""`extract`: the recipe on a saved page."""
+"""Defines the command `rezeptwerk extract`, which prints the recipe on a saved page."""
 
 import json
 import re

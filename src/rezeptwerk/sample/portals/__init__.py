@@ -1,1 +1,2 @@
-"""One module a portal: its URLs, listings or sitemaps, and recipe pages with their traps."""
+"""Imitates the portals, one module each: their URLs, listings or sitemaps, and recipe pages with their
+traps."""

@@ -1,4 +1,4 @@
-"""Betty Bossi's layout: a sitemap a language, Next.js state, and HTML in which every amount is NaN."""
+"""Imitates Betty Bossi: a sitemap for each language, Next.js state, and HTML in which every amount is NaN."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Chefkoch's layout: capped listings and a search, Nuxt state, and JSON-LD without groups."""
+"""Imitates Chefkoch: capped listings and a search, Nuxt state, and JSON-LD without groups."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ def _path(recipe: SampleRecipe) -> str:
 
 
 def _listing(recipes: Sequence[SampleRecipe], target: str) -> ServedPage | None:
-    """Its pager has no links, and past the end it gives 404. The total counts a paid recipe."""
+    """Render a listing whose pager has no links, and whose total counts a paid recipe.
+
+    Past the end it gives 404.
+    """
     if not (asked := re.fullmatch(r"/rs/s(\d{1,9})(o6)?/(?:([^/]+)/)?Rezepte\.html", target)):
         return None
     number, words = int(asked[1]), unquote_plus(asked[3] or "")

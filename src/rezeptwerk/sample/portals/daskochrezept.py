@@ -1,4 +1,4 @@
-"""DasKochrezept's layout: an empty search for a list, slugs for ids, and crops of one photo."""
+"""Imitates DasKochrezept: an empty search as its list, slugs as ids, and several crops of one photo."""
 
 import re
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def _path(recipe: SampleRecipe) -> str:
 
 
 def _search(recipes: Sequence[SampleRecipe], target: str) -> ServedPage | None:
-    """Its pages count from 0. Without a result it shows suggestions."""
+    """Render a page of search results, counted from 0. Without a result it shows suggestions."""
     if not (asked := re.fullmatch(r"/suche\?search=([^&]*)(?:&page=(\d{1,9}))?", target)):
         return None
     hits, number = listings.search(recipes, unquote_plus(asked[1])), int(asked[2] or 0)

@@ -1,4 +1,4 @@
-"""Fooby's layout: one sitemap of all languages, lossy JSON-LD, and the full lines only in the HTML."""
+"""Imitates Fooby: one sitemap of all languages, lossy JSON-LD, and the full lines only in the HTML."""
 
 from collections.abc import Sequence
 from html import escape

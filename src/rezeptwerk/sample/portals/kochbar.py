@@ -1,4 +1,4 @@
-"""Kochbar's layout: capped listings with masked links, Nuxt state, and the name before the amount."""
+"""Imitates Kochbar: capped listings with masked links, Nuxt state, and the name before the amount."""
 
 import re
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def _category_path(recipe: SampleRecipe) -> str:
 
 
 def _listing(recipes: Sequence[SampleRecipe], target: str) -> ServedPage | None:
-    """It states no total. As on many sites, a page number past the end gives the first page again."""
+    """Render a listing that states no total. A page number past the end gives the first page again."""
     asked = re.fullmatch(r"([^?]+)(?:\?page=(\d{1,9}))?", target)
     hits = [recipe for recipe in recipes if asked and asked[1] in (LISTING, _category_path(recipe))]
     if asked and not hits and (topic := re.fullmatch(r"/rezepte/(\w+)\.html", asked[1])):

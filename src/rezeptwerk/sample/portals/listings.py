@@ -1,4 +1,4 @@
-"""Listings as awkward as the real ones: they end after a few pages, so no single one shows all recipes."""
+"""Builds listings that end after a few pages, like the real ones, so that no single one shows all recipes."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ def pages_of(recipes: Sequence[SampleRecipe], max_pages: int = MAX_PAGES) -> lis
 
 
 def search(recipes: Sequence[SampleRecipe], words: str) -> list[SampleRecipe]:
-    """The recipes that have all the words, whole, in their title or ingredients."""
+    """Return the recipes that have all the words, whole, in their title or ingredients."""
     wanted = set(words.lower().split())
     return [
         recipe

@@ -1,4 +1,4 @@
-"""What the layouts share.
+"""Holds the pieces of HTML and XML that the imitated portals share.
 
 A page's links and photos are relative, so that the page and its ETag are the same on any port.
 Only robots.txt and sitemaps, which need full URLs, hold the address.
@@ -48,13 +48,13 @@ def html_page(title: str, path: str, body: str, *, head: str = "", language: str
 
 
 def text_page(title: str, path: str, links: Iterable[str] = (), *, language: str = "de") -> ServedPage:
-    """A page without a recipe."""
+    """Render a page without a recipe."""
     body = tag("h1", title) + "".join(tag("a", link, href=link) for link in links)
     return html_page(title, path, body, language=language)
 
 
 def tag(name: str, text: str, css: str | None = None, **attributes: str) -> str:
-    """An element around plain text."""
+    """Render an element around plain text."""
     written = "".join(
         f' {key}="{escape(value)}"' for key, value in {"class": css, **attributes}.items() if value
     )
@@ -76,7 +76,7 @@ def script(data: Any, attributes: str = 'type="application/ld+json"') -> str:
 
 
 def nuxt_state(data: Any) -> str:
-    """Nuxt's flat array, in which lists and objects hold the indexes of their values."""
+    """Render Nuxt's flat array, in which lists and objects hold the indexes of their values."""
     flat: list[Any] = []
 
     def add(value: Any) -> int:
@@ -94,7 +94,7 @@ def nuxt_state(data: Any) -> str:
 
 
 def schema_recipe(recipe: SampleRecipe, path: str, **own: Any) -> dict[str, Any]:
-    """A schema.org Recipe. A portal's own properties replace the usual ones, and None removes one."""
+    """Build a schema.org Recipe. A portal's own properties replace the usual ones, and None removes one."""
     usual = {
         "@context": "https://schema.org",
         "@type": "Recipe",
@@ -123,7 +123,7 @@ def robots(*disallowed: str, sitemap: str | None = None) -> ServedPage:
 
 
 def sitemap(base_url: str, changes: Mapping[str, str | None], *, index: bool = False) -> ServedPage:
-    """Lists paths, each with the day of its last change if that is known."""
+    """Render a sitemap of these paths, each with the day of its last change if that is known."""
     root, entry = ("sitemapindex", "sitemap") if index else ("urlset", "url")
     entries = "".join(
         f"<{entry}>{tag('loc', base_url + path)}{tag('lastmod', day) if day else ''}</{entry}>\n"

@@ -69,7 +69,7 @@ def test_text_is_decoded(name):
 
 @pytest.mark.parametrize("read_as", ["latin-1", "cp1252"])
 @pytest.mark.parametrize("name", ["⅓ Hahn", "Œufs", "Öl – süß", "Pâté à la crème"])
-def test_mojibake_is_mended(name, read_as):
+def test_mojibake_is_repaired(name, read_as):
     assert read(soup(name=name.encode().decode(read_as))).title == name
 
 

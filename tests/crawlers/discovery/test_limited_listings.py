@@ -7,30 +7,26 @@ import re
 from itertools import pairwise
 
 from tests.crawlers.crawling import crawl, recipes
-from tests.crawlers.discovery.conftest import corpus  # noqa: F401
 from tests.support.capped_portal import Behaviour, CappedPortal
 from tests.support.loopback_portal import ListingLimit
 
 GAP = 0.3
 
 
-def test_the_crawl_slows_its_listings_reads_recipes_between_them_and_remembers(cli, home, portal, corpus):  # noqa: F811
-    capped = CappedPortal(corpus, Behaviour(page_size=42, max_pages=10, related=2), 600)
+def test_the_crawl_slows_its_listings_and_reads_recipes_between_them(home, portal, corpus):
+    capped = CappedPortal(corpus, Behaviour(page_size=42, max_pages=9, related=6), 400)
     portal.otherwise, portal.refuses = capped.answer, ListingLimit("/rs/", GAP, block=0.3)
 
     report = crawl(home, portal, "chefkoch", max_photos=0)
 
-    assert len(recipes(home)) >= 0.98 * 600
+    assert len(recipes(home)) >= 0.98 * 400
     assert (report.failed, report.warning) == (0, None)
-    assert len(portal.asked(status=429)) < 0.01 * len(portal.log)
-    # A second listing proves that the pace was tested, however slow the machine.
-    assert len(portal.asked("/rs/", 200)) > 20
-    if portal.asked(status=429):
-        before_the_end = portal.asked()[: portal.asked().index("/rs/s9o6/Rezepte.html")]
-        assert any(re.match(r"/rezepte/\d", path) for path in before_the_end)
+    assert 0 < len(portal.asked(status=429)) < 0.01 * len(portal.log)
+    asked = portal.asked()
+    assert any(re.match(r"/rezepte/\d", path) for path in asked[: asked.index("/rs/s8o6/Rezepte.html")])
 
 
-def test_a_refusal_slows_the_next_crawl_s_listings_and_the_check_s_estimate(cli, home, portal, corpus):  # noqa: F811
+def test_a_refusal_slows_the_next_crawl_s_listings_and_the_check_s_estimate(cli, home, portal, corpus):
     capped = CappedPortal(corpus, Behaviour(page_size=10, max_pages=2, related=0), 1200)
     portal.otherwise = capped.answer
     portal.refuses = lambda path: path.startswith("/rs/") and not portal.asked(status=429)

@@ -1,4 +1,4 @@
-"""The markup's ingredients, held against the list that the page shows."""
+"""Completes the markup's ingredients from the list that the page shows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ _SHOP = re.compile(r"€|\b(?:CHF|EUR)\b|\bArt(?:\.|ikel)\W*N|kaufen\b|warenkorb
 
 
 def as_shown(ingredients: Sequence[GroupedLine], document: Document) -> Sequence[GroupedLine]:
-    """The page's order and groups, its amounts if the markup has none, and its rows if it has more.
+    """Apply the page's order and groups, its amounts if the markup has none, and its rows if it has more.
 
     The markup stands unless the page's list has a row for each of its lines.
     """
@@ -48,7 +48,7 @@ def as_shown(ingredients: Sequence[GroupedLine], document: Document) -> Sequence
 
 
 def _unheaded_lists(ingredients: Sequence[GroupedLine], document: Document) -> Iterator[list[Line]]:
-    """Lists that no heading announces, but that start with the first stated line."""
+    """Yield lists that no heading announces, but that start with the first stated line."""
     first = squashed(ingredients[0].line)
     for lines in map(with_amounts, lines_from(document.flat, ingredients[0].line)):
         if (line := next(lines, None)) and not line.heading and squashed(line.text).startswith(first):
@@ -56,7 +56,7 @@ def _unheaded_lists(ingredients: Sequence[GroupedLine], document: Document) -> I
 
 
 def _rejoined(ingredients: Sequence[GroupedLine], lines: list[Line]) -> list[GroupedLine]:
-    """Stated lines that are one row on the page, split at its commas, become that row again."""
+    """Join the stated lines that are one row on the page, and were split at its commas."""
     rows = {squashed(line.text): line.text for line in lines if "," in line.text}
     keys = [squashed(row.line) for row in ingredients]
     whole, start = [], 0
@@ -102,7 +102,8 @@ def _without_product_cards(places: list[int], lines: list[Line]) -> list[Line]:
 
 
 def _longer_list(places: list[int], lines: list[Line]) -> list[GroupedLine]:
-    """All rows of the list in which the stated lines have these places, if the markup left some out."""
+    """Return all rows of the list in which the stated lines have these places, if the markup left some
+    out."""
     first, last = places[0], places[-1]
 
     def is_left_out(line: Line) -> bool:
@@ -129,8 +130,11 @@ def _longer_list(places: list[int], lines: list[Line]) -> list[GroupedLine]:
 def _paired(
     ingredients: Sequence[GroupedLine], lines: list[Line]
 ) -> dict[int, tuple[GroupedLine, GroupedLine]]:
-    """Each stated line with its row on the page, by that row's place. Empty unless all have one."""
-    waiting = {index: (row.line, _telling_words(row.line)) for index, row in enumerate(ingredients)}
+    """Match each stated line to its row on the page, keyed by the row's position.
+
+    The result is empty unless all lines match.
+    """
+    waiting = {index: (row.line, _significant_words(row.line)) for index, row in enumerate(ingredients)}
     pairs: dict[int, tuple[GroupedLine, GroupedLine]] = {}
     order = []
     group, skipped = None, False
@@ -150,13 +154,17 @@ def _paired(
     return {} if waiting or (skipped and order != sorted(order)) else pairs
 
 
-def _telling_words(line: str) -> set[str]:
-    """Without `g` and `dl`, which change when a page scales its amounts."""
+def _significant_words(line: str) -> set[str]:
+    """Return a line's words without units such as `g` and `dl`, which change when a page scales its
+    amounts."""
     return {word for word in words(line) if len(word) > 2} or set(words(line))
 
 
 def _best_match(waiting: dict[int, tuple[str, set[str]]], text: str) -> int | None:
-    """The stated line with most words, all of them in the row; of equals the one with the row's amount."""
+    """Find the longest stated line whose words are all in the row.
+
+    In a tie, prefer the one with the row's amount.
+    """
     shown = words(text)
     forms = {word[:end] for word in shown for end in (None, -1, -2)}
     scores = {

@@ -1,4 +1,4 @@
-"""The markup's steps, held against those that the page shows."""
+"""Completes the markup's steps from those that the page shows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,9 +17,9 @@ _MAX_COVERS = 200
 
 
 def completed(steps: tuple[str, ...], document: Document) -> tuple[str, ...]:
-    """The page's steps, where the markup has only their start."""
+    """Return the page's steps, where the markup has only their start."""
     for lines in lines_from(document.flat, steps[0]) if steps else ():
-        if shown := _beyond(steps, whole_items(islice(lines, MAX_LINES))):
+        if shown := _longer_steps(steps, whole_items(islice(lines, MAX_LINES))):
             return tuple(shown)
     return steps
 
@@ -37,17 +37,17 @@ def as_shown(steps: Sequence[str], document: Document) -> tuple[str, ...]:
     )
 
 
-def _beyond(steps: Sequence[str], lines: Iterator[Line]) -> list[str]:
-    """The lines that spell the steps, and go on. Empty if they do not, or end where the steps do."""
+def _longer_steps(steps: Sequence[str], lines: Iterator[Line]) -> list[str]:
+    """Return the page's steps if they start with the stated ones and go on, and otherwise nothing."""
     rest = squashed("".join(steps))
-    is_torn = not steps[-1].endswith((".", "!", ")")) or steps[-1].endswith("...")
+    is_cut_off = not steps[-1].endswith((".", "!", ")")) or steps[-1].endswith("...")
     shown: list[Line] = []
     misses, box, has_numbers, is_longer = 0, MAX_LINES, False, False
     while rest and (line := next(lines, None)):
         box = min(box, line.shared_depth) if shown else line.depth
         for text in dict.fromkeys([line.text, _without_number(line.text)]):
             key = squashed(text)
-            if len(key) >= _SHORTEST_STEP and (rest.startswith(key) or (is_torn and key.startswith(rest))):
+            if len(key) >= _SHORTEST_STEP and (rest.startswith(key) or (is_cut_off and key.startswith(rest))):
                 shown.append(line._replace(text=text))
                 is_longer, has_numbers = len(key) > len(rest), text != line.text
                 rest, misses = rest[len(key) :], 0
@@ -72,7 +72,7 @@ def _without_number(text: str) -> str:
 
 
 def _split_as_shown(text: str, document: Document) -> list[str]:
-    """The page's paragraphs that add up to the text, for markup that runs all steps together."""
+    """Return the page's paragraphs that add up to the text, for markup that runs all steps together."""
     whole = squashed(text)
     # A teaser or a heading may start like the text too, so every way to cover its start is kept.
     covers: dict[int, list[str]] = {0: []}
@@ -90,5 +90,8 @@ def _split_as_shown(text: str, document: Document) -> list[str]:
 
 
 def _typed_number(step: str, document: Document) -> bool:
-    """A site puts its numbers in a list or an element of their own; an author types them into the text."""
+    """Return whether the author typed the step's number.
+
+    A site would put it in a list or an element of its own.
+    """
     return step[:20] in document.flat
