@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
-from statistics import median_low
+from statistics import mean, median_low
 from typing import Any, get_args
 
 from rezeptwerk.common.messages import printable
@@ -56,7 +56,9 @@ def _size_and_time(state: CrawlState, job: CrawlJob, tried: list[dict[str, Any]]
     ]
     slow_listings, slow_overall = load_slowdowns(state, site.origin)
     crawl_delay = state.note(f"pace {site.origin}", [0])[0]
-    seconds = max(site.delay(job.settings), crawl_delay, slow_overall.delay, median_low(gaps or [0]))
+    # After a refusal, the gaps include the pause, which the median leaves out.
+    measured = (median_low if slow_listings.delay or slow_overall.delay else mean)(gaps or [0])
+    seconds = max(site.delay(job.settings), crawl_delay, slow_overall.delay, measured)
     recipes = coverage.expected or 10_000
     listings = 0 if coverage.expected_from == "sitemaps" else recipes * LISTINGS_PER_RECIPE
     # Photos on another host are fetched meanwhile, and so are the recipes between two slowed listings.

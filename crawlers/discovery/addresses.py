@@ -25,8 +25,7 @@ class Addresses:
         return [self._site.path_of(own) for own in map(self._site.page_url, urls) if own]
 
     def declared(self, references: Iterable[str]) -> list[str]:
-        """Return the paths for the references in a portal's declaration or the settings, which may be
-        URLs."""
+        """Return the paths for the references, or URLs, in a portal's declaration or the settings."""
         return self.paths(absolute_urls(f"{self._site.own_origin}/", references))
 
     def sitemaps(self, references: Iterable[str]) -> list[str]:

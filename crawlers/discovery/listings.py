@@ -155,8 +155,7 @@ class Listings:
         )
 
     def _holds_missing_recipes(self, pagination: Pagination) -> bool:
-        """Return whether this list shows all recipes, and the stated total has grown by more than was
-        found."""
+        """Return whether this list shows all recipes, and the total has grown by more than was found."""
         size = self._memory.list_sizes.get(pagination.term, 0)
         if pagination.strategy != LISTS or self._round.is_full or pagination.shown > 2 * size:
             return False

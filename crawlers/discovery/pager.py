@@ -119,9 +119,7 @@ class Pager:
         )
 
     def linked_page(self, pagination: Pagination, path: str, links: Iterable[str]) -> str | None:
-        """Return the nearest later page of this listing among the links, or the next if they skip it ("3 …
-        24").
-        """
+        """Return the nearest later page among the links, or the next one if they skip it ("3 … 24")."""
         if (number := self.number(path)) is None:
             return None
         listing = self._identity(path)

@@ -93,9 +93,7 @@ class Stats:
             ]
 
     def latest(self, window: int) -> tuple[int, int, int]:
-        """Return the requests, new URLs and recipes shown in the latest batches, of at least `window`
-        requests.
-        """
+        """Sum the requests, new URLs and recipes shown over about the last `window` requests."""
         requests = new_urls = shown = 0
         for batch in reversed(self.batches):
             if requests >= window:
@@ -171,8 +169,7 @@ class Planner:
             yield seed.term, self._path(strategy, seed.term)
 
     def spelling_trial(self) -> list[tuple[Strategy, str, str]]:
-        """Return the searches that test how the site wants umlauts spelled, once the search is known to
-        work."""
+        """Return the searches that test how the site spells umlauts, once the search is known to work."""
         works = any(self._stats(name).shown for name in STRATEGIES if STRATEGIES[name].method == "search")
         if not self._portal.search or not works or self._stats(AS_WRITTEN.name).seeds:
             return []

@@ -1,2 +1,1 @@
-"""Keeps a crawl polite and safe: robots.txt, reservations against training, the pace, and allowed
-addresses."""
+"""Keeps a crawl polite and safe: robots.txt, reservations against training, pace and addresses."""

@@ -1,5 +1,4 @@
-"""Hooks into Scrapy's downloader, so that every request is checked and paced, including redirects and
-photos."""
+"""Hooks into Scrapy's downloader, so that every request is checked and paced."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self, cast

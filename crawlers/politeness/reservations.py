@@ -66,9 +66,7 @@ def usage_rules(robots_lines: Iterable[str]) -> TdmRules:
 
 
 def objections(headers: Iterable[tuple[str, str]], page: bytes = b"") -> set[str]:
-    """Return what the headers or meta tags declare of `tdm-reservation`, `ai-train=no`, `noai` and
-    `noimageai`.
-    """
+    """Return the reservations that the headers or meta tags declare, such as `noai`."""
     found = set()
     for name, value in (*headers, *_meta_tags(page)):
         name = name.strip().lower()

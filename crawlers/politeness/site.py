@@ -103,9 +103,7 @@ class Site:
         return page_url.removeprefix(self.base_url)
 
     def route(self, url: str) -> str:
-        """Return the URL to request for this one, or raise a ValueError that says why it may not be
-        requested.
-        """
+        """Return the URL to request for this one, or raise a ValueError that says why there is none."""
         if len(url) > MAX_URL_LENGTH:
             raise ValueError(f"the URL is longer than {MAX_URL_LENGTH} characters")
         if self.owns(url):

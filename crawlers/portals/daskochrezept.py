@@ -1,5 +1,4 @@
-"""Declares daskochrezept.de, a Drupal site whose pager counts from 0. Category pages may look like
-recipes."""
+"""Declares daskochrezept.de. Its pager counts from 0, and category pages may look like recipes."""
 
 from rezeptwerk.crawlers.portals.paging import PageInQuery
 from rezeptwerk.crawlers.portals.portal import Portal

@@ -47,8 +47,7 @@ class Portal:
     """Adds the photos on the page that `page_rule` has named in `recipe.gallery`."""
 
     def recipe_id(self, url: str) -> str | None:
-        """Return the portal's id of the recipe at this URL, whatever the host; None if it is no recipe
-        page."""
+        """Return the portal's id of the recipe at this URL, on any host, or None for another page."""
         try:
             return self.id_at(urlsplit(url).path)
         except ValueError:

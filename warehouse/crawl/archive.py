@@ -137,8 +137,7 @@ def _record(kind: str, fields: list[str], block: bytes) -> bytes:
 
 
 def _member(record: bytes, comment: bytes = b"") -> bytes:
-    """Compress a record as a gzip member. warcio's writer is fixed to level 9, which is several times
-    slower."""
+    """Compress a record as a gzip member, several times faster than warcio's fixed level 9."""
     after_header = gzip.compress(record, compresslevel=1, mtime=0)[10:]
     return b"".join((MEMBER_START, comment, b"\0", after_header))
 

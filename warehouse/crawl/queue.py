@@ -244,9 +244,7 @@ class CrawlQueue:
         return self._state.count(f"{MAY_BE_RECIPE} AND mapped_round = ?", self.round)
 
     def failed_sitemaps(self) -> list[Fetch]:
-        """Return the unreadable sitemaps that should exist, because something names them or they were read
-        before.
-        """
+        """Return the unreadable sitemaps that something names, or that could be read before."""
         return self._state.select(
             """kind = 'sitemap' AND checked_round = ? AND (
                 (depth > 1 AND status != 'ok') OR (status = 'failed' AND (depth > 0 OR sha256 NOTNULL)))""",

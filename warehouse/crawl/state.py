@@ -1,5 +1,4 @@
-"""Keeps a portal's crawl state, in SQLite: a status row for every URL, and the recipes that wait for a
-commit.
+"""Keeps a portal's crawl state in SQLite: a status row for every URL, and the uncommitted recipes.
 
 A page's status and its recipe are written in one transaction, so a crawl may be killed at any moment.
 """

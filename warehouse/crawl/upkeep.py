@@ -57,8 +57,7 @@ def refetch_pages(home: Home, recipe_ids: Iterable[str]) -> None:
 
 
 def photos_in_use(home: Home) -> set[str]:
-    """Return the checksums of the photos that unfinished crawls have fetched, which no raw row may name
-    yet."""
+    """Return the checksums of the photos of unfinished crawls, which no raw row may name yet."""
     needed = set()
     for _, state in read_states(home):
         for recipe in state.waiting_recipes():

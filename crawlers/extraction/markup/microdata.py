@@ -85,8 +85,7 @@ def _value(element: Element, name: str, depth: int) -> object:
 
 
 def _link(element: Element) -> str | None:
-    """Return an element's URL. A lazily loaded image has it in a data attribute, and a placeholder in
-    `src`."""
+    """Return an element's URL, which a lazily loaded image has in a data attribute."""
     for holder in (element, *element.iter("img")):
         for attribute in ("data-src", "data-lazy-src", "data-original", "src", "href"):
             if (link := holder.get(attribute)) and not link.startswith("data:"):

@@ -102,8 +102,7 @@ def _without_product_cards(places: list[int], lines: list[Line]) -> list[Line]:
 
 
 def _longer_list(places: list[int], lines: list[Line]) -> list[GroupedLine]:
-    """Return all rows of the list in which the stated lines have these places, if the markup left some
-    out."""
+    """Return all rows of the list that holds the stated lines, if the markup left some out."""
     first, last = places[0], places[-1]
 
     def is_left_out(line: Line) -> bool:
@@ -155,8 +154,7 @@ def _paired(
 
 
 def _significant_words(line: str) -> set[str]:
-    """Return a line's words without units such as `g` and `dl`, which change when a page scales its
-    amounts."""
+    """Return a line's words without units such as `g`, which change when a page scales its amounts."""
     return {word for word in words(line) if len(word) > 2} or set(words(line))
 
 

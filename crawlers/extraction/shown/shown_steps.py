@@ -37,9 +37,7 @@ _RUNNING_NUMBER = re.compile(r"(\d{1,2}) ?(?=[A-ZÄÖÜ])")
 
 
 def steps_among(lines: Iterable[Line]) -> list[str]:
-    """Return the steps in an element that holds nothing else: up to its tips, without headings and lone
-    numbers.
-    """
+    """Return the steps in an element that holds nothing else, without its headings and tips."""
     return [line.text for line in _before_tips(lines) if not _is_label(line)]
 
 

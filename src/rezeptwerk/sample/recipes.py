@@ -57,8 +57,7 @@ def _with_portal_id(recipe: SampleRecipe) -> SampleRecipe:
 
 
 def _selections(dish: Dish, random: Random) -> Iterator[Selection]:
-    """Choose a food or none for each slot, each time as unlike the earlier selections as a few tries
-    allow."""
+    """Choose a food or none for each slot, preferring selections unlike the earlier ones."""
     taken: list[Selection] = []
 
     def distance(selection: Selection) -> int:

@@ -33,9 +33,7 @@ LAYOUTS = {
 
 @contextmanager
 def serve_sample() -> Iterator[dict[str, str]]:
-    """Serve the portals while the block lasts, and yield each one's base URL. A port in use is replaced by a
-    free one.
-    """
+    """Serve the portals while the block lasts, and yield each one's base URL."""
     base_urls = {}
     with ExitStack() as stack:
         for port, (portal, build) in enumerate(LAYOUTS.items(), FIRST_PORT):

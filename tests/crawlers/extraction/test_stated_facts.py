@@ -63,3 +63,18 @@ def test_a_unit_code_becomes_its_unit():
     cup = {"@type": "PropertyValue", "name": "Reis", "value": 1, "unitCode": "G21"}
 
     assert extract(soup(recipeIngredient=[cup, "Salz"])).ingredients == ("1 Tasse Reis", "Salz")
+
+
+@pytest.mark.parametrize(
+    ("author", "title", "step"),
+    [
+        ("koch_7", "Suppe", "Die Brühe mit Zimt kochen."),
+        ("Zimt", "koch_7s Suppe", "Die Brühe von Koch_7 mit Zimt kochen."),
+    ],
+)
+def test_a_user_name_goes_wherever_it_stands_unless_it_may_be_a_word(author, title, step):
+    steps = ["Die Brühe von Koch_7 mit Zimt kochen.", "Servieren."]
+
+    recipe = extract(soup(name="koch_7s Suppe", author=author, recipeInstructions=steps))
+
+    assert (recipe.title, recipe.instructions[0]) == (title, step)

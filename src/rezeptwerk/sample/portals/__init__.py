@@ -1,2 +1,1 @@
-"""Imitates the portals, one module each: their URLs, listings or sitemaps, and recipe pages with their
-traps."""
+"""Imitates the portals, one module each: URLs, listings or sitemaps, and recipe pages with traps."""
