@@ -349,8 +349,6 @@ class History(ScheduledHome):
         assert not leaked, f"used for training, and now held out: {leaked}"
         held = [name for table in (RECIPES, REJECTS) for name in version.read(table)["recipe_id"].to_pylist()]
         assert sorted(held) == sorted(self.latest_rows()), "not every recipe is either kept or rejected"
-        assert "Joining all recipes instead" not in outcome.err, outcome
-        self.stats.events["builds merged into an earlier version"] += "merged into" in outcome.err
         if has_cache:
             self.stats.events["builds repeated without the cache"] += 1
             assert build_without_cache(Home(cold), split_seed) == version.id, "the cache changes the id"

@@ -3,7 +3,7 @@
 import gc
 from importlib import import_module
 
-from rezeptwerk.schemas.stages import STAGES
+from rezeptwerk.cleaning.stages import STAGE_MODULES
 
 for name in (
     "tests.histories.commands",
@@ -16,7 +16,7 @@ for name in (
     "rezeptwerk.warehouse.upkeep.forget",
     "rezeptwerk.warehouse.upkeep.gc",
     "rezeptwerk.warehouse.upkeep.retract",
-    *(stage.module for stage in STAGES),
+    *STAGE_MODULES.values(),
 ):
     import_module(name)
 # Else each fork's collector touches, and so copies, all that was imported.

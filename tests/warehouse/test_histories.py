@@ -34,14 +34,14 @@ def test_a_random_history_keeps_every_invariant():
     assert stats.steps["build"] >= 2
 
 
-def test_a_history_of_merged_builds_gives_the_ids_of_builds_without_the_cache(history):
+def test_a_history_of_cached_builds_gives_the_ids_of_builds_without_the_cache(history):
     history.build(publishes=True, split_seed=1, pick=0)
     history.revise(revised=[0, 3], drops=True)
     history.build(publishes=True, split_seed=1, pick=0)
     history.import_file("heft", list(range(6, 12)))
     history.build(publishes=False, split_seed=2, pick=0)
     events = history.stats.events
-    assert events["builds merged into an earlier version"] == events["builds repeated without the cache"] == 2
+    assert events["builds repeated without the cache"] == 2
 
 
 def test_it_notices_rows_that_a_retraction_drops(history, monkeypatch):

@@ -3,7 +3,6 @@
 import pyarrow.parquet as pq
 
 from rezeptwerk.common.messages import counted
-from rezeptwerk.schemas.first_format import FIRST_COLUMNS
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import VERSION_TABLES
 from rezeptwerk.shards.folder import ShardFolder
@@ -80,9 +79,10 @@ def check_constraints(database: Database, checked: CheckInput) -> Finding:
 def _fits_schema(version: Version, table: Table) -> bool:
     """Tell whether a table has its declared types. An older version may lack later tables and columns."""
     if not version.has(table):
-        return table.name not in FIRST_COLUMNS
+        return True
     stored, declared = pq.read_schema(version.table_file(table)), table.schema
-    if not FIRST_COLUMNS.get(table.name, frozenset()) <= {*stored.names} <= {*declared.names}:
+    required = {column.name for column in table.columns if not column.nullable}
+    if not required <= {*stored.names} <= {*declared.names}:
         return False
     # This also rules out missing values, since Parquet cannot hold one in a required column.
     return all(

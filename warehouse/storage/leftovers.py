@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rezeptwerk.common.files import scratch_path
-from rezeptwerk.warehouse.home import Folder, Home
+from rezeptwerk.warehouse.home import Home
 
-OWN_FOLDERS = tuple(Folder)
 UNFINISHED = re.compile(r"\.[0-9a-f]{32}\.tmp")
 # In `scratch`: where DuckDB spills, and where a batch stages its rows.
 WORK_FOLDER = re.compile("rezeptwerk-[0-9a-f]{32}")

@@ -13,17 +13,7 @@ import pyarrow as pa
 
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import timestamp, write_document
-from rezeptwerk.schemas.intermediate import (
-    CHECKED_PHOTOS,
-    CLEANED,
-    MENTIONS,
-    PHOTO_CONTENT,
-    REVISION_EDITS,
-    SHARDS,
-    SIGNATURES,
-)
 from rezeptwerk.schemas.splits import SPLITS
-from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.cache.stages import StageCache, entry_files, read_entry
 from rezeptwerk.warehouse.crawl.upkeep import forget_pages, photos_in_use
 from rezeptwerk.warehouse.home import Home
@@ -135,23 +125,16 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
         s.recipe_id for s in Tombstones(home).all() if pulled.intersection(s.versions)
     }
     shards = [shard for shard in home.shards.files() if holds(shard, ids)]
-    # The costly steps map over partitions, and one column tells whether the recipes had a part in them.
-    traces: list[tuple[Table, str, Set[object]]] = [
-        (CLEANED, "recipe_id", ids),
-        (SIGNATURES, "recipe_id", ids),
-        (MENTIONS, "part", {part.number for part in takedown.parts}),
-        (CHECKED_PHOTOS, "sha256", takedown.photos),
-        (PHOTO_CONTENT, "sha256", takedown.photos),
-        (SHARDS, "sha256", {shard.name for shard in shards}),
-    ]
+    # A cache entry stays only if its tables show that it has nothing of these.
+    traces: dict[str, Set[object]] = {
+        "recipe_id": ids,
+        "part": {part.number for part in takedown.parts},
+        "sha256": {*takedown.photos, *(shard.name for shard in shards)},
+    }
 
     def is_clean(folder: Path) -> bool:
         try:
-            entry = read_entry(folder)
-            # An entry's edits are those of its cleaned recipes.
-            return entry.files.keys() <= {REVISION_EDITS.name, *(table.name for table, *_ in traces)} and all(
-                values.isdisjoint(entry.values(table, column)) for table, column, values in traces
-            )
+            return not read_entry(folder).may_hold(traces)
         except (RezeptwerkError, OSError, ValueError, KeyError):
             return False
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import is_intact
-from rezeptwerk.schemas.intermediate import SHARDS
 from rezeptwerk.schemas.settings.data import PROFILES
+from rezeptwerk.shards.tables import SHARDS
 from rezeptwerk.warehouse.cache.stages import StageCache, entry_files, read_entry
 from rezeptwerk.warehouse.crawl.upkeep import photos_in_use
 from rezeptwerk.warehouse.home import Home

@@ -18,9 +18,8 @@ import pyarrow as pa
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import atomic_file, file_sha256, is_intact
 from rezeptwerk.common.progress import show_progress
-from rezeptwerk.schemas.intermediate import SIGNATURES
 from rezeptwerk.schemas.splits import TEXT_KEY
-from rezeptwerk.schemas.tables import CARRY, IMAGES, RECIPES, VOCABULARY
+from rezeptwerk.schemas.tables import CARRY, IMAGES, RECIPES, SIGNATURES, VOCABULARY
 from rezeptwerk.warehouse.export.records import list_exports
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore

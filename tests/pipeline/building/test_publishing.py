@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.crops import cropped
-from rezeptwerk.cleaning.duplicates.minhash import sign
+from rezeptwerk.cleaning.duplicates.minhash import compute_signatures
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import VersionStore
@@ -136,7 +136,9 @@ def test_the_carry_holds_no_word_of_a_forgotten_recipe(home, published, cli):
 
 def test_signatures_are_those_that_stored_carries_hold():
     """If this fails, stored registries no longer find copies, and need a new format and a migration."""
-    [row, _] = sign(pa.chunked_array([["Den Lauch in 2 Pfannen kurz dünsten.", ""]])).to_pylist()
+    [row, _] = compute_signatures(
+        pa.chunked_array([["Den Lauch in 2 Pfannen kurz dünsten.", ""]])
+    ).to_pylist()
     assert (row["text_key"], row["minhash"][::12]) == ("6aa1a5d8b91c7f94", [286507972, 1551094965])
 
 

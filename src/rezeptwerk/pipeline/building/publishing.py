@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from rezeptwerk.cleaning.duplicates.minhash import sign
+from rezeptwerk.cleaning.duplicates.minhash import compute_signatures
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.schemas.settings.data import PROFILES
@@ -30,7 +30,7 @@ def publish(home: Home, version: Version, *, fresh: bool = False, signatures: Se
     """Make the version its profile's latest. The build's MinHash `signatures` save computing them again."""
     update_carry(home, version.settings.profile, but=version)
     role: Role = "fresh" if fresh or not version.settings.split.carry else "latest"
-    write = partial(extend_registry, home, version, sign=sign, signatures=signatures, role=role)
+    write = partial(extend_registry, home, version, sign=compute_signatures, signatures=signatures, role=role)
     VersionStore(home).publish(version, write, fresh=fresh)
     HistoryStore(home).record_publication(version)
 
@@ -49,7 +49,7 @@ def update_carry(home: Home, profile: str, *, also: Iterable[str] = (), but: Ver
         for version in unregistered_versions(home, profile, also):
             if version != but:
                 log.info("Registering the splits and labels of version %s for later builds", version.id)
-                write = partial(extend_registry, home, version, sign=sign, role="used")
+                write = partial(extend_registry, home, version, sign=compute_signatures, role="used")
                 agrees = labels_agree(version, store.intact_registry(profile))
                 store.replace_registry(profile, write, version, agrees=agrees)
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from rezeptwerk.cleaning.stages import load_stages
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.reports.quality.analysis import analyse, define_arrived
 from rezeptwerk.reports.quality.gallery import marked_photos
@@ -85,7 +86,11 @@ def _changes(home: Home, version: Version, baseline_id: str | None) -> dict[str,
         return {"unavailable": "This is the profile's first version, so there is nothing to compare it with."}
     try:
         return summarise(
-            home, VersionStore(home).resolve(baseline_id, version.settings.profile), version, EXAMPLES
+            home,
+            VersionStore(home).resolve(baseline_id, version.settings.profile),
+            version,
+            EXAMPLES,
+            stages=load_stages(),
         )
     except RezeptwerkError as error:
         return {"unavailable": f"It cannot be compared with {baseline_id}: {error}"}
