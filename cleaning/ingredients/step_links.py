@@ -21,6 +21,7 @@ from rezeptwerk.cleaning.ingredients.list_order import Listing
 _LISTS = read_groups("step_words")
 _VERBS = dict(pair.split(" = ") for pair in _LISTS["verb"])
 _NO_FOODS = Nouns(_LISTS["no food"])
+_NO_FOOD_KEYS = frozenset(map(fold, _LISTS["no food"]))
 _CATEGORY_WORDS = {pair.split(" = ")[0]: set(pair.split(" = ")[1].split(", ")) for pair in _LISTS["category"]}
 _AKIN = [frozenset(group.split(", ")) for group in _LISTS["akin"]]
 _EMPTY_PARTS = frozenset(_LISTS["empty part"])
@@ -181,7 +182,7 @@ class StepLinker:
 
     def _read_noun(self, text: str) -> Noun:
         lexicon, key = self._lexicon, fold(text)[-_MAX_WORD_LETTERS:]
-        if key in _NO_FOODS:
+        if self._is_no_food(key):
             return Noun(text, None, key, frozenset(), frozenset(), frozenset())
         words = [fold(word) for word in re.split("[ -]", text)]
         starts = {part for word in words if (part := self._first_part(word))}
@@ -196,14 +197,23 @@ class StepLinker:
         wider = frozenset(lexicon.ancestors(name) if product or ends else ())
         return Noun(name, product, key, wider, frozenset(starts), frozenset(starts | ends))
 
+    def _is_no_food(self, key: str) -> bool:
+        """Tell whether a word is listed as no food. `Kirschen` only looks like the plural of `Kirsch`."""
+        listed = _NO_FOODS.get(key)
+        if listed is None:
+            return False
+        return key in _NO_FOOD_KEYS or self._lexicon.find(key) in (None, self._lexicon.find(listed))
+
     def _first_part(self, key: str) -> str | None:
         """Name the food that a compound begins with. A short one counts only before a known word."""
         compounds, key = self._lexicon.matcher.compounds, key[:_MAX_WORD_LETTERS]
         sure = [first for first, _ in compounds.splits(key)]
         for first in (key[:end] for end in range(len(key) - 3, 1, -1)):
             if len(first) >= _MIN_STEM_LETTERS or first in sure:
-                entry = compounds.modifier(first)
-                if entry and entry.product and first not in _NO_FOODS:
+                # Before another noun, a noun may drop its e: the Kirsch of `Kirschmasse` is no spirit.
+                stem = f"{first}e" if self._is_no_food(first) else first
+                entry = compounds.modifier(stem)
+                if entry and entry.product and not self._is_no_food(stem):
                     return entry.name
         return None
 

@@ -113,14 +113,14 @@ def weigh(line: Line, food: Food) -> Weight:
         return Weight(estimate.grams / 4, "piece")  # `1 Stück Sellerie` is cut from the bulb.
     if line.unit in (None, "Stück") and _is_large(food, "vegetables") and "röschen" in line.line.lower():
         return Weight(amount * _FLORET, "piece")
-    if line.unit is None and _is_too_many(amount, food, estimate.grams or 0):
-        return UNKNOWN
     return estimate
 
 
-def _is_too_many(count: float, food: Food, grams: float) -> bool:
+def is_too_many(line: Line, food: Food, grams: float) -> bool:
     """Tell whether a count has lost its unit, as `175 Kuvertüre` has, or means far smaller pieces."""
-    return (count >= 50 and grams > 6000) or (count >= 8 and _is_large(food, "vegetables", "bread"))
+    count = line.amount or 0
+    is_large = _is_large(food, "vegetables", "bread") and grams > count * _FLORET
+    return (count >= 50 and grams > 6000) or (count >= 8 and is_large)
 
 
 def _is_discarded(food: Food, note: str) -> bool:

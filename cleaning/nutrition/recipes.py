@@ -10,7 +10,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.nutrition.foods import Food, FoodTable
 from rezeptwerk.cleaning.nutrition.forms import Line, find_form
-from rezeptwerk.cleaning.nutrition.grams import UNKNOWN, Weight, is_for_boiling, weigh
+from rezeptwerk.cleaning.nutrition.grams import UNKNOWN, Weight, is_for_boiling, is_too_many, weigh
 from rezeptwerk.cleaning.nutrition.tables import Nutrients
 
 MAX_LINE_GRAMS = 50_000
@@ -70,6 +70,8 @@ class Estimator:
         grams, grams_from = weigh(line, food)
         mention = Mention(line.name, bool(food.kinds), line.amount, line.amount_max, line.unit, None, (), ())
         if grams is None or not 0 <= grams <= MAX_LINE_GRAMS or is_implausible(mention, self.foods.lexicon):
+            return _Weighed(food, UNKNOWN)
+        if grams_from == "piece" and line.unit is None and is_too_many(line, food, grams):
             return _Weighed(food, UNKNOWN)
         return _Weighed(food, Weight(round(float(grams), 2), grams_from))
 

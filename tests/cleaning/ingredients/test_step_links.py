@@ -15,6 +15,8 @@ def link(foods, *steps):
     [
         ("Karotte", "Die Möhren schälen."),
         ("rote Zwiebel", "Die Zwiebelwürfel andünsten."),
+        ("Sauerkirsche", "Die Kirschen abtropfen lassen."),
+        ("Kirsche", "Die Kirschmasse verteilen."),
         ("Gouda", "Mit Käse bestreuen."),
         ("Ei", "Die Eiermilch angießen."),
         ("Ei", "Den Eischnee unterheben."),
