@@ -26,7 +26,9 @@ from rezeptwerk.cleaning.nutrition.bls import read_bls
 from rezeptwerk.cleaning.nutrition.foods import FoodTable
 from rezeptwerk.cleaning.nutrition.forms import Line
 from rezeptwerk.cleaning.nutrition.recipes import Estimator
-from rezeptwerk.cleaning.text.layout import list_steps
+from rezeptwerk.cleaning.text.repeats import is_copy, repeated_start
+from rezeptwerk.cleaning.text.stated import read_stated
+from rezeptwerk.cleaning.text.steps import list_steps
 
 # The collector's listings that name a course, with the courses that agree with each.
 LISTINGS = {
@@ -64,7 +66,10 @@ class Recipe(NamedTuple):
 
 
 def parse(record: dict[str, Any]) -> Recipe:
+    """Read the list as a build does, without the lines that a scraper has doubled."""
     texts = record["ingredients"]
+    repeated = repeated_start(texts, ())
+    texts = texts[repeated:] if is_copy(repeated, len(texts)) else texts
     found = [
         (
             Line(food.name, food.amount, food.amount_max, food.unit, food.note, food.optional, text),
@@ -126,13 +131,21 @@ def report_pieces(folder: Path, estimator: Estimator) -> None:
     )
 
 
-def report_calories(folder: Path, half: str, estimator: Estimator) -> None:
-    ratios = []
-    for recipe in map(parse, records(folder / "calories.jsonl", half)):
-        kcal = estimator.estimate(recipe.lines, recipe.text).nutrients.kcal or 0
-        ratios.append(kcal / recipe.record["servings"] / recipe.record["kcal_per_serving"])
+def with_stated_calories(corpus: Path, half: str) -> Iterator[dict[str, Any]]:
+    """Yield the recipes whose text states both the servings and their calories."""
+    for record in records(corpus, half):
+        if "kcal" in record["instructions"].lower():
+            servings, kcal, *_ = read_stated(record["instructions"])
+            if servings and kcal:
+                yield record | {"servings": servings, "kcal_per_serving": kcal}
+
+
+def report_calories(label: str, recipes: Sequence[Recipe], estimator: Estimator) -> None:
+    totals = [estimator.estimate(recipe.lines, recipe.text).nutrients.kcal or 0 for recipe in recipes]
+    stated = [recipe.record["servings"] * recipe.record["kcal_per_serving"] for recipe in recipes]
+    ratios = [ours / theirs for ours, theirs in zip(totals, stated, strict=True)]
     error = median(abs(ratio - 1) for ratio in ratios)
-    print(f"Calories of {len(ratios)} recipes: median error {error:.1%}, median ratio {median(ratios):.2f}")
+    print(f"{label}, {len(ratios)} recipes: median error {error:.1%}, median ratio {median(ratios):.2f}")
 
 
 def expected_courses(listings: Sequence[str]) -> set[str]:
@@ -170,7 +183,7 @@ def report_links(recipes: Sequence[Recipe], shown: int, seed: int) -> None:
     print(f"Lines with a step: {share:.1%}, in {time.process_time() - start:.1f} CPU s")
     rng = random.Random(seed)
     for index in rng.sample([index for index, each in enumerate(links) if len(each) >= 4], shown // 4):
-        print("\n" + "; ".join(recipes[index].record["ingredients"]))
+        print("\n" + "; ".join(f"#{place} {food}" for place, food in enumerate(recipes[index].foods)))
         print(*(f"  {number}: {step}" for number, step in enumerate(steps[index])), sep="\n")
         for place in sorted(rng.sample(range(len(links[index])), 4)):
             print(f"  => #{place} {recipes[index].foods[place]}: {links[index][place]}")
@@ -193,7 +206,14 @@ def main() -> None:
     report_coverage(recipes, estimator)
     report_foods(recipes, folder)
     report_pieces(folder, estimator)
-    report_calories(folder, options.half, estimator)
+    published = list(map(parse, records(folder / "calories.jsonl", options.half)))
+    report_calories("Chefkoch's calories", published, estimator)
+    # Chefkoch's figures imply that coconut milk has about twice the fat that BLS gives.
+    report_calories(
+        "  without coconut milk", [r for r in published if "Kokosmilch" not in r.foods], estimator
+    )
+    stated = list(map(parse, with_stated_calories(corpus, options.half)))
+    report_calories("Calories that authors state", stated, estimator)
     report_courses(recipes, folder, options.half)
     report_links(recipes, options.links, options.seed)
 
