@@ -22,7 +22,8 @@ with atheris.instrument_imports(include=["rezeptwerk"]):
     from rezeptwerk.cleaning.ingredients import readers as reading  # noqa: F401  `normalize` would import it too late.
     from rezeptwerk.common.errors import InputError
     from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
-    from rezeptwerk.importing.importer import Options, open_import
+    from rezeptwerk.importing.importer import open_import
+    from rezeptwerk.importing.layouts import Options
 
 ROW = {"id": 1, "title": "Mus", "ingredients": ["2 Äpfel", {"name": "Zimt", "amount": 1}], "servings": "4"}
 CSV = 'Titel;Zutaten;Zubereitung;Bild\nMus;"2 Äpfel\n1 TL Zimt";Kochen.;a.jpg\n'

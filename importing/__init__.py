@@ -1,7 +1,9 @@
 """Lands recipes from the files that users bring, and accounts for every row that does not land.
 
-`files` finds the files, `formats` turns each into rows, `fields` turns a row into a recipe, and `importer`
-writes the batch. `apps` is the table of known exports. Saved pages are read by `crawlers.extraction`, as a
-crawl reads them. Nothing here uses the network, parses an ingredient line or judges a recipe: that is for
-`crawlers` and `cleaning`.
+`files` finds the files, and `formats` turns each into rows. `layouts` says which column holds which field,
+by the usual names, the table in `apps` or the user's `--map`. `fields` turns a row into a recipe and checks
+it, and `importer` writes the batch. A file that fits no layout is refused, with the options from `advice`.
+
+Saved pages are read by `crawlers.extraction`, as a crawl reads them. Nothing here uses the network or
+parses an ingredient line: that is for `crawlers` and `cleaning`.
 """

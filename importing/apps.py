@@ -8,15 +8,20 @@ To add one, add an entry to `APPS`, a test to `tests/importing/test_apps.py` and
         photos=("{gid}",))
 """
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from rezeptwerk.importing.fields.cells import label_of
+from rezeptwerk.importing.rows import UnreadableError, Values
 
 
 @dataclass(frozen=True, eq=False)
 class App:
     name: str
     signs: tuple[str, ...] = ()
-    """A row is the app's if it has all keys of one of these."""
+    """A file is the app's if its first recipe has all keys of one of these."""
     element: str | None = None
     """For an export in HTML instead: the XPath of each recipe. Its `fields` are XPaths from there."""
     fields: Mapping[str, str] = field(default_factory=dict)
@@ -29,15 +34,59 @@ class App:
     """Where a photo may lie beside the file, with or without its suffix. `{key}` is the row's value."""
     photo_list: str | None = None
     """A file beside it that lists each `id`'s `images`. Each of those is `{photo}` in `photos`."""
+    rewrite: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
+    """Where the app stores something else than it shows: a function for each object of a list."""
     refusal: str | None = None
     """Why such a file is not imported, and what to do."""
 
+    def as_shown(self, record: Values) -> Values:
+        for key, rewrite in self.rewrite.items():
+            if isinstance(value := record.get(key), list):
+                record = {
+                    **record,
+                    key: [rewrite(each) if isinstance(each, dict) else each for each in value],
+                }
+        return record
 
+
+def _mealie_ingredient(item: dict[str, Any]) -> object:
+    """Take a linked recipe's name for the food, and drop the first text of a line that was edited since."""
+    if linked := item.get("referenced_recipe") or item.get("referencedRecipe"):
+        item = item | {"food": label_of(linked), "display": None}
+    key = "originalText" if "originalText" in item else "original_text"
+    now = " ".join(label_of(item.get(name) or "") for name in ("quantity", "unit", "food", "note"))
+    words, first_words = (set(re.findall(r"\w+", text.lower())) for text in (now, label_of(item.get(key))))
+    return item if words <= first_words else item | {key: None}
+
+
+def _tandoor_step(step: dict[str, Any]) -> object:
+    """Fill in a step's templates as text. They are never run, and an unknown one is refused."""
+
+    def filled(template: re.Match[str]) -> str:
+        try:
+            if template["scaled"] or template[0].startswith("{#"):
+                return template["scaled"] or ""
+            item = step["ingredients"][int(template["number"])]
+            amount = (
+                "" if item.get("no_amount") or not float(item["amount"]) else f"{float(item['amount']):g}"
+            )
+            shown = {part: label_of(item.get(part)) for part in ("unit", "food", "note")} | {"amount": amount}
+            return shown.get(template["part"], f"{amount} {shown['unit'] * bool(amount)} {shown['food']}")
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise UnreadableError(f"a step has the unknown template {template[0][:60]}") from error
+
+    return step | {"instruction": _TEMPLATE.sub(filled, str(step.get("instruction") or ""))}
+
+
+_TEMPLATE = re.compile(
+    r"\{\{ *(?:scale\( *(?P<scaled>[\d.]+) *\)|ingredients\[(?P<number>\d+)\]"
+    r"(?:\.(?P<part>amount|unit|food|note))?) *\}\}|\{[{%#].{0,200}?[}%#]\}"
+)
 _OWN_EXPORT = (
     "it is part of a version or an export of Rezeptwerk, whose ingredients are labels without "
     "amounts, or a line for each food. Import the original files, or copy the version with `push` and `pull`"
 )
-_RECIPE1M_PLACE = "{partition}/{photo[0]}/{photo[1]}/{photo[2]}/{photo[3]}/{photo}"
+_NESTED = "{partition}/{photo[0]}/{photo[1]}/{photo[2]}/{photo[3]}/{photo}"
 
 # The first that fits counts.
 APPS = (
@@ -67,18 +116,10 @@ APPS = (
         "Recipe1M",
         signs=("id partition",),
         photo_list="layer2.json",
-        photos=(
-            _RECIPE1M_PLACE,
-            f"images/{_RECIPE1M_PLACE}",
-            "{partition}/{photo}",
-            "images/{photo}",
-            "{photo}",
-        ),
+        photos=(_NESTED, f"images/{_NESTED}", "{partition}/{photo}", "images/{photo}", "{photo}"),
     ),
     App(
-        "Hugging Face's image folder",
-        signs=("file_name", "file_names"),
-        fields={"images": "file_name+file_names"},
+        "Hugging Face's image folder", ("file_name", "file_names"), fields={"images": "file_name+file_names"}
     ),
     App(
         "Mealie's backup",
@@ -94,8 +135,9 @@ APPS = (
         },
         parts={"heading": "title"},
         photos=("images/original", "original", "../images/{slug}"),
+        rewrite=dict.fromkeys(("recipe_ingredient", "recipeIngredient"), _mealie_ingredient),
     ),
-    App("Nextcloud Cookbook", signs=("recipeIngredient",), photos=("full",)),
+    App("schema.org or Nextcloud Cookbook", signs=("recipeIngredient",), photos=("full",)),
     App(
         "Paprika",
         signs=("photo_data", "uid directions"),
@@ -104,13 +146,20 @@ APPS = (
     ),
     App(
         "Tandoor",
-        signs=("name steps",),
+        signs=("steps working_time", "steps waiting_time", "steps internal"),
         fields={
             "instructions": "steps.instruction",
             "prep_minutes": "working_time",
             "cook_minutes": "waiting_time",
         },
         photos=("image",),
+        rewrite={"steps": _tandoor_step},
+    ),
+    App(
+        "KitchenOwl",
+        signs=("name items description yields", "name items description cook_time"),
+        fields={"ingredients": "items", "instructions": "description"},
+        parts={"amount": "description"},
     ),
     App(
         "Copy Me That",

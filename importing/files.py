@@ -1,168 +1,146 @@
-"""The files that the given paths stand for: those in folders, an archive's members, a workbook's sheets."""
+"""The files that the given paths stand for."""
 
+import logging
 import os
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from tempfile import mkdtemp
+from typing import TYPE_CHECKING
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import is_intact
-from rezeptwerk.common.progress import show_progress
-from rezeptwerk.importing import archives
 from rezeptwerk.importing.apps import APPS
-from rezeptwerk.importing.fields import photos
-from rezeptwerk.importing.formats import refused, registry, workbooks
-from rezeptwerk.importing.formats.rows import MAX_ROW_CHARS, UnreadableError
-from rezeptwerk.importing.formats.streams import open_bytes
+from rezeptwerk.importing.fields.photos import PhotoFolder
+from rezeptwerk.importing.layouts import Options
+from rezeptwerk.importing.rows import MAX_ROW_CHARS
+from rezeptwerk.importing.streams import COMPRESSED_SUFFIXES, Text, open_bytes, open_text, wide_encoding
 from rezeptwerk.warehouse.export.destination import INDEX
 from rezeptwerk.warehouse.home import Home
 
-# These are as often notes as data, so one without recipes is not worth a word.
-_PLAIN = ("", ".txt")
-_SIGNATURE_BYTES = 512
+if TYPE_CHECKING:
+    from rezeptwerk.importing.formats.archives import Allowance
+    from rezeptwerk.importing.formats.workbooks import Sheet
+
+log = logging.getLogger(__name__)
+
+MAX_FOLDER_DEPTH = 100
+_HEAD_BYTES = 2**12
 
 
-@dataclass(frozen=True)
+@dataclass
 class InputFile:
+    """A file on the disk, a member of an archive, or a sheet of a workbook."""
+
     path: Path
+    options: Options
     folder: Path | None = None
     """The imported folder that it was found in, or the one that its archive was unpacked into."""
-    photo_folders: tuple[Path, ...] = ()
-    """Further folders from which it may take photos."""
     archive: "InputFile | None" = None
-    sheet: str | None = None
-    sheet_number: int = 0
-    fault: str | None = None
-    """What went wrong in opening this archive or workbook."""
+    allowance: "Allowance | None" = None
+    sheet: "Sheet | None" = None
+    place_name: str = "line"
+    notes: list[str] = field(default_factory=list)
+    """How its format read it, for the summary."""
 
     def __str__(self) -> str:
         return self._named(f"{self.archive}/{self._within}" if self.archive else str(self.path))
 
-    @property
-    def portable_name(self) -> str:
-        return self._named(f"{self.archive.portable_name}/{self._within}" if self.archive else self._within)
+    def describe(self, line: int | None, cause: str) -> str:
+        return f"{self}, {self.place_name} {line}: {cause}." if line else f"{self}: {cause}."
 
     @property
+    def portable_name(self) -> str:
+        """Its name within the imported folder."""
+        return self._named(f"{self.archive.portable_name}/{self._within}" if self.archive else self._within)
+
+    @cached_property
     def stem(self) -> str:
-        """The same in every locale, and on macOS, which stores accents apart."""
+        """Its name without suffixes. That is the same in every locale, and on macOS, which splits accents."""
         stem = os.fsencode(self._unpacked.stem).decode(errors="replace")
-        return unicodedata.normalize("NFC", f"{stem}-{self.sheet}" if self.sheet_number else stem)
+        suffix = f"-{self.sheet.name}" if self.sheet and self.sheet.number else ""
+        return unicodedata.normalize("NFC", stem + suffix)
 
     @property
     def suffix(self) -> str:
+        """Its suffix in lower case, and without that of a compression."""
         return self._unpacked.suffix.lower()
 
-    @property
-    def is_part_of_page(self) -> bool:
-        return self.path.parent.name.endswith(("_files", "-Dateien"))
+    @cached_property
+    def head(self) -> bytes:
+        """Its first bytes, decompressed."""
+        with open_bytes(self.path) as stream:
+            return bytes(stream.read1(_HEAD_BYTES))
 
-    @property
-    def may_be_unrelated(self) -> bool:
-        return self.folder is not None and (self.suffix in _PLAIN or self.is_part_of_page)
+    @cached_property
+    def text(self) -> Text:
+        text = open_text(self.path, self.head, self.options.encoding)
+        self.notes += [f"in {text.encoding}"] * (text.encoding != "utf-8")
+        if text.doubt:
+            log.warning("%s", self.describe(None, text.doubt))
+        return text
+
+    @cached_property
+    def head_text(self) -> str:
+        """The first million characters of a text file. It is empty for any other file."""
+        if b"\0" in self.head[:32] and not (self.options.encoding or wide_encoding(self.head)):
+            return ""
+        return next(self.text.chunks(), "").lstrip("\ufeff")
+
+    @cached_property
+    def photos(self) -> PhotoFolder:
+        return PhotoFolder(self.path.parent, (self.folder or self.path.parent, *self.options.photo_folders))
 
     @property
     def _unpacked(self) -> Path:
-        return self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
+        return self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSED_SUFFIXES else self.path
 
     @property
     def _within(self) -> str:
         return self.path.relative_to(self.folder or self.path.parent).as_posix()
 
     def _named(self, file: str) -> str:
-        return file if self.sheet is None else f"{file}, sheet {self.sheet}"
+        return f"{file}, sheet {self.sheet.name}" if self.sheet else file
 
 
-class Inputs:
-    """In the order of the paths, a folder's sorted by name, and each file once."""
+def find_files(paths: Sequence[Path]) -> list[tuple[Path, Path | None]]:
+    """List each file once, with the given folder that holds it. A folder's files are sorted by name."""
+    files: dict[str, tuple[Path, Path | None]] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist. Give a file or a folder with recipes.")
+        if not path.is_dir() and not path.is_file():
+            raise InputError(f"{path} is a pipe or a device. Save the data to a file, and import that.")
+        folder = path if path.is_dir() else None
+        for file in _files_in(path) if folder else [path]:
+            known, known_folder = files.setdefault(key := os.path.realpath(file), (file, folder))
+            # Whatever the order of the paths, photos may lie anywhere in the widest of them.
+            if folder and known_folder != folder and _depth(folder) < _depth(known_folder or known):
+                files[key] = (file, folder)
+    # An app's list of photos is read with the recipes beside it.
+    lists = {app.photo_list for app in APPS}
+    beside = {file.parent for file, _ in files.values() if file.name not in lists}
+    return [found for found in files.values() if found[0].name not in lists or found[0].parent not in beside]
 
-    def __init__(self, paths: Sequence[Path], photo_folders: Sequence[Path], scratch: Path) -> None:
-        self._scratch = scratch
-        self.passed_over = Counter[str]()
-        """The suffixes of the files that are of no known format, and no photos."""
-        found = show_progress("Opening", self._given(paths), unit="files")
-        opened = (each for file in found for each in self._opened(file, None, 0))
-        self.files = _without_photo_lists(
-            [replace(file, photo_folders=tuple(photo_folders)) for file in opened]
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, onerror=_refuse):
+        if len(Path(parent).parts) - len(folder.parts) > MAX_FOLDER_DEPTH:
+            raise InputError(f"{folder} has more than {MAX_FOLDER_DEPTH} levels of folders.")
+        folders[:] = sorted(
+            name for name in folders if _is_visible(name) and not Home(Path(parent, name)).exists
         )
-
-    def _given(self, paths: Sequence[Path]) -> list[InputFile]:
-        files: dict[str, InputFile] = {}
-        for path in paths:
-            if not path.exists():
-                raise InputError(f"{path} does not exist. Give a file or a folder with recipes.")
-            if not path.is_dir() and not path.is_file():
-                raise InputError(f"{path} is a pipe or a device. Save the data to a file, and import that.")
-            for file in self._files_in(path) if path.is_dir() else [InputFile(path)]:
-                known = files.setdefault(key := os.path.realpath(file.path), file)
-                # Whatever the order of the paths, photos may lie anywhere in the widest of them.
-                if file.folder and _depth(file.folder) < _depth(known.folder or known.path):
-                    files[key] = file
-        return list(files.values())
-
-    def _files_in(self, folder: Path) -> Iterator[InputFile]:
-        suffixes = {*_PLAIN, *archives.SUFFIXES, *refused.SUFFIXES}
-        suffixes.update(*(each.suffixes for each in registry.FORMATS))
-        for parent, folders, names in os.walk(folder, onerror=_refuse):
-            folders[:] = sorted(
-                name for name in folders if _is_visible(name) and not Home(Path(parent, name)).exists
-            )
-            if INDEX in names and _is_own_index(Path(parent, INDEX)):
-                # The index is refused for the whole export.
+        # The index of one of our exports is refused for all of it. Other programs use its name too.
+        with suppress(OSError, RecursionError):
+            if (
+                INDEX in names
+                and (index := Path(parent, INDEX)).stat().st_size < MAX_ROW_CHARS
+                and is_intact(index)
+            ):
                 folders[:], names = [], [INDEX]
-            for name in sorted(filter(_is_visible, names)):
-                file = InputFile(Path(parent, name), folder)
-                if file.suffix in suffixes and file.path.is_file():
-                    yield file
-                elif file.suffix not in (*suffixes, *photos.SUFFIXES) and not file.is_part_of_page:
-                    self.passed_over[file.suffix] += 1
-
-    def _opened(self, file: InputFile, allowance: archives.Allowance | None, nesting: int) -> list[InputFile]:
-        try:
-            with open_bytes(file.path) as stream:
-                head = stream.read(_SIGNATURE_BYTES)
-            if workbooks.is_workbook(file.path, head):
-                sheets = workbooks.sheet_names(file.path, str(file))
-                return [replace(file, sheet=name, sheet_number=number) for number, name in enumerate(sheets)]
-            if archives.is_archive(file.path, head):
-                return self._members(file, head, allowance or archives.Allowance.of(file.path), nesting)
-        except UnreadableError as error:
-            return [replace(file, fault=str(error))]
-        except OSError as error:
-            return [replace(file, fault=f"it cannot be read: {error.strerror or error}")]
-        return [file]
-
-    def _members(
-        self, archive: InputFile, head: bytes, allowance: archives.Allowance, nesting: int
-    ) -> list[InputFile]:
-        if nesting >= archives.MAX_NESTING:
-            raise UnreadableError(f"it lies within {archives.MAX_NESTING} other archives. Unpack those first")
-        folder = Path(mkdtemp(dir=self._scratch))
-        faults = [
-            replace(archive, fault=fault) for fault in archives.unpack(archive.path, head, folder, allowance)
-        ]
-        members = (replace(member, archive=archive) for member in self._files_in(folder))
-        return [
-            *(each for member in members for each in self._opened(member, allowance, nesting + 1)),
-            *faults,
-        ]
-
-
-def _without_photo_lists(files: list[InputFile]) -> list[InputFile]:
-    """Such a list is read with the recipes beside it."""
-    names = {app.photo_list for app in APPS}
-    folders = {file.path.parent for file in files if file.path.name not in names}
-    return [file for file in files if file.path.name not in names or file.path.parent not in folders]
-
-
-def _is_own_index(path: Path) -> bool:
-    """Other programs call their files `export.json` too."""
-    with suppress(OSError, RecursionError):
-        return path.stat().st_size < MAX_ROW_CHARS and is_intact(path)
-    return False
+        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(filter(_is_visible, names))))
 
 
 def _depth(path: Path) -> int:

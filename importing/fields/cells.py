@@ -11,29 +11,22 @@ from contextlib import suppress
 from decimal import Decimal
 
 from rezeptwerk.crawlers.extraction.fields.keys import pick
-from rezeptwerk.crawlers.extraction.fields.text import one_line, plain
+from rezeptwerk.crawlers.extraction.fields.text import MARKED_HEADING, plain, tidy
+from rezeptwerk.importing.rows import UnreadableError
 
 # By case, because Nan is a bread.
-_NO_VALUE = {
-    "-",
-    "–",
-    "n/a",
-    "N/A",
-    "NA",
-    "NaN",
-    "nan",
-    "null",
-    "NULL",
-    "None",
-    "\\N",
-    "#N/A",
-    "#NV",
-    "k. A.",
-    "k.A.",
-}
+_NO_VALUE = {*r"- – n/a N/A NA NaN nan null NULL None \N k.A.".split(), "k. A."}
+FORMULA_ERROR = re.compile(
+    r"#(?:N/A|NV)\b|#(?:DIV/0|REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|SPILL|ÜBERLAUF|CALC|KALK|ERROR)!|#NAME\?|Err:5\d\d"
+)
+HEADING = re.compile(rf"(?!\[object )(?:{MARKED_HEADING.pattern})")
+_LABEL_KEYS = ("de", "name", "title", "titel", "text", "label", "rendered", "value")
+_CLOSING_TAG = re.compile(r"</([a-z][\w:-]{0,30})>", re.IGNORECASE)
+_BLOCK_TAGS = (
+    "dl dt dd article aside details summary header footer main center pre figcaption caption thead".split()
+)
 # Terminal colours, and what Excel leaves of a carriage return.
 _RESIDUE = re.compile(r"\x1b\[[0-9;]*m|_x000D_")
-_SIGNS_OF_MESS = ("  ", "<", "&", "_x000D_", "Â", "Ã", "â€")
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _QUOTED_ITEMS = re.compile(rf"(?:\[|c\(|\{{)\s*+(?:(?:{_QUOTED}|NA)[\s,]*+)++[\])}}]", re.DOTALL)
@@ -42,39 +35,39 @@ _MAX_LITERAL_CHARS = 2**18
 
 
 def text_of(value: object) -> str:
-    """A text or a number as one line; anything else is empty."""
+    """Give a text or a number as one line. Anything else is empty."""
     if isinstance(value, str):
         value = " ".join(value.split())
-        return value if _is_tidy(value) else one_line(_RESIDUE.sub("", value))
+        return value if _is_tidy(value) else tidy(_without_markup(_RESIDUE.sub("", value)))
     if isinstance(value, float | Decimal):
         return f"{float(value):.15g}" if math.isfinite(value) else ""
     return str(value) if isinstance(value, int) and not isinstance(value, bool) else ""
 
 
 def stated(value: object) -> str:
-    """Like `text_of`, but what exports write for "no value" is empty too."""
+    """Give `text_of` a value, or nothing if that is what exports write for "no value"."""
     text = text_of(value)
     return "" if text in _NO_VALUE else text
 
 
 def has_value(value: object) -> bool:
-    """False for what programs write where they have nothing to say, such as 0 and an empty list."""
+    """Tell a value from what programs write where they have none, such as 0 and an empty list."""
     if isinstance(value, str):
         return (text := value.strip()) not in _NO_VALUE and text not in ("", "[]", "{}")
     return bool(value) and value == value
 
 
 def lines_of(text: str) -> list[str]:
-    return texts_of(plain(text).splitlines())
+    return texts_of(_without_markup(text).splitlines())
 
 
 def texts_of(lines: Sequence[str]) -> list[str]:
-    """`text_of` each line, without the empty ones. Most need no tidying, which is told for all at once."""
+    """Tidy the lines, and drop the empty ones. Most need no tidying, which is told for all at once."""
     return list(filter(None, map(str.strip if _is_tidy("|".join(lines)) else text_of, lines)))
 
 
 def unpack(value: object) -> object:
-    """The list or object that a cell spells in JSON, Python, NumPy, R or PostgreSQL; else the cell."""
+    """Give the list or object that a cell spells in JSON, Python, NumPy, R or PostgreSQL, else the cell."""
     if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{", "c(", "('")):
         return value
     with suppress(ValueError, RecursionError):
@@ -93,8 +86,50 @@ def unpack(value: object) -> object:
     return value
 
 
+def unpack_list(value: object, field: str) -> object:
+    """Unpack a cell, and refuse one that starts like a list but is none."""
+    if isinstance(value := unpack(value), str) and re.match(r"""\s*\[\s*(?:\{\s*)?["']""", value):
+        raise UnreadableError(f"the list of {field} is cut off or damaged")
+    return value
+
+
+def label_of(value: object) -> str:
+    """Give a title or a name as one line, also if it is an object such as `{"de": …}`."""
+    return stated(value if isinstance(value, str) else next(texts_in(value, _LABEL_KEYS), value))
+
+
+def labels_in(value: object) -> tuple[str, ...]:
+    value = unpack(value)
+    names = re.split(r"[,;|\n]", value) if isinstance(value, str) else texts_in(value, _LABEL_KEYS)
+    return tuple(dict.fromkeys(filter(None, map(stated, names))))
+
+
+def value_at(value: object, path: str) -> object:
+    """Follow a path: `a.b` reaches into an object, or into each of a list, and `a+b` lists both."""
+    if isinstance(value, list):
+        return [found for item in value if (found := value_at(item, path)) is not None] or None
+    if not isinstance(value, Mapping):
+        return None
+    if path in value:
+        return value[path]
+    if "+" in path:
+        return list(filter(has_value, (value_at(value, each) for each in path.split("+")))) or None
+    key, _, rest = path.partition(".")
+    return value_at(value.get(key), rest) if rest else None
+
+
+def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+    """Yield the values in nested objects, each with its path. Of several languages, German counts."""
+    if isinstance(value, Mapping) and path.count(".") < 3:
+        for key, item in value.items():
+            if key == "de" or "de" not in value:
+                yield from leaves(item, f"{path}.{key}" if path else str(key))
+    else:
+        yield path, value
+
+
 def texts_in(value: object, keys: tuple[str, ...]) -> Iterator[str]:
-    """The strings in a nest of lists and objects. Of an object that has one of the keys, only that counts."""
+    """Yield the strings in nested lists and objects. Of an object with one of the keys, only that counts."""
     if isinstance(value, Mapping):
         known = (item for item in pick(value, keys) if isinstance(item, str | list | Mapping))
         value = next(known, None) or [item for key, item in value.items() if _is_item(key, item)]
@@ -106,12 +141,24 @@ def texts_in(value: object, keys: tuple[str, ...]) -> Iterator[str]:
 
 
 def _is_item(key: object, value: object) -> bool:
-    """Objects also serve as lists: `{"1": …, "2": …}`, or a list under each heading."""
+    """Tell whether an object serves as a list: `{"1": …, "2": …}`, or a list under each heading."""
     return isinstance(value, list) or str(key)[-1:].isdigit()
 
 
+def _without_markup(text: str) -> str:
+    """Take out the usual tags, and any other that is closed somewhere. So `<nach Belieben>` stays."""
+    text = plain(text)
+    for name in set(_CLOSING_TAG.findall(text)[:100]) if "</" in text else ():
+        text = re.sub(rf"</?{name}(?:\s[^<>]{{0,2000}})?>", "\n" if name.lower() in _BLOCK_TAGS else "", text)
+    return text
+
+
 def _is_tidy(text: str) -> bool:
-    if any(map(text.__contains__, _SIGNS_OF_MESS)):
+    if "  " in text or "<" in text or "&" in text or "_x000D_" in text:
+        return False
+    if text.isascii():
+        return text.isprintable()
+    if "Â" in text or "Ã" in text or "â€" in text:
         return False
     # Without its ASCII, a German text is a few letters, and these are quick to look up.
     rest = (

@@ -1,113 +1,209 @@
-"""Ingredient lines out of a row: a list, lists side by side, or one cell of text."""
+"""Reads a recipe's ingredient lines and their groups, and refuses objects whose keys are unknown."""
 
 import re
-from collections.abc import Mapping
-from datetime import date, time, timedelta
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn
 
-from rezeptwerk.crawlers.extraction.fields.ingredient_shapes import GroupedLine, ShapeReader
-from rezeptwerk.importing.fields.cells import lines_of, stated, text_of, texts_of, unpack
-from rezeptwerk.importing.fields.ingredient_objects import IngredientObjects, nameless
-from rezeptwerk.importing.formats.rows import UnreadableError
+from rezeptwerk.crawlers.extraction.fields.ingredient_shapes import HEADINGS, MEMBERS, GroupedLine
+from rezeptwerk.crawlers.extraction.fields.ingredients import is_heading, under_headings
+from rezeptwerk.crawlers.extraction.fields.keys import PART_NAMES, pick, plain_name
+from rezeptwerk.importing.fields import cells
+from rezeptwerk.importing.fields.ingredient_text import SHAPES, UNIT, split_cell
+from rezeptwerk.importing.fields.names import FIELD_NAMES, IDENTIFIER, IN_INGREDIENT
+from rezeptwerk.importing.rows import Entry, UnreadableError
 
-_BULLET = re.compile(r"^(?:[-–*]\s+|[•·▪]\s*)")
-_OUTSIDE_BRACKETS = r"(?![^()]{0,200}\))"
-_SEPARATORS = (re.compile(r"\|"), re.compile(f";{_OUTSIDE_BRACKETS}"))
-_COMMA = re.compile(rf"(?:(?<!\d),|,(?!\d)){_OUTSIDE_BRACKETS}")
-_REMARK = re.compile(
-    r"(?:in|im|aus|vom?|zu[mr]?|für|ohne|mit|oder|à|je|nach|als|de[nr]|die|TK|Type?|Größe|Gr\.|Menge)(?:\s|$)"
-    r"|\d+ ?(?:%|-fach)|(?:ca\. ?)?\d[\d ,.–-]*(?:k?g|ml|cm)$|Bio$|\w+-$|(?:\w+ly )?[a-z]+[^e]ed$"
-)
-_ADJECTIVE = r"(?!oder )[a-zäöüß]+e[mnrs]?"
-_GERMAN_FOOD = re.compile(
-    r"[\d¼½¾⅓⅔⅛A-ZÄÖÜ]|n\. ?B\. |ca\. ?\d.* [A-ZÄÖÜ]"
-    rf"|(?:etwas|wenig|viel|reichlich|etwa|evtl\.|ggf\.|ein|{_ADJECTIVE})(?: {_ADJECTIVE})? [\dA-ZÄÖÜ]"
-)
-_AMOUNT = re.compile(r"[\d¼½¾][\d\s.,/¼½¾–-]*(?:[^\W\d][\w./()]*)?")
+_FOOD = (*PART_NAMES["line"], *PART_NAMES["name"], *PART_NAMES["note"])
+_MEASURE = (*PART_NAMES["amount"], *PART_NAMES["unit"], "requiredquantity", "unitcode")
+_KNOWN = {*_FOOD, *_MEASURE, *PART_NAMES["group"]}
+_SWITCHES = ("isheader", "isheading", "noamount")
+_AMOUNT = re.compile(rf"(?i)[\d¼½¾]|(?:{UNIT.pattern})$|etwas|nach |n\. ?b|wenig|viel|eine? |handvoll|schuss")
+
+Object = dict[Any, Any]
 
 
-def ingredients_in_cell(value: object, objects: IngredientObjects) -> list[GroupedLine]:
-    value = unpack(value)
-    if isinstance(value, Mapping):
-        value = value.get("de", value)
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
-        value = lines_of(value[0])
-    if isinstance(value, str):
-        return [GroupedLine(line) for line in _split_cell(value)]
-    if not isinstance(value, list | tuple | Mapping):
-        if _text(value) or isinstance(value, bool):
+class IngredientReader:
+    """Reads one recipe's into its entry. `parts` has the key of an amount, unit, food, note or heading."""
+
+    def __init__(self, entry: Entry, parts: Mapping[str, str], seen: set[str]) -> None:
+        self._entry, self._parts, self._seen = entry, parts, seen
+        self.servings: object = None
+        """As stated beside the list: `{"portions": 4, "items": […]}`."""
+
+    def read(self, cell: object, stored_groups: object, *, has_colon_headings: bool) -> None:
+        """`stored_groups` is the column that `raw_recipes` has for the groups."""
+        value, lines = cells.unpack_list(cell, "ingredients"), None
+        if isinstance(value := value.get("de", value) if isinstance(value, dict) else value, str):
+            lines = split_cell(value)
+            if lines[1:] and not re.search(r"[\n|;<]|\\n", value.strip()):
+                self._entry.warnings.append(
+                    "the ingredients were split at commas, which may also be in a name"
+                )
+        elif isinstance(value, list) and set(map(type, value)) == {str}:
+            lines = cells.texts_of(value) if value[1:] else cells.lines_of(value[0])
+        elif not isinstance(value, list | tuple | dict) and (SHAPES.text(value) or isinstance(value, bool)):
             raise UnreadableError(f"the ingredients are neither text nor a list, but {value}")
+        groups: list[str | None] = []
+        if lines is None or has_colon_headings or any(line[0] in "[#" for line in lines):
+            rows = (
+                row for row in (map(GroupedLine, lines) if lines else self._lines(value, None)) if row.line
+            )
+            grouped = list(
+                under_headings(rows, is_heading if has_colon_headings else cells.HEADING.fullmatch)
+            )
+            lines, groups = [row.line for row in grouped], [row.group for row in grouped]
+        if not any(groups) and isinstance(stored := cells.unpack(stored_groups), list):
+            groups = [cells.text_of(group) or None for group in stored] if len(stored) == len(lines) else []
+        self._entry.facts |= {"ingredients": tuple(lines), "ingredient_groups": tuple(groups) * any(groups)}
+
+    def _lines(self, value: object, group: str | None) -> Iterator[GroupedLine]:
+        if not isinstance(value, dict | list | tuple):
+            yield from SHAPES.read(value, group)
+            return
+        items = [self._renamed(each) for each in ([value] if isinstance(value, dict) else value)]
+        # Keys that the objects repeat are no foods, as they are in `[{"Mehl": "200 g"}, {"Ei": 1}]`.
+        unknown = [each for each in items if isinstance(each, dict) and not _is_known(each)]
+        if unknown[1:] and len(unknown[0].keys() & unknown[1].keys()) > 1:
+            _refuse_nameless(unknown[0])
+        for item in items:
+            if not isinstance(item, dict):
+                is_nested = isinstance(item, list) and any(isinstance(each, dict | list) for each in item)
+                yield from self._lines(item, group) if is_nested else SHAPES.read([item], group)
+            elif rows := _zipped(item):
+                yield from self._lines(rows, group)
+            elif (key := _members_key(item)) is not None:
+                self.servings = self.servings or next(pick(item, FIELD_NAMES["servings"]), None)
+                self._leave(item, {*HEADINGS, *FIELD_NAMES["servings"], plain_name(str(key))})
+                yield from self._lines(item[key], _label(item, HEADINGS) or group)
+            elif not _is_known(item):
+                yield from self._keyed(item, group)
+            elif any(pick(item, _SWITCHES[:2])):
+                group = _label(item, (*PART_NAMES["note"], *PART_NAMES["name"])) or None
+            else:
+                group = cells.label_of(item.pop("starts_group", None)) or group
+                yield from self._ingredient(item, group)
+
+    def _renamed(self, item: object) -> object:
+        """Give an object the usual keys, and of several languages German."""
+        if not isinstance(item, dict):
+            return item
+        keys, renamed = {plain_name(str(key)): key for key in item}, dict(item)
+        for part, path in self._parts.items():
+            if (key := keys.get(plain_name(path))) is not None or cells.value_at(item, path) is not None:
+                renamed.pop(path.partition(".")[0] if key is None else key, None)
+                usual = {"food": "name", "heading": "starts_group"}.get(part, part)
+                renamed[usual] = cells.value_at(item, path) if key is None else item[key]
+                self._seen.add(part)
+        return {
+            key: each.get("de", each) if isinstance(each, dict) else each for key, each in renamed.items()
+        }
+
+    def _keyed(self, item: Object, group: str | None) -> Iterator[GroupedLine]:
+        """Read an object whose keys are foods, headings or running numbers."""
+        self.servings = self.servings or next(pick(item, FIELD_NAMES["servings"]), None)
+        rest = {str(k): each for k, each in item.items() if plain_name(str(k)) not in FIELD_NAMES["servings"]}
+        is_wrapper = len(item) > len(rest) == 1 and str(*rest).islower()
+        for key, value in ({"1": rest["de"]} if "de" in rest else rest).items():
+            is_word = isinstance(value, str) and value[:1].isupper() and not _AMOUNT.match(value)
+            if re.fullmatch(r"(?i)(?:zutat|ingredient)?[ _]?\d+", key) and not _is_amount(value):
+                yield from self._lines([value], group)
+            # A food's value is its amount. A word there, or a key like `food_id`, shows a record's keys.
+            elif (
+                key.isdigit()
+                or IDENTIFIER.search(key)
+                or (is_word and key[0:1].islower() and "," not in value)
+            ):
+                _refuse_nameless(item)
+            elif isinstance(value, dict) and not _label(value, PART_NAMES["name"]) and _has(value, _MEASURE):
+                yield from self._lines({**value, "name": key}, group)
+            elif isinstance(value, dict | list):
+                yield from self._lines(value, group if is_wrapper else cells.text_of(key))
+            else:
+                yield from SHAPES.read({key: value}, group)
+
+    def _ingredient(self, item: Object, group: str | None) -> Iterator[GroupedLine]:
+        # Mealie gives an unparsed line the amount 1, and Tandoor keeps an amount that it does not show.
+        is_unparsed = "note" in item and not any(pick(item, (*PART_NAMES["name"], *PART_NAMES["unit"])))
+        if any(pick(item, ["noamount"])) or (is_unparsed and next(pick(item, _MEASURE), None) == 1):
+            item = {key: value for key, value in item.items() if plain_name(str(key)) not in _MEASURE}
+        # Of several keys for one part the first is read, and a whole line makes them all needless.
+        filled = {plain_name(str(key)) for key, value in item.items() if value not in (None, "")}
+        read = {next((name for name in names if name in filled), "") for names in PART_NAMES.values()}
+        left = self._leave(item, _KNOWN if filled & {*PART_NAMES["line"]} else read)
+        if not filled & {*PART_NAMES["unit"]} and (
+            units := [k for k in left if UNIT.fullmatch(str(item[k]))]
+        ):
+            item["unit"] = item[units[0]]
+            self._entry.unused.pop(f"{IN_INGREDIENT}{units[0]}")
+        food, measures = _label(item, _FOOD), list(pick(item, _MEASURE))
+        if any(isinstance(each, str) and each.count(" ") > 4 and each.endswith(".") for each in measures):
+            raise UnreadableError("an amount or a unit is a sentence, so the cells seem to have shifted")
+        if food and not food.isdigit():
+            yield from SHAPES.read(item, group)
+        # Anything else is a blank row, whose other keys are an app's ids and settings.
+        elif (
+            food
+            or any(SHAPES.text(each).strip("0.,") for each in measures)
+            or (left and not _has(item, _FOOD))
+            or any(isinstance(each, dict) and each for each in pick(item, _FOOD))
+        ):
+            _refuse_nameless(item)
+
+    def _leave(self, item: Object, read: set[str]) -> list[Any]:
+        keys = [k for k in item if plain_name(str(k)) not in (*read, *_SWITCHES) and cells.has_value(item[k])]
+        self._entry.unused |= {f"{IN_INGREDIENT}{key}": item[key] for key in keys}
+        return keys
+
+
+def _has(item: Object, names: Any) -> bool:
+    return any(plain_name(str(key)) in names for key in item)
+
+
+def _is_known(item: Object) -> bool:
+    return _has(item, _KNOWN) or _members_key(item) is not None
+
+
+def _is_amount(value: object) -> bool:
+    return bool(re.fullmatch(r"[\d.,/ ]+\w{0,2}", cells.text_of(value)))
+
+
+def _label(item: Object, names: tuple[str, ...]) -> str:
+    values = (each.get("name") if isinstance(each, dict) else each for each in pick(item, names))
+    return next(filter(None, map(SHAPES.text, values)), "")
+
+
+def _members_key(item: Object) -> object:
+    """Find the key of a group's ingredients: a known one, or that of the only list, if it has amounts."""
+    keys, has_amount = {plain_name(str(key)): key for key in item}, any(pick(item, _MEASURE))
+    for name, key in ((name, keys[name]) for name in MEMBERS if name in keys):
+        is_text = name in ("ingredients", "zutaten", "items") and isinstance(item[key], str | dict)
+        if (isinstance(item[key], list) and item[key]) or (not has_amount and (is_text or item[key] == [])):
+            return key
+    lists = [key for key, value in item.items() if isinstance(value, list)]
+    if len(lists) != 1 or has_amount or not _label(item, HEADINGS):
+        return None
+    amounts = (
+        _has(each, _MEASURE) if isinstance(each, dict) else re.match(r"\d.* ", str(each))
+        for each in item[lists[0]]
+    )
+    return lists[0] if any(amounts) else None
+
+
+def _zipped(item: Object) -> list[Object]:
+    """Read `{"name": […], "amount": […]}`, as Hugging Face stores a list of objects."""
+    lengths = {len(value) if isinstance(value, list) else 0 for value in item.values()}
+    if len(lengths) != 1 or 0 in lengths or not (_has(item, PART_NAMES["name"]) and _has(item, _MEASURE)):
         return []
-    if isinstance(value, list) and set(map(type, value)) == {str}:
-        return [GroupedLine(line) for line in texts_of(value)]
-    return [row for row in _SHAPES.read(objects.usual(value)) if row.line]
+    return [dict(zip(item, row, strict=True)) for row in zip(*item.values(), strict=True)]
 
 
-def side_by_side(names: object, parts: Mapping[str, object]) -> tuple[object, set[str]]:
-    """The names as objects with those `parts` that are lists as long as theirs, and which parts those are."""
-    foods = _listed(names)
-    fitting = {
-        part: items for part, cell in parts.items() if foods and len(items := _listed(cell)) == len(foods)
-    }
-    # Lines that have their amounts need none from elsewhere.
-    is_whole = 2 * sum(str(food).lstrip()[:1].isdigit() for food in foods) > len(foods)
-    if not fitting or is_whole or not all(isinstance(food, str) for food in foods):
-        return names, set()
-    rows = zip(foods, *fitting.values(), strict=True)
-    return [dict(zip(("name", *fitting), row, strict=True)) for row in rows], set(fitting)
-
-
-def _listed(cell: object) -> list[object]:
-    """Empty items stay, as they keep the lists in step. An object with one key is its value."""
-    cell = unpack(cell)
-    if isinstance(cell, str):
-        separator = next((each for each in ("\n", "|", ";", ", ") if each in cell), None)
-        return [*cell.split(separator)] if separator else []
-    items = cell if isinstance(cell, list | tuple) else []
-    return [
-        next(iter(item.values())) if isinstance(item, Mapping) and len(item) == 1 else item for item in items
-    ]
-
-
-def _text(value: object) -> str:
-    if isinstance(value, date | time | timedelta):
-        raise UnreadableError(
-            f"an ingredient has the date {value}, as a spreadsheet makes of 1/2. Save it as text"
-        )
-    return stated(value)
-
-
-def _refuse_nameless(item: Mapping[object, object], amount: str) -> str:
-    raise nameless(item)
-
-
-def _split_cell(cell: str) -> list[str]:
-    lines = lines_of(cell)
-    if len(lines) == 1:
-        lines = _split_line(stated(lines[0]))
-    return [text for line in lines if (text := _BULLET.sub("", line.strip()))]
-
-
-def _split_line(line: str) -> list[str]:
-    for separator in _SEPARATORS:
-        if separator.search(line):
-            return separator.split(line)
-    # "200 g Käse, gerieben, 2 Eier": a piece that starts like no food describes the one before it.
-    pieces = _COMMA.split(line)
-    is_german = any(letter.isupper() for letter in line) or (len(pieces) == 2 and line[:1].isdigit())
-    foods = [pieces[:1]]
-    for piece in pieces[1:]:
-        if _REMARK.match(piece.strip()) or (is_german and not _GERMAN_FOOD.match(piece.strip())):
-            foods[-1].append(piece)
-        else:
-            foods.append([piece])
-    return [",".join(food).rstrip(", ") for food in foods]
-
-
-_SHAPES = ShapeReader(
-    text=_text,
-    entry_lines=lambda entry: [text_of(entry)],
-    list_lines=_split_cell,
-    names_foods=lambda text: len(_split_cell(text)) > 1,
-    amount=_AMOUNT,
-    nameless=_refuse_nameless,
-)
+def _refuse_nameless(item: Object) -> NoReturn:
+    """Refuse an ingredient that has no name under a known key, and propose keys for its parts."""
+    found: dict[str, str] = {}
+    for path, text in ((path, cells.text_of(value)) for path, value in cells.leaves(item)):
+        part = "unit" if UNIT.fullmatch(text) else "amount" if _AMOUNT.match(text) else "food"
+        if text and plain_name(path) not in _KNOWN and not IDENTIFIER.search(path):
+            found.setdefault(part, path)
+    keys = ", ".join(map(str, item))
+    if "food" not in found:
+        raise UnreadableError(f"an ingredient has no name, only numbers or ids (its keys: {keys})")
+    raise UnreadableError(f"an ingredient has no name (its keys: {keys})", mapping=found)

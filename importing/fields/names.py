@@ -2,8 +2,9 @@
 
 import re
 
-from rezeptwerk.crawlers.extraction.fields.keys import INGREDIENT_LISTS, by_field, plain_name
+from rezeptwerk.crawlers.extraction.fields.keys import INGREDIENT_LISTS, by_field
 
+_NUTRITION = "nutrition naehrwerte nutritionalinfo"
 # In the form that `plain_name` gives. Where a file has several of a field's names, the first counts.
 FIELD_NAMES = by_field(
     id="sourceid id recipeid rezeptid rezeptnr rezeptnummer identifier uid uuid idmeal nr nummer",
@@ -39,19 +40,17 @@ FIELD_NAMES = by_field(
     "createdat created erstellt erstelltam erstelldatum submitted",
     kcal_per_serving="kcalperserving kcalproportion kalorienproportion caloriesperserving kcalportion "
     "kalorienportion kcalproperson kalorienpp kcalpp kcal kalorien calories kcalories kilokalorien energie "
-    "energy brennwert nutrition naehrwerte nutritionalinfo",
+    f"energy brennwert {_NUTRITION}",
+    protein_per_serving="proteinperserving proteinproportion eiweissproportion protein proteine proteins "
+    f"proteincontent proteing eiweiss eiweissg {_NUTRITION}",
+    fat_per_serving=f"fatperserving fettproportion fat fats fatcontent totalfat fatg fett fettg {_NUTRITION}",
+    carbohydrate_per_serving="carbohydrateperserving kohlenhydrateproportion carbohydrate carbohydrates "
+    f"carbohydratecontent carbs carbsg kohlenhydrate kohlenhydrateg kh {_NUTRITION}",
     language="language sprache lang inlanguage",
 )
+NUTRIENTS = ("kcal_per_serving", "protein_per_serving", "fat_per_serving", "carbohydrate_per_serving")
 ONE_INGREDIENT = ("ingredient", "zutat", "ingredientname", "zutatname", "lebensmittel")
 # How the summary and `--map` name a key of the objects in these lists.
 IN_INGREDIENT, IN_STEP = "ingredients[].", "instructions[]."
+IDENTIFIER = re.compile(r"(?:\b|_|(?<=[a-z])(?=[A-Z]))(?i:id|uid|key|order|position|slug|hash)$")
 DESCRIPTIONS = ("beschreibung", "description", "text")
-
-_PERSON = re.compile(
-    "author|autor|verfasser|creator|ersteller|erstelltvon|createdby|submittedby|contributor|owner|"
-    "benutzer|username|nickname|^(?:user|userid|koch|koechin|chef|von|by)$"
-)
-
-
-def names_a_person(name: str) -> bool:
-    return _PERSON.search(plain_name(name)) is not None

@@ -9,7 +9,8 @@ from typing import Any
 
 from rezeptwerk.crawlers.extraction.fields.calories import is_per_portion, parse_kcal
 from rezeptwerk.crawlers.extraction.fields.dates import parse_day
-from rezeptwerk.crawlers.extraction.fields.keys import pick
+from rezeptwerk.crawlers.extraction.fields.keys import pick, plain_name
+from rezeptwerk.crawlers.extraction.fields.nutrients import parse_grams
 from rezeptwerk.crawlers.extraction.fields.values import (
     parse_count,
     parse_minutes,
@@ -17,8 +18,13 @@ from rezeptwerk.crawlers.extraction.fields.values import (
     parse_servings,
 )
 from rezeptwerk.importing.fields.cells import stated, text_of, unpack
-from rezeptwerk.importing.fields.names import FIELD_NAMES
+from rezeptwerk.importing.fields.names import FIELD_NAMES, NUTRIENTS
+from rezeptwerk.importing.rows import Values
 
+_KINDS = {"published": "certain day, such as 2021-03-04"} | dict.fromkeys(NUTRIENTS, "number for a portion")
+_LABELS = dict(
+    zip(NUTRIENTS[1:], ("eiwei(?:ß|ss)|proteine?", "fett|fat", "kohlenhydrate|carb\\w+"), strict=True)
+)
 _EXPONENT = re.compile(r"\d+(?:\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
 _SCALE = re.compile(r"\s?(?:(?:/|von|of|out of)\s?\d+)?\s?(?:sterne?n?|stars?)?$", re.IGNORECASE)
 _IN_HOURS = re.compile(r"(?:\(|\[|\bin )(?:h|std|stunden|hours)\b", re.IGNORECASE)
@@ -27,22 +33,45 @@ _ZERO = re.compile(r"[A-Za-z ]*0[\D0]*")
 _IN_KILOJOULES = re.compile(r"(?<![a-z])kj\b", re.IGNORECASE)
 
 
-def read_numbers(
-    fields: Mapping[str, object], columns: Mapping[str, str]
-) -> tuple[dict[str, Any], tuple[str, ...]]:
-    """The values of those fields, None where there is none, and the fields where something else stands."""
-    cells = {field: fields[field] for field in _PARSERS if field in fields}
-    if isinstance(rating := cells.get("rating"), Mapping):
+def read_numbers(fields: Values, columns: Mapping[str, str], warnings: list[str]) -> dict[str, Any]:
+    """Read the fields that hold a number or a day. Where something else stands, add a warning."""
+    cells = {field: cell for field, cell in fields.items() if field in _PARSERS}
+    if isinstance(rating := cells.get("rating"), dict):
         cells["rating"] = next(pick(rating, (*FIELD_NAMES["rating"], "value", "average")), None)
         cells.setdefault("rating_count", next(pick(rating, (*FIELD_NAMES["rating_count"], "count")), None))
-    numbers, unread = {}, []
+    numbers = {}
     for field, cell in cells.items():
-        value = _in_usual_unit(_as_number(cell), columns.get(field, ""))
+        column = columns.get(field, "")
+        if field in NUTRIENTS:
+            cell = _nutrient(field, unpack(cell), column)
+        value = _in_usual_unit(_as_number(cell), column)
         numbers[field] = _PARSERS[field](value)
-        text = str(value) if isinstance(value, date) else stated(value)
-        if numbers[field] is None and text and not _ZERO.fullmatch(text):
-            unread.append(field)
-    return numbers, tuple(unread)
+        if numbers[field] is None:
+            text = str(value) if isinstance(value, date) else stated(value)
+            if text and not _ZERO.fullmatch(text):
+                warnings.append(f"{field} is no {_KINDS.get(field, 'number')}, and was left empty")
+    # Apps write zeros for what is unknown.
+    if not any(numbers.get(field) for field in NUTRIENTS[1:]):
+        numbers |= {field: None for field in NUTRIENTS[1:] if field in numbers}
+    return numbers
+
+
+def _nutrient(field: str, value: object, column: str) -> object:
+    """Pick one nutrient from an object or a text that lists several."""
+    if isinstance(value, Mapping):
+        is_portion = is_per_portion(text_of(next(pick(value, ("servingsize",)), "")))
+        own = {key: item for key, item in value.items() if is_per_portion(str(key))}
+        return next(pick(own, FIELD_NAMES[field]), None) if is_portion else None
+    if field in _LABELS and plain_name(column) in FIELD_NAMES["kcal_per_serving"]:
+        text = text_of(value)[:500]
+        label, grams = rf"(?<!tigte )(?<!rated )\b(?:{_LABELS[field]})\b", r"(\d+(?:[.,]\d+)? ?g)\b"
+        # `12 g Fett, 30 g Kohlenhydrate`, or `Fett: 12 g Kohlenhydrate: 30 g`.
+        is_label_first = re.search(r"(?i)(?:fett|fat|eiwei(?:ß|ss)|protein):? ?\d", text)
+        found = re.search(
+            f"{label}:? ?{grams}" if is_label_first else f"{grams} {label}", text, re.IGNORECASE
+        )
+        return found[1] if found and is_per_portion(text) else None
+    return value
 
 
 def _in_usual_unit(value: object, column: str) -> object:
@@ -53,13 +82,13 @@ def _in_usual_unit(value: object, column: str) -> object:
 
 
 def _parse_minutes(value: object) -> float | None:
-    """A column named `time` may well hold a timestamp, and a spreadsheet's time is a fraction of a day."""
+    """Read minutes, but no timestamp under the name `time`, and no spreadsheet's fraction of a day."""
     minutes = parse_minutes(value)
     return None if not minutes or minutes > _MAX_MINUTES or 0 < (parse_number(value) or 0) < 1 else minutes
 
 
 def _parse_rating(value: object) -> float | None:
-    """Scrapers write 0 for a recipe that nobody has rated."""
+    """Read a rating. Scrapers write 0 for a recipe that nobody has rated."""
     return parse_number(_SCALE.sub("", value[:50], count=1) if isinstance(value, str) else value) or None
 
 
@@ -67,13 +96,6 @@ def _parse_day(value: object) -> str | None:
     if isinstance(value, Mapping):
         value = value.get("$date")
     return parse_day(". ".join(map(text_of, value)) if isinstance(value, list) else value)
-
-
-def _parse_kcal(value: object) -> float | None:
-    if isinstance(nutrition := unpack(value), Mapping):
-        is_portion = is_per_portion(text_of(next(pick(nutrition, ("servingsize",)), "")))
-        value = next(pick(nutrition, FIELD_NAMES["kcal_per_serving"]), None) if is_portion else None
-    return parse_kcal(value)
 
 
 _PARSERS: dict[str, Callable[[object], object]] = {
@@ -84,7 +106,8 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "rating": _parse_rating,
     "rating_count": parse_count,
     "published": _parse_day,
-    "kcal_per_serving": _parse_kcal,
+    "kcal_per_serving": parse_kcal,
+    **dict.fromkeys(NUTRIENTS[1:], parse_grams),
 }
 
 

@@ -17,12 +17,11 @@ from urllib.parse import unquote, urlsplit
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.importing.apps import App
 from rezeptwerk.importing.fields.cells import stated, texts_in, unpack
-from rezeptwerk.importing.formats.rows import MAX_PHOTO_BYTES, ImportedPhoto, UnreadableError
+from rezeptwerk.importing.rows import MAX_PHOTO_BYTES, ImportedPhoto, UnreadableError
 
 log = logging.getLogger(__name__)
 
 EMBEDDED = "embedded"
-OUTSIDE = "outside the imported folder"
 TOO_LARGE = f"larger than {MAX_PHOTO_BYTES // 2**20} MiB"
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".heic", ".bmp", ".tif", ".tiff")
 _PHOTO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})(?:\?\S*)?$", re.IGNORECASE)
@@ -37,8 +36,13 @@ _BETWEEN_PHOTOS = re.compile(
 )
 
 
+class OutsideError(UnreadableError):
+    """A photo lies in no folder that the user named."""
+
+
 def names_photos(cell: object) -> bool:
-    """Whether it holds the path, the URL or the content of a photo, whatever its column is called."""
+    """Tell whether a cell holds the path, the URL or the content of a photo, whatever its column is
+    called."""
     first = next(texts_in(unpack(cell), _KEYS), "")
     is_path = _PHOTO_NAME.search(first[-300:].rstrip()) and len(first) < 2000
     return bool(is_path or _BASE64.match(first))
@@ -56,7 +60,7 @@ class PhotoFolder:
         return () if cell is None else tuple(self._photos(unpack(cell)))
 
     def saved_photos(self, recipe: ExtractedRecipe, folders: Sequence[str] = ()) -> tuple[ImportedPhoto, ...]:
-        """A page names its photos by URL. Copies may lie where a mirror or a browser would put them."""
+        """Find the copies of a page's photos, where a mirror or a browser would put them."""
         photos, names = [], set()
         for url in recipe.images:
             places = _mirrored(url, recipe.url)
@@ -68,7 +72,7 @@ class PhotoFolder:
         return tuple(photos)
 
     def beside(self, app: App, values: Mapping[str, object], *, alone: bool) -> tuple[ImportedPhoto, ...]:
-        """The photos that the app keeps beside the file. `alone` says that the row is the whole file."""
+        """Find the photos that the app keeps beside the file. `alone` says that the row is the whole file."""
         if app.photo_list:
             names = self._photo_list(app.photo_list).get(stated(values.get("id")), [])
             return tuple(self._photo(self._place(app, {**values, "photo": name}) or name) for name in names)
@@ -116,7 +120,7 @@ class PhotoFolder:
                 raise UnreadableError(TOO_LARGE)
             return path.read_bytes()
         except OSError as error:
-            raise UnreadableError(error.strerror) from error
+            raise UnreadableError(str(error.strerror)) from error
 
     def _find(self, origin: str) -> Path:
         # Windows writes backslashes, a browser escapes spaces, and macOS stores accents apart.
@@ -124,7 +128,7 @@ class PhotoFolder:
         forms = (unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))
         spellings = dict.fromkeys([origin, *forms, unquote(slashed)])
         suffixes = ("",) if _PHOTO_NAME.search(origin[-300:]) else ("", *SUFFIXES, ".JPG")
-        cause = "no such file"
+        error = UnreadableError("no such file")
         for base, spelling, suffix in product((self.base, *self.roots[1:]), spellings, suffixes):
             # A NUL in the name, or links in a circle.
             with suppress(ValueError, RuntimeError):
@@ -133,8 +137,8 @@ class PhotoFolder:
                     if path.is_file():
                         return path
                 elif base == self.base:
-                    cause = OUTSIDE
-        raise UnreadableError(cause)
+                    error = OutsideError("outside the imported folder")
+        raise error
 
     def _photos(self, cell: object) -> Iterator[ImportedPhoto]:
         if isinstance(cell, list | tuple):

@@ -2,16 +2,16 @@
 
 To add a format:
 
-1. Write a module here with a `FileFormat`. Its `read` yields a `Row` for each recipe, under the file's own
-   column names, and a `BadRow` for each broken one. It raises `UnreadableError` if the whole file is.
-   Gzip, encodings, `--map`, ids, photos and setting rows aside are then taken care of.
-2. Name it in `FORMATS` in `registry.py`, above the formats that might mistake its files for theirs.
+1. Write a function that takes an `InputFile`. It yields a `Row` for each recipe, under the file's own column
+   names, and a `BadRow` for each broken one. It raises `UnreadableError` if the whole file is.
+   Compression, encodings, `--map`, ids, photos and setting rows aside are then taken care of.
+2. Give it an entry in `FORMATS` in `registry.py`, above the formats that might mistake its files for theirs.
 3. Add a test in `tests/importing/formats`, and a row to the table in `docs/reference/importing.md`.
 
 This one reads lines such as `Tee: Wasser | Minze` below a first line `#rezepte`::
 
-    from rezeptwerk.importing.formats.base import FileFormat
-    from rezeptwerk.importing.formats.rows import BadRow, Row
+    from rezeptwerk.importing.formats.registry import Format
+    from rezeptwerk.importing.rows import BadRow, Row
 
     def read(file):
         for number, line in file.text.lines():
@@ -21,5 +21,5 @@ This one reads lines such as `Tee: Wasser | Minze` below a first line `#rezepte`
             elif number > 1 and line.strip():
                 yield BadRow(number, "the line has no colon", line)
 
-    NOTES = FileFormat("Notes", (".notes",), lambda file: file.head_text.startswith("#rezepte"), read)
+    NOTES = Format("Notes", ".notes", lambda file: file.head_text.startswith("#rezepte"), read)
 """

@@ -1,169 +1,197 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines. The values at a file's top level are its records, or wrappers around them."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from typing import cast
+from itertools import chain, count, islice
+from typing import Any
 
-from rezeptwerk.crawlers.extraction.markup.lenient_json import MAX_DEPTH
+from rezeptwerk.crawlers.extraction.fields.keys import plain_name
 from rezeptwerk.importing.fields.cells import unpack
-from rezeptwerk.importing.fields.columns import Columns, Values
-from rezeptwerk.importing.fields.entries import is_schema_org
-from rezeptwerk.importing.formats.base import FileFormat, ProbedFile
-from rezeptwerk.importing.formats.json_text import JsonText, parse_json, without_preamble
-from rezeptwerk.importing.formats.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, Row, UnreadableError
+from rezeptwerk.importing.files import InputFile
+from rezeptwerk.importing.layouts import Layout, Options
+from rezeptwerk.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, NoLayoutError, Row, UnreadableError
+from rezeptwerk.importing.streams import CHUNK
 
-_OUTER_FIELDS = ("id", "source", "url", "images")
-_WHOLE_OBJECT = re.compile(r'^\{[ "].*\}[ \t]*$', re.MULTILINE)
-_START = re.compile(r'\{\s*["}/]|\[\s*[\[\]{/]')
-_TITLE = re.compile(r"\W?[A-ZÄÖÜ][^\W\d]|\S+ \S")
-_SPREAD_OUT = re.compile(r"\[\s*[{\n]|\{[ \t]*\n")
-
-
-def starts_like_json(head: str) -> bool:
-    return _START.match(without_preamble(head)) is not None
+MAX_VALUE_CHARS = 2**27
+_SAMPLE = 200
+_RECIPE_KEYS = "recipes rezepte recipe rezept recipelist rezeptliste gerichte speisen dishes meals".split()
+_LIST_KEYS = "items data results hits entries eintraege list liste payload records rows source".split()
+_TITLE = re.compile(r"[^\d_]*[^\W\d_]{3}[^\d_]*|\S+ \S.*")
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_DECODER = json.JSONDecoder(strict=False)
 
 
-def is_json(file: ProbedFile) -> bool:
-    return file.suffix in (*JSON.suffixes, *JSON_LINES.suffixes) or starts_like_json(file.head_text)
+def read_json(file: InputFile) -> Iterator[Row | BadRow]:
+    # The first pass reads to the end, so that nothing of a damaged document lands.
+    is_one_object = sum(1 for _ in _top_values(file)) == 1 and file.head_text.lstrip().startswith("{")
+    return _rows((Row(line, value, is_one_object) for line, value in _top_values(file)), file)
 
 
-def is_json_lines(file: ProbedFile) -> bool:
-    """People give either format the other's suffix."""
-    if _SPREAD_OUT.match(without_preamble(file.head_text)):
-        return False
-    return file.suffix in JSON_LINES.suffixes or len(_WHOLE_OBJECT.findall(file.head_text)) > 1
+def read_json_lines(file: InputFile) -> Iterator[Row | BadRow]:
+    return _rows(
+        (_parse(number, line) for number, line in file.text.lines() if line.strip(" \t\n\x1a")), file
+    )
 
 
-def read_json(file: ProbedFile) -> Iterator[Row | BadRow]:
-    text, damage = file.text.read()
-    last = None
-    for last in _rows(text, file.columns):
-        yield last
-    if damage and not isinstance(last, BadRow):
-        yield BadRow(text.count("\n") + 1, damage)
+def _top_values(file: InputFile) -> Iterator[tuple[int, Any]]:
+    """Yield a document's value, or each item of its list, with its line. A list may have any length."""
+    chunks, text, start, dropped, line, depth = file.text.chunks(), "", 0, 0, 1, 0
+    while gap := _BETWEEN_VALUES.match(text, start):
+        depth += gap[0].count("[") - gap[0].count("]")
+        line, start = line + gap[0].count("\n"), gap.end()
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            is_cut = error.pos > len(text) - 10 or error.msg.startswith("Unterminated")
+            if is_cut and len(text) - start >= MAX_VALUE_CHARS:
+                cause = f"an object has over {MAX_VALUE_CHARS:,} characters. Save a plain list, or JSON Lines"
+                raise UnreadableError(cause, line=line) from error
+            if is_cut and (more := "".join(islice(chunks, 1 + (len(text) - start) // CHUNK))):
+                text, start, dropped = text[start:] + more, 0, dropped + start
+                continue
+            if start == len(text) and not depth:
+                return
+            fault = (
+                "it is cut off"
+                if is_cut and not text[error.pos :].strip()
+                else error.msg.removesuffix(" at").lower()
+            )
+            cause = f"invalid JSON at character {dropped + error.pos + 1:,} of the file: {fault}"
+            raise UnreadableError(cause, line=line + text.count("\n", start, error.pos)) from error
+        except ValueError as error:
+            raise UnreadableError("invalid JSON: a number has too many digits", line=line) from error
+        yield line, value
+        line, start = line + text.count("\n", start, end), end
 
 
-def read_json_lines(file: ProbedFile) -> Iterator[Row | BadRow]:
-    columns = file.columns
-    for number, line in file.text.lines():
-        if len(line) > MAX_ROW_CHARS:
-            yield BadRow(number, TOO_LONG, line)
-        elif values := _plain_row(line, columns):
-            yield Row(number, values)
-        else:
-            yield from _unusual_line(number, line, columns)
-
-
-def _plain_row(line: str, columns: Columns) -> Values | None:
-    """The line's recipe, if it is just that. Nearly all are, and need no search."""
+def _parse(number: int, line: str) -> Row | BadRow:
+    if len(line) > MAX_ROW_CHARS:
+        return BadRow(number, TOO_LONG, line)
     try:
-        values = parse_json(line) if line.count("[") + line.count("{") <= MAX_DEPTH else None
-    except UnreadableError:
-        return None
-    if not isinstance(values, dict) or not (layout := columns.layout(tuple(values))).is_recipe:
-        return None
-    return values if isinstance(values[layout.single["title"]], str) else None
+        return Row(number, _DECODER.decode(line))
+    except (ValueError, RecursionError) as error:
+        # Python prints an object with other quotes.
+        if line.startswith("{'") and isinstance(value := unpack(line), dict):
+            return Row(number, {str(key): item for key, item in value.items()})
+        fault = getattr(error, "msg", "it is nested too deeply, or a number is too long")
+        return BadRow(number, f"invalid JSON: {fault.removesuffix(' at').lower()}", line.rstrip("\n"))
 
 
-def _unusual_line(number: int, line: str, columns: Columns) -> Iterator[Row | BadRow]:
-    if isinstance(values := _spelled_otherwise(line), dict):
-        yield Row(number, _unwrap({str(key): value for key, value in values.items()}, columns))
-        return
-    rows = list(_rows(line, columns))
-    bad = [row for row in rows if isinstance(row, BadRow)]
-    if bad and not any(isinstance(row, Row) and _has_fields(row.values, columns) for row in rows):
-        rows = [replace(bad[0], content=line.rstrip("\n"))]
-    for row in rows:
-        yield Row(number, row.values) if isinstance(row, Row) else replace(row, line=number)
-
-
-def _spelled_otherwise(line: str) -> object:
-    """A row that Python printed, or that was encoded twice."""
-    if line.startswith('"{'):
-        with suppress(UnreadableError):
-            return unpack(parse_json(line))
-    return unpack(line) if line.startswith("{'") else None
-
-
-def _rows(text: str, columns: Columns) -> Iterator[Row | BadRow]:
-    for row in JsonText(text, partial(_is_recipe, columns=columns)).rows():
+def _rows(rows: Iterator[Row | BadRow], file: InputFile) -> Iterator[Row | BadRow]:
+    """Decide from the first values whether they are records or wrappers, and read all of them that way."""
+    first, numbers = list(islice(rows, _SAMPLE)), count(1)
+    sample = [row.values for row in first if isinstance(row, Row)]
+    found = next(((value, records[0]) for value in sample if (records := _unwrap(value, file.options))), None)
+    if not found and (example := _likeliest_record(sample, file.options)):
+        raise NoLayoutError(example)
+    if is_wrapped := found and found[0] is not found[1]:
+        file.notes.append("within a wrapper")
+    for row in chain(first, rows):
         if isinstance(row, BadRow):
             yield row
-        elif table := _table_rows(row.values, columns):
-            yield from (Row(row.line, values) for values in table)
-        else:
-            yield replace(row, values=_unwrap(row.values, columns))
+            continue
+        records = (is_wrapped and _unwrap(row.values, file.options)) or [row.values]
+        # In a document that is one wrapper, the records have no lines of their own, and are counted.
+        is_list = row.is_whole_file and is_wrapped and not _is_envelope(row.values, records[0])
+        file.place_name = "record" if is_list else "line"
+        for record in map(unpack, records):
+            line = next(numbers) if is_list else row.line
+            if isinstance(record, dict) and record:
+                yield Row(line, record, row.is_whole_file and not is_list)
+            elif record not in (None, {}, []):
+                yield BadRow(line, "it is not a JSON object", record)
 
 
-def _has_fields(values: Values, columns: Columns) -> bool:
-    return is_schema_org(values) or columns.layout(tuple(columns.with_nested(values))).is_recipe
+def _is_envelope(value: Any, record: Any) -> bool:
+    """Tell `{"id": 1, "recipe": {…}}` from a wrapper with a list, given its first record."""
+    inner = [each for each in value.values() if isinstance(each, dict) and each and each is not record]
+    is_filed = isinstance(record, dict) and str(record.get("title")) in value
+    return isinstance(record, dict) and not is_filed and any(each.items() <= record.items() for each in inner)
 
 
-def _is_recipe(values: Values, columns: Columns) -> bool:
-    return _has_fields(_unwrap(values, columns), columns) or bool(_table_rows(values, columns))
+def _unwrap(value: Any, options: Options, *, needs_steps: bool = False) -> list[Any]:
+    """List the outermost objects that fit a layout, and their neighbours. A recipe is never looked into.
+
+    A group of ingredients also has a name and a list. So below what may be a recipe with unknown keys,
+    an object needs instructions to count, unless its key calls it a recipe.
+    """
+    if isinstance(value, list):
+        lists = [_unwrap(item, options, needs_steps=needs_steps) for item in value]
+        pairs = zip(value, lists, strict=True) if any(lists) else ()
+        return [record for item, records in pairs for record in records or [item]]
+    if not isinstance(value, dict):
+        return []
+    if rows := _pandas_rows(value, layout := Layout(value, options)):
+        return rows if Layout(rows[0], options).fits else []
+    if layout.is_schema_org or (layout.fits and "instructions" in layout.columns):
+        return [value]
+    is_titled = isinstance(value.get(layout.columns.single.get("title")), str)
+    has_parts = bool(layout.columns.of("ingredients", "instructions"))
+    has_texts, found = any(isinstance(item, str) for item in value.values()), {}
+    for key, item in value.items():
+        is_list = plain_name(key) in _LIST_KEYS
+        if is_chosen := key == options.mapped.get("recipes"):
+            options.seen.add("recipes")
+        if is_chosen or plain_name(key) in _RECIPE_KEYS:
+            found[key] = _unwrap(item, options)
+        elif not (is_titled and has_parts) and (is_list or not (is_titled or has_parts)):
+            found[key] = _unwrap(
+                item, options, needs_steps=needs_steps or is_titled or (has_texts and not is_list)
+            )
+    if not (found := {key: records for key, records in found.items() if records}):
+        if is_titled or has_parts:
+            return [value] if layout.fits and not needs_steps else []
+        return _filed_by_title(value, options, needs_steps=needs_steps or len(value) < 2)
+    (key, records), *others = found.items()
+    if not others and records[0] is value[key]:
+        # Of the fields that both have, the envelope keeps those that identify the recipe.
+        inner = Layout(value[key], options).columns
+        lost = layout.columns.of(*(inner.single.keys() - {"id", "source", "url", "images"}))
+        return [{name: item for name, item in value.items() if name not in (key, *lost)} | value[key]]
+    # Among recipes that are filed by their ids, an object that fits no layout is a bad row.
+    misfits = [item for name, item in value.items() if name not in found and isinstance(item, dict)]
+    return [*chain(*found.values()), *(misfits if others and len(found) > len(misfits) else ())]
 
 
-def _unwrap(values: Values, columns: Columns) -> Values:
-    """`{"id": 1, "recipe": {…}}` is one row."""
-    if _has_fields(values, columns):
-        return values
-    recipes = [key for key, item in values.items() if isinstance(item, dict) and _has_fields(item, columns)]
-    if len(recipes) != 1:
-        return values
-    others = (
-        item[0] if isinstance(item, list) and item else item
-        for key, item in values.items()
-        if key not in recipes
-    )
-    if any(isinstance(item, dict) and _has_steps_or_ingredients(item, columns) for item in others):
-        return values
-    layout = columns.layout(tuple(key for key in values if key not in recipes))
-    recipe = cast(Values, values[recipes[0]])
-    inner = columns.layout(tuple(recipe))
-    outranked = [
-        name for field, name in layout.single.items() if field in inner and field not in _OUTER_FIELDS
+def _filed_by_title(value: dict[str, Any], options: Options, *, needs_steps: bool) -> list[Any]:
+    records = [{"title": key, **item} for key, item in value.items() if isinstance(item, dict)]
+    titled = (each for each in records if _TITLE.fullmatch(str(each["title"])))
+    layouts = [
+        Layout(each, options) for each in titled if plain_name(each["title"]) not in _RECIPE_KEYS + _LIST_KEYS
     ]
-    return {**{key: item for key, item in values.items() if key not in (*recipes, *outranked)}, **recipe}
+    fitting = sum(each.fits and ("instructions" in each.columns or not needs_steps) for each in layouts)
+    return records if 2 * fitting > len(value) else []
 
 
-def _has_steps_or_ingredients(values: Values, columns: Columns) -> bool:
-    layout = columns.layout(tuple(values))
-    return "ingredients" in layout or "instructions" in layout
-
-
-def _table_rows(values: Values, columns: Columns) -> list[Values]:
-    return _pandas_rows(values, columns) or _rows_by_title(values, columns)
-
-
-def _rows_by_title(values: Values, columns: Columns) -> list[Values]:
-    """Recipes without a title of their own, each filed under a name that is written like one."""
-    rows: list[Values] = []
-    for name, item in values.items():
-        if not (_TITLE.match(name) and isinstance(item, dict)):
-            return []
-        if "title" in (layout := columns.layout(tuple(item))) or "ingredients" not in layout:
-            return []
-        rows.append({"title": name, **item})
-    return rows if len(rows) > 1 else []
-
-
-def _pandas_rows(values: Values, columns: Columns) -> list[Values]:
-    """The rows of a table that was written column by column, or as names and data."""
-    names, data = values.get("columns"), values.get("data")
-    if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
-        return [dict(zip(map(str, names), row, strict=False)) for row in data]
-    if not columns.layout(tuple(values)).is_recipe:
+def _pandas_rows(table: dict[str, Any], layout: Layout) -> list[dict[str, Any]]:
+    """Give the rows of a table that was written as names and data, or column by column."""
+    with suppress(LookupError, TypeError):
+        if isinstance(table["columns"], list) and all(isinstance(row, list) for row in table["data"]):
+            return [dict(zip(map(str, table["columns"]), row, strict=False)) for row in table["data"]]
+    if not layout.columns.is_recipe or not all(isinstance(cells, dict | list) for cells in table.values()):
         return []
-    cells = {name: dict(enumerate(item)) if isinstance(item, list) else item for name, item in values.items()}
-    table = {name: column for name, column in cells.items() if isinstance(column, dict)}
-    indexes = {tuple(column) for column in table.values()}
-    if len(table) < len(values) or len(indexes) != 1:
-        return []
-    return [{name: column[index] for name, column in table.items()} for index in indexes.pop()]
+    columns = {
+        name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in table.items()
+    }
+    index, *others = {tuple(cells) for cells in columns.values()}
+    return [] if others or "de" in index else [{name: columns[name][at] for name in table} for at in index]
 
 
-JSON = FileFormat("JSON", (".json", ".jsonld", ".paprikarecipe"), is_json, read_json)
-JSON_LINES = FileFormat("JSON Lines", (".jsonl", ".ndjson", ".ldjson", ".jl"), is_json_lines, read_json_lines)
+def _likeliest_record(values: list[Any], options: Options) -> dict[str, Any]:
+    """Find the object to show in a refusal: the first one, or else what a mere wrapper holds."""
+    items = chain.from_iterable(value if isinstance(value, list) else [value] for value in values)
+    first, *others = [item for item in items if isinstance(item, dict) and item] or [{}]
+    if not first or others:
+        return first
+    layout = Layout(first, options)
+    inner = _pandas_rows(first, layout) or [
+        item for key, item in first.items() if plain_name(key) in _RECIPE_KEYS
+    ]
+    texts = sum(isinstance(item, str) and " " in item for item in first.values())
+    if not inner and not layout.columns.of("title", "ingredients", "instructions") and texts < 2:
+        lists = [item for item in first.values() if isinstance(item, list)]
+        inner = max(lists, key=len) if lists else [] if texts else [*first.values()]
+    record = _likeliest_record(inner, options)
+    return record if record and not Layout(record, options).fits else first

@@ -1,46 +1,39 @@
-"""Parquet."""
+"""Parquet. `line` counts its rows."""
 
 from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rezeptwerk.importing.formats.base import FileFormat, ProbedFile
-from rezeptwerk.importing.formats.rows import MAX_WHOLE_FILE, BadRow, Row, UnreadableError
-from rezeptwerk.importing.formats.streams import GZIP_MAGIC, BreaksOffError, read_bytes
-from rezeptwerk.importing.formats.tables import recipe_rows
+from rezeptwerk.importing.files import InputFile
+from rezeptwerk.importing.layouts import Layout
+from rezeptwerk.importing.rows import BadRow, NoLayoutError, Row, UnreadableError
+from rezeptwerk.importing.streams import CHUNK, byte_chunks
 
+MAX_UNPACKED_BYTES = 2**30
 # Few, because a row may hold its photos.
 _ROWS_AT_ONCE = 256
 
 
-def read_parquet(probed: ProbedFile) -> Iterator[Row | BadRow]:
-    path = probed.path
-    with path.open("rb") as file:
-        packed = file.peek(2).startswith(GZIP_MAGIC)
+def read_parquet(file: InputFile) -> Iterator[Row | BadRow]:
+    number = 1
+    with file.path.open("rb") as stream:
+        is_plain = stream.peek(4).startswith(b"PAR1")
+        source = stream if is_plain else pa.BufferReader(b"".join(byte_chunks(file.path, MAX_UNPACKED_BYTES)))
         try:
-            table = pq.ParquetFile(pa.BufferReader(read_bytes(path, MAX_WHOLE_FILE)) if packed else file)
+            table = pq.ParquetFile(
+                source, buffer_size=CHUNK, pre_buffer=False, page_checksum_verification=True
+            )
+            for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
+                for place in range(batch.num_rows):
+                    try:
+                        values = batch.slice(place, 1).to_pylist(maps_as_pydicts="lossy")[0]
+                    except (ValueError, OverflowError) as error:
+                        yield BadRow(number, f"a value cannot be read ({error})")
+                    else:
+                        if number == 1 and not Layout(values, file.options).fits:
+                            raise NoLayoutError(values)
+                        yield Row(number, values)
+                    number += 1
         except (pa.ArrowException, OSError, ValueError) as error:
-            raise UnreadableError("the Parquet file is cut off or damaged. Export it again") from error
-        yield from recipe_rows(_rows(table), tuple(table.schema_arrow.names), probed.columns)
-
-
-def _rows(table: pq.ParquetFile) -> Iterator[Row | BadRow]:
-    number = 0
-    try:
-        for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
-            for place in range(batch.num_rows):
-                number += 1
-                yield _row(number, batch.slice(place, 1))
-    except (pa.ArrowException, OSError) as error:
-        raise BreaksOffError(number + 1, f"the Parquet data is damaged from here on ({error})") from error
-
-
-def _row(number: int, batch: pa.RecordBatch) -> Row | BadRow:
-    try:
-        return Row(number, batch.to_pylist(maps_as_pydicts="lossy")[0])
-    except (ValueError, OverflowError) as error:
-        return BadRow(number, f"a value cannot be read ({error})")
-
-
-PARQUET = FileFormat("Parquet", (".parquet", ".pq"), lambda file: file.head.startswith(b"PAR1"), read_parquet)
+            raise UnreadableError("the Parquet file is cut off or damaged", line=number) from error

@@ -1,26 +1,24 @@
-"""What CSV, workbooks and Parquet share: all rows have the same columns, and a recipe may take several."""
+"""What tables share: a header among the first rows, and recipes that may take a row for each ingredient."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from rezeptwerk.crawlers.extraction.fields.keys import PART_NAMES, plain_name
 from rezeptwerk.importing.fields.cells import has_value, stated, unpack
-from rezeptwerk.importing.fields.columns import Columns, Layout
-from rezeptwerk.importing.fields.names import DESCRIPTIONS, ONE_INGREDIENT
-from rezeptwerk.importing.formats.rows import BadRow, Row
+from rezeptwerk.importing.fields.ingredient_text import split_cell
+from rezeptwerk.importing.fields.names import ONE_INGREDIENT
+from rezeptwerk.importing.layouts import Columns, Layout, Options
+from rezeptwerk.importing.rows import BadRow, Entry, Row
 
 MAX_ROWS_ABOVE_HEADER = 50
+UNNAMED = "unnamed column"
 _PARTS = {"amount": "amount", "unit": "unit", "ingredients": "name", "note": "note"}
 _LIST_COLUMNS = ("zutat", "zutaten", "ingredient", "ingredients", *PART_NAMES["amount"], *PART_NAMES["unit"])
-_UNNAMED = "unnamed column"
 
 
-def column_names(cells: list[str]) -> tuple[str, ...]:
-    """A name that repeats is numbered, so `Zutat;Zutat` is read like `Zutat 1;Zutat 2`."""
-    names = [cell.strip() or f"{_UNNAMED} {place}" for place, cell in enumerate(cells, 1)]
-    if len(set(names)) == len(names):
-        return tuple(names)
+def column_names(cells: Sequence[str]) -> tuple[str, ...]:
+    """Name the columns. A name that repeats is numbered, so `Zutat;Zutat` is read like `Zutat 1;Zutat 2`."""
+    names = [cell.strip() or f"{UNNAMED} {place}" for place, cell in enumerate(cells, 1)]
     totals, seen = Counter(names), Counter[str]()
     for place, name in enumerate(names):
         seen[name] += 1
@@ -29,76 +27,62 @@ def column_names(cells: list[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def header_rank(names: tuple[str, ...], line: int, columns: Columns) -> tuple[int, ...]:
-    """The header is the first row with the most known names, else the first that is mostly filled."""
-    layout = columns.layout(names)
-    known = len(layout.single) + len(layout.numbered)
-    is_full = 2 * sum(name.startswith(_UNNAMED) for name in names) < len(names)
-    return layout.is_recipe, known if known > 1 else 0, is_full, -line
+def table_layout(names: Sequence[str], options: Options) -> Layout:
+    return Layout(dict.fromkeys(names), options, is_table=True)
 
 
-def recipe_rows(
-    rows: Iterable[Row | BadRow], names: tuple[str, ...], columns: Columns, *, is_spread: bool = False
-) -> Iterator[Row | BadRow]:
-    """`is_spread` says that there is a row for each ingredient, even if the names do not show it."""
-    layout = columns.layout(names)
-    description = next((name for name in names if plain_name(name) in DESCRIPTIONS), None)
-    if description and "instructions" not in layout and description not in layout.single.values():
-        layout = columns.layout((*names, "instructions"))
-        rows = (_with_steps(row, description) for row in rows)
-    food = layout.single.get("ingredients")
-    if food and (is_spread or "amount" in layout or plain_name(food) in ONE_INGREDIENT):
-        rows = _gather(rows, layout)
-    return iter(rows)
+def header_rank(names: Sequence[str], line: int, options: Options) -> tuple[int, ...]:
+    """Rank a row as the header: the first with the most known names wins, else the first that is full."""
+    columns = table_layout(names, options).columns
+    known = len(columns.single) + len(columns.numbered)
+    is_full = 2 * sum(name.startswith(UNNAMED) for name in names) < len(names)
+    return columns.is_recipe, known if known > 1 else 0, is_full, -line
 
 
-def _with_steps(row: Row | BadRow, column: str) -> Row | BadRow:
-    if isinstance(row, BadRow):
-        return row
-    return replace(
-        row, values={"instructions" if name == column else name: cell for name, cell in row.values.items()}
-    )
-
-
-def _gather(rows: Iterable[Row | BadRow], layout: Layout) -> Iterator[Row | BadRow]:
+def join_rows(rows: Iterator[Row | Entry | BadRow], columns: Columns) -> Iterator[Row | Entry | BadRow]:
+    """Join the rows of each recipe that has a row for each ingredient."""
     group: list[Row] = []
     for row in rows:
-        if isinstance(row, BadRow):
+        if not isinstance(row, Row):
             yield row
-        elif not group or _continues(row, group[0], layout):
+        elif not group or row.continues or _continues(row, group, columns):
             group.append(row)
         else:
-            yield _merge(group, layout)
+            yield _merge(group, columns)
             group = [row]
     if group:
-        yield _merge(group, layout)
+        yield _merge(group, columns)
 
 
-def _continues(row: Row, first: Row, layout: Layout) -> bool:
-    """The rows of a recipe's further ingredients repeat its id and title, or leave them empty."""
-    identity = (layout.single[field] for field in ("id", "url", "title") if field in layout.single)
-    is_same = all(stated(row.values[name]) in ("", stated(first.values[name])) for name in identity)
-    return is_same and _has_one_food(first, layout) and _has_one_food(row, layout)
+def _continues(row: Row, group: list[Row], columns: Columns) -> bool:
+    """Tell whether a row has one more food, and repeats its recipe's id and title or leaves them empty."""
+    first, cell, food = group[0].values.get, row.values.get, columns.single["ingredients"]
+    is_same = all(
+        stated(cell(name)) in ("", stated(first(name))) for name in columns.of("id", "url", "title")
+    )
+    if not (is_same and _is_one_line(first(food)) and _is_one_line(cell(food))):
+        return False
+    # Where the names do not tell, an untitled row with steps is a recipe that lacks its title.
+    has_title, has_steps = (any(map(cell, columns.of(name))) for name in ("title", "instructions"))
+    above, own = (split_cell(stated(each.values.get(food))) for each in (group[-1], row))
+    is_further_food = len(above) == len(own) == 1 and above != own and (has_title or not has_steps)
+    return is_further_food or "amount" in columns or plain_name(food) in ONE_INGREDIENT
 
 
-def _has_one_food(row: Row, layout: Layout) -> bool:
-    cell = unpack(row.values[layout.single["ingredients"]])
-    return cell is None or (isinstance(cell, str) and "\n" not in cell.strip())
+def _is_one_line(cell: object) -> bool:
+    return (cell := unpack(cell)) is None or (isinstance(cell, str) and "\n" not in cell.strip())
 
 
-def _merge(group: list[Row], layout: Layout) -> Row:
-    parts = {part: layout.single[field] for field, part in _PARTS.items() if field in layout.single}
+def _merge(group: list[Row], columns: Columns) -> Row:
+    first, single = group[0], columns.single
+    parts = {part: single[field] for field, part in _PARTS.items() if field in single}
     # Beside a cell that lists all `Zutaten`, a `Menge` is the yield.
     is_one_of_many = len(parts) > 1 and plain_name(parts["name"]) in ONE_INGREDIENT
-    if len(group) == 1 and not (is_one_of_many and _has_one_food(group[0], layout)):
-        return group[0]
-    values = {
-        name: next(filter(has_value, (row.values[name] for row in group)), first)
-        for name, first in group[0].values.items()
-    } | dict.fromkeys(parts.values())
-    values[parts["name"]] = [{part: row.values[name] for part, name in parts.items()} for row in group]
-    for field in ("instructions", "images"):
-        if name := layout.single.get(field):
-            cells = [row.values[name] for row in group]
-            values[name] = [cell for place, cell in enumerate(cells) if cell not in cells[:place]]
-    return Row(group[0].line, values)
+    if len(group) == 1 and not (is_one_of_many and _is_one_line(first.values.get(parts["name"], []))):
+        return first
+    cells = {name: [row.values.get(name) for row in group] for name in first.values}
+    values = {name: next(filter(has_value, each), each[0]) for name, each in cells.items()}
+    for name in cells.keys() & {single.get("instructions"), single.get("images")}:
+        values[name] = list({str(cell): cell for cell in cells[name]}.values())
+    foods = [{part: row.values.get(name) for part, name in parts.items()} for row in group]
+    return Row(first.line, values | dict.fromkeys(parts.values()) | {parts["name"]: foods})

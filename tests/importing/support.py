@@ -4,7 +4,8 @@ import warnings
 import zipfile
 from dataclasses import dataclass
 
-from rezeptwerk.importing.importer import Options, Summary, open_import
+from rezeptwerk.importing.importer import Summary, open_import
+from rezeptwerk.importing.layouts import Options
 
 SOUP = {
     "id": "1",

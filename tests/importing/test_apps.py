@@ -227,3 +227,35 @@ def test_a_further_app_is_one_entry(read, tmp_path, monkeypatch):
 
 def test_a_file_name_is_a_photo_only_if_it_looks_like_one(row):
     assert [photo["origin"] for photo in row(file_name="seite.html", image="a.jpg")["photos"]] == ["a.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("more", "line"),
+    [
+        ({"original_text": "250 g guter Quark", "display": "250 g Quark"}, "250 g guter Quark"),
+        ({"original_text": "500 g Quark", "display": "250 g Quark"}, "250 g Quark"),
+        ({"original_text": "250 g Skyr"}, "250 g Quark"),
+        ({"food": None, "referenced_recipe": {"name": "Sauerteig"}, "display": "250 g"}, "250 g Sauerteig"),
+    ],
+)
+def test_a_line_is_what_mealie_shows_now(read, more, line):
+    assert read("r.json", mealie([PARSED[0] | more])).rows[0]["ingredients"] == [line]
+
+
+def test_tandoor_s_templates_are_filled_in_and_never_run(read):
+    def with_step(text):
+        return TANDOOR | {"steps": [TANDOOR["steps"][1] | {"instruction": text}]}
+
+    known = (
+        "{{ ingredients[1] }}, {{ingredients[2].food}} und {{ ingredients[3] }}{# oder #} {{ scale(2) }} Min."
+    )
+    result = read("r.jsonl", json_lines(with_step(known), with_step("{{ 7 * 7 }} Min.")))
+    assert [row["instructions"] for row in result.rows] == ["250 g Quark, Eier und Salz 2 Min."]
+    assert "unknown template {{ 7 * 7 }}" in result.problem
+
+
+def test_kitchenowl_s_household_is_no_recipe(read):
+    items = [{"name": food, "description": f"{amount or ''} {unit or ''}"} for amount, unit, food in PARTS]
+    recipe = {"name": "Taler", "description": "\n".join(STEPS), "yields": 4, "items": items}
+    (row,) = read("r.json", dumps({"name": "Küche", "items": [{"name": "Seife"}], "recipes": [recipe]})).rows
+    assert (row["title"], row["ingredients"], row["instructions"].splitlines()) == ("Taler", LINES, STEPS)

@@ -5,7 +5,8 @@ import pytest
 from backports.zstd import tarfile
 
 from rezeptwerk.common.errors import InputError
-from rezeptwerk.importing import archives
+from rezeptwerk.importing import streams
+from rezeptwerk.importing.formats import archives
 from tests.importing.support import CAKE, RECIPES, SALAD, SOUP, dumps, json_lines, preview, write, zipped
 
 FILES = {
@@ -77,13 +78,13 @@ def test_members_of_one_name_all_land(read):
 
 def test_members_stay_within_the_temporary_folder(read, tmp_path):
     members = {"../../r.json": dumps(SOUP), str(tmp_path / "out.json"): dumps(CAKE)}
-    assert (
-        sorted(read("r.tar", tarred(members)).ids) == sorted(read("r.zip", zipped(members)).ids) == ["1", "2"]
-    )
+    assert sorted(read("r.zip", zipped(members)).ids) == ["1", "2"]
+    with pytest.raises(InputError, match="outside the destination"):
+        read("r.tar", tarred(members))
     assert not (tmp_path / "out.json").exists()
 
 
-def test_a_second_name_is_read_and_a_symbolic_link_is_not(read, tmp_path):
+def test_a_second_name_is_read_and_a_link_to_elsewhere_is_not(read, tmp_path):
     mine = write(tmp_path / "mine.jpg", "private")
     members = {"a.jpg": "photo", "r.json": dumps({**SOUP, "images": ["b.jpg", "c.jpg", str(mine)]})}
     links = [(tarfile.LNKTYPE, "b.jpg", "a.jpg"), (tarfile.SYMTYPE, "c.jpg", str(mine))]
@@ -93,18 +94,27 @@ def test_a_second_name_is_read_and_a_symbolic_link_is_not(read, tmp_path):
 
 
 @pytest.mark.parametrize("length", [1024, 1100, 1540, 2048, 2100])
-def test_a_cut_off_tar_lands_what_is_whole_and_says_so(read, length):
-    result = read("r.tar", tarred({f"{recipe['id']}.json": dumps(recipe) for recipe in RECIPES})[:length])
-    assert result.ids == list("12"[: length // 1024])
-    assert "cut off" in result.summary.examples[-1]
+def test_a_cut_off_tar_lands_nothing(read, length):
+    with pytest.raises(InputError, match="cut off or damaged"):
+        read("r.tar", tarred({f"{recipe['id']}.json": dumps(recipe) for recipe in RECIPES})[:length])
 
 
-def test_a_damaged_member_does_not_stop_the_others(read):
-    content = bytearray(zipped({"a.json": dumps(SOUP), "b.json": dumps(CAKE)}))
-    content[50] ^= 0xFF
-    result = read("r.zip", bytes(content))
-    assert result.ids == ["2"]
-    assert "member a.json cannot be unpacked" in result.problem
+def test_a_tar_s_later_member_replaces_one_of_its_name_and_its_links_work(read):
+    members = {"r.json": dumps(CAKE), "./r.json": dumps({**SOUP, "images": ["b.jpg"]}), "a.jpg": "photo"}
+    result = read("r.tar", tarred(members, links=[(tarfile.SYMTYPE, "b.jpg", "a.jpg")]))
+    assert (result.recipes, result.summary.photos) == ([SOUP], 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [(zipped({"a.json": dumps(SOUP), "b.json": dumps(CAKE)}), 50), (tarred(FILES, "gz"), -6)],
+    ids=["zip", "tar"],
+)
+def test_an_archive_whose_checksum_fails_lands_nothing(read, content, place):
+    damaged = bytearray(content)
+    damaged[place] ^= 0xFF
+    with pytest.raises(InputError, match="damaged"):
+        read("r.zip", bytes(damaged))
 
 
 @pytest.mark.parametrize(
@@ -117,12 +127,13 @@ def test_a_damaged_member_does_not_stop_the_others(read):
         (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped(FILES)})})}), "within 3 other archives"),
         (zipped(FILES)[:-30], "cut off or damaged"),
         (zipped({"r.json": "{}"}).replace(b"\x14\0\0\0", b"\x14\0\1\0"), "needs a password"),
-        (zipped({"r.pdf": ""}), "no file to import, only .pdf"),
+        (zipped({"a/" * 1200 + "r.json": ""}), "levels of folders"),
+        (tarred({"a" * 2**20: ""}, "gz"), "times its size|a header is longer"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_refusals(read, monkeypatch, content, cause):
-    monkeypatch.setattr(archives, "ALWAYS_ALLOWED_BYTES", 2**20)
+    monkeypatch.setattr(streams, "ALWAYS_ALLOWED_BYTES", 2**20)
     monkeypatch.setattr(archives, "MAX_FILES", 10)
     with pytest.raises(InputError, match=cause):
         read("r.zip", content)

@@ -110,7 +110,7 @@ def test_a_home_within_the_folder_is_not_imported(cli, dump, tmp_path):
 
 def test_what_was_left_empty_is_said(cli, tmp_path):
     outcome = cli("import", write(tmp_path / "r.csv", "Titel;Zutaten;Bewertung\nTee;Wasser;#DIV/0!\n"))
-    assert "line 2: rating is no number" in outcome.err
+    assert "line 2: rating is the formula error #DIV/0!" in outcome.err
     assert "--map instructions=COLUMN" in outcome.err
 
 
@@ -120,12 +120,12 @@ def test_what_was_left_empty_is_said(cli, tmp_path):
         ("gone.csv", None, [], "does not exist"),
         ("r.csv", "", [], "it is empty"),
         ("r.csv", "Titel;Zutaten\n", [], "no row"),
-        ("r.csv", "Speise;Teile\nTee;Wasser\n", [], "'Speise', 'Teile'. Choose with --map title=COLUMN"),
+        ("r.csv", "Speise;Teile\nTee;Wasser\n", [], "'Teile' (such as \"Wasser\"). Try --map title=Speise"),
         ("r.json", '{"data": [{"speise": "Tee"}]}', [], "'speise'"),
         ("r.jsonl", "{kaputt\n", [], "line 1: invalid JSON"),
-        ("r.jsonl.gz", b"\x1f\x8bkaputt und mehr", [], "gzip data is damaged"),
+        ("r.jsonl.gz", b"\x1f\x8bkaputt und mehr", [], "data is cut off or damaged"),
         ("r.xlsx", b"PK\3\4", [], "cut off or damaged"),
-        ("r.jpg", b"\xff\xd8\xff\xe0\0\x10JFIF\0,\1,", [], "it is not JSON"),
+        ("r.jpg", b"\xff\xd8\xff\xe0\0\x10JFIF\0,\1,", [], "it is not CSV"),
         ("r.json", dumps(RECIPES), ["--map", "farbe=x"], "FIELD is one of"),
         ("r.json", dumps(RECIPES), ["--encoding", "zip"], "Unknown --encoding"),
         ("r.json", dumps(RECIPES), ["--source", " "], "--source is empty"),
@@ -176,7 +176,7 @@ def test_mended_and_emptied_rows_land_so_that_a_build_can_notice_them(cli, home,
     garbled = {**SOUP, "title": SOUP["title"].encode().decode("cp1252")}
     file = write(tmp_path / "week.jsonl", json_lines(garbled, {**CAKE, "ingredients": []}))
 
-    assert "1 of its 2 recipes have no ingredients" in cli("import", file).err
+    assert "line 2: the recipe has no ingredients" in cli("import", file).err
 
     soup, cake = (landed(home)[f"week:{number}"] for number in "12")
     assert (soup["title"], soup["garbled"]) == ("Kürbissuppe", True)

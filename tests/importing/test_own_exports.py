@@ -31,7 +31,8 @@ def test_an_export_is_refused_whole_packed_or_in_pieces(exports, tmp_path, kind)
 def test_an_export_among_other_files_is_named_once(exports, tmp_path):
     result = preview(exports / "csv", write(tmp_path / "export.json", dumps([SOUP])).parent)
     assert result.recipes == [SOUP]
-    assert REFUSAL in result.problem
+    (refusal,) = result.summary.not_read
+    assert REFUSAL in refusal.message
 
 
 def test_a_query_that_has_the_lines_is_taken_with_map(read):

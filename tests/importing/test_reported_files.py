@@ -2,12 +2,13 @@
 
 import json
 
-KINDS = 17
+import pytest
 
 
-def test_each_gives_its_recipes_or_a_refusal_that_names_its_format(shared, cli):
-    folders = sorted((shared / "data/reports/files").iterdir())
-    assert len(folders) >= KINDS
+@pytest.mark.parametrize("cases", ["reports", "failing"])
+def test_each_gives_its_recipes_or_a_refusal_that_names_its_cause(shared, cli, cases):
+    folders = sorted((shared / "data" / cases / "files").iterdir())
+    assert len(folders) >= 17
     wrong = {}
     for folder in folders:
         expected = json.loads((folder / "expected.json").read_bytes())
@@ -23,6 +24,8 @@ def test_each_gives_its_recipes_or_a_refusal_that_names_its_format(shared, cli):
             }
             for row in map(json.loads, outcome.out.splitlines())
         ]
-        if sorted(found, key=str) != sorted(expected["recipes"], key=str):
+        if expected.get("instructions", "") not in outcome.out or sorted(found, key=str) != sorted(
+            expected["recipes"], key=str
+        ):
             wrong[folder.name] = found or outcome.err
     assert wrong == {}

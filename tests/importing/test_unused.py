@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from rezeptwerk.common.errors import InputError
-from tests.importing.support import SOUP, dumps, json_lines, preview, write
+from tests.importing.support import SOUP, dumps, json_lines, preview, write, zipped
 
 BARE = {"title": "Tee", "ingredients": ["Wasser", "Minze"]}
 SCHEMA = {"@type": "Recipe", "name": "Tee", "recipeIngredient": ["Wasser"]}
@@ -36,8 +36,9 @@ def test_the_summary_s_option_takes_what_was_not_used(cli, read, tmp_path, recor
 def test_a_column_is_counted_and_shown_with_its_first_value(read):
     result = read("r.csv", "Titel;Zutaten;Niveau;Leer;\nA;Ei;;;\nB;Ei;leicht;;\nC;Ei;schwer;;x\n")
     assert list(map(str, result.summary.unused)) == [
-        'Niveau (in 2, such as "leicht"): --map FIELD=Niveau',
-        "unnamed column 5 (in 1, such as \"x\"): --map 'FIELD=unnamed column 5'",
+        'Niveau (in 2, such as "leicht"): --map FIELD=Niveau, or --keep Niveau',
+        "unnamed column 5 (in 1, such as \"x\"): --map 'FIELD=unnamed column 5', or --keep 'unnamed "
+        "column 5'",
     ]
 
 
@@ -54,7 +55,7 @@ def test_people_are_named_as_a_column_and_never_shown(cli, tmp_path):
         ({"amounts": [1, 2, 3]}, "amounts"),
         ({"name": "Aufguss"}, "name"),
         ({"Kalorien (pro 100 g)": 5}, "Kalorien (pro 100 g)"),
-        ({"nutrition": {"fat": 1}}, "nutrition.fat"),
+        ({"nutrition": {"salt": 1}}, "nutrition.salt"),
         ({"steps": [{"text": METHOD, "tipp": "Nicht zu heiß."}]}, "instructions[].tipp"),
         ({"ingredients": [{"name": "Ei", "description": "weich"}]}, "ingredients[].description"),
     ],
@@ -72,7 +73,9 @@ def test_a_remark_in_a_later_row_is_named_and_can_be_mapped(read):
 
 def test_ingredients_whose_keys_are_all_unknown_are_not_taken_for_foods(read):
     content = dumps(BARE | {"ingredients": [{"was": "Ei", "wieviel": 2}, {"was": "Mehl", "wieviel": "1 kg"}]})
-    with pytest.raises(InputError, match=r"its keys: was, wieviel\). Choose with --map food=KEY"):
+    with pytest.raises(
+        InputError, match=r"its keys: was, wieviel\). Try --map food=was --map amount=wieviel"
+    ):
         read("r.json", content)
     result = read("r.json", content, mapping=["food=was", "amount=wieviel"])
     assert result.rows[0]["ingredients"] == ["2 Ei", "1 kg Mehl"]
@@ -84,6 +87,11 @@ def test_ingredients_whose_keys_are_all_unknown_are_not_taken_for_foods(read):
         ("tee.md", "# Tee\n\n## Zutaten\n\n- 1 l Wasser, kalt\n- Minze, frisch\n", "Markdown"),
         ("index.markdown", "---\ntitle: Tee\ningredients:\n- Wasser\n---\n", "Markdown"),
         ("Tee.cook", "@Wasser{1%l} kochen, @Minze zugeben.\n", "Cooklang"),
+        ("heft.xml", "<heft><rezept><titel>Tee</titel></rezept></heft>", "XML"),
+        ("heft.txt", '<?xml version="1.0"?>\n<heft/>'.encode("utf-16"), "XML"),
+        ("tee.yml", "title: Tee, heiß\ningredients: Wasser, Minze", "YAML"),
+        ("tee.docx", zipped({"word/document.xml": ""}), "text document"),
+        ("tee.pdf", b"%PDF-1.4", "PDF"),
         ("r.db", b"SQLite format 3\0CREATE TABLE r (id,title,ingredients,x)", "SQLite"),
     ],
 )
@@ -95,10 +103,10 @@ def test_other_formats_are_named_alone_in_a_folder_and_beside_recipes(
         outcome = cli("import", given)
         assert (outcome.code, format_name in outcome.err, "--map" in outcome.err) == (2, True, False)
     write(tmp_path / "in/r.jsonl", json_lines(SOUP))
-    write(tmp_path / "in/mehr.yaml", "title: Tee")
+    write(tmp_path / "in/mehr.ini", "title: Tee")
     outcome = cli("import", path.parent)
     assert (outcome.code, format_name in outcome.err) == (0, True)
-    assert "other formats: 1 .yaml" in outcome.out
+    assert "other formats: 1 .ini" in outcome.out
 
 
 def test_prose_in_markdown_is_no_table(tmp_path):

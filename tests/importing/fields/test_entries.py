@@ -112,7 +112,7 @@ def test_instructions_have_a_step_a_line(row, instructions):
 
 def test_steps_under_unknown_keys_are_not_dropped_silently(read):
     result = read("r.jsonl", json_lines(SOUP, {**SOUP, "id": "2", "instructions": [{"tun": "Gut kochen."}]}))
-    assert "line 2: a step has no `text`, only tun" in result.problem
+    assert "line 2: a step has no `text`. Try --map 'instructions=instructions[].tun'" in result.problem
 
 
 @pytest.mark.parametrize("instructions", ["", None, [], "NaN"])

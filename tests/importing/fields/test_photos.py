@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from rezeptwerk.importing.formats.rows import MAX_PHOTO_BYTES
+from rezeptwerk.importing.rows import MAX_PHOTO_BYTES
 from tests.importing.support import SOUP, json_lines, preview, write
 
 CHECKSUM = hashlib.sha256(b"photo").hexdigest()

@@ -157,7 +157,7 @@ def test_a_description_is_the_steps_only_if_there_are_no_others(read):
 
 def test_unknown_columns_are_listed_and_can_be_mapped(read):
     content = "Kochbuch\nSpeise;Was man braucht;Name\nTee;Wasser;Erna\n"
-    with pytest.raises(InputError, match=r"'Speise', 'Was man braucht', 'Name'.*--map ingredients=COLUMN"):
+    with pytest.raises(InputError, match=r"'Was man braucht' .such as .Wasser.*--map ingredients=COLUMN"):
         read("r.csv", content)
     mapping = ["title=speise", "ingredients=Was man braucht"]
     (row,) = read("r.csv", content, mapping=mapping).rows
@@ -180,3 +180,9 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, rows, separator):
     ]
     path = write(tmp_path_factory.getbasetemp() / "any.csv", table(recipes, delimiter=separator))
     assert preview(path).recipes == recipes
+
+
+def test_central_european_letters_among_umlauts(read):
+    rows = "".join(f"Gemüsebrühe {number};Öl, Gewürze, Möhren\n" for number in range(300))
+    content = f"Titel;Zutaten\n{rows}Żurek;mąka żytnia|kiełbasa\n".encode("cp1250")
+    assert read("r.csv", content).rows[-1]["ingredients"] == ["mąka żytnia", "kiełbasa"]

@@ -1,5 +1,4 @@
 import gzip
-import zlib
 from contextlib import suppress
 
 import pytest
@@ -8,9 +7,10 @@ from hypothesis import strategies as st
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.extraction.fields.keys import PART_NAMES
+from rezeptwerk.importing import streams
 from rezeptwerk.importing.fields.names import FIELD_NAMES
-from rezeptwerk.importing.formats import streams
-from rezeptwerk.importing.formats.rows import MAX_ROW_CHARS
+from rezeptwerk.importing.formats import json_files
+from rezeptwerk.importing.rows import MAX_ROW_CHARS
 from tests.importing.support import CAKE, RECIPES, SALAD, SOUP, dumps, json_lines, preview, write
 
 ARRAY = dumps(RECIPES, indent=2)
@@ -32,9 +32,7 @@ SHAPES = {
     "objects in a row": "\n".join(dumps(recipe, indent=2) for recipe in RECIPES),
     "by column": dumps({key: {str(n): r[key] for n, r in enumerate(RECIPES)} for key in SOUP}),
     "names and data": dumps({"columns": list(SOUP), "data": [list(r.values()) for r in RECIPES]}),
-    "comments and commas": "// Export\n"
-    + ARRAY.replace('"Essig"', '"Essig", /* " */').replace("}\n]", "},\n]"),
-    "fenced": f"```json\n{ARRAY}\n```\n",
+    "filed by category": dumps({"Suppen": [SOUP], "Sonstiges": [CAKE, SALAD]}),
     "empty rows": dumps([{}, *RECIPES, None]),
     "raw line breaks": ARRAY.replace("\\n", "\n"),
     "cp1252": ARRAY.encode("cp1252"),
@@ -54,47 +52,62 @@ def test_lines_that_python_printed_or_encoded_twice(read, spell):
     assert read("r.jsonl", "\n".join(map(spell, RECIPES))).recipes == RECIPES
 
 
+BROKEN = [
+    '{"title": "Brei", "ingredients": [{"name": "Milch"}] "id": 9}',
+    '{"title": "Brei, "ingredients": ["Milch"]}',
+    '{"title": "Brei", "ingredients": ["Milch",]}',
+    '{"title": "Brei", /* süß */ "ingredients": ["Milch"]}',
+]
 BAD = {
-    '{"title": "Brei", "ingredients": [{"name": "Milch"}] "id": 9}': "invalid JSON",
-    '{"title": "Brei, "ingredients": ["Milch"]}': "invalid JSON",
-    '{"title": "Brei", "ingredients": ["Milch"]': "invalid JSON",
     '{"title": "Brei"}': "no column for ingredients",
     '{"title": null, "ingredients": ["Milch"]}': "no title",
     '{"title": "Brei", "ingredients": 5}': "neither text nor a list",
     '{"title": "Brei", "ingredients": [{"amount": 1, "what": "Ei"}]}': "no name",
-    '{"title": "Brei", "ingredients": ' + "[" * 5000 + "]" * 5000 + "}": "nested",
     '"Brei"': "not a JSON object",
 }
+LINES, LIST, WRAPPER = "\n\n{}\n{}\n{}\n", "\n[\n{},\n{},\n{}\n]", '{{"recipes":\n[\n{},\n{},\n{}\n]}}'
 
 
-@pytest.mark.parametrize(
-    "frame", ["\n\n{}\n{}\n{}\n", "\n[\n{},\n{},\n{}\n]", '{{"recipes":\n[\n{},\n{},\n{}\n]}}']
-)
+@pytest.mark.parametrize(("frame", "place"), [(LINES, "line 4"), (LIST, "line 4"), (WRAPPER, "record 2")])
 @pytest.mark.parametrize("bad", BAD, ids=range(len(BAD)))
-def test_a_bad_row_is_named_by_its_line_and_the_rest_land(read, frame, bad):
+def test_a_bad_row_is_named_by_its_place_and_the_rest_land(read, frame, place, bad):
     result = read("r.json", frame.format(dumps(SOUP), bad, dumps(CAKE)))
     assert result.recipes == [SOUP, CAKE]
-    assert "r.json, line 4: " in result.problem
+    assert f"r.json, {place}: " in result.problem
     assert BAD[bad] in result.problem
 
 
+@pytest.mark.parametrize("bad", [*BROKEN, "[" * 50_000], ids=range(len(BROKEN) + 1))
+def test_a_broken_line_stops_nothing(read, bad):
+    result = read("r.json", LINES.format(dumps(SOUP), bad, dumps(CAKE)))
+    assert (result.recipes, "line 4: invalid JSON" in result.problem) == ([SOUP, CAKE], True)
+
+
+@pytest.mark.parametrize("frame", [LIST, WRAPPER])
+@pytest.mark.parametrize("bad", BROKEN, ids=range(len(BROKEN)))
+def test_a_broken_document_is_refused_with_its_place(read, frame, bad):
+    with pytest.raises(InputError, match=r"r\.json, line 4: invalid JSON at character \d+"):
+        read("r.json", frame.format(dumps(SOUP), bad, dumps(CAKE)))
+
+
 @pytest.mark.parametrize("shape", ["array", "one line", "deep wrapper"])
-def test_a_document_cut_anywhere_lands_what_is_whole_and_says_so(read, shape):
-    text = SHAPES[shape]
-    first, second = (text.index("}", text.index(word)) + 1 for word in ("Würfeln", "Backen"))
-    for end in range(first, text.index("Mischen")):
-        result = read("r.json", text[:end])
-        assert result.recipes == RECIPES[: 1 + (end >= second)]
-        assert "cut off" in result.problem
+def test_a_document_cut_anywhere_lands_nothing(read, shape):
+    for end in range(3, len(SHAPES[shape])):
+        with pytest.raises(InputError, match="invalid JSON"):
+            read("r.json", SHAPES[shape][:end])
 
 
-@pytest.mark.parametrize("shape", ["lines", "array"])
-def test_a_cut_off_gzip_lands_what_is_whole(read, shape):
-    text = SHAPES[shape].partition("Gurke")[0]
-    packer = zlib.compressobj(wbits=31)
-    result = read("r.json.gz", packer.compress(text.encode()) + packer.flush(zlib.Z_SYNC_FLUSH))
-    assert result.recipes == [SOUP, CAKE]
-    assert "cut off" in result.problem
+@pytest.mark.parametrize("shape", ["array", "one line", "wrapper", "objects in a row"])
+def test_a_document_is_read_across_its_chunks(read, monkeypatch, shape):
+    monkeypatch.setattr(streams, "CHUNK", 7)
+    assert read("r.json", SHAPES[shape]).recipes == RECIPES
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-20], lambda data: data[:-8] + b"1234" + data[-4:]])
+def test_a_damaged_gzip_lands_nothing_and_stops_no_other_file(tmp_path, damage):
+    write(tmp_path / "a.jsonl.gz", damage(gzip.compress(json_lines(*[CAKE] * 100, SALAD).encode())))
+    result = preview(write(tmp_path / "b.jsonl", json_lines(SOUP)).parent)
+    assert (result.recipes, "cut off or damaged before byte" in result.problem) == ([SOUP], True)
 
 
 def test_a_line_above_the_limit_is_passed_over(read):
@@ -103,10 +116,12 @@ def test_a_line_above_the_limit_is_passed_over(read):
     assert "line 2: the row is longer than" in result.problem
 
 
-def test_a_document_above_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_WHOLE_FILE", 2**21)
-    with pytest.raises(InputError, match="Convert it to JSON Lines"):
-        read("r.json.gz", gzip.compress(ARRAY.encode() + b" " * 2**22))
+def test_a_list_may_be_longer_than_an_object(read, monkeypatch):
+    monkeypatch.setattr(json_files, "MAX_VALUE_CHARS", 2**20)
+    long_list = ARRAY.replace("},", "}," + " " * 2**20)
+    assert read("r.json", long_list).recipes == RECIPES
+    with pytest.raises(InputError, match="Save a plain list, or JSON Lines"):
+        read("r.json", '{"recipes": ' + long_list + "}")
 
 
 def test_nested_columns_are_listed_and_can_be_mapped(read):

@@ -12,7 +12,7 @@ from tests.importing.support import preview, write
 def documented_format(monkeypatch):
     module = {}
     exec(dedent(formats.__doc__.partition("::")[2]), module)
-    monkeypatch.setattr(registry, "FORMATS", (*registry.FORMATS, module["NOTES"]))
+    monkeypatch.setattr(registry, "FORMATS", (module["NOTES"], *registry.FORMATS))
 
 
 def test_the_documented_format_is_found_in_a_folder_and_read(tmp_path):
@@ -27,4 +27,4 @@ def test_the_documented_format_is_found_in_a_folder_and_read(tmp_path):
 
 
 def test_the_help_names_a_new_format(cli):
-    assert "Notes, JSON, JSON Lines" in cli("import", "--help").out
+    assert "or Notes" in cli("import", "--help").out

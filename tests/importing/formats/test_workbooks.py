@@ -1,3 +1,6 @@
+import io
+import sys
+import zipfile
 from datetime import date, timedelta
 from html import escape
 
@@ -93,7 +96,7 @@ def test_dates_times_and_numbers(read, column, value, field, expected):
         ("Bewertung", date(2024, 5, 4), "line 2: rating is no number"),
         ("Dauer", 0.03125, "line 2: total_minutes is no number"),
         ("Datum", "04/03/2021", "line 2: published is no certain day"),
-        ("Portionen", ERROR, "such as E2"),
+        ("Portionen", ERROR, "line 2: servings is the formula error #REF!"),
         ("Portionen", UNCALCULATED, "such as E2"),
     ],
 )
@@ -107,6 +110,7 @@ def test_a_cell_that_cannot_be_read_is_named(cli, tmp_path, column, value, warni
     [
         ([2, "Brei", date(2024, 2, 1), "l", "Milch"], "has the date 2024-02-01"),
         ([1170311223132020, "Brei", 1, "l", "Milch"], "has lost digits"),
+        ([2, "Brei", ERROR, "l", "Milch"], "the formula error #REF!"),
         ([date(2024, 2, 1), "Brei", 1, "l", "Milch"], "the id has become the date"),
     ],
 )
@@ -167,29 +171,52 @@ def test_every_sheet_is_read_or_named(read):
     result = read("r.xlsx", workbook([HEADER, ROWS[0]], [], [["Tag", "Essen"]], [HEADER, [1, *ROWS[1][1:]]]))
     assert [row["recipe_id"] for row in result.rows] == ["r:1", "r-Blatt4:1"]
     (other,) = result.summary.without_recipes
-    assert "sheet Blatt3, line 1: no column for title and ingredients among 'Tag', 'Essen'" in other
+    assert "sheet Blatt3, line 1: it has no column for title and ingredients" in other.message
 
 
-def test_libreoffice_s_own_format(read):
-    rows = "".join(
-        "<table:table-row>"
-        + "".join(
-            f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
-            for text in row
+def test_libreoffice_s_merged_cells_and_errors(read):
+    def text(value, more=""):
+        return (
+            f'<table:table-cell office:value-type="string" {more}><text:p>{value}</text:p></table:table-cell>'
         )
-        + "</table:table-row>"
-        for row in (["Titel", "Zutaten"], ["Tee", "Wasser"])
-    )
-    content = (
-        f'<office:document-content><table:table table:name="A">{rows}</table:table></office:document-content>'
-    )
+
+    covered = "<table:covered-table-cell/>"
+    rows = [
+        [text("Titel"), text("Zutaten"), text("Kategorie")],
+        [
+            text("Tee", 'table:number-rows-spanned="2"'),
+            text("Wasser"),
+            text("Heiß", 'table:number-rows-spanned="3"'),
+        ],
+        [covered, text("Zimt, Nelken"), covered],
+        [text("Grog"), text("Rum"), covered],
+        [text("Punsch"), text("#DIV/0!", 'office:string-value="" calcext:value-type="error"')],
+    ]
+    table = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text", "calcext"))
+    content = f'<office:document-content {spaces}><table:table table:name="A">{table}</table:table>'
     members = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<a/>"}
-    assert read("r.ods", zipped(members | {"content.xml": content})).rows[0]["ingredients"] == ["Wasser"]
+    result = read("r.ods", zipped(members | {"content.xml": content + "</office:document-content>"}))
+    assert [(row["ingredients"], row["categories"]) for row in result.rows] == [
+        (["Wasser", "Zimt, Nelken"], ["Heiß"]),
+        (["Rum"], ["Heiß"]),
+    ]
+    assert "line 5: Zutaten holds the formula error" in result.problem
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_stray_cell_far_away_is_refused_within_the_limit_on_memory(read):
+    with zipfile.ZipFile(io.BytesIO(workbook([HEADER, ROWS[0]]))) as book:
+        members = {name: book.read(name).decode() for name in book.namelist()}
+    stray = f'<row r="1048576">{cell("CL1048576", "x")}</row></sheetData>'
+    members["xl/worksheets/0.xml"] = members["xl/worksheets/0.xml"].replace("</sheetData>", stray)
+    with pytest.raises(InputError, match="Delete any stray cell"):
+        read("r.xlsx", zipped(members))
 
 
 @pytest.mark.parametrize(
     "content", [zipped({"xl/workbook.xml": "<kaputt"}), b"\xd0\xcf\x11\xe0" + bytes(600)], ids=range(2)
 )
 def test_a_damaged_workbook_is_refused(read, content):
-    with pytest.raises(InputError, match="cannot be read as a workbook"):
+    with pytest.raises(InputError, match="damaged, has a password, or is no workbook"):
         read("r.xlsx", content)

@@ -1,5 +1,6 @@
 """`import`: recipes from files."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +12,10 @@ from rezeptwerk.pipeline.context import Context
 
 if TYPE_CHECKING:
     from rezeptwerk.importing.importer import Summary
+    from rezeptwerk.importing.reading import Refusal
 
-_FILES_SHOWN = 5
+_LAYOUTS_SHOWN = 5
+_CAUSES_SHOWN = 15
 _COLUMNS_SHOWN = 25
 
 
@@ -23,7 +26,7 @@ class _ImportCommand(click.Command):
         from rezeptwerk.importing.formats.registry import format_names
 
         with formatter.section("Formats"):
-            formatter.write_text(f"{format_names()}, gzipped or not, also in a ZIP or tar archive.")
+            formatter.write_text(f"{format_names()}, compressed or not.")
         with formatter.section("Exports and data sets"):
             formatter.write_text(", ".join(app.name for app in APPS if not app.refusal) + ".")
 
@@ -43,6 +46,12 @@ class _ImportCommand(click.Command):
     metavar="FIELD=COLUMN",
     help="The column that holds a field, such as title=Speise. May be repeated.",
 )
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="COLUMN",
+    help="A column of your own, such as cuisine, to carry into the column `extra`. May be repeated.",
+)
 @click.option("--encoding", metavar="NAME", help="Such as cp1250. Default: told from each file's bytes.")
 @click.option(
     "--photo-folder",
@@ -59,34 +68,40 @@ def import_files(
     paths: tuple[Path, ...],
     source: str | None,
     mapping: tuple[str, ...],
+    keep: tuple[str, ...],
     encoding: str | None,
     photo_folders: tuple[Path, ...],
     dry_run: bool,
 ) -> None:
     """Land recipes from files, folders or archives.
 
-    A recipe needs a title and ingredients; photo paths are relative to its file. A bad row is set aside
-    and the rest land. The summary names what was not used. Importing twice adds nothing.
+    A recipe needs a title and ingredients; photo paths are relative to its file. A file in an unknown
+    layout is refused, with the --map that would read it. A bad row is set aside and the rest land. The
+    summary names the layout and what was not used. Importing twice adds nothing.
     """
-    from rezeptwerk.importing.fields.photos import OUTSIDE
-    from rezeptwerk.importing.importer import Options, open_import
+    from rezeptwerk.importing.importer import open_import
+    from rezeptwerk.importing.layouts import Options
+    from rezeptwerk.pipeline.migrations import migrate
     from rezeptwerk.warehouse.raw.set_aside import SetAsideStore
 
     home = context.home
-    with open_import(paths, Options(source, mapping, encoding, photo_folders)) as job:
+    with open_import(paths, Options(source, mapping, encoding, photo_folders, keep)) as job:
         if dry_run:
             # As bytes, because JSON is UTF-8 in every locale.
             summary = job.preview(lambda line: click.echo(line.encode(), nl=False), home)
         else:
             home.prepare_for_real_data()
+            migrate(home)
             summary = job.land(home)
     for example in summary.examples:
         click.echo(printable(f"Set aside: {example}").encode(), err=True)
+    for line in _refusals("Did not read", summary.not_read):
+        click.echo(printable(line).encode(), err=True)
     for line in _report(summary, None if dry_run else SetAsideStore(home).path):
         click.echo(printable(line).encode(), err=dry_run)
-    if outside := summary.photo_errors[OUTSIDE]:
+    if outside := summary.photos_outside:
         advice = "Name their folder with --photo-folder DIR, and import again."
-        click.echo(f"Left out {counted(outside, 'photo')} {OUTSIDE}. {advice}", err=True)
+        click.echo(f"Left out {counted(outside, 'photo')} outside the imported folder. {advice}", err=True)
 
 
 def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
@@ -98,6 +113,12 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
         yield f"Read {recipes}: {stored:,} new or changed (batch {summary.batch}), {known:,} already there."
     else:
         yield f"Read {recipes}: 0 new or changed{'' if summary.forgotten else ', all already there'}."
+    for layout, count in summary.layouts.most_common(_LAYOUTS_SHOWN):
+        yield f"Layout of {counted(count, 'row')}: {layout}."
+    if (further := len(summary.layouts) - _LAYOUTS_SHOWN) > 0:
+        yield f"The other rows have {counted(further, 'further layout')}."
+    if summary.kept:
+        yield f"Kept in `extra`, for example: {summary.kept[:200]}"
     if summary.reserved:
         yield f"Left out {counted(summary.reserved, 'recipe')} whose page is reserved against training."
     if summary.renamed:
@@ -120,11 +141,20 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
     yield from _not_taken(summary)
 
 
+def _refusals(heading: str, refusals: "list[Refusal]") -> Iterator[str]:
+    """Name each cause once, with its first file."""
+    files = defaultdict(list)
+    for refusal in sorted(refusals, key=lambda refusal: refusal.reason):
+        files[refusal.cause].append(refusal.message)
+    if files:
+        shown = f", with the first {_CAUSES_SHOWN} causes" if len(files) > _CAUSES_SHOWN else ""
+        yield f"{heading} {counted(len(refusals), 'file')}{shown}:"
+    for first, *others in list(files.values())[:_CAUSES_SHOWN]:
+        yield f"  {first}" + (f" The same goes for {counted(len(others), 'other file')}." if others else "")
+
+
 def _not_taken(summary: "Summary") -> Iterator[str]:
-    if files := summary.without_recipes:
-        first = f", of which the first {_FILES_SHOWN}" if len(files) > _FILES_SHOWN else ""
-        yield f"No recipes in {counted(len(files), 'file')}{first}:"
-        yield from (f"  {reason}" for reason in files[:_FILES_SHOWN])
+    yield from _refusals("No recipes in", summary.without_recipes)
     if suffixes := summary.passed_over.most_common():
         yield f"Passed over files of other formats: {', '.join(f'{n:,} {suffix}' for suffix, n in suffixes)}."
     if summary.unused:

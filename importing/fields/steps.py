@@ -1,0 +1,57 @@
+"""The steps of a recipe, out of a text, a list or objects."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from rezeptwerk.importing.fields.cells import HEADING, leaves, lines_of, stated, texts_in, unpack_list
+from rezeptwerk.importing.fields.names import FIELD_NAMES, IN_STEP
+from rezeptwerk.importing.rows import UnreadableError
+
+_KEYS = ("itemlistelement", "text", *FIELD_NAMES["instructions"], "items", "description", "beschreibung")
+_KEYS += ("de", "content", "inhalt", "body", "value", "name")
+_NUMBER = re.compile(r"(?:(?:Schritt|Step) ?|[(#])?\d{1,2}(?: ?(?:von|/) ?\d{1,2}|\. Schritt)?[.:)]?", re.I)
+_MAX_NUMBER_CHARS = 20
+
+
+def read_steps(value: object) -> list[str]:
+    """Give a step for each line. A line that only numbers the next one is none."""
+    value = unpack_list(value, "instructions")
+    if isinstance(value, str):
+        steps = lines_of(value)
+    else:
+        steps = [step for text in texts_in(value, _KEYS) for step in lines_of(text)]
+        if not steps and isinstance(value, Mapping):
+            return read_steps(list(value.values()))
+    if len(steps) == 1:
+        steps = list(filter(None, map(stated, steps[0].split(" | "))))
+    if numbers := [step for step in steps if len(step) < _MAX_NUMBER_CHARS and _NUMBER.fullmatch(step)]:
+        # In running text, a few numbers far down are a list within a step, and `Schritt 2:` is a heading.
+        is_text = isinstance(value, str) and "</" not in value
+        is_numbered = (len(numbers) > 2 or numbers[0] in steps[:2]) and not numbers[0].endswith(":")
+        if is_numbered or not is_text:
+            steps = [step for step in steps if step not in numbers]
+    if isinstance(value, list):
+        _check_nothing_is_lost(value, steps)
+    # The build tells other headings from steps.
+    return [step for step in steps if not (step[0] == "[" and HEADING.fullmatch(step))]
+
+
+def unused_step_keys(steps: object) -> Iterator[tuple[str, object]]:
+    """Yield the texts in the objects of steps that were not read. Numbers there only count the steps."""
+    for step in steps if isinstance(steps, list) else ():
+        if isinstance(step, Mapping):
+            read = next(texts_in(step, _KEYS), None)
+            texts = ((key, item) for key, item in step.items() if isinstance(item, str))
+            yield from ((f"{IN_STEP}{key}", text) for key, text in texts if text not in (read, ""))
+
+
+def _check_nothing_is_lost(items: list[object], steps: list[str]) -> None:
+    """Refuse objects whose sentences are all under an unknown key, and steps that are ids."""
+    if all(len(step) < 30 for step in steps):
+        texts = [(path, text) for item in items for path, text in leaves(item) if isinstance(text, str)]
+        path, text = max(texts, key=lambda pair: len(pair[1]) * (" " in pair[1]), default=("", ""))
+        is_sentence = text.strip().count(" ") > (4 if steps else 0) and not _NUMBER.fullmatch(text)
+        if path and is_sentence and set(steps).isdisjoint(lines_of(text)):
+            raise UnreadableError("a step has no `text`", mapping={"instructions": IN_STEP + path})
+    if not steps and any(type(item) is int or str(item).isdigit() for item in items):
+        raise UnreadableError("the instructions are only numbers")

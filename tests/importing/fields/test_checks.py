@@ -1,0 +1,89 @@
+"""What is no ingredient or step never lands as one."""
+
+import pytest
+
+from tests.importing.support import CAKE, SOUP, json_lines, write
+
+LINES, STEPS = SOUP["ingredients"], SOUP["instructions"]
+BLANK = {"menge": "", "einheit": "", "zutat": ""}
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"ingredients": [4, 5]}, "only numbers"),
+        ({"ingredients": "12|13|14"}, "only numbers"),
+        ({"ingredients": ["200 g", "2 EL"]}, "only numbers, ids or amounts"),
+        ({"ingredients": ["z_01", "5f2b7c9e1d4a3b2c1e0f9a8b"]}, "only numbers, ids"),
+        ({"ingredients": [{"ingredient": 3, "amount": 200, "unit": "g"}]}, "only numbers or ids"),
+        ({"ingredients": [{"food_id": 3, "amount": 200}]}, "only numbers or ids"),
+        ({"ingredients": [{"id": 3}, {"id": 4}]}, "only numbers or ids"),
+        ({"ingredients": {"12": 200, "13": 1}}, "only numbers or ids"),
+        ({"ingredients": [{"was": "Ei", "wieviel": 2}]}, "--map food=was"),
+        ({"ingredients": [{"was": {"wort": "Ei"}, "zahl": 2}] * 2}, "--map food=was.wort"),
+        ({"ingredients": ["[object Object]"]}, "printed as text"),
+        ({"ingredients": '["200 g Mehl", "2 Ei'}, "cut off"),
+        ({"ingredients": "#NAME?"}, "formula error"),
+        ({"ingredients": [{"name": "Ei", "amount": "Alles in einer Schale gut verrühren."}]}, "shifted"),
+        ({"instructions": [11, 12]}, "only numbers"),
+        ({"instructions": [{"name": "Schritt 1", "tun": "Gut kochen."}]}, "instructions[].tun"),
+    ],
+)
+def test_what_is_no_recipe_is_set_aside(read, fields, cause):
+    result = read("r.jsonl", json_lines(CAKE, SOUP | fields))
+    assert (result.recipes, cause in result.problem) == ([CAKE], True)
+
+
+@pytest.mark.parametrize(
+    "ingredients",
+    [
+        [LINES[0], "–", "***", LINES[1]],
+        f"{LINES[0]}\n-----\n{LINES[1]}",
+        [{"zutat": LINES[0]}, BLANK, {}, BLANK | {"menge": 0, "id": "x1"}, {"zutat": LINES[1]}],
+        {"zutat1": LINES[0], "zutat2": LINES[1]},
+        [{"name": "Suppe", "posten": LINES}],
+        [{"name": {"de": line, "en": "food"}} for line in LINES],
+        [f"<data value='1'>{line}</data>" for line in LINES],
+    ],
+)
+def test_only_foods_are_lines(row, ingredients):
+    assert row(ingredients=ingredients)["ingredients"] == LINES
+
+
+def test_a_stray_number_is_left_out_with_a_warning(cli, tmp_path):
+    file = write(tmp_path / "r.jsonl", json_lines(SOUP | {"ingredients": ["3", *LINES]}))
+    outcome = cli("import", "--dry-run", file)
+    assert ('"3"' in outcome.out, "line 1: an ingredient is only a number" in outcome.err) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "instructions",
+    [
+        "1\nWürfeln.\n2\nKochen.",
+        "Schritt 1\nWürfeln.\n\nSchritt 2\nKochen.",
+        ["Schritt 1:\nWürfeln.", "Schritt 2:\nKochen."],
+        ["1/2", "Würfeln.", "2/2", "Kochen."],
+        "<dl><dt>1)</dt><dd>Würfeln.</dd><dt>2)</dt><dd><big>Kochen</big>.</dd></dl>",
+    ],
+)
+def test_numbers_and_tags_are_no_steps(row, instructions):
+    assert row(instructions=instructions)["instructions"] == STEPS
+
+
+@pytest.mark.parametrize(
+    "line", ["Quark, Magerstufe", "2 Eier, Zimmertemperatur", "100 g Schokolade, Zartbitter"]
+)
+def test_a_noun_that_describes_a_food_stays_with_it(row, line):
+    assert row(ingredients=line)["ingredients"] == [line]
+    assert row(ingredients=f"{line}, Salz, 1 l Saft")["ingredients"] == [line, "Salz", "1 l Saft"]
+
+
+def test_a_row_that_lacks_a_cell_is_set_aside(read):
+    table = "Titel;Portionen;Zutaten;Anleitung;Tipp\nTee;1;Wasser;Kochen.;Heiß\nBrei;Milch;Kochen.;Süß\n"
+    result = read("r.csv", table)
+    assert (len(result.rows), "line 3: the row has 4 cells, and the header 5" in result.problem) == (1, True)
+
+
+def test_a_file_may_leave_out_the_empty_cells_at_the_end_of_every_row(read):
+    table = "Titel;Zutat 1;Zutat 2;Zutat 3\nTee;Wasser\nGrog;Rum;Wasser\n"
+    assert [row["ingredients"] for row in read("r.csv", table).rows] == [["Wasser"], ["Rum", "Wasser"]]
