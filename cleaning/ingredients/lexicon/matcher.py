@@ -30,6 +30,8 @@ from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 _MAX_WORD_LENGTH = 60
 _MIN_REST = 4
 _MIN_MISSPELT_PART = 6
+# Two edits can make a shorter compound into another food.
+_MIN_LONG_WORD = 12
 _DIMINUTIVE = re.compile(r"(?<=....)(?:li|erln?|lein|chen)$")
 _JOINT = re.compile(r"[- ]")
 _FROM_ANIMALS = frozenset(read_groups("distinct")["vegan"])
@@ -142,7 +144,8 @@ class Matcher:
                 respelt = f"{corrected[0].spelling}-{head}"
                 if match := self._as_compound(respelt, fold(respelt)):
                     return match.after(MatchStep("typo", text, respelt, corrected[1]))
-        staple = None if splits and len(splits[0][1]) > 4 else self._typos.correct_staple(key)
+        is_short_compound = splits and len(splits[0][1]) > _MIN_REST and len(key) < _MIN_LONG_WORD
+        staple = None if is_short_compound else self._typos.correct_staple(key)
         return match_by("typo", text, *staple) if staple else None
 
     def _as_diminutive(self, text: str, key: str) -> Match | None:

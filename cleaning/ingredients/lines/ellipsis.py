@@ -22,6 +22,7 @@ _WILL_DO = re.compile(
 )
 _HYPHENATED = re.compile(r"(?<![\w-])([^\W\d_]{4,})-([^\W\d_]{3,})(?![\w-])")
 _ANIMAL_PREFIXES = ("schweine", "schweins", "rinder", "rinds", "kalbs", "puten", "huehner", "gaense", "enten")
+_BROTH = re.compile(r"^gemüse(?= oder \w+(brühe|fond|bouillon))", re.IGNORECASE)
 _BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
 _OPEN_END = re.compile(
     rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} |{_WORD}- ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
@@ -32,6 +33,7 @@ _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. 
 
 def complete(text: str, matcher: Matcher) -> str:
     text = _MAKER.sub("", _IMITATION.sub("-", text))
+    text = _BROTH.sub(r"\g<0>\1", text)
     if "auch" in text.lower():
         text = _WILL_DO.sub("oder ", _WILL_DO_TOO.sub(r"oder \1", text))
     if "-" in text:

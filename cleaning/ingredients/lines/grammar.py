@@ -34,6 +34,7 @@ _NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"})
 _WITH_PARTS = ("fruit", "spices", "preserves")
 _VEGAN = classify("vegan")
 _FOR_THE_TIN = re.compile(r"für d\w+ \w*(?:form(?:en)?|förmchen|bleche?)\b", re.IGNORECASE)
+_SALT_AND_PEPPER = {"Salz", "Pfeffer"}
 _FRACTION = re.compile(r"[1-3]/[2-5] |[½⅓⅔¼¾]")
 _UNCOUNTED = ("dairy", "sweets", "grains", "meat", "fats", "drinks", "alcohol", "stocks")
 _ET_CETERA = ("etc", "usw", "ä")
@@ -219,6 +220,8 @@ class ClauseWalk:
         is_joined = clause.link is Link.AND or (clause.link is Link.NONE and clause.opener == ",")
         if not is_joined or clause.in_brackets or not phrase.food or phrase.doubtful:
             return False
+        if clause.opener == "," and phrase.food.name in _SALT_AND_PEPPER and item.alternatives:
+            return True  # "Butter oder Öl, Salz"
         if item.alternatives:  # "Puderzucker oder Zimt und Zucker" offers a mixture
             return clause.link is Link.AND and self._next_link() is Link.PURPOSE and phrase.food.listed
         if self._adds_seasoning(phrase):
@@ -249,7 +252,14 @@ class ClauseWalk:
         if not has_begun or not food or not food.is_food or phrase.noun in PARTS or self._enumerating:
             return False
         if food.listed and self._narrower.is_related(self._item.first, food):
-            return False
+            # "Salz, Pfeffer, Cayenne" lists three foods, while "Salz und Pfeffer, Cayenne" names a kind.
+            earlier = self._clauses[self._at - 1]
+            return (
+                earlier.opener == ","
+                and earlier.link is Link.NONE
+                and earlier.phrase.food is not None
+                and len(self._items) > 1
+            )
         if len(self._items) > 1 or food.name in ("Salz", "Pfeffer"):
             return food.listed or phrase.has_known_head
         return food.listed and not phrase.others and not self._ends_in_or()
@@ -288,6 +298,9 @@ class ClauseWalk:
         return is_listed and (bool(item.alternatives) or self._ends_in_or())
 
     def _ends_in_or(self) -> bool:
+        """Return whether the commas list alternatives. A list with both salt and pepper never does."""
+        if {clause.phrase.food.name for clause in self._clauses if clause.phrase.food} >= _SALT_AND_PEPPER:
+            return False
         for clause in self._clauses[self._at :]:
             if clause.link is Link.AND:
                 return False

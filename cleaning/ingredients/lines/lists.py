@@ -22,7 +22,7 @@ def with_commas(text: str, matcher: Matcher) -> str:
         if _is_list(pieces := _SLASH.split(text), matcher):
             text = " und ".join(pieces)
     if _SALT_OR_PEPPER.search(text):
-        text = _BARE_WORDS.sub(lambda run: _separated(run[0], matcher), text)
+        text = _BARE_WORDS.sub(lambda run: _separated(run[0], text, matcher), text)
     return text
 
 
@@ -49,14 +49,19 @@ def _split_unless_compound(word: str, matcher: Matcher) -> list[str]:
     return [word] if is_compound else word.split("-")
 
 
-def _separated(run: str, matcher: Matcher) -> str:
+def _separated(run: str, text: str, matcher: Matcher) -> str:
     """Put commas between foods in a row, if they start with salt or hold both salt and pepper."""
     words = [part for word in run.split() for part in _split_unless_compound(word, matcher) if part]
     nouns = {at: word for at, word in enumerate(map(classify, words)) if word.kind is Kind.NOUN}
     foods = {at: food.name for at, word in nouns.items() if (food := matcher.noun(word.text).product)}
     names = set(foods.values())
-    second = matcher.noun(words[1]).product if foods.get(0) == "Salz" and 1 in foods else None
-    is_pair = second and second.category in ("spices", "herbs") and "Salz" not in matcher.lineage(second)
+    opens_list = foods.get(0) in _SALT_AND_PEPPER and "salz" in text.lower()
+    second = matcher.noun(words[1]).product if opens_list and 1 in foods else None
+    is_pair = (
+        second
+        and second.category in ("spices", "herbs")
+        and foods[0] not in (second.name, *matcher.lineage(second))
+    )
     if not (is_pair or names >= _SALT_AND_PEPPER or (foods.get(0) in _SALT_AND_PEPPER and len(names) > 2)):
         return run
     return "".join(f"{', ' if {at - 1, at} <= foods.keys() else ' '}{word}" for at, word in enumerate(words))[

@@ -32,7 +32,7 @@ from rezeptwerk.cleaning.ingredients.lines.sizes import METRIC_UNITS, read_size
 __all__ = ["LineReader", "MatchStep", "Mention"]
 
 _HEADING = re.compile(
-    r"#|[=*_~-]{2}.*[=*_~-]{2}$|\{.*\}$|[^0-9,]*[=*_~-]{3}$|[^0-9]*(?<!aus)(?<!z\.b\.):$", re.IGNORECASE
+    r"#|[=*_~+-]{2}.*[=*_~+-]{2}$|\{.*\}$|[^0-9,]*[=*_~-]{3}$|[^0-9]*(?<!aus)(?<!z\.b\.):$", re.IGNORECASE
 )
 # Without a colon, these are headings if they name no food.
 _SECTION = re.compile(
@@ -248,7 +248,7 @@ _split_late = lru_cache(maxsize=1 << 12)(trailing_quantity)
 
 
 def _heading(text: str) -> str | None:
-    return text.strip("#=*_~-:{}[]. ") or None
+    return text.strip("#=*_~+-:{}[]. ") or None
 
 
 def _size_read_as_unit(before: str, quantity: Quantity, food: Match) -> str | None:

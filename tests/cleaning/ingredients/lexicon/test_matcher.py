@@ -55,7 +55,7 @@ def test_an_unknown_food_keeps_its_name_rather_than_take_a_wrong_one(name):
     [
         ("Marillenknödel", "Aprikosen-Klöße"),
         ("Rindspastete", "Rinderpastete"),
-        ("Himbeerenblätter", "Himbeerblatt"),
+        ("Heidelbeerenblätter", "Heidelbeerblatt"),
         ("Nelkenblüten", "NELKENBLÜTE"),
         ("Mispelmarmelade", "Mispelkonfitüre"),
     ],
