@@ -3,7 +3,6 @@
 import re
 
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB, URL
-from rezeptwerk.cleaning.text.steps import list_steps as list_steps
 
 _GLUE = re.compile(rf"[.!?](?<=[a-zäöüß)]{{2}}.)(?=[A-ZÄÖÜ][a-zäöüß])|(?P<link>{URL})")
 _MAY_BREAK = re.compile(r"\n(?<=[\w,)]\n)")

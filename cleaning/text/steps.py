@@ -13,7 +13,7 @@ CLOSING_SHARE = 0.6
 
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NUMBERING = re.compile(
-    r"(?:Schritt \d\d?[.:)]?|\d\d?\. Schritt:?|\d\d?(?:\.?\)|\.(?= [A-ZÄÖÜ])(?! Tag))|-+) |"
+    r"(?:Schritt \d\d?[.:)]?|\d\d?\. Schritt:?|\d\d?(?:\.?\)|\.(?= [A-ZÄÖÜ\d½¼])(?! Tag))|-+) |"
     r"\d\d?\.(?=[A-ZÄÖÜ][a-z])"
 )
 _BARE_HEADING = re.compile(
@@ -24,6 +24,8 @@ _NOTE_WORDS = (
     r"\w*-?tipp?s?|anmerkung(?:en)?|anm\.|bemerkung(?:en)?|hinweise?|info(?:s|rmation(?:en)?)?|"
     r"p\.? ?s\.?|notiz|"
     r"anh[aä]nge?|\w*variante?n?|variation(?:en)?|abwandlung(?:en)?|alternativen?|übrigens|\w*empfehlung|"
+    r"aufbewahrung|(?:arbeits|zubereitungs|vorbereitungs)zeit|"
+    r"(?:für die zubereitung )?benötigte \w*utensilien|"
     r"\w*vorschlag|beilagen?|nährwert\w*|haltbarkeit|quelle|wissenswertes|hintergrund|fazit"
 )
 _NOTE_LABEL = re.compile(
@@ -67,9 +69,17 @@ _COMMENT = re.compile(
 )
 _OTHER_ORDER = re.compile(
     r"\d|^(?!In [A-Z]|Traditionell).*\b(?:wird|werden|man|komm(?:t|en)|dazu|darauf|darüber|drauf|"
-    r"drüber|rein|hinein)\b|"
+    r"drüber|rein|hinein|gibt(?! es))\b|"
     r"^[A-ZÄÖÜ]\w+[et] (?:den|die|das|alles?|sie|es|ihn)\b"
 )
+_OUTER_INFINITIVE = re.compile(r"^\w+n(?=[;,.!])|\b[a-zäöüß]+n(?=\W*$)")
+_PASSIVE = re.compile(r"\b(?:wird|werden) [^,]* \w*ge\w{3,}(?<!gessen)(?<!gereicht)\W*$")
+_MODAL = re.compile(
+    r"\b(?:kann|k[öo]nn\w+|lässt|lassen sich|darf|mag|möchte|würde|zu \w+n\W*$|ich|wir|schmeck(?:t|en)|"
+    r"traditionell|original)\b",
+    re.IGNORECASE,
+)
+_INTRODUCTION = re.compile(r"Rezept|[tT]raditionell|stammt|Spezialität|Nationalgericht")
 _FIRST_PERSON = re.compile(r"\we ich\b|\bIch \w+e\b")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _ADVICE = re.compile(r"\W*(?:Wer|Wem|Statt|Anstatt|Anstelle|Alternativ|Natürlich|Man kann|Ich|Wir)\b")
@@ -110,7 +120,9 @@ def list_steps(text: str) -> list[str]:
 
 
 def _without_comments(steps: list[str]) -> list[str]:
-    """Remove the closing comments from a text that gives its orders in the infinitive, as most do."""
+    """Remove an introduction and, unless the text is told as a story, its closing comments."""
+    if len(steps) > 1 and _INTRODUCTION.search(steps[0]) and _is_comment(steps[0]):
+        steps = steps[1:]
     end = len(steps)
     while end > 1 and _is_comment(steps[end - 1]):
         end -= 1
@@ -128,12 +140,18 @@ def _is_comment(step: str) -> bool:
 
 
 def _gives_order(step: str) -> bool:
-    return any(
-        _INFINITIVE.search(clause) and not _COMMENT.search(clause)
-        for sentence in split_sentences(step)
-        if not _ADVICE.match(sentence)
-        for clause in re.split(r"[,;(] ?| - ", _ASIDE.sub("", sentence))
-    )
+    sentences = (_ASIDE.sub("", sentence) for sentence in split_sentences(step))
+    return any(_is_order(sentence) for sentence in sentences if not _ADVICE.match(sentence))
+
+
+def _is_order(sentence: str) -> bool:
+    """Recognise an order in the infinitive or the passive: `Teig kneten`, `Der Teig wird geknetet`."""
+    if not _MODAL.search(sentence) and (
+        _PASSIVE.search(sentence) or any(map(COOKING_VERB.search, _OUTER_INFINITIVE.findall(sentence)))
+    ):
+        return True
+    clauses = re.split(r"[,;(] ?| - ", sentence)
+    return any(_INFINITIVE.search(clause) and not _COMMENT.search(clause) for clause in clauses)
 
 
 def _method(lines: list[str]) -> Iterator[str]:

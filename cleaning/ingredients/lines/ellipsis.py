@@ -12,7 +12,7 @@ _LOOSE_HYPHEN = re.compile(r"-(?:\W|$|oder |und )|\W-", re.I)
 _BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
 _IMITATION = re.compile(r"(?<=[^\W\d]) (?=(?:ersatz|alternative)(?:$|,| \(| veg))", re.I)
 # Maggi alone is the seasoning, but before another food it is the maker.
-_MAKER = re.compile(r"^maggi[ -](?=[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw|fondor)", re.I)
+_MAKER = re.compile(r"^maggi[ -](?=[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw)", re.I)
 # "Sojamilch geht auch" and "es geht auch Sojamilch" offer an alternative.
 _WILL_DO_TOO = re.compile(
     r"(?:(?<=, )|(?<=\())([^,()]{3,40}?) geh(?:t|en) (?:aber |natürlich )?auch(?=[,).]|$)", re.I

@@ -236,7 +236,8 @@ class ClauseWalk:
         if phrase.noun in PARTS and item.first.category in _WITH_PARTS and not self._ends_in_or():
             return False  # "Orangen, Filets und den Saft"
         if self._narrower.is_related(item.first, phrase.food):
-            return clause.link is Link.AND and item.food is item.first and not self._enumerating
+            is_added = clause.link is Link.AND and item.food is item.first
+            return (is_added or self._continues_list()) and not self._enumerating
         if clause.link is Link.AND and self._next_link() is Link.PURPOSE:
             return True
         if self._enumerating or (
@@ -252,17 +253,21 @@ class ClauseWalk:
         if not has_begun or not food or not food.is_food or phrase.noun in PARTS or self._enumerating:
             return False
         if food.listed and self._narrower.is_related(self._item.first, food):
-            # "Salz, Pfeffer, Cayenne" lists three foods, while "Salz und Pfeffer, Cayenne" names a kind.
-            earlier = self._clauses[self._at - 1]
-            return (
-                earlier.opener == ","
-                and earlier.link is Link.NONE
-                and earlier.phrase.food is not None
-                and len(self._items) > 1
-            )
+            return self._continues_list()
         if len(self._items) > 1 or food.name in ("Salz", "Pfeffer"):
             return food.listed or phrase.has_known_head
         return food.listed and not phrase.others and not self._ends_in_or()
+
+    def _continues_list(self) -> bool:
+        """Return True for the end of "Salz, Pfeffer, Cayenne". In "Salz und Pfeffer, Cayenne" it is a
+        kind."""
+        earlier = self._clauses[self._at - 1]
+        return (
+            len(self._items) > 1
+            and earlier.opener == ","
+            and earlier.link is Link.NONE
+            and _is_plain(earlier)
+        )
 
     def _is_list(self, clause: Clause) -> bool:
         """Return whether a comma separates two foods, rather than a food from its description."""

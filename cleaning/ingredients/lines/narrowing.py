@@ -23,6 +23,7 @@ _NEIGHBOURS = (
     {"sweets", "drinks"},
     {"vegetables", "legumes", "mushrooms", "preserves"},
     {"fats", "dairy"},
+    {"fats", "meat"},
     {"grains", "nuts"},
 )
 _NAMED_PART = re.compile(r"(?:davon|nur) das (\w+)e\b|das (\w+)e davon", re.IGNORECASE)

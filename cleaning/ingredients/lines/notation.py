@@ -25,6 +25,7 @@ _REWRITES = [
         (rf"({_NUMBER}) ?geh\.(?=\w)", r"\2 geh. "),
         # 1 TL (gestrichen)
         (rf"({_NUMBER}) ?(\w+\.?) \((gestrichen|gehäuft)\)", r"\2 \4 \3"),
+        (rf"({_NUMBER}) (?:joghurt|sahne)becher (?=\w)", r"\2 Becher "),
         # 1 und 1/2
         (r"([0-9]+) ?(?:und|u\.|\+|&) ?([1-3]/[2-8]|[½⅓⅔¼¾])(?![0-9])", r"\2 \3"),
         # 1 400-g-Dose, 2 400g Dosen

@@ -164,6 +164,8 @@ class LineReader:
             unit is None and quantity.amount is None and self._region == "ch" and food.match.key == "paprika"
         ):
             unit, evidence = "Prise", "the spice, in Switzerland"
+        elif unit is None and not food.alternatives:
+            unit, evidence = "nothing", "no amount is given"
         key = _UNIT_HINTS.get((skeleton(food.match.key), unit or ""))
         entry = self._matcher.index.get(key) if key else None
         if not entry or not entry.product or food.match.steps[-1].rule == "override":

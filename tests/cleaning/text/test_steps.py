@@ -26,6 +26,7 @@ def test_a_long_paragraph_is_split_where_a_new_action_starts():
         "\nErgibt 12 Stück.\n100 g haben 250 kcal.",
         "\nWer mag, kann auch Birnen nehmen.\nDas Rezept ist von meiner Oma.",
         "\nAuch bei Kindern sehr beliebt!",
+        "\nZubereitungszeit: 30 Minuten",
         "\n-----\n3.",
     ],
 )
@@ -46,6 +47,8 @@ def test_the_steps_go_on_after_an_early_tip():
         f"Variante 1: {KNEAD}\n{BAKE}",
         f"{KNEAD}\nAm Ende mit Salz (der Speck ist salzig) abschmecken. Ich mag Maggi dazu.",
         "Zuerst würze ich das Fleisch, um es zu braten.\nIst es gar, nehme ich es heraus.",
+        f"{KNEAD}\nDie Nudeln abgießen sobald sie weich sind und mit der Soße mischen.",
+        f"{KNEAD}\nIst der Guss fest, kann der Ring weg. Die Mandeln werden an den Rand gedrückt.",
         "Tipp: Alles mischen.",
     ],
 )

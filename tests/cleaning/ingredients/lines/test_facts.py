@@ -122,6 +122,8 @@ def test_the_note_has_what_is_left_and_no_stump(lines, name, alternatives, note)
         ("Salz, Pfeffer, Cayenne", ["Salz", "Pfeffer", "Cayennepfeffer"]),
         ("Salz, Pfeffer Chilipulver", ["Salz", "Pfeffer", "Chilipulver"]),
         ("Gemüse oder Fleischbrühe", ["Gemüsebrühe"]),
+        ("Eis", ["Eiswürfel"]),
+        ("2 Kugeln Eis", ["Eiscreme"]),
         ("Maggi Tomatensoße", ["Tomatensauce"]),
         ("Schweine oder Rinderhack", ["Schweinehackfleisch"]),
         ("Band- oder andere Nudeln", ["Bandnudeln"]),
