@@ -10,7 +10,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import VAGUE
 from rezeptwerk.cleaning.ingredients.lexicon.descriptors import PREPARATIONS
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep, match_of
-from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, skeleton
+from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, same_noun, skeleton
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 from rezeptwerk.cleaning.ingredients.lines.adjectives import Adjectives
 from rezeptwerk.cleaning.ingredients.lines.clauses import ClauseReader
@@ -52,7 +52,7 @@ _COUNTED = ("vegetables", "fruit", "eggs", "bread")
 _MOST_COUNTED = 6
 _LATE_AMOUNT = re.compile(r"(?<![^ ])(?<![aàá] )(?<!je )(?<!für )[0-9½¼¾⅓⅔⅛]", re.IGNORECASE)
 _UNIT_HINTS = {
-    (skeleton(fold(hint.partition(" = ")[0])), unit): fold(hint.partition(" = ")[2])
+    (skeleton(fold(hint.partition(" = ")[0])), unit): tuple(map(fold, hint.split(" = ")))
     for hint, units in read_groups("unit_hints").items()
     for unit in units
 }
@@ -166,8 +166,8 @@ class LineReader:
             unit, evidence = "Prise", "the spice, in Switzerland"
         elif unit is None and not food.alternatives:
             unit, evidence = "nothing", "no amount is given"
-        key = _UNIT_HINTS.get((skeleton(food.match.key), unit or ""))
-        entry = self._matcher.index.get(key) if key else None
+        word, key = _UNIT_HINTS.get((skeleton(food.match.key), unit or ""), ("", ""))
+        entry = self._matcher.index.get(key) if key and same_noun(word, food.match.key) else None
         if not entry or not entry.product or food.match.steps[-1].rule == "override":
             return food.match
         if food.is_fresh and entry.product.category == "spices":

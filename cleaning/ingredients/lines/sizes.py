@@ -45,7 +45,9 @@ _ELSEWHERE = re.compile(
     rf"\b(?:(?:davon|oder|bzw|alternativ|ersatzweise|statt|plus|und|in|mit|ab|bis|nur)\W*{_ABOUT}|für .*)$",
     re.IGNORECASE,
 )
-_OTHER_FOOD = re.compile(r" (?:\w+e[sm] )?(?:wasser|milch|flüssigkeit|mehl|brühe)\b", re.IGNORECASE)
+_OTHER_FOOD = re.compile(
+    r" (?:\w+e[sm] )?(?:wasser|milch|flüssigkeit|mehl|brühe|fett|eiwei(?:ß|ss)|zucker)\b", re.IGNORECASE
+)
 
 
 class Size(NamedTuple):

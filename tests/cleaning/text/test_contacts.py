@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from rezeptwerk.cleaning.text.contacts import MASK, mask_texts
@@ -53,6 +55,7 @@ def test_amounts_temperatures_and_dates_stay():
 @given(st.lists(st.tuples(st.integers(1, 9999), st.sampled_from([" g ", "-", " / ", " °C ", ", ", " + "]))))
 def test_no_list_of_figures_is_a_number(figures):
     text = "".join(f"{figure}{after}" for figure, after in figures) + "1 g"
+    assume(not re.search(r"\b\d{3}-\d{3}-\d{4}", text))  # That is how North America writes a number.
     assert mask_texts([text]) == [text]
 
 

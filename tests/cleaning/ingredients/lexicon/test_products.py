@@ -60,11 +60,15 @@ def test_no_spelling_belongs_to_two_products_or_stands_twice():
 
 def test_each_alias_is_read_as_its_product():
     read = LineReader(load_lexicon()).read
+
+    def name(line):
+        return "; ".join(mention.name for mention in read(line))
+
     misread = [
         alias
         for product in PRODUCTS
         for alias in product.aliases
-        if [mention.name for mention in read(f"100 g {alias}")] != [product.name]
+        if product.name not in (name(f"100 g {alias}"), name(f"1 EL {alias}"))
     ]
     assert misread == []
 

@@ -69,6 +69,7 @@ def test_the_reported_lines_are_read(shared):
         ("1 Päckchen Hefe für 500 g Mehl", None),
         ("2 EL Stärke, in 100 ml Wasser", None),
         ("2 Tomaten oder 1 Dose Tomaten à 400 g", None),
+        ("1 Becher Milch (3,5 g Fett)", None),
         ("400 g Seelachs (à 100 g)", None),
     ],
 )
