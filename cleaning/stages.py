@@ -15,6 +15,7 @@ STAGE_MODULES = {
     "typos": "rezeptwerk.cleaning.names.typos",
     "synonyms": "rezeptwerk.cleaning.names.synonyms",
     "images": "rezeptwerk.cleaning.images.stage",
+    "rules": "rezeptwerk.cleaning.dataset.rules",
     "duplicates": "rezeptwerk.cleaning.duplicates.stage",
     "filters": "rezeptwerk.cleaning.dataset.filters",
     "split": "rezeptwerk.cleaning.dataset.split",

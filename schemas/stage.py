@@ -45,6 +45,8 @@ class Resource(StrEnum):
     """A function that returns such a photo, or None if it is gone."""
     STORE_SHARD = auto()
     """A function that stores a tar file, and returns its checksum."""
+    RUN_REJECT_RULES = auto()
+    """A function that runs the user's `rules.reject` on some tables, and returns the selected recipes."""
 
 
 class Aspect(Flag):

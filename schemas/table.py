@@ -1,6 +1,6 @@
 """How a table is declared, and the check that every write passes."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -43,7 +43,7 @@ class Table:
     doc: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
-    """The columns that are unique together within a file."""
+    """The columns that are unique together within a file. Only a user's own table has none."""
     partition_by: str | None = None
     """A stage stores one file for each value of this column, and later stages map over those files."""
     traced_by: str | None = None
@@ -60,6 +60,10 @@ class Table:
     def without_docs(self) -> "Table":
         """Return the table without descriptions, so that rewording one changes no file's checksum."""
         return replace(self, columns=tuple(replace(column, doc="") for column in self.columns))
+
+    def with_columns(self, names: Container[str]) -> "Table":
+        """Return the table with only those of its columns that are named."""
+        return replace(self, columns=tuple(column for column in self.columns if column.name in names))
 
     def read(self, path: Path) -> pa.Table:
         """Read a file. A column that the table has gained since it was written reads as null."""
@@ -120,7 +124,7 @@ class Table:
 
 
 def _ascends(keys: pa.Table) -> bool:
-    if keys.num_rows < 2:
+    if keys.num_rows < 2 or not keys.num_columns:
         return True
     rises = False
     for column in reversed(keys.columns):

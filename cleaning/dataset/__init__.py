@@ -1,1 +1,1 @@
-"""The last stages, which make a data set of the cleaned recipes: labels, filters, splits and shards."""
+"""The stages that make a data set of the cleaned recipes: the user's rules, filters, splits and shards."""

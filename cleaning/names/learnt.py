@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.names.compounds import CompoundCutter
-from rezeptwerk.cleaning.names.merging import MergeRule, MergeTarget, Name, best_match
+from rezeptwerk.cleaning.names.merging import MergeRule, MergeTarget, Name, best_match, may_merge
 from rezeptwerk.cleaning.names.nouns import NounPicker, tag
 from rezeptwerk.cleaning.names.stems import StemMatcher
 from rezeptwerk.cleaning.names.typos import TypoMatcher
@@ -48,7 +48,7 @@ class LearntNames:
             if lexicon
             and r["stage"] in ("compounds", "nouns")
             and getattr(settings, r["stage"]).guarded
-            and lexicon.may_merge(r["from_name"], r["to_name"])
+            and may_merge(r["from_name"], r["to_name"], lexicon)
         }
         self._merges = {
             (r["stage"], r["from_name"]): MergeTarget(r["to_name"], r["evidence"]) for r in merges
@@ -73,16 +73,12 @@ class LearntNames:
         return [self._merge(match.name, _explain(stage, phrase, match)) for match in matches]
 
     def _merge(self, name: str, steps: list[Explanation]) -> tuple[str, list[Explanation]]:
-        """A name of the corpus goes the way it went there. A new one has no vector, so no synonym."""
+        """Merge a name as the build did. A name that is new has no vector, and so gets no synonym."""
         for stage in MERGING_STAGES:
             match = self._merges.get((stage, name))
             if not self._was_seen(name) and (matcher := self._matchers.get(stage)):
                 match = best_match(Name(name, known=False, lines=1), matcher, self._lexicon)
-            if (
-                match
-                and match.is_sure
-                and (self._lexicon is None or self._lexicon.may_merge(name, match.name))
-            ):
+            if match and match.is_sure and may_merge(name, match.name, self._lexicon):
                 name, steps = match.name, steps + _explain(stage, name, match)
         return name, steps
 

@@ -68,16 +68,28 @@ def read_names(phrase_names: Relation) -> list[Name]:
     return sorted((Name(*row) for row in count_names(phrase_names).fetchall()), key=lambda name: name.rank)
 
 
+def may_merge(name: str, target: str, lexicon: Lexicon | None) -> bool:
+    """Tell whether the lexicon and the overrides allow a merge.
+
+    A name that the overrides mention stays as it is. So `never_merge` does not send it to the next best
+    guess.
+    """
+    if lexicon is None:
+        return True
+    is_kept_apart = any(fold(name) == fold(own) for pair in lexicon.overrides.never_merge for own in pair)
+    return not is_kept_apart and not lexicon.is_fixed(name) and lexicon.may_merge(name, target)
+
+
 def best_match(name: Name, matcher: MergeRule, lexicon: Lexicon | None) -> MergeTarget | None:
     """Find the name to merge into. A known product is never merged away."""
     return None if name.known else best_target(name.text, matcher.matches(name), lexicon)
 
 
 def best_target(name: str, targets: Iterable[MergeTarget], lexicon: Lexicon | None) -> MergeTarget | None:
-    """Return the first target that is sure, or else the first. The user's `never_merge` holds."""
+    """Return the first allowed target that is sure, or else the first allowed one."""
     likely = None
     for target in targets:
-        if lexicon is None or lexicon.may_merge(name, target.name):
+        if may_merge(name, target.name, lexicon):
             if target.is_sure:
                 return target
             likely = likely or target
@@ -95,7 +107,7 @@ def may_shorten(phrase: str, part: str, lexicon: Lexicon | None) -> bool:
     if lexicon is None:
         return True
     is_imitation = any(fold(word).startswith(PLANT_WORDS) for word in phrase.replace(part, "").split())
-    return not is_imitation and lexicon.may_merge(phrase, part) and part not in lexicon.ancestors(phrase)
+    return not is_imitation and may_merge(phrase, part, lexicon) and part not in lexicon.ancestors(phrase)
 
 
 def find_merges(

@@ -3,9 +3,12 @@
 Guarded, it also knows the stems of a product's aliases, and clipped names: `Muskat` for `Muskatnuss`.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+
+from rapidfuzz.distance import Prefix
 
 from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
@@ -25,8 +28,9 @@ from rezeptwerk.schemas.tables import (
 
 # Short stems are shared by unrelated words: Korn and Körner, Rind and Rinde, Topf and Topfen.
 MIN_GUARDED_STEM = 6
-# Snowball cuts more than endings: it takes Nudelnester for a form of Nudeln.
-MAX_ENDING = 2
+# Snowball cuts more than these endings: it gives Schweinelunge and Schweinelende one stem.
+ENDING = re.compile("[enrs]{0,2}")
+WITHOUT_UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u", "ß": "ss"})
 
 
 class StemMatcher:
@@ -48,11 +52,9 @@ class StemMatcher:
     def matches(self, name: Name) -> Iterator[MergeTarget]:
         stem = self._stem(name.text)
         for spelling, target in self._targets.get(stem, ()):
-            is_inflection = (
-                len(stem) >= MIN_GUARDED_STEM and abs(len(name.text) - len(spelling)) <= MAX_ENDING
-            )
-            if is_inflection or not self._guarded:
-                yield MergeTarget(target.text, f"both have the stem {stem}")
+            if len(stem) >= MIN_GUARDED_STEM or not self._guarded:
+                is_sure = not self._guarded or _differ_in_endings(name.text, spelling)
+                yield MergeTarget(target.text, f"both have the stem {stem}", is_sure)
         yield from self._evidence.best_product(
             name.text,
             lambda product: stem in self._stem(product),
@@ -62,6 +64,12 @@ class StemMatcher:
 
     def _stem(self, name: str) -> str:
         return " ".join(map(self._stem_word, name.split()))
+
+
+def _differ_in_endings(one: str, other: str) -> bool:
+    """Tell whether two names with one stem differ only in the endings of their words, and in umlauts."""
+    pairs = zip(*(name.lower().translate(WITHOUT_UMLAUTS).split() for name in (one, other)), strict=True)
+    return all(ENDING.fullmatch(word[Prefix.similarity(*pair) :]) for pair in pairs for word in pair)
 
 
 @reduce_step(inputs=[NAMES_AFTER_NOUNS, COOCCURRENCES], outputs=[NAMES_AFTER_STEMS, MERGES, SUGGESTIONS])
@@ -81,6 +89,6 @@ STAGE = Stage(
     steps=(merge_stems,),
     affects=Aspect.NAMES,
     describe=describe_merges,
-    libraries=("nltk",),
+    libraries=("nltk", "rapidfuzz"),
     guesses=(Guess(8),),
 )

@@ -33,7 +33,7 @@ from rezeptwerk.schemas.tables import (
 
 # In a short word one letter makes another food: Bier and Eier, Mett and Fett, Macis and Mais.
 MIN_GUARDED_WORD = 7
-# The parser has fixed most single slips, and the guards make a second one safe in words longer than this.
+# The parser has fixed most single slips, so the guarded stage looks for two in words longer than this.
 GUARDED_TWO_EDITS_OVER = 9
 NAMES_AT_ONCE = 1000
 
@@ -96,10 +96,17 @@ class TypoMatcher:
             evidence = f"distance {edits}; {name.lines} lines against {target.lines}"
             if not self._settings.guarded:
                 yield MergeTarget(target.text, evidence)
-            elif (name.text, target.text) in self._corrected:
-                yield MergeTarget(target.text, f"{evidence}; the instructions spell it right")
+            elif self._is_corrected(name.text, target.text):
+                # Among thousands of aliases, one is often two edits away by chance.
+                is_sure = edits == 1 or spelling == target.text.lower()
+                yield MergeTarget(target.text, f"{evidence}; the instructions spell it right", is_sure)
             elif not self._is_two_words(name.text):
-                yield MergeTarget(target.text, evidence, _is_slip(name.text.lower(), spelling))
+                # Two edits also lead from Macapulver to Macispulver.
+                yield MergeTarget(target.text, evidence, edits == 1 and _is_slip(name.text.lower(), spelling))
+
+    def _is_corrected(self, name: str, product: str) -> bool:
+        """Tell whether the instructions correct a name. `Zucker` only shortens `Rosenzucker`."""
+        return (name, product) in self._corrected and not name.lower().endswith(product.lower())
 
     def _neighbours(self, written: str) -> Iterator[tuple[_Spelling, int]]:
         reach = self._allowed_edits(len(written))

@@ -1,9 +1,9 @@
 """The settings that shape a version, one section a stage. The defaults are the `default` profile."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
 from rezeptwerk.schemas.normalized import Region
 from rezeptwerk.schemas.settings.section import Section
@@ -118,6 +118,27 @@ class ImageSettings(Section):
     """With `content`, a photo with a lower cosine to its title and first foods shows another dish."""
 
 
+RuleName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,49}$")]
+
+
+class RejectRule(Section):
+    sql: str
+
+
+class TableRule(Section):
+    sql: str
+    description: str = ""
+
+
+class RuleSettings(Section):
+    reject: dict[RuleName, RejectRule] = {}
+    """Your own reasons to reject recipes, by name. Each has an `sql` query that selects their `recipe_id`,
+    and perhaps a `detail`."""
+    tables: dict[RuleName, TableRule] = {}
+    """Your own tables, by name. Each has an `sql` query on the finished version, and perhaps a
+    `description`."""
+
+
 class DuplicateSettings(Section):
     enabled: bool = True
     """Drop copies, and keep recipes that are alike or share a photo in one split."""
@@ -181,6 +202,7 @@ class DataSettings(Section):
     typos: TypoSettings = TypoSettings()
     synonyms: SynonymSettings = SynonymSettings()
     images: ImageSettings = ImageSettings()
+    rules: RuleSettings = RuleSettings()
     duplicates: DuplicateSettings = DuplicateSettings()
     filters: FilterSettings = FilterSettings()
     split: SplitSettings = SplitSettings()

@@ -1,4 +1,4 @@
-"""The data card: a README.md for people, with a header that tells Hugging Face `datasets` the files."""
+"""Writes the data card: a README.md whose header tells Hugging Face `datasets` the files."""
 
 import re
 from collections import defaultdict
@@ -69,7 +69,7 @@ def language_of(version: Version) -> str | None:
 
 
 def permissions_of(home: Home, version: Version) -> dict[str, list[str]] | None:
-    """Under which each source's batches were crawled. None if the version has come without them."""
+    """Return the permissions under which each source was crawled, or None if they are not known."""
     if version.is_pulled:
         origin = read_document(version.pull_file, format_version=VERSION_FORMAT)
         return cast("dict[str, list[str]] | None", origin["permissions"])
@@ -104,12 +104,12 @@ def _type_name(data_type: pa.DataType) -> str:
 
 
 def _as_code(value: str) -> str:
-    """An indented block, which nothing in it can end."""
+    """Format text as an indented block, which nothing in it can end."""
     return "\n".join(f"    {printable(line.expandtabs())}" for line in value.splitlines())
 
 
 def _as_text(value: str) -> str:
-    """One line in which nothing is Markdown or HTML."""
+    """Format text as one line in which nothing is Markdown or HTML."""
     return re.sub(
         r"[\\`*_\[\]<>|&~$]", lambda match: f"&#{ord(match[0])};", printable(" ".join(value.split()))
     )

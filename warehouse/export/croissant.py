@@ -1,4 +1,4 @@
-"""Croissant 1.0 metadata for the Parquet export."""
+"""Writes Croissant 1.0 metadata for the Parquet export."""
 
 import json
 import logging
@@ -97,7 +97,7 @@ def _record_set(table: Table) -> dict[str, Any]:
         "@type": "cr:RecordSet",
         "@id": table.name,
         "description": table.doc,
-        "key": [{"@id": f"{table.name}/{name}"} for name in table.key],
+        **({"key": [{"@id": f"{table.name}/{name}"} for name in table.key]} if table.key else {}),
         "field": [_field(table, column) for column in table.columns],
     }
 

@@ -32,9 +32,11 @@ def export(
     where: str | None = None,
     settings: ExportSettings | None = None,
 ) -> None:
-    """The folder is new or empty, or holds this very export already."""
+    """Export a version into a folder that is new or empty, or that holds this very export already."""
     require_outside(home, folder)
-    require_intact(version, (table.name for table in EXPORTED if version.has(table)))
+    require_intact(
+        version, [*(table.name for table in EXPORTED if version.has(table)), *version.settings.rules.tables]
+    )
     chosen = None if where is None else select_recipes(version, where)
     if VerdictStore(home).state(version.id) == "blocked":
         log.warning("The checks block version %s. The data card says so.", version.id)
@@ -52,7 +54,7 @@ def export(
 
 
 def require_outside(home: Home, folder: Path) -> None:
-    """`gc` would delete an export among the home's own files, and `verify` would object to it."""
+    """Refuse a folder among the home's own files, where `gc` would delete the export."""
     owned = [each for each in home.folders if each != home.exports]
     if folder == home.exports.resolve() or any(folder.is_relative_to(path.resolve()) for path in owned):
         raise InputError(f"{folder} lies among the home's own files. Choose another folder.")

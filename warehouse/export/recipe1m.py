@@ -1,4 +1,4 @@
-"""Recipe1M's layer files and photo folders, for the code that was written for that data set."""
+"""Writes Recipe1M's layer files and photo folders, for the code that was written for that data set."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.shards.folder import ShardFolder
-from rezeptwerk.warehouse.export.tables import Subset, progress
+from rezeptwerk.warehouse.export.tables import Subset, progress, write_side_tables
 from rezeptwerk.warehouse.export.webdataset import count_photos, samples
 from rezeptwerk.warehouse.storage.database import Database, chunks
 from rezeptwerk.warehouse.versions.store import Version
@@ -18,21 +18,21 @@ ID_DIGITS = 10
 
 
 class ShortIds:
-    """Ten hex digits of a checksum. Among a million, two are likely to be equal, and one then yields."""
+    """Makes ids of ten hex digits. Among a million, two are likely to collide, and one is then rehashed."""
 
     def __init__(self, database: Database, keys: str) -> None:
         database.execute(f"""
-            CREATE OR REPLACE TABLE ids AS SELECT key, sha256(key)[:{ID_DIGITS}] AS id FROM ({keys}) k (key)
+            CREATE OR REPLACE TABLE _ids AS SELECT key, sha256(key)[:{ID_DIGITS}] AS id FROM ({keys}) k (key)
         """)
         self._exceptions: dict[str, str] = {}
         while yielded := database.execute(f"""
-            UPDATE ids SET id = sha256(id || key)[:{ID_DIGITS}] WHERE key IN (
-                SELECT key FROM ids WHERE id IN (SELECT id FROM ids GROUP BY id HAVING count(*) > 1)
+            UPDATE _ids SET id = sha256(id || key)[:{ID_DIGITS}] WHERE key IN (
+                SELECT key FROM _ids WHERE id IN (SELECT id FROM _ids GROUP BY id HAVING count(*) > 1)
                 QUALIFY row_number() OVER (PARTITION BY id ORDER BY key) > 1
             ) RETURNING key, id
         """).fetchall():
             self._exceptions.update(yielded)
-        database.execute("DROP TABLE ids")
+        database.execute("DROP TABLE _ids")
 
     def __call__(self, key: str) -> str:
         return self._exceptions.get(key) or hashlib.sha256(key.encode()).hexdigest()[:ID_DIGITS]
@@ -70,11 +70,12 @@ def write_recipe1m(database: Database, version: Version, folder: Path) -> list[S
         "layer2.json": ("The photos of each recipe that has one.", with_photo),
         "images/": ("The photos, by partition.", photos),
     }
-    return [Subset(name, doc, {}, rows) for name, (doc, rows) in files.items()]
+    layers = [Subset(name, doc, {}, rows) for name, (doc, rows) in files.items()]
+    return [*layers, *write_side_tables(database, version, folder)]
 
 
 def _recipes(database: Database, total: int) -> Iterator[tuple[Any, ...]]:
-    """Lines are joined to one chunk of recipes at a time, where one large join would hold them all."""
+    """Yield each recipe with its lines. They are joined a chunk at a time, to save memory."""
     joining = database.cursor()
     recipes = database.sql("SELECT recipe_id, title, url, split, instructions FROM recipes")
     with progress(total, "recipes") as bar:

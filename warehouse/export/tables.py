@@ -1,8 +1,8 @@
-"""A version's tables as Parquet, JSON Lines or CSV, written a chunk at a time."""
+"""Writes a version's tables as Parquet, JSON Lines or CSV, a chunk at a time."""
 
 import codecs
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from rezeptwerk.common.progress import ProgressBar, show_progress
 from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import (
+    DETAILS,
     EDITS,
     FOODS,
     IMAGES,
@@ -26,6 +27,7 @@ from rezeptwerk.schemas.tables import (
     VOCABULARY,
 )
 from rezeptwerk.warehouse.storage.database import Database, chunks
+from rezeptwerk.warehouse.versions.own_tables import own_tables
 from rezeptwerk.warehouse.versions.store import Version
 
 EXPORTED = (RECIPES, INGREDIENT_LINES, VOCABULARY, MERGES, REJECTS, IMAGES, FOODS, EDITS)
@@ -48,8 +50,8 @@ class Subset:
 
 
 def exported_tables(version: Version) -> list[Table]:
-    """As the version has them, so that an upgrade adds no empty table or column to its export."""
-    return [version.as_stored(table) for table in EXPORTED if version.has(table)]
+    """Return the tables as the version has them, so that an upgrade adds no empty table or column."""
+    return [*(version.as_stored(table) for table in EXPORTED if version.has(table)), *own_tables(version)]
 
 
 def write_tables(kind: str, database: Database, version: Version, folder: Path) -> list[Subset]:
@@ -70,6 +72,20 @@ def write_tables(kind: str, database: Database, version: Version, folder: Path) 
                 files[split] = f"{name}.{kind}"
                 FILE_WRITERS[kind](table, rows, counted, folder / files[split])
             subsets.append(Subset(table.name, table.doc, files, counts[table.name], table))
+    return subsets
+
+
+def write_side_tables(database: Database, version: Version, folder: Path) -> list[Subset]:
+    """Write as Parquet what a format for photos has no place for: the recipes' details, and own tables."""
+    details = version.as_stored(RECIPES).with_columns({"recipe_id", *(column.name for column in DETAILS)})
+    details = replace(
+        details, name="details", doc="Each recipe's servings, times, nutrients and own columns."
+    )
+    subsets = []
+    for table, view in [(details, RECIPES.name), *((own, own.name) for own in own_tables(version))]:
+        rows, file = database.table(view).select(*table.schema.names), f"{table.name}.parquet"
+        _write_parquet(table, rows, chunks, folder / file)
+        subsets.append(Subset(file, table.doc, {}, len(rows), table))
     return subsets
 
 
@@ -102,7 +118,7 @@ def _write_jsonl(table: Table, rows: Rows, read: Reader, path: Path) -> None:
 
 
 def _one_line(json_text: str) -> str:
-    """JSON allows these unescaped, but many readers end a line at them."""
+    """Escape the characters that JSON allows in a string, but at which many readers end a line."""
     return json_text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 

@@ -1,4 +1,4 @@
-"""WebDataset with a sample for each photo, so that all samples have the same members, as loaders expect."""
+"""Writes WebDataset files with a sample for each photo, since loaders expect equal members in each."""
 
 import hashlib
 import io
@@ -11,7 +11,7 @@ from pathlib import Path
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.shards.folder import Sample, ShardFolder
-from rezeptwerk.warehouse.export.tables import Subset, progress
+from rezeptwerk.warehouse.export.tables import Subset, progress, write_side_tables
 from rezeptwerk.warehouse.storage.database import Database
 from rezeptwerk.warehouse.versions.store import Version
 
@@ -46,11 +46,11 @@ def write_webdataset(database: Database, version: Version, folder: Path) -> list
         {"names": shards.vocabulary, "ids": ids, "aliases": shards.aliases}, ensure_ascii=False, indent=2
     )
     (folder / "vocabulary.json").write_text(labels, encoding="utf-8")
-    return [Subset("photos", DOC, files, total)]
+    return [Subset("photos", DOC, files, total), *write_side_tables(database, version, folder)]
 
 
 def count_photos(database: Database) -> tuple[int, int]:
-    """How many of the exported recipes have a photo, and how many photos they have."""
+    """Count the exported recipes that have a photo, and their photos."""
     [(recipes, photos)] = database.sql("""
         SELECT count(DISTINCT recipe_id), count(*) FROM images SEMI JOIN recipes USING (recipe_id)
         WHERE status = 'ok'
@@ -59,7 +59,7 @@ def count_photos(database: Database) -> tuple[int, int]:
 
 
 def samples(database: Database, shards: ShardFolder, split: str) -> Iterator[Sample]:
-    """The split's exported recipes that have a photo. One shard is in memory at a time."""
+    """Yield the split's exported recipes that have a photo. One shard is in memory at a time."""
     rows = database.execute("SELECT recipe_id FROM recipes WHERE split = ?", [split]).fetchall()
     wanted = {recipe_id for (recipe_id,) in rows}
     chosen = shards.of_split(split) if wanted else []

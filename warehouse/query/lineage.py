@@ -1,9 +1,12 @@
-"""A recipe's way from its page or file to a shard, or to the stage that dropped it."""
+"""Traces a recipe from its page or file to a shard, or to the stage that dropped it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import duckdb
+
+from rezeptwerk.schemas.tables import DETAILS
 from rezeptwerk.shards.folder import ShardFolder
 from rezeptwerk.warehouse.crawl.state import read_states
 from rezeptwerk.warehouse.home import Home
@@ -11,14 +14,15 @@ from rezeptwerk.warehouse.query.lookup import Row, revisions_of
 from rezeptwerk.warehouse.query.sql import view_version
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
-from rezeptwerk.warehouse.storage.database import Database, chunks, connect
+from rezeptwerk.warehouse.storage.database import Database, chunks, connect, read_files
 from rezeptwerk.warehouse.upkeep.shard_contents import holds
 from rezeptwerk.warehouse.versions.intact import require_intact
+from rezeptwerk.warehouse.versions.own_tables import own_tables
 from rezeptwerk.warehouse.versions.store import Version
 
 
 def trace(home: Home, recipe_id: str, version: Version | None) -> Row:
-    """All that is known of a recipe, as a JSON value. `status` says which of the other keys it has."""
+    """Return all that is known of a recipe, as a JSON value. `status` says which other keys it has."""
     if stone := next((stone for stone in Tombstones(home).all() if stone.recipe_id == recipe_id), None):
         return {"recipe_id": recipe_id, "status": "forgotten", "forgotten": stone.forgotten}
     revisions, page = revisions_of(home, [recipe_id]), _page(home, recipe_id)
@@ -41,6 +45,7 @@ def trace(home: Home, recipe_id: str, version: Version | None) -> Row:
         "status": "retracted" if all(entry["retracted"] for entry in history) else "not_built",
         "version": version.id if version else None,
         **{key: shown[key] for key in ("title", "source", "source_id", "url")},
+        "details": {column.name: shown[column.name] for column in DETAILS},
         "page": page,
         "revisions": [{"batch": entry.pop("number"), **entry} for entry in history],
         "lines": [{"line": line} for line in shown["ingredients"]],
@@ -76,10 +81,12 @@ def _in_version(version: Version, revision: Row) -> Row:
                     text_similarity, food_similarity, shares_photo, is_copy
                 FROM similar_pairs WHERE $id IN (recipe_id, other_id) ORDER BY text_similarity DESC, 1
             """),
+            "own_tables": _own_rows(database, version, recipe_id),
         }
         if rejects := rows("SELECT stage, reason, detail FROM rejects WHERE recipe_id = $id"):
             return {"status": "dropped", **rejects[0], **story}
         [kept] = rows("SELECT split, group_id, diet, allergens, flags FROM recipes WHERE recipe_id = $id")
+        [details] = rows(f"SELECT {', '.join(c.name for c in DETAILS)} FROM recipes WHERE recipe_id = $id")
         group = rows("""
             SELECT recipe_id FROM recipes WHERE recipe_id != $id
                 AND group_id = (SELECT group_id FROM recipes WHERE recipe_id = $id) ORDER BY recipe_id
@@ -94,6 +101,7 @@ def _in_version(version: Version, revision: Row) -> Row:
     return {
         "status": "kept",
         **kept,
+        "details": details,
         "group": [row["recipe_id"] for row in group],
         "shard": _shard(version, revision, kept["split"]) if has_photo else None,
         "lines": [{**line, "merges": _merges_of(line, merges)} for line in lines],
@@ -106,8 +114,21 @@ def _rows(database: Database, query: str, parameters: Mapping[str, object]) -> l
     return [row for chunk in chunks(database.sql(query, params=parameters)) for row in chunk.to_pylist()]
 
 
+def _own_rows(database: Database, version: Version, recipe_id: str) -> dict[str, list[Row]]:
+    """Return the recipe's rows in each of the user's tables that has a `recipe_id`."""
+    is_recipe = duckdb.ColumnExpression("recipe_id") == duckdb.ConstantExpression(recipe_id)
+    return {
+        table.name: read_files(database, table, version.table_files(table))
+        .filter(is_recipe)
+        .to_arrow_table()
+        .to_pylist()
+        for table in own_tables(version)
+        if "recipe_id" in table.schema.names
+    }
+
+
 def _merges_into(database: Database, names: set[str | None]) -> dict[str, list[Row]]:
-    """The merges that lead to these names, directly or not, by their target."""
+    """Return the merges that lead to these names, directly or not, by their target."""
     query = """
         WITH RECURSIVE reached (name) AS (
             SELECT unnest($names::TEXT[]) UNION SELECT from_name FROM merges JOIN reached ON to_name = name
@@ -121,7 +142,7 @@ def _merges_into(database: Database, names: set[str | None]) -> dict[str, list[R
 
 
 def _merges_of(line: Row, merges: Mapping[str, Sequence[Row]]) -> list[Row]:
-    """A version stores merges by name, not by line. This is the chain that starts from most of the line."""
+    """Find the chain of merges that starts from most of the line. A version stores them by name only."""
     if line["name"] is None:
         return []
     chains: dict[str, list[Row]] = {line["name"]: []}

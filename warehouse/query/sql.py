@@ -20,6 +20,7 @@ from rezeptwerk.warehouse.raw.store import Part, RawStore, latest_among
 from rezeptwerk.warehouse.storage.database import Database, read_files
 from rezeptwerk.warehouse.storage.read_only import ReadOnlyDatabase, connect_read_only
 from rezeptwerk.warehouse.versions.intact import require_intact
+from rezeptwerk.warehouse.versions.own_tables import own_tables
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 MISSING_TABLE = re.compile(r'Table with name "?(\w+)"? does not exist')
@@ -83,13 +84,13 @@ def view_version(database: Database, version: Version) -> None:
 
 
 def _offer_tables(database: ReadOnlyDatabase, version: Version, text: str) -> None:
-    for table in VERSION_TABLES:
+    for table in (*VERSION_TABLES, *own_tables(version)):
         database.read(table, version.table_files(table)).create_view(table.name)
     _warn_of_later_additions(text, version)
 
 
 def _warn_of_later_additions(text: str, version: Version) -> None:
-    """An empty answer must not pass for a finding."""
+    """Warn of a table or column that the version lacks, so that an empty answer misleads nobody."""
     words = set(re.findall(r"\w+", text.lower()))
     for table in (table for table in VERSION_TABLES if table.name in words):
         if not version.has(table):

@@ -19,6 +19,7 @@ from rezeptwerk.common.files import (
     write_document,
 )
 from rezeptwerk.common.progress import show_progress
+from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import (
     CARRY,
@@ -35,6 +36,7 @@ from rezeptwerk.shards.texts import write_texts
 from rezeptwerk.shards.writing import write_index
 from rezeptwerk.warehouse.cache.stages import Rows, StoredFile, discard_entry
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.query.rules import TABLE_RULES_READ, run_table_rule
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files
 from rezeptwerk.warehouse.versions.identity import version_id
 from rezeptwerk.warehouse.versions.links import link_or_copy
@@ -53,7 +55,7 @@ def assemble(
     overrides: str,
     provenance: Mapping[str, Any],
 ) -> Version:
-    """Write a version of the `joined` tables, which are sorted, and of the stages' files.
+    """Write a version of the `joined` tables, which are sorted, the stages' files and the user's tables.
 
     It is written under a hidden name and then renamed. If a version with its id exists, that one stays.
     """
@@ -67,6 +69,12 @@ def assemble(
                 if (rows := joined.get(table)) is None:
                     rows = read_files(database, table, files[table]).order(", ".join(table.key))
                 counts[table.name], digests[table.name] = _write_table(draft, table, rows)
+            written = {table: [draft.table_file(table)] for table in TABLE_RULES_READ}
+            for name, rule in sorted(DataSettings.from_stored(provenance["settings"]).rules.tables.items()):
+                table, own = run_table_rule(name, rule, written, home.scratch)
+                counts[name], digests[name] = _write_table(
+                    draft, table, database.from_arrow(own).order("ALL")
+                )
             version = Version(folder / version_id(digests, provenance["settings"], provenance["overrides"]))
             shards = _write_shards(home, database, files, draft, version)
         if overrides:

@@ -115,3 +115,36 @@ def test_searching_ahead_finds_the_same_typos(guarded):
     found = find_merges(names, plain, None)
     assert len(found) > 20
     assert find_merges(names, ahead, None) == found
+
+
+@pytest.mark.parametrize(
+    ("rare", "is_sure"), [("Schweinelunge", False), ("Schweinelenden", True), ("Schweinelendes", True)]
+)
+def test_guarded_only_an_ending_may_differ(rare, is_sure):
+    names = ranked({"Schweinelende": 50, rare: 1})
+    [target] = find_merges(names, StemMatcher(StemSettings()), None).values()
+    assert (target.name, target.is_sure) == ("Schweinelende", is_sure)
+
+
+@pytest.mark.parametrize(
+    ("rare", "product", "is_corrected", "is_sure"),
+    [
+        ("Macapulver", "Muskatblüte", False, False),
+        ("Fruchtsekt", "Saft", True, False),
+        ("Rosenzucker", "Zucker", True, False),
+        ("Vanillegeeis", "Vanilleeis", True, True),
+        ("Enusmuschel", "Venusmuschel", True, True),
+    ],
+)
+def test_guarded_a_second_edit_needs_the_instructions_and_the_product_name(
+    rare, product, is_corrected, is_sure
+):
+    matcher = TypoMatcher(TypoSettings(), load_lexicon(), {(rare, product)} if is_corrected else ())
+    found = merged(matcher, {product: 500, rare: 1}, known={product}, lexicon=load_lexicon())
+    assert found == ({rare: product} if is_sure else {})
+
+
+def test_never_merge_does_not_send_a_name_to_the_next_best_guess():
+    lexicon = load_lexicon(parse_overrides('never_merge = [["Quarzolini", "Quarzolni"]]', "test"))
+    counts = {"Quarzolini": 50, "Quarzolnik": 40, "Quarzolni": 1}
+    assert merged(typos(guarded=True), counts, lexicon=lexicon) == {}

@@ -1,4 +1,4 @@
-"""A comparison of two versions as one JSON value, for `diff` and the report."""
+"""Summarises the changes between two versions as one JSON value, for `diff` and the report."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from rezeptwerk.schemas.stage import Stage
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.diff import inputs
 from rezeptwerk.warehouse.query.diff.changes import KINDS, SUBJECTS, Change, changes
+from rezeptwerk.warehouse.query.diff.own_tables import own_table_changes
 from rezeptwerk.warehouse.versions.store import Version
 
 
@@ -39,6 +40,7 @@ def summarise(
         "settings": [*map(vars, inputs.settings(*manifests))],
         "overrides": [*map(vars, inputs.overrides(*manifests))],
         "code": [*map(vars, inputs.code(*manifests))],
+        "own_tables": list(own_table_changes(old, new)),
         "counts": {subject: {kind: count(subject, kind) for kind in KINDS} for subject in SUBJECTS},
         "causes": [
             {"subject": subject, "change": kind, "cause": cause, "count": number}

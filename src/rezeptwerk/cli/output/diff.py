@@ -1,5 +1,6 @@
-"""The comparison of two versions, for the terminal and as flat rows."""
+"""Formats the comparison of two versions for the terminal and as flat rows."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from rezeptwerk.warehouse.query.diff.changes import KINDS, SUBJECTS
 
 COLUMNS = ("subject", "change", "key", "title", "fields", "cause", "detail")
 INPUTS = ("settings", "overrides", "code")
-CHECKSUM_LENGTH = 64
+CHECKSUM = re.compile("[0-9a-f]{64}")
 TITLE_WIDTH = 40
 
 Summary = dict[str, Any]
@@ -24,6 +25,9 @@ def diff_rows(summary: Summary) -> Iterator[tuple[Any, ...]]:
         for kind in KINDS:
             for row in summary[subject][kind]:
                 yield subject, kind, *(row[column] for column in COLUMNS[2:])
+    for table in summary["own_tables"]:
+        detail = f"rows added: {table['rows_added']}; removed: {table['rows_removed']}"
+        yield "own_tables", table["change"], table["name"], None, [], None, detail
 
 
 def describe_diff(summary: Summary) -> str:
@@ -33,6 +37,9 @@ def describe_diff(summary: Summary) -> str:
     blocks = [f"From {summary['old']} to {summary['new']}", format_table(["", *KINDS], counts)]
     if inputs := list(_inputs(summary)):
         blocks.append(format_table(["input", "key", "old", "new"], inputs))
+    if own := summary["own_tables"]:
+        header = ["your table", "change", "rows added", "rows removed"]
+        blocks.append(format_table(header, [list(table.values()) for table in own]))
     if causes := summary["causes"]:
         blocks.append(format_table(list(causes[0]), [list(cause.values()) for cause in causes]))
     blocks += [
@@ -52,7 +59,7 @@ def _inputs(summary: Summary) -> Iterator[list[str]]:
 
 def _value(value: object) -> str:
     if isinstance(value, str):
-        return value[:12] if len(value) == CHECKSUM_LENGTH else value
+        return value[:12] if CHECKSUM.fullmatch(value) else " ".join(value.split())
     return "unset" if value is None else to_json(value)
 
 

@@ -1,4 +1,4 @@
-"""A recipe's story, for the terminal."""
+"""Formats the answer of `why` for the terminal."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,15 +7,28 @@ from rezeptwerk.common.messages import printable
 from rezeptwerk.reports.terminal import format_table
 
 MAX_LISTED = 10
+NUTRIENTS = {"kcal": "kcal", "protein": "g protein", "fat": "g fat", "carbohydrate": "g carbohydrate"}
 
 Story = dict[str, Any]
 
 
 def describe_story(story: Story) -> str:
-    head = [f"{story['recipe_id']}  {story.get('title', '')}".rstrip(), *_fate(story), *_origin(story)]
+    head = [
+        f"{story['recipe_id']}  {story.get('title', '')}".rstrip(),
+        *_fate(story),
+        *_details(story),
+        *_origin(story),
+    ]
     tables = [
         format_table(list(rows[0]), [list(row.values()) for row in rows])
-        for rows in (_revisions(story), _lines(story), _edits(story), _photos(story), _similar(story))
+        for rows in (
+            _revisions(story),
+            _lines(story),
+            _edits(story),
+            _photos(story),
+            _similar(story),
+            *_own_rows(story),
+        )
         if rows
     ]
     return "\n\n".join(["\n".join(map(printable, head)), *tables])
@@ -36,10 +49,10 @@ def _fate(story: Story) -> Iterator[str]:
             yield f"Kept in version {version}: split {story['split']}, {shard}."
             company = f"with {some_of(story['group'])}" if story["group"] else "alone"
             yield f"Group {story['group_id']}, {company}."
-            yield from _traits(story)
+            yield from _diet_and_flags(story)
         case "dropped":
-            verdict = f"as {story['reason']}: {story['detail']}"
-            yield f"Dropped from version {version} by the {story['stage']} stage {verdict}."
+            cause = f"as {story['reason']}: {story['detail']}"
+            yield f"Dropped from version {version} by the {story['stage']} stage {cause}."
         case "forgotten":
             yield f"Forgotten on {story['forgotten'][:10]}. No crawl or import brings it back."
         case "not_landed":
@@ -60,7 +73,7 @@ def _fate(story: Story) -> Iterator[str]:
             yield f"The next build takes its revision of batch {counting[-1]['batch']}."
 
 
-def _traits(story: Story) -> Iterator[str]:
+def _diet_and_flags(story: Story) -> Iterator[str]:
     if any(line["diet"] for line in story["lines"]):
         unknown = dict.fromkeys(line["name"] for line in story["lines"] if line["name"] and not line["diet"])
         cause = f"that of {some_of(list(unknown))} is" if unknown else "a line also names meat or fish"
@@ -69,6 +82,27 @@ def _traits(story: Story) -> Iterator[str]:
         yield f"Diet: {diet}. Allergens: {allergens}."
     if story["flags"]:
         yield f"Flagged: {', '.join(story['flags'])}."
+
+
+def _details(story: Story) -> Iterator[str]:
+    details = story.get("details", {})
+    stated = [
+        f"{value:g} {unit}"
+        for name, unit in NUTRIENTS.items()
+        if (value := details.get(f"{name}_per_serving")) is not None
+    ]
+    if stated:
+        yield f"Stated for a serving: {', '.join(stated)}."
+    if details.get("extra"):
+        yield f"Your own columns: {details['extra']}"
+
+
+def _own_rows(story: Story) -> Iterator[list[Story]]:
+    for name, rows in story.get("own_tables", {}).items():
+        yield [
+            {"your table": name, **{k: v for k, v in row.items() if k != "recipe_id"}}
+            for row in rows[:MAX_LISTED]
+        ]
 
 
 def _origin(story: Story) -> Iterator[str]:

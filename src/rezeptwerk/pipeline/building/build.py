@@ -29,6 +29,7 @@ from rezeptwerk.shards.tables import LABELS, SHARDS
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.cache.stages import StoredFile
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.query.rules import validate_rules
 from rezeptwerk.warehouse.raw.store import Part, RawStore
 from rezeptwerk.warehouse.storage.database import limit_memory
 from rezeptwerk.warehouse.versions import assembly
@@ -78,6 +79,7 @@ class Build:
                 f"{home.root} holds no recipes. Land some with `rezeptwerk import FILE` or "
                 "`rezeptwerk crawl PORTAL`, or try `rezeptwerk demo`."
             )
+        validate_rules(settings.rules)
         overrides = OverridesFile.read(home.overrides_file) if settings.parse.lexicon else OverridesFile()
         resources = _resources(home, settings.data, overrides, settings)
         build = cls(parts, resources, settings.build)

@@ -113,7 +113,7 @@ def _declared(value: object) -> object:
         case tuple():
             return [*map(_declared, value)]
         case type() if issubclass(value, Section):
-            return value().model_dump(mode="json")
+            return {name: repr(field.default) for name, field in value.model_fields.items()}
     return repr(value)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, assert_never
 
@@ -14,6 +14,7 @@ from rezeptwerk.schemas.settings.training import DeviceName
 from rezeptwerk.schemas.stage import Resource, Step
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.query.rules import run_reject_rules
 
 CONTENT_MODULE = "rezeptwerk.model.inference.photo_content"
 
@@ -66,6 +67,8 @@ class Resources:
                 return PreparedPhotos(self.home).take
             case Resource.STORE_SHARD:
                 return self.home.shards.put
+            case Resource.RUN_REJECT_RULES:
+                return partial(run_reject_rules, self.home.scratch)
         assert_never(need)
 
     def _fingerprint(self, need: Resource) -> Any:
@@ -80,6 +83,8 @@ class Resources:
                 return spacy_model.model_name(self.spacy_folder)
             case Resource.READ_CONTENT:
                 return [code_checksum(CONTENT_MODULE), library_versions("torch", "timm")]
+            case Resource.RUN_REJECT_RULES:
+                return code_checksum(run_reject_rules.__module__)
             case Resource.READ_PHOTO | Resource.KEEP_PREPARED | Resource.TAKE_PREPARED | Resource.STORE_SHARD:
                 # Photos and shards are stored by content, so the tables already tell them apart.
                 return None
