@@ -18,6 +18,7 @@ from tests.support.corpus import land, rows
 from tests.support.history import dish, photo, publish
 
 RULES = (
+    "filters.min_count=1",
     "rules.reject.alcohol.sql=SELECT recipe_id, 'has ' || name AS detail FROM ingredient_lines "
     "JOIN foods USING (name) WHERE category = 'alcohol' -- random() is only named here",
     "rules.reject.shouting.sql=FROM recipes WHERE title LIKE '%!'",
@@ -39,7 +40,7 @@ def built(tmp_path_factory):
         home,
         [stated, dish("punch", "Rum", title="Punsch!"), loud, replace(loud, source_id="quiet", title="Reis")],
     )
-    return home, publish(home), publish(home, *RULES)
+    return home, publish(home, RULES[0]), publish(home, *RULES)
 
 
 def test_a_rejected_recipe_has_its_reason_makes_no_label_and_displaces_no_copy(built):

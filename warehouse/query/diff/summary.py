@@ -13,7 +13,7 @@ from rezeptwerk.warehouse.versions.store import Version
 
 
 def summarise(
-    home: Home, old: Version, new: Version, examples: int | None = 10, *, stages: Sequence[Stage] = ()
+    home: Home, old: Version, new: Version, examples: int | None = 10, *, stages: Sequence[Stage]
 ) -> dict[str, Any]:
     """Return the counts, the causes, and up to `examples` rows for each kind of change, or all for None."""
     counts = Counter[tuple[str, str, str]]()
