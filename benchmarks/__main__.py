@@ -16,7 +16,6 @@ NAMES = (
     "importing",
     "build_dag",
     "extraction",
-    "crawl_speed",
     "photos",
     "faults",
 )
@@ -29,8 +28,6 @@ def command(name: str, shared: Path, img2dataset: Path) -> Command:
             return [*module, shared]
         case "extraction":
             return [*module, shared / "data"]
-        case "crawl_speed":
-            return [*module, "--pages", "1000", "--rounds", "2", "--saved-pages", shared / "data/pages"]
         case "photos":
             return [*module, shared, img2dataset]
     return module
