@@ -29,6 +29,7 @@ COMMAND_MODULES = (
     "remote",
     "upkeep",
     "model",
+    "serve",
     "airflow",
 )
 

@@ -14,6 +14,9 @@ profile_option = click.option(
     type=click.Choice(["default", "thesis"]),
     help="Our best cleaning, or the thesis's as written.",
 )
+run_option = click.option(
+    "--run", metavar="RUN", help="An id or a prefix. Default: the promoted run, else the newest."
+)
 version_option = click.option(
     "--version", metavar="VERSION", help="An id, its start, or a tag. Default: the latest published one."
 )

@@ -1,4 +1,4 @@
-"""`train`, `evaluate`, `compare`, `promote`, `predict` and `serve`."""
+"""`train`, `evaluate`, `compare`, `promote` and `predict`."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from rezeptwerk.cli.options import version_option
+from rezeptwerk.cli.options import run_option, version_option
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.messages import printable
 from rezeptwerk.pipeline.context import Context
@@ -17,9 +17,6 @@ split_option = click.option(
 )
 table_option = click.option(
     "--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True
-)
-run_option = click.option(
-    "--run", metavar="RUN", help="An id or a prefix. Default: the promoted run, else the newest."
 )
 shards_option = click.option(
     "--shards",
@@ -217,33 +214,3 @@ def _recipe_lines(recipe: dict[str, Any]) -> list[str]:
         lines += ["", "Similar training recipes:"]
         lines += [f"- {other['title']} ({other['url'] or other['source']})" for other in recipe["similar"]]
     return lines
-
-
-@click.command()
-@run_option
-@click.option(
-    "--host", default="127.0.0.1", show_default=True, help="The app has no login: mind who can reach it."
-)
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
-)
-@click.option(
-    "--max-upload",
-    type=click.IntRange(min=1),
-    default=20,
-    show_default=True,
-    metavar="MB",
-    help="For one photo.",
-)
-@click.option(
-    "--reports", is_flag=True, help="Also serve the history and the reports, read-only, at /reports/."
-)
-@click.pass_obj
-def serve(context: Context, run: str | None, host: str, port: int, max_upload: int, reports: bool) -> None:
-    """Serve a page and a JSON route that write recipes for photos, and print their address."""
-    from rezeptwerk.serving.model_holder import ModelHolder
-    from rezeptwerk.serving.server import listen, run_server
-
-    holder = ModelHolder(context.home, run, context.settings().train.device)
-    with listen(host, port) as listener:
-        run_server(holder, listener, max_upload * 10**6, click.echo, context.home if reports else None)
