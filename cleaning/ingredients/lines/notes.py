@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 _CONJUNCTIONS = ("und", "u.", "&", "oder", "bzw.")
 # Without the name or the amount that they led up to, these words say nothing.
 _LEFTOVER = re.compile(
-    r"\W+|(?:(?:g|ml|auch|ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|mit)\b\.? ?)*",
+    r"\W+|(?:(?:g|ml|auch|wie|ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|mit)\b\.? ?)*",
     re.IGNORECASE,
 )
 _GRADE = re.compile(

@@ -135,8 +135,17 @@ class LineReader:
             size, makes_ml = read_size(note) if note and own.unit not in METRIC_UNITS else (None, None)
             optional = (is_optional or food.is_optional) and not self._only_amount_is_free(line, match, own)
             yield Mention(
-                *(match.name, match.product is not None, own.amount, own.amount_max, own.unit),
-                *(note, food.alternatives, steps + match.steps, optional, size, makes_ml),
+                name=match.name,
+                known=match.product is not None,
+                amount=own.amount,
+                amount_max=own.amount_max,
+                unit=own.unit,
+                note=note,
+                alternatives=food.alternatives,
+                steps=steps + match.steps,
+                optional=optional,
+                size=size,
+                makes_ml=makes_ml,
             )
 
     def _only_amount_is_free(self, line: str, food: Match, quantity: Quantity) -> bool:
