@@ -1,5 +1,6 @@
 """Removes e-mail addresses and telephone numbers, also where they are disguised against spam."""
 
+import json
 import re
 
 import pyarrow as pa
@@ -86,19 +87,32 @@ def remove_masks(text: str) -> str:
 
 
 def without_contacts(rows: pa.Table) -> pa.Table:
-    """Clear the lists and the URL of raw rows. Titles and instructions have a rule, which notes its edits."""
+    """Remove contacts from the lists, the URL and `extra`. Titles and instructions have their own rule."""
     for name in ("ingredients", "ingredient_groups", "categories"):
         if cued := _cued(pc.list_flatten(rows[name])):
             lists = rows[name].to_pylist()
             for row in set(pc.list_parent_indices(rows[name]).take(cued).to_pylist()):
                 lists[row] = [item and _cleared(item) for item in lists[row]]
             rows = rows.set_column(rows.column_names.index(name), name, pa.array(lists, rows[name].type))
+    if cued := _cued(rows["extra"]):
+        extra = rows["extra"].to_pylist()
+        for row in cued:
+            extra[row] = json.dumps(_cleared_json(json.loads(extra[row])), ensure_ascii=False, sort_keys=True)
+        rows = rows.set_column(rows.column_names.index("extra"), "extra", pa.array(extra, rows["extra"].type))
     is_address = pc.match_substring_regex(rows["url"], r"(?i)(?:@|%40)[\w-]+\.[a-z]|^tel:|wa\.me/")
     return rows.set_column(rows.column_names.index("url"), "url", pc.if_else(is_address, None, rows["url"]))
 
 
 def _cleared(text: str) -> str:
     return text if (masked := mask_contacts(text)) == text else remove_masks(masked)
+
+
+def _cleared_json(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _cleared_json(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_cleared_json(each) for each in value]
+    return _cleared(value) if isinstance(value, str) else value
 
 
 def _cued(texts: pa.Array | pa.ChunkedArray) -> list[int]:

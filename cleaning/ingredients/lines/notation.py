@@ -39,7 +39,10 @@ _REWRITES = [
     )
 ]
 # "1Möhre" and "Quark40%", but not "405er" or "3fach".
-_NUMBER_AT_WORD = re.compile(r"[0-9](?!fach|prozent|ig)(?=[^\W\d]{4})|(?<=[^\W\d]{3})[^\W\d](?=[0-9])", re.I)
+_NUMBER_BEFORE_WORD = re.compile(r"[0-9](?!fach|prozent|ig)(?=[^\W\d]{4})", re.IGNORECASE)
+_NUMBER_AFTER_WORD = re.compile(r"[0-9](?<=[^\W\d]{4}.)")
+# Most lines start like "200 g Mehl", which no rewrite matches.
+_USUAL_START = re.compile(r"[0-9]{1,4} (?:g|ml|EL|TL) [^\W\d]{4}")
 _LONG_DECIMAL = re.compile(r"[0-9]{1,7}[.,][0-9]{10,}")
 
 
@@ -47,7 +50,10 @@ def standard_notation(text: str) -> str:
     """Rewrite the amount of a tidied line in the usual way."""
     if not text.isascii():
         text = _RAISED_FRACTION.sub(lambda match: f" {match[1]}/{match[2]}".translate(_RAISED), text).strip()
-    text = _NUMBER_AT_WORD.sub(r"\g<0> ", text)
+    text = _NUMBER_BEFORE_WORD.sub(lambda digit: f"{digit[0]} ", text)
+    text = _NUMBER_AFTER_WORD.sub(lambda digit: f" {digit[0]}", text)
+    if _USUAL_START.match(text):
+        return text
     for pattern, standard in _REWRITES:
         # Much faster than `sub` where nothing matches, which is nearly always.
         if match := pattern.match(text):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 _CONJUNCTIONS = ("und", "u.", "&", "oder", "bzw.")
 # Without the name or the amount that they led up to, these words say nothing.
 _LEFTOVER = re.compile(
-    r"\W+|(?:(?:g|ml|auch|wie|ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|mit)\b\.? ?)*",
+    r"\W+|(?:(?:g|ml|auch|wie|ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|"
+    r"mit)\b\.? ?)*",
     re.IGNORECASE,
 )
 _GRADE = re.compile(
@@ -31,8 +33,13 @@ def without_words(note: str, used: Collection[str]) -> str:
     return " ".join([word for at, word in enumerate(words) if at not in gone])
 
 
+@lru_cache(maxsize=1 << 14)
+def _is_leftover(note: str) -> bool:
+    return _LEFTOVER.fullmatch(note) is not None
+
+
 def join_notes(notes: Iterable[str | None]) -> str | None:
-    joined = ", ".join([note for note in notes if note and not _LEFTOVER.fullmatch(note)])
+    joined = ", ".join([note for note in notes if note and not _is_leftover(note)])
     return joined.replace(", und ", " und ").replace(", + ", " + ") or None
 
 
@@ -43,6 +50,6 @@ def own_part(note: str) -> str:
 
 def lost_grades(text: str, *kept: str) -> tuple[str, ...]:
     """Return each type of flour or fat content that an alias swallowed, as in `Weizenmehl Type 550`."""
-    grades = _GRADE.findall(text)
+    grades = _GRADE.findall(text) if _DIGITS.search(text) else []
     numbers = set(_DIGITS.findall(" ".join(kept))) if grades else set()
     return tuple([grade for grade in grades if not numbers.issuperset(_DIGITS.findall(grade))])

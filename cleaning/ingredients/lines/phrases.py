@@ -138,7 +138,7 @@ class PhraseReader:
             for start in range(min(len(words) - size, last_start) + 1):
                 span = range(start, start + size)
                 inside = roles[start : start + size]
-                if _Role.NOUN not in inside and _Role.NOUN in roles:
+                if _Role.NOUN not in inside and (start or _Role.NOUN in roles):
                     continue
                 if food := self._matcher.phrase(words[start : start + size]):
                     return span, food

@@ -248,7 +248,7 @@ def _with_implied_unit(
 def _late_quantity(notes: list[str]) -> Quantity:
     """Read an amount that follows the name: "Mehl 200 g", "Eier (3)"."""
     for note in notes:
-        if match := _LATE_AMOUNT.search(own_part(note)):
+        if (match := _LATE_AMOUNT.search(note)) and match.start() < len(own_part(note)):
             quantity = _split_late(note[match.start() :])
             if quantity and (quantity.unit or not match.start()):
                 return quantity

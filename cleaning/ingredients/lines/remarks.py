@@ -43,6 +43,7 @@ def may_be_left_out(text: str) -> bool:
     return _LEFT_OUT.search(text) is not None
 
 
+@lru_cache(maxsize=1 << 14)
 def only_says_optional(text: str) -> bool:
     """Return True for "evtl.", and False for "evtl. geschält"."""
     return _OPTIONAL.fullmatch(text.rstrip(". ")) is not None or _OPTIONAL.fullmatch(text) is not None

@@ -1,10 +1,12 @@
+import json
 import re
 
+import pyarrow as pa
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from rezeptwerk.cleaning.text.contacts import MASK, mask_texts
+from rezeptwerk.cleaning.text.contacts import MASK, mask_texts, without_contacts
 from rezeptwerk.cleaning.text.editing import Edit, edit_instructions
 from rezeptwerk.schemas.settings.data import TextSettings
 from rezeptwerk.warehouse.home import Home
@@ -88,3 +90,11 @@ def test_nor_does_the_reason_for_a_reject_quote_one(home):
     land(home, [dish("a", "1 Lachs", "1 Ei", instructions=notice), dish("b")])
     [detail] = column(home, publish(home), "SELECT detail FROM rejects WHERE stage = 'text'")
     assert MASK in detail
+
+
+def test_a_users_own_columns_are_cleared():
+    extra = {"by": ["Erika, erika@example.org"], "stars": 5}
+    lists = {name: [["Salz"]] * 2 for name in ("ingredients", "ingredient_groups", "categories")}
+    rows = pa.table({**lists, "url": ["", ""], "extra": [json.dumps(extra), None]})
+    cleared, empty = without_contacts(rows)["extra"].to_pylist()
+    assert ("@" in cleared, "Erika" in cleared, json.loads(cleared)["stars"], empty) == (False, True, 5, None)
