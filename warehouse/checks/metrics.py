@@ -67,8 +67,8 @@ def _texts(chars: int) -> Test:
 
 
 def _built(recipe: Recipe, sample: Sample) -> bool:
-    """Select the recipes that the build read, without copies and without revisions that were replaced."""
-    return bool(recipe.row["is_built"]) and recipe.row["stage"] != "duplicates"
+    """Select the latest revisions, except copies and those that the user's own rules reject."""
+    return bool(recipe.row["is_built"]) and recipe.row["stage"] not in ("duplicates", "rules")
 
 
 def _shared(feature: Callable[[Recipe], Iterable[Hashable]], share: float) -> Test:

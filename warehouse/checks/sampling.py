@@ -129,7 +129,9 @@ def _read_drawn(database: Database) -> dict[tuple[str, int], Recipe]:
             FROM (FROM ingredient_lines SEMI JOIN drawn USING (recipe_id)) LEFT JOIN names USING (name)
             GROUP BY recipe_id
         ), outcomes AS (
-            SELECT recipe_id, part, true AS is_built, stage, reason, flags, unknown_foods, was_published
+            SELECT recipe_id, part, true AS is_built, stage, flags, unknown_foods, was_published,
+                -- A user's rule may have any name, and is no sign of damage.
+                if(stage = 'rules', NULL, reason) AS reason
             FROM (FROM raw_recipes SEMI JOIN drawn USING (recipe_id))
             LEFT JOIN rejects USING (recipe_id) LEFT JOIN foods USING (recipe_id)
             LEFT JOIN (SELECT recipe_id, flags FROM recipes SEMI JOIN drawn USING (recipe_id))

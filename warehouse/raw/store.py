@@ -183,8 +183,3 @@ class RawStore:
             rows = rows.drop_columns(column).append_column(column, pa.repeat(value, rows.num_rows))
         self.write_part(number, batch, rows)
         self.batches.add_part(batch, number)
-
-    def batch(self, kind: str, origins: Sequence[str]) -> Any:
-        from rezeptwerk.warehouse.raw.writer import open_batch
-
-        return open_batch(self.home, kind, origins)

@@ -116,12 +116,12 @@ def upgrade_split_registries(home: Home) -> None:
 
 def _upgrade_registry(home: Home, published: Sequence[Version], old: Path | None, target: Path) -> None:
     """Take the texts from the published versions that still have them, and the rest from the raw data."""
-    from rezeptwerk.cleaning.duplicates.minhash import sign
+    from rezeptwerk.cleaning.duplicates.minhash import compute_signatures
 
     lacks_texts = old and CARRY.format_of(old) == 1
     versions = _since_last_fresh_build(published) if lacks_texts else published[::-1]
     with connect(home.scratch) as database:
-        draft = RegistryDraft(database, old, sign)
+        draft = RegistryDraft(database, old, compute_signatures)
         for version in filter(has_intact_tables, versions):
             draft.select(version)
             if lacks_texts:

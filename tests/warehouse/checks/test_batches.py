@@ -37,6 +37,14 @@ def test_a_first_import_without_its_umlauts_is_blocked(home, written, read):
     assert finding.next_step.startswith("rezeptwerk retract 1 ")
 
 
+def test_what_a_users_own_rule_rejects_is_no_damage(home):
+    land(home, week(60))
+    most = "SELECT recipe_id FROM recipes ORDER BY recipe_id OFFSET 10"
+    found = findings(home, f"rules.reject.paywalled.sql={most}")
+    assert "= 10 kept" in found["accounting"].summary
+    assert found["reject_rate"].status == "passed"
+
+
 def test_mojibake_that_was_published_against_the_checks_is_no_excuse_for_more(home, cli):
     land(home, map(garble, week(60)))
     assert cli("publish", cli("build").out.strip(), "--reason", "for now").code == 0
