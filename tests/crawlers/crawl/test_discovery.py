@@ -51,7 +51,7 @@ def urlset(*urls):
     return f"<urlset>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</urlset>"
 
 
-def test_each_portal_is_found_by_another_way_in_and_without_robots_txt(cli, home, portal):
+def test_each_portal_is_found_by_another_method_and_without_robots_txt(cli, home, portal):
     """One server plays four portals, and is called localhost while it calls itself 127.0.0.1."""
     betty, fooby = "/de/rezepte/rezept/suppe-11/", "/de/rezepte/22/suppe"
     portal.put("/sitemap-recipe-de.xml", urlset(f"https://www.bettybossi.ch{betty}"))
@@ -88,7 +88,7 @@ def test_another_site_needs_settings_only(home, portal):
     assert (report.pages, report.failed, report.gone) == (2, 0, 0)
 
 
-def test_a_redesign_stops_the_crawl_and_a_mended_site_is_read_again(home, portal):
+def test_a_redesign_stops_the_crawl_and_a_fixed_site_is_read_again(home, portal):
     fill(portal, 200)
     working = dict(portal.answers)
     for number in range(200):

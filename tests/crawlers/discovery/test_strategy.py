@@ -73,7 +73,7 @@ def test_a_cap_is_reported_even_without_a_total(corpus):
     assert "ends on a full page after 168 recipes" in coverage.warning
 
 
-def test_a_search_that_ignores_its_word_does_not_pass_for_a_way_in(corpus):
+def test_a_search_that_ignores_its_word_does_not_count_as_working(corpus):
     coverage = crawled(corpus, topics=1, empty="all recipes", total="none", match="title").coverage()
 
     assert "no search leads past that" in coverage.warning

@@ -66,7 +66,7 @@ def test_a_left_out_group_comes_with_its_heading():
     )
 
 
-def test_a_torn_number_or_bracket_is_mended_without_the_page():
+def test_a_torn_number_or_bracket_is_rejoined_without_the_page():
     assert extract(marked(", ".join(LINES).split(","))).ingredients == LINES
 
 

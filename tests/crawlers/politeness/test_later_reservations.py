@@ -64,7 +64,7 @@ def test_what_an_earlier_release_has_seen_reserved_goes_at_the_next_crawl(home, 
     with closing(sqlite3.connect(state_file(home, "kochbar"))) as database:
         database.executescript("""
             UPDATE fetches SET status = 'skipped', detail = 'the page says noai' WHERE key = '1';
-            DROP TABLE reservations; PRAGMA user_version = 2
+            DROP TABLE reservations; ALTER TABLE fetches DROP reason; PRAGMA user_version = 2
         """)
     crawl(home, portal)
     assert retired(home) == [1]
