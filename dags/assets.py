@@ -26,7 +26,7 @@ def emit(asset: Asset, **extra: Any) -> None:
 
 
 def chosen(name: str, asset: Asset) -> Any:
-    """The run's param, else the value from the newest of the events that started it, else None."""
+    """Return the run's param, else the value from the newest event that started it, else None."""
     context = get_current_context()
     events = sorted(context["triggering_asset_events"].get(asset, ()), key=lambda event: event.timestamp)
     return context["params"][name] or (events[-1].extra.get(name) if events else None)

@@ -81,7 +81,7 @@ def gate(version: str) -> str:
 
 
 def _why_blocked(version: str) -> str:
-    """The finding comes first, since a label is cut short."""
+    """Return the blocking findings as a label. They come first, since Airflow cuts a label short."""
     from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
     verdict = VerdictStore(CONTEXT.home).read(version)
@@ -91,7 +91,7 @@ def _why_blocked(version: str) -> str:
 
 @task(outlets=[DATASET], map_index_template=LABEL)
 def announce(version: str) -> None:
-    """Emits the data set: if it is new, and again as long as its training has not been seen through."""
+    """Emits the data set if it is new, and again for as long as its training has not finished."""
     from rezeptwerk.pipeline.models.promotion import why_not_train
 
     preset = chosen("preset", RAW)

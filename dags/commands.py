@@ -64,7 +64,7 @@ def rezeptwerk(*arguments: object) -> str:
 
 @contextmanager
 def bad_input_fails() -> Iterator[None]:
-    """For work in the task's own process: a wrong setting is not mended by waiting."""
+    """Fail the task without retries on bad input, since waiting does not fix a wrong setting."""
     try:
         yield
     except InputError as error:
@@ -91,6 +91,6 @@ def show(text: str) -> None:
 
 
 def skipped(reason: str) -> AirflowSkipException:
-    """To raise. Airflow itself puts the reason into the log only."""
+    """Show why the task is skipped, and return the exception to raise. Airflow only logs the reason."""
     show(reason)
     return AirflowSkipException(reason)

@@ -29,7 +29,7 @@ KNOWN_PORTALS = list(dict.fromkeys([*PORTALS, *SETTINGS.crawl.sites, *CONFIGURED
 
 @task
 def portals() -> list[str]:
-    """The portals of this run."""
+    """Lists the portals of this run."""
     return list(get_current_context()["params"]["portals"])
 
 

@@ -29,7 +29,7 @@ class HistoryLink(BaseOperatorLink):
 
 
 def add_links(*tasks: Any) -> None:
-    """`@task` has no argument for them."""
+    """Add the report buttons to tasks, since `@task` has no argument for them."""
     if SETTINGS.airflow.reports_url:
         for task in tasks:
             task.operator.operator_extra_links = (ReportLink(), HistoryLink())

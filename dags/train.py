@@ -68,7 +68,7 @@ def evaluate(run: str) -> str:
 
 @task(outlets=[MODEL], map_index_template=LABEL, **ON_TRAIN_QUEUE)
 def promote(run: str, version: str) -> None:
-    """Promotes the run if it has earned it."""
+    """Promotes the run if it scores well enough."""
     link_to_evaluation(run)
     try:
         rezeptwerk("promote", run)

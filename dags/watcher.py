@@ -19,7 +19,7 @@ PINNED = "pinned"
 
 
 def raw_state(home: Home) -> str | None:
-    """Changes whenever a build's input would. None for a home without recipes."""
+    """Return a value that changes whenever a build's input does, or None if there are no recipes."""
     from rezeptwerk.warehouse.raw.store import RawStore
 
     parts = RawStore(home).parts()
@@ -59,7 +59,7 @@ class RawDataTrigger(BaseEventTrigger):
 
 
 def _is_busy(home: Home) -> bool:
-    """Crawls and imports land bit by bit, and a build that has yet to pin will take what is there."""
+    """Tell whether a crawl or import is still landing data, or a build is about to take it."""
     runs = RuntimeTaskInstance.get_dr_count
     if runs(CRAWL_DAG, states=["running"]) or runs(BUILD_DAG, states=["queued", "running"]):
         return True

@@ -230,7 +230,7 @@ SIMILAR_PAIRS = Table(
 BANDS, SKETCH = pa.list_(pa.uint32()), pa.list_(pa.uint64())
 CARRY = Table(
     "carry",
-    "The split of each published recipe, text and photo, and the id of each published label.",
+    "The split registry: the split of each published recipe, text and photo, and each published label's id.",
     (
         Column("kind", TEXT, "What the row is about.", allowed=("recipe", "text", "photo", "name")),
         Column("key", TEXT, "The recipe's id, a checksum of the text or the photo, or the label."),
@@ -248,17 +248,17 @@ CARRY = Table(
 # Steps join by this number, which is several times faster than by the recipe's id. No version holds it.
 REVISION = Column("revision", COUNT, "The raw file's number, shifted left by `ROW_BITS`, plus the row in it.")
 ROW_BITS = 24
-# The duplicates stage writes this table, and publishing copies from it into the carry.
+# The duplicates stage writes this table, and publishing copies from it into the split registry.
 SIGNATURES = Table(
     "signatures",
     "The MinHash signature of every revision that passes the text stage.",
     (
         RECIPE_ID,
         REVISION,
-        Column("text_key", TEXT, "The checksum under which the carry knows its instructions."),
+        Column("text_key", TEXT, "The checksum of its instructions, as the split registry has it."),
         Column("bands", BANDS, "One number for each LSH band."),
         Column("sketch", SKETCH, "One bit of each of its hashes."),
-        Column("minhash", BANDS, "The shorter signature that the carry stores."),
+        Column("minhash", BANDS, "The shorter signature that the split registry stores."),
     ),
     key=("recipe_id",),
     traced_by="recipe_id",

@@ -64,7 +64,7 @@ def draw_splits(
 
 
 def _describe(facts: Facts) -> str:
-    return "; ".join(f"{split} {count:,}" for split, count in facts.items()) or "no recipe is left to split"
+    return "; ".join(f"{split} {facts.get(split, 0):,}" for split in ("train", "validation", "test"))
 
 
 STAGE = Stage("split", steps=(split_recipes,), affects=Aspect.SPLITS, describe=_describe)

@@ -13,7 +13,7 @@ from rezeptwerk.schemas.splits import TEXT_KEY
 
 # 32 bands of 4 find a pair at Jaccard 0.5 seven times in eight, and miss one in 20 million at 0.8.
 BANDS, ROWS = 32, 4
-# The carry has 16 bits of each of 48 values. As bands of 2 they miss one pair in 1,000 at Jaccard 0.5.
+# The split registry stores 16 bits of 48 values. As bands of 2 they miss one pair in 1,000 at Jaccard 0.5.
 STORED_BANDS = 24
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -40,7 +40,7 @@ def sql_minhash_similarity(a: str, b: str) -> str:
 def compute_signatures(texts: pa.ChunkedArray) -> pa.Table:
     """Compute each text's MinHash signature, as the columns `text_key`, `bands`, `sketch` and `minhash`.
 
-    The carry stores the first and the last, so they rest on no hash that a library is free to change.
+    The split registry stores the first and the last, so they use no hash that a library is free to change.
     """
     with duckdb.connect(config={"threads": 1}) as database:
         database.execute("SET enable_progress_bar = false")

@@ -68,7 +68,7 @@ def list_retracted_photos(database: Database, carry: Relation, checked_photos: R
 def hash_retracted_photos(
     retracted_photos: pa.Table, shard_settings: ShardSettings, read_photo: Callable[[str], bytes]
 ) -> StepResult:
-    """Compute perceptual hashes. The carry has none, since one is a blurred copy of a forgotten photo."""
+    """Compute perceptual hashes. The split registry has none, since each is a blurred copy of a photo."""
     rows = []
     for sha256 in retracted_photos["sha256"].to_pylist():
         # A forgotten photo is gone from the store.

@@ -1,4 +1,4 @@
-"""The tables of the duplicates stage. Its `signatures` are declared in `schemas`, beside the carry."""
+"""The tables of the duplicates stage. Its `signatures` are in `schemas`, since publishing reads them."""
 
 from dataclasses import replace
 

@@ -25,7 +25,7 @@ _SERVING = re.compile(
 
 
 def misfits(lines: Sequence[str], text: str, lexicon: Lexicon) -> bool:
-    """Both ways, since `Alles mischen` names no line and yet fits: the text must cook with other foods."""
+    """Tell whether the text names few of the listed foods, and cooks with others. `Alles mischen` fits."""
     named = accumulate(map(has_word_of, lines, repeat(text.lower())), initial=0)
     if len(lines) < MIN_LINES or any(count / len(lines) > MAX_SHARE_IN_COMMON for count in named):
         return False
@@ -39,6 +39,6 @@ def misfits(lines: Sequence[str], text: str, lexicon: Lexicon) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _is_food(noun: str, lexicon: Lexicon) -> bool:
-    """One that is bought, and not a word for several (`Gemüse`) or for the result (`Kuchen`)."""
+    """Tell whether a noun names a food that is bought, unlike `Gemüse` or `Kuchen`."""
     product = lexicon.find(noun)
     return product is not None and fold(noun) not in VAGUE and product.category not in _RESULTS

@@ -99,7 +99,7 @@ def _clean_list(row: Row, settings: TextSettings) -> tuple[Row, list[Edit], list
 
 
 def _unedited_key(raw: str, edited: EditedText, settings: TextSettings) -> str:
-    """Return the checksum of the text without the editing rules, under which the carry may know it."""
+    """Return the checksum of the unedited text, under which the split registry may know it."""
     is_untouched = settings.symbols and not edited.edits
     text = edited.text if is_untouched else clean_text(raw)
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:16]

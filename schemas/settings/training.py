@@ -45,5 +45,5 @@ class TrainSettings(Section):
     """The time between checkpoints, and so the most work that an interruption loses."""
 
     def deciding(self) -> dict[str, Any]:
-        """The settings that decide what is trained, without those that only suit it to a machine."""
+        """Return the settings that decide what is trained, without those that suit it to a machine."""
         return self.model_dump(mode="json", exclude={"device", "workers", "compile", "checkpoint_seconds"})

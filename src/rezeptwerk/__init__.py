@@ -27,7 +27,7 @@ else:
 def load(
     version: str | PathLike[str] | None = None, *, home: str | PathLike[str] | None = None
 ) -> "LoadedVersion":
-    """A version: `.id`, `.table(name)` and `.sql(query)` as Arrow tables, `.dataset(split)` for PyTorch.
+    """Open a version, which has `.id`, `.table(name)`, `.sql(query)` and `.dataset(split)`.
 
     `version` is an id, its start, a tag, or the path of a copied version folder. By default it is the latest,
     and the `home` is that of the command line: $REZEPTWERK_HOME, else ./rezeptwerk-data.
@@ -46,7 +46,7 @@ def normalize(
     region: Region = "de",
     recipe: bool = False,
 ) -> list[NormalizedLine]:
-    """The foods in each German ingredient line, in the form that `rezeptwerk normalize` prints.
+    """Return the foods in each German ingredient line, as `rezeptwerk normalize` prints them.
 
     It needs no data. With a `home`, that home's overrides apply, and so does what its latest version
     (or the given `version`) has learnt from the recipes. One string is split into its lines.

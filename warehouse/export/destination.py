@@ -49,7 +49,7 @@ class Destination:
             os.close(descriptor)
 
     def is_done(self) -> bool:
-        """Whether the folder holds this export, unchanged. It must else be empty but for hidden files."""
+        """Tell whether the folder holds this export. If not, it must have only hidden files."""
         if all(path.name.startswith(".") or path.name == "lost+found" for path in self.folder.iterdir()):
             return False
         index = _read_index(self.folder)

@@ -32,7 +32,7 @@ def record_export(home: Home, record: ExportRecord) -> None:
 
 
 def list_exports(home: Home) -> list[ExportRecord]:
-    """Oldest first."""
+    """List the records of exports and pushes, oldest first."""
     paths = home.exports.glob(RECORD_GLOB)
     records = (read_record(path, ExportRecord, format_version=EXPORT_RECORD_FORMAT) for path in paths)
     return sorted(records, key=lambda record: record.created)

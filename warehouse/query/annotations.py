@@ -14,6 +14,6 @@ _VALUES = {
 
 
 def count_annotations(database: Database) -> dict[str, list[dict[str, Any]]]:
-    """On the views of a version. The most frequent value comes first."""
+    """Count each kind of value on the views of a version, the most frequent first."""
     counted = "SELECT name, count(*) AS uses FROM ({}) found (name) GROUP BY name ORDER BY uses DESC, name"
     return {name: records(database, counted.format(values)) for name, values in _VALUES.items()}

@@ -38,7 +38,7 @@ class FoundRecipe:
 def find_recipes(
     home: Home, reference: str, *, partly: bool = False, pulled: bool = False
 ) -> list[FoundRecipe]:
-    """The best kind of match that there is, among all revisions, forgotten recipes and crawled pages.
+    """Find the best kind of match among all revisions, forgotten recipes and crawled pages.
 
     With `pulled`, also among the recipes of pulled versions.
     """
@@ -87,7 +87,7 @@ def find_recipes(
 
 
 def revisions_of(home: Home, recipe_ids: Collection[str]) -> list[Row]:
-    """All their raw rows, oldest first, those of retracted batches too."""
+    """Return all raw rows of the recipes, oldest first, those of retracted batches too."""
     raw = RawStore(home)
     with connect() as database:
         raw.revisions(database, raw.all_parts()).create_view("revisions")
@@ -110,7 +110,7 @@ def view_pulled(database: Database, home: Home) -> None:
 
 
 def pulled_rows(home: Home, recipe_ids: Collection[str]) -> list[Row]:
-    """What a tombstone needs of recipes whose raw rows are in another home."""
+    """Return what a tombstone needs of recipes whose raw rows are in another home."""
     if not recipe_ids:
         return []
     with connect() as database:

@@ -96,7 +96,7 @@ def assemble(
             fill_folder(draft.path, version.path, draft.manifest_file.name)
             version.withdrawal_file.unlink()
         elif version.is_pulled:
-            # This home has now built it too, so its manifest must name this home's raw parts and carry.
+            # This home has now built it too, so its manifest must name this home's raw parts and registry.
             version.carry_file.unlink(missing_ok=True)
             fill_folder(draft.path, version.path, draft.manifest_file.name)
         version.pull_file.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ ID_LENGTH = 12
 
 
 def version_id(digests: Mapping[str, str], settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> str:
-    """`digests` has the checksum of each table's rows, by the table's name."""
+    """Return the id, given the checksum of each table's rows by the table's name."""
     # Suggestions change no recipe, and their cosines differ between CPUs.
     rows = {table: digest for table, digest in digests.items() if table != SUGGESTIONS.name}
     return json_sha256({"rows": rows, "settings": settings, "overrides": overrides})[:ID_LENGTH]

@@ -63,7 +63,7 @@ def build_and_train(home: Home, settings: Settings) -> Outcome:
 
 
 def funnel_table(version: Version) -> str:
-    """From the raw recipes to those in the shards, with what each rule dropped."""
+    """Format the numbers of recipes from the raw ones to the shards, with what each rule dropped."""
     stages = version.manifest["stages"]
     left = stages["text"]["raw"]
     rows: list[tuple[str, str, str]] = [("raw recipes", "", f"{left:,}")]

@@ -37,7 +37,7 @@ class LoadedVersion:
         return f"<Rezeptwerk version {self.id}: {self._version.manifest['counts']['recipes']:,} recipes>"
 
     def table(self, name: str) -> "pa.Table":
-        """A whole table, with the columns that this version has."""
+        """Return a whole table, with the columns that this version has."""
         import pyarrow.parquet as pq
 
         if name not in self.tables:
@@ -46,14 +46,14 @@ class LoadedVersion:
         return pq.ParquetFile(self._version.path / f"{name}.parquet").read()
 
     def sql(self, query: str) -> "pa.Table":
-        """The result of one SELECT on its tables, in DuckDB's dialect."""
+        """Run one SELECT on the version's tables, in DuckDB's dialect, and return its result."""
         from rezeptwerk.warehouse.query.sql import query_version
 
         self._require(self.tables)
         return query_version(self._version, query)
 
     def dataset(self, split: str, *, transform: "Callable[[Image], Any] | None" = None) -> "PhotoDataset":
-        """The photos of `train`, `validation` or `test`, each with its recipe's labels, for a `DataLoader`.
+        """Return the photos of `train`, `validation` or `test` with their labels, for a `DataLoader`.
 
         `transform` gets each photo as a PIL image. Without it, the central square becomes a tensor.
         """
@@ -70,7 +70,7 @@ class LoadedVersion:
         return PhotoDataset(shards, split, ids, transform)
 
     def _require(self, table_names: Iterable[str]) -> None:
-        """No lock is held, since an open notebook would then hold up `gc` and `forget` for days."""
+        """Check that the tables are intact. No lock is held, or a notebook would block `gc` for days."""
         _require_data(self._version, self.id)
         unchecked = set(table_names) - self._checked
         require_intact(self._version, sorted(unchecked))

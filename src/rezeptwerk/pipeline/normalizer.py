@@ -30,7 +30,7 @@ class Normalizer:
 
     @classmethod
     def for_home(cls, context: Context, settings: Settings, reference: str | None) -> "Normalizer":
-        """A version that is asked for brings its own overrides. Otherwise an edit shows at once."""
+        """Make a normalizer with the overrides of the version named, or else with the home's own."""
         version = context.optional_version(reference, settings)
         overrides_file = version.overrides_file if version and reference else context.home.overrides_file
         return cls(settings, OverridesFile.read(overrides_file), version)
@@ -52,7 +52,7 @@ class Normalizer:
     def normalize_lines(
         self, lines: Iterable[str], *, explain: bool = False, region: str = "de", recipe: bool = False
     ) -> Iterator[NormalizedLine]:
-        """Each line as it arrives or, if they are one `recipe`, all in their context."""
+        """Normalize each line as it arrives or, if they are one `recipe`, all in their context."""
         if region not in REGIONS:
             raise InputError(f"There is no region {region!r}. The regions are {', '.join(REGIONS)}.")
         for together in [list(lines)] if recipe else ([line] for line in lines):
@@ -89,7 +89,7 @@ class Normalizer:
 
     @cached_property
     def _learnt(self) -> "LearntNames":
-        """Loaded for the first unknown name: most lines never need it."""
+        """What the version's corpus stages have learnt. It is loaded for the first unknown name."""
         from rezeptwerk.cleaning.names.learnt import LearntNames
         from rezeptwerk.pipeline.building.spacy_model import load_tagger
 

@@ -6,7 +6,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.entries import read_products
 
 
 def search_words() -> tuple[str, ...]:
-    """The one-word names of foods. Those with many kinds and spellings are common, and come first."""
+    """Return the one-word names of foods. Those with many kinds and spellings come first."""
     products = read_products()
     kinds = Counter(product.parent for product in products)
     ranked = sorted(products, key=lambda product: -kinds[product.name] - len(product.aliases))

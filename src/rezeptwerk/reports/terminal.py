@@ -7,7 +7,7 @@ from rezeptwerk.common.messages import printable
 
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns under a rule. Columns of numbers are set to the right."""
+    """Format rows as aligned columns under a header. Columns of numbers are aligned to the right."""
     values = list(rows)
     lines = [[printable(value) for value in row] for row in [header, *values]]
     widths = [max(len(line[column]) for line in lines) for column in range(len(header))]

@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from benchmarks.crops import cropped, pictures_of
+from tests.support.crops import cropped, pictures_of
 
 MARGINS = [(5, 5, 5, 5), (10, 10, 10, 10), (0, 0, 0, 8), (12.5, 0, 12.5, 0), (2, 4, 3, 1)]
 

@@ -231,3 +231,13 @@ def test_no_publish_stores_the_version_only(home, cli):
     assert cli(
         "sql", "SELECT count(*) AS n FROM recipes", "--version", version_id[:5], "--format", "json"
     ).out == ('[{"n": 1}]\n')
+
+
+def test_a_cached_week_has_the_id_of_a_build_without_cache(home, tmp_path):
+    land(
+        home, [recipe("old", ["Reis", "Salz"]), recipe("gone", instructions=OTHER_STEPS + " Guten Appetit!")]
+    )
+    build(home, "text.wishes=false")
+    land(home, [recipe("old", ["Milch", "Salz"]), recipe("copy", instructions=OTHER_STEPS)])
+    cold = Home(shutil.copytree(home.root, tmp_path / "cold", ignore=shutil.ignore_patterns("cache")))
+    assert build(home, publish=False).id == build(cold, publish=False).id

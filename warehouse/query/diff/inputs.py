@@ -17,7 +17,7 @@ class Difference:
 
 
 def batches(old: Manifest, new: Manifest) -> dict[str, list[int]]:
-    """A batch counts as added as soon as one of its parts is."""
+    """List the batches added and removed. A batch counts as soon as one of its parts does."""
     before, after = ({(p["batch"], p["part"]) for p in m["inputs"]["parts"]} for m in (old, new))
     return {
         "added": sorted({batch for batch, _ in after - before}),
@@ -41,12 +41,12 @@ def overrides(old: Manifest, new: Manifest) -> list[Difference]:
 
 
 def code(old: Manifest, new: Manifest) -> list[Difference]:
-    """The source of each stage, the libraries, the lexicon and the spaCy model."""
+    """Compare the source of each stage, the libraries, the lexicon and the spaCy model."""
     return _differences(*({**m["software"], "models": m["models"]} for m in (old, new)))
 
 
 def _as_tables(content: Mapping[str, Any]) -> dict[str, Any]:
-    """Each item of a list becomes a key, so that a long list with one new item shows that item alone."""
+    """Turn each list into a table of its items, so that a new item shows as one difference."""
     return {
         section: entries
         if isinstance(entries, dict)

@@ -71,7 +71,7 @@ def load(database: Database, raw: RawStore, old: Version, new: Version) -> None:
 
 
 def carry_breaks(database: Database) -> bool:
-    """Whether the carries differ in another way than by one version handing its own on to the other."""
+    """Tell whether the split registries differ by more than one version continuing the other."""
     tests = [
         *(
             f"SELECT 1 FROM {a}_recipes r ANTI JOIN {b}_carry c ON c.key = r.recipe_id AND c.split = r.split"
@@ -83,13 +83,13 @@ def carry_breaks(database: Database) -> bool:
 
 
 def _differing(names: list[str]) -> str:
-    """SQL for the list of those columns in which the rows `a` and `b` differ."""
+    """Return SQL for the list of those columns in which the rows `a` and `b` differ."""
     cases = ", ".join(f"CASE WHEN a.{name} IS DISTINCT FROM b.{name} THEN '{name}' END" for name in names)
     return f"[name FOR name IN [{cases}] IF name IS NOT NULL]"
 
 
 def _pairs(column: str) -> str:
-    """SQL for a recipe's distinct [old, new] values of a column, where they differ."""
+    """Return SQL for a recipe's distinct [old, new] values of a column, where they differ."""
     return f"""
         list_sort(list(DISTINCT [a.{column}, b.{column}])
             FILTER (a.{column} IS DISTINCT FROM b.{column}))
@@ -113,7 +113,7 @@ def _define_touched(database: Database, table: Table, columns: list[str]) -> Non
 
 
 def _row_changes(columns: list[str], condition: str) -> str:
-    """Checksums stand in for the texts, so that the join need not hold a whole version in memory."""
+    """Return SQL for the recipes that differ. It compares checksums of the texts, to save memory."""
     outline = ", ".join(
         name if name in ("split", "group_id", "diet") else f"hash({name}) AS {name}" for name in columns
     )
@@ -127,7 +127,7 @@ def _row_changes(columns: list[str], condition: str) -> str:
 
 
 def recipes(database: Database, *, only_data_differs: bool) -> Iterator[Row]:
-    """A row for each raw recipe that fares differently, or is kept in both versions and differs."""
+    """Yield a row for each raw recipe that fares differently, or that both keep and that differs."""
     quantities = _differing([column.name for column in (*QUANTITY, HEADING, OPTIONAL)])
 
     def compared(table: Table) -> list[str]:
@@ -200,7 +200,7 @@ def recipes(database: Database, *, only_data_differs: bool) -> Iterator[Row]:
 
 
 def labels(database: Database) -> list[Row]:
-    """The labels that came, went or have another id. Counts move with every batch, and are no change."""
+    """List the labels that came, went or have another id. A new count is no change."""
     rows = database.sql("""
         SELECT name, a.id AS old_id, b.id AS new_id, a.recipes AS old_recipes, b.recipes AS new_recipes
         FROM old_vocabulary a FULL JOIN new_vocabulary b USING (name)
@@ -210,7 +210,7 @@ def labels(database: Database) -> list[Row]:
 
 
 def foods(database: Database) -> list[Row]:
-    """The foods that came, went or differ. A version without the table has nothing to compare."""
+    """List the foods that came, went or differ, if both versions have the table."""
     rows = database.sql(f"""
         SELECT name, a.food_id IS NOT NULL AS was_listed, b.food_id IS NOT NULL AS is_listed,
             {_differing(FOODS.schema.names[1:])} AS columns, a AS old, b AS new

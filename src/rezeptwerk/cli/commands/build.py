@@ -1,3 +1,5 @@
+"""The commands `build` and `rebuild`."""
+
 import json
 
 import click
@@ -9,7 +11,7 @@ from rezeptwerk.pipeline.context import Context
 
 @click.command()
 @profile_option
-@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. Default: one a core.")
+@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. Default: all cores.")
 @click.option("--fresh", is_flag=True, help="Ignore the splits and label ids of earlier versions.")
 @click.option("--no-publish", is_flag=True, help="Store the version, but leave `latest` where it is.")
 @click.option(

@@ -1,3 +1,5 @@
+"""The commands `demo` and `run`, which go from a crawl to a scored model."""
+
 import click
 
 from rezeptwerk.cli.options import is_home_given, profile_option

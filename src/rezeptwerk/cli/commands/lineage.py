@@ -1,3 +1,5 @@
+"""The commands `diff` and `why`."""
+
 import click
 
 from rezeptwerk.cli.commands.warehouse import format_option, print_rows

@@ -1,3 +1,5 @@
+"""The commands `normalize` and `review`."""
+
 import codecs
 import io
 import json

@@ -1,3 +1,5 @@
+"""The commands `sql`, `versions` and `settings`, and the output of rows that others share."""
+
 import csv
 import sys
 from collections.abc import Iterable, Sequence

@@ -65,6 +65,7 @@ class Build:
     resources: Resources
     running: BuildSettings
     carry: Path | None = None
+    """The split registry, which holds the splits and label ids of earlier versions."""
     is_rebuild: bool = False
     """Whether to write the version even if the cache knows that it exists."""
 
@@ -72,7 +73,7 @@ class Build:
     def prepare(
         cls, home: Home, settings: Settings, snapshot: int | None = None, *, fresh: bool = False
     ) -> "Build":
-        """Take a snapshot of the raw files, the overrides and the carry."""
+        """Take a snapshot of the raw files, the overrides and the split registry."""
         parts = RawStore(home).parts(snapshot)
         if not parts:
             raise InputError(
@@ -85,7 +86,7 @@ class Build:
         build = cls(parts, resources, settings.build)
         if fresh or not settings.split.carry:
             return build
-        # With nothing new, the carry that the latest version left would lead to it again, but slowly.
+        # With nothing new, the registry that the latest version left would lead to it again, but slowly.
         publishing.update_carry(home, settings.profile)
         store = VersionStore(home)
         latest = (
@@ -101,7 +102,8 @@ class Build:
 
     @classmethod
     def repeating(cls, home: Home, version: Version, settings: Settings) -> "Build":
-        """Return the build that made a version, with its raw files, settings, overrides and carry."""
+        """Return the build that made a version, with its raw files, settings, overrides and split
+        registry."""
         parts = RawStore(home).parts_of(version.manifest)
         resources = _resources(home, version.settings, OverridesFile.read(version.overrides_file), settings)
         return cls(parts, resources, settings.build, _carry_of(version), is_rebuild=True)
@@ -164,7 +166,7 @@ class Build:
         return json_sha256([self._join(runner).key, tables, choices, code_checksum(assembly.__name__)])[:32]
 
     def provenance(self) -> dict[str, Any]:
-        """Return all that the version depends on except the carry, for its manifest."""
+        """Return all that the version depends on except the split registry, for its manifest."""
         modules = {**STAGE_MODULES, "outputs": join_outputs.function.__module__}
         return {
             "settings": self.resources.settings.model_dump(mode="json"),

@@ -65,7 +65,7 @@ class Cluster:
         return client
 
     def _wait(self, client: "Client", future: Any) -> None:
-        """Dask itself would wait for ever for a worker to come."""
+        """Wait for a result, but not for ever if the cluster has no worker, as Dask itself would."""
         from distributed import wait
 
         workerless = 0

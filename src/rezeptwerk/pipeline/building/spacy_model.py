@@ -39,7 +39,7 @@ class Archive:
 
 
 def archives() -> list[Archive]:
-    """spaCy's own release, then conda-forge's package of it."""
+    """List the downloads to try: spaCy's own release, then conda-forge's package of it."""
     from rattler import Channel
     from spacy.about import __download_url__
 
@@ -56,7 +56,7 @@ def archives() -> list[Archive]:
 
 
 def model_name(stand_in: Path | None) -> str:
-    """Name and version of the model that `model_folder` gives, without a download."""
+    """Return the name and version of the model that `model_folder` gives, without a download."""
     if stand_in is None:
         return MODEL
     meta_file = model_folder(stand_in) / "meta.json"
@@ -82,7 +82,7 @@ def model_folder(stand_in: Path | None) -> Path:
 
 
 def import_without_torch() -> None:
-    """spaCy loads torch if it can, which costs each worker 450 MB. This model does not use it."""
+    """Import spaCy without torch, which this model does not use and which costs a worker 450 MB."""
     if "torch" not in sys.modules:
         sys.modules["torch"] = None  # type: ignore[assignment]
         try:
@@ -146,5 +146,5 @@ def _unpack(path: Path) -> Path:
 
 
 def _find_model(folder: Path) -> Path | None:
-    """The model may lie some levels down, as it does in the archives and in an installed package."""
+    """Find the model's folder, which lies some levels down in an archive or an installed package."""
     return min((config.parent for config in folder.rglob("config.cfg")), default=None)

@@ -25,7 +25,7 @@ MANY_JOBS = 100
 
 class Pool(Protocol):
     def map(self, function: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator[Outcome]:
-        """The outcomes in the order of the jobs. A job may be run more than once."""
+        """Yield the outcomes in the order of the jobs. A job may be run more than once."""
 
     def close(self) -> None: ...
 

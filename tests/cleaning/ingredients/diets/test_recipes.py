@@ -25,6 +25,7 @@ DIETS = {
     "1 EL Schmalz": "meat",
     "3 Blatt Gelatine": "meat",
     "1 EL Fischsauce": "pescetarian",
+    "1 Dose Thunfisch z.B. Thunfisch-Filets": "pescetarian",
     "1 Quarzolini": None,
 }
 
@@ -34,7 +35,13 @@ def diets(tmp_path_factory):
     home = Home.open(tmp_path_factory.mktemp("home"))
     home.create()
     land(home, [recipe(f"r{number}", [line, "Salz"]) for number, line in enumerate(DIETS)])
-    version = build(home, "duplicates.enabled=false", "checks.leakage=warn", "filters.min_count=1")
+    version = build(
+        home,
+        "duplicates.enabled=false",
+        "checks.leakage=warn",
+        "filters.min_count=1",
+        "filters.min_ingredients=1",
+    )
     found = dict(rows(home, version, "SELECT source_id, diet FROM recipes"))
     return {line: found[f"r{number}"] for number, line in enumerate(DIETS)}
 
