@@ -16,6 +16,7 @@ _LABEL = re.compile(
     rf"|Zubereitung|[^\d.:]{{2,40}}:|\W*|{MARKED_HEADING.pattern}",
     re.I,
 )
+_NUMBER_LINE = re.compile(r"\s*(\d{1,2})[.)]?[^\S\n]*\n")
 _HEADING_TAG = re.compile(r"<(h[1-6])\b[^<>]{0,500}>.{0,100}?</\1>(?=\s*\S)", re.I | re.S)
 # JavaScript prints a list with bare commas. A short word before the full stop may be an abbreviation.
 _JOINED = re.compile(r"(?<=[a-zäöüß]{4}[.!]),(?=[A-ZÄÖÜ])")
@@ -26,6 +27,11 @@ def read_steps(graph: Graph, value: object) -> list[str]:
     """Return the steps. Each item of a list is one step, and a single text is split into its paragraphs."""
     texts = [plain(_HEADING_TAG.sub("\n\n", text)) for text in _texts(graph, value, set(), 0)]
     texts = [text for text in texts if is_step(tidy(text))]
+    # A number on a line of its own may also be an amount, unless it is the step's position.
+    texts = [
+        text[number.end() :] if (number := _NUMBER_LINE.match(text)) and int(number[1]) == position else text
+        for position, text in enumerate(texts, 1)
+    ]
     steps = _paragraphs(texts[0]) if len(texts) == 1 else map(tidy, texts)
     return [step for step in steps if is_step(step)]
 

@@ -15,7 +15,9 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": " "}
 _TAG = r"</?(?:{})(?:\s[^<>]{{0,2000}})?/?>"
 _UNSEEN = re.compile(r"<!--.{0,2000}?-->|<(script|style)\b[^<>]{0,500}>.{0,2000}?</\1>", re.I | re.S)
 _BREAK = re.compile(_TAG.format("br") + r"[ \t]*(?:\r?\n)?", re.I)
-_BLOCK = re.compile(_TAG.format("p|div|li|ul|ol|tr|table|tbody|section|blockquote|figure|hr|h[1-6]"), re.I)
+_BLOCK = re.compile(
+    _TAG.format("p|div|li|ul|ol|d[ldt]|tr|table|tbody|section|blockquote|figure|hr|h[1-6]"), re.I
+)
 _CELL = re.compile(_TAG.format("td|th"), re.I)
 _INLINE = re.compile(
     _TAG.format(r"a|abbr|b|em|font|i|img|mark|nobr|small|span|strong|su[bp]|u|wbr|o:p"), re.I

@@ -91,3 +91,14 @@ def test_a_saved_page_without_an_address_gets_its_portal_s_rules():
     crops = [f"https://www.bettybossi.ch/rdbimg/bb_a_0001a/bb_a_0001a_r01_v00{n}_x0010.jpg" for n in (5, 4)]
 
     assert extract(soup(image=crops), url="").images == (crops[0],)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        [f"{number}\n{step}" for number, step in enumerate(STEPS, 1)],
+        f"<dl><dt>1.</dt><dd>{STEPS[0]}</dd><dt>2.</dt><dd>{STEPS[1]}</dd></dl>",
+    ],
+)
+def test_a_step_s_number_on_a_line_of_its_own_is_dropped(stated):
+    assert extract(soup(recipeInstructions=stated)).instructions == STEPS
