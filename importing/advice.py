@@ -17,6 +17,7 @@ from rezeptwerk.importing.files import InputFile
 from rezeptwerk.importing.layouts import Layout
 from rezeptwerk.importing.rows import Entry, Row, UnreadableError, Values, as_flags
 
+_SEPARATOR = re.compile(r'\\n|[\n|;"{}[\]]|: |(?<=\d),|, (?=\d)')
 _MAX_KEYS_SHOWN = 30
 _EXAMPLE_CHARS = 40
 
@@ -27,7 +28,7 @@ class UnusedColumn:
     example: str
     field: str | None
     """The field that its first value looks like."""
-    recipes: int = 0
+    recipes: int = 1
 
     def __str__(self) -> str:
         can_be_kept = not self.name.startswith((IN_INGREDIENT, IN_STEP))
@@ -57,19 +58,14 @@ def describe_unused(name: str, value: object, entry: Entry) -> UnusedColumn:
             "instructions": len(text) > 20 and " " in text,
         }
     field = next((field for field, fits in likenesses.items() if fits and not entry.facts.get(field)), None)
-    return UnusedColumn(
-        name, _example(name, value), None if is_personal(name) or IDENTIFIER.search(name) else field
-    )
+    return UnusedColumn(name, _example(name, value), None if _is_no_field(name) else field)
 
 
 def describe_refusal(record: Values, file: InputFile) -> str:
     """Say which fields a record lacks, show its keys with examples, and give the `--map` that reads it."""
     columns, values = Layout(record, file.options).columns, dict(leaves(record))
-    missing = [field for field in ("title", "ingredients") if field not in columns]
-    used, mapping = columns.of(*columns.single, *columns.numbered), dict.fromkeys(missing, "COLUMN")
-    free = [
-        name for name in values if name not in used and not is_personal(name) and not IDENTIFIER.search(name)
-    ]
+    used, mapping = columns.of(*columns.single, *columns.numbered), dict.fromkeys(columns.missing, "COLUMN")
+    free = [name for name in values if name not in used and not _is_no_field(name)]
     for field in (field for field in ("ingredients", "title", "instructions") if field not in columns):
         scores = {name: _likeness(field, name, values[name]) for name in free if name not in mapping.values()}
         mapping |= {field: max(scores, key=scores.__getitem__)} if any(scores.values()) else {}
@@ -88,29 +84,26 @@ def describe_refusal(record: Values, file: InputFile) -> str:
             advice += f". If {name!r} holds whole recipes, try only {as_flags({'recipes': name})}"
             break
     shown = [f"{name[:60]!r} ({_example(name, value)})" for name, value in values.items()][:_MAX_KEYS_SHOWN]
-    return f"it has no column for {' and '.join(missing)}. Its first record has {', '.join(shown)}. {advice}"
+    missing = " and ".join(columns.missing)
+    return f"it has no column for {missing}. Its first record has {', '.join(shown)}. {advice}"
 
 
 def _likeness(field: str, name: str, value: object) -> int:
     """Score how much a column looks like the title, the ingredients or the instructions."""
     spelled = value if isinstance(value, str) else json.dumps(without_people(value), ensure_ascii=False)
-    texts = [
-        text
-        for part in re.split(r'\\n|[\n|;"{}[\]]|: |(?<=\d),|, (?=\d)', spelled)
-        if (text := part.strip(", "))
-    ]
+    texts = [text for part in _SEPARATOR.split(spelled) if (text := part.strip(", "))]
     if field == "instructions":
         return sum(len(text) for text in texts if " " in text and text.endswith((".", "!")))
     if field == "title":
         is_title = isinstance(value, str) and re.fullmatch(r"[^\W\d][^\n/]{1,98}[^\n.]", value)
         return bool(is_title) * (1 + bool(re.search("(?i)tit|name", name)))
-    is_list = (
-        texts[1:]
-        and any(map(str.isalpha, spelled))
-        and not any(len(text) > 30 and text[-1] == "." for text in texts)
-    )
+    is_list = texts[1:] and any(map(str.isalpha, spelled)) and all(t[-1] != "." for t in texts if t[20:])
     amounts = sum(text[0].isnumeric() for text in texts)
     return bool(is_list) * (1 + amounts) + 100 * bool(re.search("(?i)ingred|zutat", name))
+
+
+def _is_no_field(name: str) -> bool:
+    return is_personal(name) or bool(IDENTIFIER.search(name))
 
 
 def _example(name: str, value: object) -> str:

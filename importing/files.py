@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import is_intact
@@ -19,10 +19,6 @@ from rezeptwerk.importing.rows import MAX_ROW_CHARS
 from rezeptwerk.importing.streams import COMPRESSED_SUFFIXES, Text, open_bytes, open_text, wide_encoding
 from rezeptwerk.warehouse.export.destination import INDEX
 from rezeptwerk.warehouse.home import Home
-
-if TYPE_CHECKING:
-    from rezeptwerk.importing.formats.archives import Allowance
-    from rezeptwerk.importing.formats.workbooks import Sheet
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +35,8 @@ class InputFile:
     folder: Path | None = None
     """The imported folder that it was found in, or the one that its archive was unpacked into."""
     archive: "InputFile | None" = None
-    allowance: "Allowance | None" = None
-    sheet: "Sheet | None" = None
+    allowance: Any = None  # What its outermost archive may still unpack to.
+    sheet: Any = None  # Its `workbooks.Sheet`.
     place_name: str = "line"
     notes: list[str] = field(default_factory=list)
     """How its format read it, for the summary."""
@@ -51,7 +47,7 @@ class InputFile:
     def describe(self, line: int | None, cause: str) -> str:
         return f"{self}, {self.place_name} {line}: {cause}." if line else f"{self}: {cause}."
 
-    @property
+    @cached_property
     def portable_name(self) -> str:
         """Its name within the imported folder."""
         return self._named(f"{self.archive.portable_name}/{self._within}" if self.archive else self._within)
@@ -129,16 +125,11 @@ def _files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=_refuse):
         if len(Path(parent).parts) - len(folder.parts) > MAX_FOLDER_DEPTH:
             raise InputError(f"{folder} has more than {MAX_FOLDER_DEPTH} levels of folders.")
-        folders[:] = sorted(
-            name for name in folders if _is_visible(name) and not Home(Path(parent, name)).exists
-        )
+        visible = filter(_is_visible, folders)
+        folders[:] = sorted(name for name in visible if not Home(Path(parent, name)).exists)
         # The index of one of our exports is refused for all of it. Other programs use its name too.
         with suppress(OSError, RecursionError):
-            if (
-                INDEX in names
-                and (index := Path(parent, INDEX)).stat().st_size < MAX_ROW_CHARS
-                and is_intact(index)
-            ):
+            if (index := Path(parent, INDEX)).stat().st_size < MAX_ROW_CHARS and is_intact(index):
                 folders[:], names = [], [INDEX]
         yield from filter(Path.is_file, (Path(parent, name) for name in sorted(filter(_is_visible, names))))
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.crawlers.extraction.fields.calories import is_per_portion
@@ -17,6 +18,8 @@ from rezeptwerk.importing.fields.names import DESCRIPTIONS, FIELD_NAMES, IN_INGR
 from rezeptwerk.importing.fields.people import is_personal, names_a_person
 from rezeptwerk.importing.fields.photos import names_photos
 from rezeptwerk.importing.rows import Reason, UnreadableError, Values
+
+Names = tuple[str, ...]
 
 _NAMES = {**FIELD_NAMES, "amount": PART_NAMES["amount"], "unit": PART_NAMES["unit"]}
 _MAPPABLE = {**_NAMES, "food": ("food",), "note": ("note",), "recipes": ("recipes",)}
@@ -34,11 +37,10 @@ class Options:
 
     source: str | None = None
     mapping: Sequence[str] = ()
-    """Each `FIELD=COLUMN`."""
     encoding: str | None = None
     photo_folders: Sequence[Path] = ()
-    """Where photos may lie besides the imported folder."""
     keep: Sequence[str] = ()
+    mapped: dict[str, str] = field(default_factory=dict, init=False)
     seen: set[str] = field(default_factory=set, init=False)
     """The mapped fields and the kept columns that some file has had."""
 
@@ -51,11 +53,13 @@ class Options:
             raise InputError(f"Unknown --encoding {self.encoding}. Try utf-8, cp1252 or utf-16.") from None
         for column in filter(is_personal, self.keep):
             raise InputError(f"--keep {column}: names and contact details of people are never stored.")
-        self.mapped  # noqa: B018
-
-    @cached_property
-    def mapped(self) -> dict[str, str]:
-        return dict(map(_parse_assignment, self.mapping))
+        for assignment in self.mapping:
+            given, _, column = assignment.partition("=")
+            name = next((name for name, others in _MAPPABLE.items() if plain_name(given) in others), None)
+            if not name or not column.strip():
+                fields = ", ".join(_MAPPABLE)
+                raise InputError(f"--map {assignment}: write FIELD=COLUMN, where FIELD is one of {fields}.")
+            self.mapped[name] = column.strip()
 
     def check_all_seen(self) -> None:
         """Refuse a misspelt column, with which every row would land without that field."""
@@ -80,8 +84,12 @@ class Columns:
         return name in self.single or name in self.numbered
 
     @cached_property
+    def missing(self) -> list[str]:
+        return [name for name in ("title", "ingredients") if name not in self]
+
+    @property
     def is_recipe(self) -> bool:
-        return "title" in self and "ingredients" in self
+        return not self.missing
 
     def of(self, *names: str) -> list[str]:
         """List all columns of these fields."""
@@ -110,11 +118,8 @@ class Layout:
         if self.app.refusal and "ingredients" not in options.mapped:
             raise UnreadableError(self.app.refusal, Reason.NOT_READ)
         self.is_schema_org = is_schema_org(record) and bool(recipes_in(record))
-        self.parts = {**self.app.parts} | {
-            part: options.mapped[part].removeprefix(IN_INGREDIENT)
-            for part in _PARTS
-            if part in options.mapped
-        }
+        own = {name: to.removeprefix(IN_INGREDIENT) for name, to in options.mapped.items() if name in _PARTS}
+        self.parts = {**self.app.parts, **own}
         self._paths = (*options.mapped.values(), *" ".join(self.app.fields.values()).split())
         self._not_titles: tuple[str, ...] = ()
         values, self.columns = self.match(record)
@@ -138,7 +143,7 @@ class Layout:
         if not self._paths and columns.is_recipe:
             return values, columns
         steps = values.get(columns.single.get("instructions", ""))
-        nested = {}
+        nested = dict[str, Any]()
         for path in self._paths:
             root = {IN_STEP.rstrip("."): steps} if path.startswith(IN_STEP) else values
             if path not in values and (value := value_at(root, path)) is not None:
@@ -147,8 +152,10 @@ class Layout:
         for path in self.app.fields.get("images", "").split():
             if path in nested and not names_photos(nested[path]):
                 del nested[path]
-        if "ingredients" not in columns and (groups := _ingredients_of(steps)):
-            nested[_FROM_STEPS] = groups
+        # Tandoor and others list the ingredients with each step, whose name is their heading.
+        for step in steps if "ingredients" not in columns and isinstance(steps, list) else ():
+            if isinstance(step, dict) and isinstance(items := next(pick(step, INGREDIENT_LISTS), None), list):
+                nested.setdefault(_FROM_STEPS, []).append({"name": step.get("name"), "items": items})
         return (values := {**values, **nested}), self._columns(values)
 
     def _columns(self, values: Values) -> Columns:
@@ -160,9 +167,7 @@ def is_schema_org(values: Values) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _match(
-    names: tuple[str, ...], options: Options, app: App, is_table: bool, not_titles: tuple[str, ...]
-) -> Columns:
+def _match(names: Names, options: Options, app: App, is_table: bool, not_titles: Names) -> Columns:
     # Of `Zutaten (Anzahl)` and `Zutaten`, the shorter stays.
     free = {plain_name(name): name for name in sorted(names, key=len)[::-1]}
     single, further = {}, {}
@@ -190,25 +195,6 @@ def _match(
     if is_table and descriptions and "instructions" not in (*single, *numbered):
         single["instructions"] = descriptions[0]
     return Columns(single, further, numbered, tuple(filter(names_a_person, names)))
-
-
-def _ingredients_of(steps: object) -> list[object]:
-    """Collect the ingredients that are listed with each step, as in Tandoor. Its name is their heading."""
-    objects = [step for step in steps if isinstance(step, Mapping)] if isinstance(steps, list) else []
-    return [
-        {"name": step.get("name"), "items": items}
-        for step in objects
-        if isinstance(items := next(pick(step, INGREDIENT_LISTS), None), list)
-    ]
-
-
-def _parse_assignment(assignment: str) -> tuple[str, str]:
-    given, _, column = assignment.partition("=")
-    name = next((name for name, spellings in _MAPPABLE.items() if plain_name(given) in spellings), None)
-    if not name or not column.strip():
-        fields = ", ".join(_MAPPABLE)
-        raise InputError(f"--map {assignment}: write FIELD=COLUMN, where FIELD is one of {fields}.")
-    return name, column.strip()
 
 
 def _numbered(columns: Mapping[str, str]) -> dict[str, list[dict[str, str]]]:

@@ -7,7 +7,6 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 MAX_ROW_CHARS = 16 * 2**20
-MAX_PHOTO_BYTES = 64 * 2**20
 TOO_LONG = f"the row is longer than {MAX_ROW_CHARS:,} characters"
 
 Values = Mapping[Any, Any]
@@ -74,7 +73,7 @@ class Entry:
 
     line: int | None
     facts: dict[str, Any]
-    """The arguments of `RawRecipe`, but for its source, id and photos."""
+    """The arguments of `RawRecipe`. The importer adds the source, the id and the photos."""
     photos: tuple[ImportedPhoto, ...] = ()
     source: str | None = None
     own_id: str | None = None

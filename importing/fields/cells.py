@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
@@ -16,21 +16,16 @@ from rezeptwerk.importing.rows import UnreadableError
 
 # By case, because Nan is a bread.
 _NO_VALUE = {*r"- – n/a N/A NA NaN nan null NULL None \N k.A.".split(), "k. A."}
-FORMULA_ERROR = re.compile(
-    r"#(?:N/A|NV)\b|#(?:DIV/0|REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|SPILL|ÜBERLAUF|CALC|KALK|ERROR)!|#NAME\?|Err:5\d\d"
-)
 HEADING = re.compile(rf"(?!\[object )(?:{MARKED_HEADING.pattern})")
 _LABEL_KEYS = ("de", "name", "title", "titel", "text", "label", "rendered", "value")
 _CLOSING_TAG = re.compile(r"</([a-z][\w:-]{0,30})>", re.IGNORECASE)
-_BLOCK_TAGS = (
-    "dl dt dd article aside details summary header footer main center pre figcaption caption thead".split()
-)
+_BLOCK_TAGS = "dl dt dd article aside details summary header footer main center pre figcaption".split()
 # Terminal colours, and what Excel leaves of a carriage return.
 _RESIDUE = re.compile(r"\x1b\[[0-9;]*m|_x000D_")
-_PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
+_ASCII = bytes(range(0x20, 0x7F))
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _QUOTED_ITEMS = re.compile(rf"(?:\[|c\(|\{{)\s*+(?:(?:{_QUOTED}|NA)[\s,]*+)++[\])}}]", re.DOTALL)
-_POSTGRES_ITEM = re.compile(r'"((?:[^"\\]|\\.)*+)"|([^,"]+)')
+_POSTGRES = re.compile(r'"((?:[^"\\]|\\.)*+)"|([^,"]+)')
 _MAX_LITERAL_CHARS = 2**18
 
 
@@ -80,9 +75,7 @@ def unpack(value: object) -> object:
     if isinstance(literal := _literal(text), list | tuple | dict):
         return literal
     if text[0] + text[-1] == "{}" and '":' not in text:
-        return [
-            re.sub(r"\\(.)", r"\1", quoted) or bare for quoted, bare in _POSTGRES_ITEM.findall(text[1:-1])
-        ]
+        return [re.sub(r"\\(.)", r"\1", quoted) or bare for quoted, bare in _POSTGRES.findall(text[1:-1])]
     return value
 
 
@@ -108,7 +101,7 @@ def value_at(value: object, path: str) -> object:
     """Follow a path: `a.b` reaches into an object, or into each of a list, and `a+b` lists both."""
     if isinstance(value, list):
         return [found for item in value if (found := value_at(item, path)) is not None] or None
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         return None
     if path in value:
         return value[path]
@@ -120,7 +113,7 @@ def value_at(value: object, path: str) -> object:
 
 def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     """Yield the values in nested objects, each with its path. Of several languages, German counts."""
-    if isinstance(value, Mapping) and path.count(".") < 3:
+    if isinstance(value, dict) and path.count(".") < 3:
         for key, item in value.items():
             if key == "de" or "de" not in value:
                 yield from leaves(item, f"{path}.{key}" if path else str(key))
@@ -128,11 +121,19 @@ def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
         yield path, value
 
 
+def all_text(value: object) -> str:
+    """Join all strings in nested lists and objects, keys too."""
+    items = [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else []
+    return "\n".join([item if isinstance(item, str) else all_text(item) for item in items])
+
+
 def texts_in(value: object, keys: tuple[str, ...]) -> Iterator[str]:
     """Yield the strings in nested lists and objects. Of an object with one of the keys, only that counts."""
-    if isinstance(value, Mapping):
-        known = (item for item in pick(value, keys) if isinstance(item, str | list | Mapping))
-        value = next(known, None) or [item for key, item in value.items() if _is_item(key, item)]
+    if isinstance(value, dict):
+        known = (item for item in pick(value, keys) if isinstance(item, str | list | dict))
+        # Objects also serve as lists: `{"1": …, "2": …}`, or a list under each heading.
+        items = [item for key, item in value.items() if isinstance(item, list) or str(key)[-1:].isdigit()]
+        value = next(known, None) or items
     if isinstance(value, list | tuple):
         for item in value:
             yield from texts_in(item, keys)
@@ -140,30 +141,21 @@ def texts_in(value: object, keys: tuple[str, ...]) -> Iterator[str]:
         yield value
 
 
-def _is_item(key: object, value: object) -> bool:
-    """Tell whether an object serves as a list: `{"1": …, "2": …}`, or a list under each heading."""
-    return isinstance(value, list) or str(key)[-1:].isdigit()
-
-
 def _without_markup(text: str) -> str:
     """Take out the usual tags, and any other that is closed somewhere. So `<nach Belieben>` stays."""
     text = plain(text)
     for name in set(_CLOSING_TAG.findall(text)[:100]) if "</" in text else ():
-        text = re.sub(rf"</?{name}(?:\s[^<>]{{0,2000}})?>", "\n" if name.lower() in _BLOCK_TAGS else "", text)
+        text = re.sub(rf"</?{name}(?:\s[^<>]{{0,2000}})?>", "\n" * (name.lower() in _BLOCK_TAGS), text)
     return text
 
 
 def _is_tidy(text: str) -> bool:
     if "  " in text or "<" in text or "&" in text or "_x000D_" in text:
         return False
-    if text.isascii():
-        return text.isprintable()
     if "Â" in text or "Ã" in text or "â€" in text:
         return False
     # Without its ASCII, a German text is a few letters, and these are quick to look up.
-    rest = (
-        text.encode(errors="surrogatepass").translate(None, _PRINTABLE_ASCII).decode(errors="surrogatepass")
-    )
+    rest = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
     return rest.isprintable() and unicodedata.is_normalized("NFC", text)
 
 

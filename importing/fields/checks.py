@@ -3,28 +3,36 @@
 import re
 
 from rezeptwerk.crawlers.extraction.fields.ingredients import ONLY_AMOUNT
-from rezeptwerk.importing.fields.cells import FORMULA_ERROR
-from rezeptwerk.importing.rows import Entry, UnreadableError
+from rezeptwerk.importing.rows import BadRow, Entry, UnreadableError
 
+FORMULA_ERROR = re.compile(
+    r"#(?:N/A|NV)\b|#(?:DIV/0|REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|SPILL|ERROR)!|#NAME\?|Err:5\d\d"
+)
 _NO_FOOD = re.compile(rf"(?=.*\d)(?:{ONLY_AMOUNT.pattern})|\S*\d|[0-9a-f-]{{12,}}|(?:https?:/)?/\S+", re.I)
 _PRINTED_OBJECT = re.compile(r"\[object Object\]|^\{['\"]\w+['\"]: ", re.MULTILINE)
 
 
 def check_recipe(entry: Entry) -> Entry:
-    """Leave out the lines that name no food, and raise an UnreadableError if this is no recipe.
+    """Leave out the lines without a letter, and raise an UnreadableError if this is no recipe.
 
     Half a recipe lands, so that the build counts it and its checks notice a source that has gone bad.
     """
-    facts = entry.facts
+    facts, lines, steps = entry.facts, entry.facts["ingredients"], entry.facts.get("instructions", "")
     if not facts["title"]:
         raise UnreadableError("the recipe has no title")
-    lines, steps = facts["ingredients"], facts.get("instructions", "")
     text = "\n".join((facts["title"], *lines, steps))
     if ("#" in text or "Err:" in text) and (error := FORMULA_ERROR.search(text)):
         raise UnreadableError(f"the recipe holds the formula error {error[0]}")
     if ("{" in text or "[o" in text) and _PRINTED_OBJECT.search(text):
         raise UnreadableError("the recipe holds an object that a program printed as text")
-    _check_lines(entry)
+    letterless = [line for line in lines if not line[-1].isalpha() and not any(map(str.isalpha, line))]
+    numbers = [line for line in letterless if any(map(str.isalnum, line))]
+    if lines and (2 * len(numbers) >= len(lines) or all(map(_NO_FOOD.fullmatch, lines))):
+        raise UnreadableError(f"the ingredients are only numbers, ids or amounts, such as {lines[0][:40]!r}")
+    if numbers:
+        entry.warnings.append("an ingredient is only a number, and was left out")
+    for name in ("ingredient_groups", "ingredients") if letterless else ():
+        facts[name] = tuple(item for place, item in enumerate(facts[name]) if lines[place] not in letterless)
     if not facts["ingredients"]:
         if not steps:
             raise UnreadableError("the recipe has no ingredients and no instructions")
@@ -32,19 +40,8 @@ def check_recipe(entry: Entry) -> Entry:
     return entry
 
 
-def _check_lines(entry: Entry) -> None:
-    lines = entry.facts["ingredients"]
-    # Nearly every line ends in a letter. Among foods, one such as `E330` is a food too.
-    foodless = [line for line in lines if not line[-1].isalpha() and not any(map(str.isalpha, line))]
-    numbers = [line for line in foodless if any(map(str.isalnum, line))]
-    if lines and (
-        2 * len(numbers) >= len(lines) or (lines[0] not in foodless and all(map(_NO_FOOD.fullmatch, lines)))
-    ):
-        raise UnreadableError(
-            f"the ingredients are only numbers, ids or amounts, such as {(numbers or lines)[0][:40]!r}"
-        )
-    if numbers:
-        entry.warnings.append("an ingredient is only a number, and was left out")
-    for name in ("ingredient_groups", "ingredients") if foodless else ():
-        pairs = zip(entry.facts[name], lines, strict=False)
-        entry.facts[name] = tuple(item for item, line in pairs if line not in foodless)
+def checked(entry: Entry) -> Entry | BadRow:
+    try:
+        return check_recipe(entry)
+    except UnreadableError as error:
+        return BadRow(entry.line, str(error), entry.facts)

@@ -37,9 +37,7 @@ _AMOUNT = re.compile(r"[\d¼½¾][\d\s.,/¼½¾–-]*(?:[^\W\d][\w./()]*)?")
 def side_by_side(names: object, parts: Mapping[str, object]) -> tuple[object, set[str]]:
     """Join the names with those `parts` that are lists as long as theirs, and say which parts those are."""
     foods = _listed(names)
-    fitting = {
-        part: items for part, cell in parts.items() if foods and len(items := _listed(cell)) == len(foods)
-    }
+    fitting = {part: items for part, v in parts.items() if foods and len(items := _listed(v)) == len(foods)}
     # Lines that have their amounts need none from elsewhere.
     is_whole = 2 * sum(str(food).lstrip()[:1].isdigit() for food in foods) > len(foods)
     if not fitting or is_whole or not all(isinstance(food, str) for food in foods):
@@ -55,9 +53,7 @@ def _listed(cell: object) -> list[object]:
         separator = next((each for each in ("\n", "|", ";", ", ") if each in cell), None)
         return [*cell.split(separator)] if separator else []
     items = cell if isinstance(cell, list | tuple) else []
-    return [
-        next(iter(item.values())) if isinstance(item, Mapping) and len(item) == 1 else item for item in items
-    ]
+    return [next(iter(v.values())) if isinstance(v, dict) and len(v) == 1 else v for v in items]
 
 
 def _text(value: object) -> str:

@@ -1,7 +1,7 @@
 """Reads a recipe's ingredient lines and their groups, and refuses objects whose keys are unknown."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from rezeptwerk.crawlers.extraction.fields.ingredient_shapes import HEADINGS, MEMBERS, GroupedLine
@@ -10,11 +10,14 @@ from rezeptwerk.crawlers.extraction.fields.keys import PART_NAMES, pick, plain_n
 from rezeptwerk.importing.fields import cells
 from rezeptwerk.importing.fields.ingredient_text import SHAPES, UNIT, split_cell
 from rezeptwerk.importing.fields.names import FIELD_NAMES, IDENTIFIER, IN_INGREDIENT
+from rezeptwerk.importing.layouts import Layout
 from rezeptwerk.importing.rows import Entry, UnreadableError
 
 _FOOD = (*PART_NAMES["line"], *PART_NAMES["name"], *PART_NAMES["note"])
 _MEASURE = (*PART_NAMES["amount"], *PART_NAMES["unit"], "requiredquantity", "unitcode")
 _KNOWN = {*_FOOD, *_MEASURE, *PART_NAMES["group"]}
+_USUAL_KEYS = {"food": "name", "heading": "starts_group"}
+_RUNNING_NUMBER = re.compile(r"(?i)(?:zutat|ingredient)?[ _]?\d+")
 _SWITCHES = ("isheader", "isheading", "noamount")
 _AMOUNT = re.compile(rf"(?i)[\d¼½¾]|(?:{UNIT.pattern})$|etwas|nach |n\. ?b|wenig|viel|eine? |handvoll|schuss")
 
@@ -22,34 +25,24 @@ Object = dict[Any, Any]
 
 
 class IngredientReader:
-    """Reads one recipe's into its entry. `parts` has the key of an amount, unit, food, note or heading."""
+    def __init__(self, entry: Entry, layout: Layout) -> None:
+        self._entry, self._layout = entry, layout
+        self.servings: object = None  # As stated beside the list: `{"portions": 4, "items": […]}`.
 
-    def __init__(self, entry: Entry, parts: Mapping[str, str], seen: set[str]) -> None:
-        self._entry, self._parts, self._seen = entry, parts, seen
-        self.servings: object = None
-        """As stated beside the list: `{"portions": 4, "items": […]}`."""
-
-    def read(self, cell: object, stored_groups: object, *, has_colon_headings: bool) -> None:
-        """`stored_groups` is the column that `raw_recipes` has for the groups."""
-        value, lines = cells.unpack_list(cell, "ingredients"), None
+    def read(self, cell: object, stored_groups: object) -> None:
+        """Add the lines to the entry. `stored_groups` is the column that `raw_recipes` has for groups."""
+        value, lines, groups = cells.unpack_list(cell, "ingredients"), None, list[str | None]()
         if isinstance(value := value.get("de", value) if isinstance(value, dict) else value, str):
-            lines = split_cell(value)
-            if lines[1:] and not re.search(r"[\n|;<]|\\n", value.strip()):
-                self._entry.warnings.append(
-                    "the ingredients were split at commas, which may also be in a name"
-                )
+            if (lines := split_cell(value))[1:] and not re.search(r"[\n|;<]|\\n", value.strip()):
+                self._entry.warnings.append("the ingredients were split at commas, which a name may hold too")
         elif isinstance(value, list) and set(map(type, value)) == {str}:
             lines = cells.texts_of(value) if value[1:] else cells.lines_of(value[0])
         elif not isinstance(value, list | tuple | dict) and (SHAPES.text(value) or isinstance(value, bool)):
             raise UnreadableError(f"the ingredients are neither text nor a list, but {value}")
-        groups: list[str | None] = []
-        if lines is None or has_colon_headings or any(line[0] in "[#" for line in lines):
-            rows = (
-                row for row in (map(GroupedLine, lines) if lines else self._lines(value, None)) if row.line
-            )
-            grouped = list(
-                under_headings(rows, is_heading if has_colon_headings else cells.HEADING.fullmatch)
-            )
+        has_colons = self._layout.app.has_colon_headings
+        if lines is None or has_colons or [line for line in lines if line[0] in "[#"]:
+            rows = (row for row in (map(GroupedLine, lines) if lines else self._lines(value, None)) if row[0])
+            grouped = list(under_headings(rows, is_heading if has_colons else cells.HEADING.fullmatch))
             lines, groups = [row.line for row in grouped], [row.group for row in grouped]
         if not any(groups) and isinstance(stored := cells.unpack(stored_groups), list):
             groups = [cells.text_of(group) or None for group in stored] if len(stored) == len(lines) else []
@@ -87,15 +80,12 @@ class IngredientReader:
         if not isinstance(item, dict):
             return item
         keys, renamed = {plain_name(str(key)): key for key in item}, dict(item)
-        for part, path in self._parts.items():
+        for part, path in self._layout.parts.items():
             if (key := keys.get(plain_name(path))) is not None or cells.value_at(item, path) is not None:
                 renamed.pop(path.partition(".")[0] if key is None else key, None)
-                usual = {"food": "name", "heading": "starts_group"}.get(part, part)
-                renamed[usual] = cells.value_at(item, path) if key is None else item[key]
-                self._seen.add(part)
-        return {
-            key: each.get("de", each) if isinstance(each, dict) else each for key, each in renamed.items()
-        }
+                renamed[_USUAL_KEYS.get(part, part)] = cells.value_at(item, path if key is None else key)
+                self._layout.options.seen.add(part)
+        return {key: v.get("de", v) if isinstance(v, dict) else v for key, v in renamed.items()}
 
     def _keyed(self, item: Object, group: str | None) -> Iterator[GroupedLine]:
         """Read an object whose keys are foods, headings or running numbers."""
@@ -103,15 +93,12 @@ class IngredientReader:
         rest = {str(k): each for k, each in item.items() if plain_name(str(k)) not in FIELD_NAMES["servings"]}
         is_wrapper = len(item) > len(rest) == 1 and str(*rest).islower()
         for key, value in ({"1": rest["de"]} if "de" in rest else rest).items():
-            is_word = isinstance(value, str) and value[:1].isupper() and not _AMOUNT.match(value)
-            if re.fullmatch(r"(?i)(?:zutat|ingredient)?[ _]?\d+", key) and not _is_amount(value):
-                yield from self._lines([value], group)
+            text = cells.text_of(value)
             # A food's value is its amount. A word there, or a key like `food_id`, shows a record's keys.
-            elif (
-                key.isdigit()
-                or IDENTIFIER.search(key)
-                or (is_word and key[0:1].islower() and "," not in value)
-            ):
+            is_word = key[:1].islower() and text[:1].isupper() and "," not in text and not _AMOUNT.match(text)
+            if _RUNNING_NUMBER.fullmatch(key) and not re.fullmatch(r"[\d.,/ ]+\w{0,2}", text):
+                yield from self._lines([value], group)
+            elif is_word or key.isdigit() or IDENTIFIER.search(key):
                 _refuse_nameless(item)
             elif isinstance(value, dict) and not _label(value, PART_NAMES["name"]) and _has(value, _MEASURE):
                 yield from self._lines({**value, "name": key}, group)
@@ -129,22 +116,18 @@ class IngredientReader:
         filled = {plain_name(str(key)) for key, value in item.items() if value not in (None, "")}
         read = {next((name for name in names if name in filled), "") for names in PART_NAMES.values()}
         left = self._leave(item, _KNOWN if filled & {*PART_NAMES["line"]} else read)
-        if not filled & {*PART_NAMES["unit"]} and (
-            units := [k for k in left if UNIT.fullmatch(str(item[k]))]
-        ):
-            item["unit"] = item[units[0]]
-            self._entry.unused.pop(f"{IN_INGREDIENT}{units[0]}")
-        food, measures = _label(item, _FOOD), list(pick(item, _MEASURE))
-        if any(isinstance(each, str) and each.count(" ") > 4 and each.endswith(".") for each in measures):
+        if not filled & {*PART_NAMES["unit"]} and (key := [k for k in left if UNIT.fullmatch(str(item[k]))]):
+            item["unit"] = self._entry.unused.pop(f"{IN_INGREDIENT}{key[0]}")
+        food, measures = _label(item, _FOOD), [SHAPES.text(each) for each in pick(item, _MEASURE)]
+        if any(each.count(" ") > 4 and each.endswith(".") for each in measures):
             raise UnreadableError("an amount or a unit is a sentence, so the cells seem to have shifted")
         if food and not food.isdigit():
             yield from SHAPES.read(item, group)
         # Anything else is a blank row, whose other keys are an app's ids and settings.
         elif (
-            food
-            or any(SHAPES.text(each).strip("0.,") for each in measures)
+            "".join(measures).strip("0.,")
+            or any(map(cells.has_value, pick(item, _FOOD)))
             or (left and not _has(item, _FOOD))
-            or any(isinstance(each, dict) and each for each in pick(item, _FOOD))
         ):
             _refuse_nameless(item)
 
@@ -162,10 +145,6 @@ def _is_known(item: Object) -> bool:
     return _has(item, _KNOWN) or _members_key(item) is not None
 
 
-def _is_amount(value: object) -> bool:
-    return bool(re.fullmatch(r"[\d.,/ ]+\w{0,2}", cells.text_of(value)))
-
-
 def _label(item: Object, names: tuple[str, ...]) -> str:
     values = (each.get("name") if isinstance(each, dict) else each for each in pick(item, names))
     return next(filter(None, map(SHAPES.text, values)), "")
@@ -178,14 +157,11 @@ def _members_key(item: Object) -> object:
         is_text = name in ("ingredients", "zutaten", "items") and isinstance(item[key], str | dict)
         if (isinstance(item[key], list) and item[key]) or (not has_amount and (is_text or item[key] == [])):
             return key
-    lists = [key for key, value in item.items() if isinstance(value, list)]
-    if len(lists) != 1 or has_amount or not _label(item, HEADINGS):
+    key, *others = [key for key, value in item.items() if isinstance(value, list)] or [None]
+    if key is None or others or has_amount or not _label(item, HEADINGS):
         return None
-    amounts = (
-        _has(each, _MEASURE) if isinstance(each, dict) else re.match(r"\d.* ", str(each))
-        for each in item[lists[0]]
-    )
-    return lists[0] if any(amounts) else None
+    amounts = (_has(v, _MEASURE) if isinstance(v, dict) else re.match(r"\d.* ", str(v)) for v in item[key])
+    return key if any(amounts) else None
 
 
 def _zipped(item: Object) -> list[Object]:

@@ -67,9 +67,7 @@ def _nutrient(field: str, value: object, column: str) -> object:
         label, grams = rf"(?<!tigte )(?<!rated )\b(?:{_LABELS[field]})\b", r"(\d+(?:[.,]\d+)? ?g)\b"
         # `12 g Fett, 30 g Kohlenhydrate`, or `Fett: 12 g Kohlenhydrate: 30 g`.
         is_label_first = re.search(r"(?i)(?:fett|fat|eiwei(?:ß|ss)|protein):? ?\d", text)
-        found = re.search(
-            f"{label}:? ?{grams}" if is_label_first else f"{grams} {label}", text, re.IGNORECASE
-        )
+        found = re.search(f"(?i){label}:? ?{grams}" if is_label_first else f"(?i){grams} {label}", text)
         return found[1] if found and is_per_portion(text) else None
     return value
 

@@ -6,7 +6,7 @@ import logging
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,16 +17,17 @@ from urllib.parse import unquote, urlsplit
 from rezeptwerk.crawlers.extraction.recipe import ExtractedRecipe
 from rezeptwerk.importing.apps import App
 from rezeptwerk.importing.fields.cells import stated, texts_in, unpack
-from rezeptwerk.importing.rows import MAX_PHOTO_BYTES, ImportedPhoto, UnreadableError
+from rezeptwerk.importing.rows import ImportedPhoto, UnreadableError, Values
 
 log = logging.getLogger(__name__)
 
-EMBEDDED = "embedded"
-TOO_LARGE = f"larger than {MAX_PHOTO_BYTES // 2**20} MiB"
+EMBEDDED, MAX_BYTES = "embedded", 64 * 2**20
+TOO_LARGE = f"larger than {MAX_BYTES // 2**20} MiB"
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".heic", ".bmp", ".tif", ".tiff")
 _PHOTO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})(?:\?\S*)?$", re.IGNORECASE)
 # The starts of JPEG, PNG, WebP and GIF.
 _BASE64 = re.compile(r"data:image/|(?:/9j/|iVBORw0K|UklGR|R0lGOD)[\w+/\s]{40}")
+_EMBEDDED = re.compile(f"data:|{_BASE64.pattern}")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:/|//", re.IGNORECASE)
 _KEYS = ("path", "file", "filename", "datei", "pfad", "origin", "url", "src", "contenturl", "text", "name")
 # Commas and semicolons also occur within paths and URLs, so they only count where one of those ends.
@@ -68,10 +69,10 @@ class PhotoFolder:
             if (name := url.partition("?")[0].rpartition("/")[2]) not in names:
                 places += [f"{folder}/{name}" for folder in folders]
             names.add(name)
-            photos.append(ImportedPhoto(url, partial(self._load_copy, url, places)))
+            photos.append(ImportedPhoto(url, partial(self._load, url, places)))
         return tuple(photos)
 
-    def beside(self, app: App, values: Mapping[str, object], *, alone: bool) -> tuple[ImportedPhoto, ...]:
+    def beside(self, app: App, values: Values, *, alone: bool) -> tuple[ImportedPhoto, ...]:
         """Find the photos that the app keeps beside the file. `alone` says that the row is the whole file."""
         if app.photo_list:
             names = self._photo_list(app.photo_list).get(stated(values.get("id")), [])
@@ -81,7 +82,7 @@ class PhotoFolder:
         is_shared = place in app.photos and len(list(islice(self.base.glob("[!.]*.json"), 2))) > 1
         return (self._photo(place),) if place and not is_shared else ()
 
-    def _place(self, app: App, values: Mapping[str, object]) -> str | None:
+    def _place(self, app: App, values: Values) -> str | None:
         for pattern in app.photos:
             with suppress(LookupError, UnreadableError, OSError):
                 self._find(place := pattern.format_map(values))
@@ -100,23 +101,20 @@ class PhotoFolder:
                 log.warning("%s cannot be read (%r), so photos that it lists are missing.", name, error)
         return self._lists[name]
 
-    def _load_copy(self, url: str, places: list[str]) -> bytes:
-        for place in places:
-            with suppress(UnreadableError):
-                return self._load(place)
-        return self._load(url)
-
     def _photo(self, origin: str) -> ImportedPhoto:
-        if _is_embedded(origin):
+        if _EMBEDDED.match(origin):
             return ImportedPhoto(EMBEDDED, partial(_decode_base64, origin))
         return ImportedPhoto(origin, partial(self._load, origin))
 
-    def _load(self, origin: str) -> bytes:
+    def _load(self, origin: str, copies: Sequence[str] = ()) -> bytes:
+        for copy in copies:
+            with suppress(UnreadableError):
+                return self._load(copy)
         if _URL.match(origin):
             raise UnreadableError("a URL, which import does not download")
         try:
             path = self._find(origin)
-            if path.stat().st_size > MAX_PHOTO_BYTES:
+            if path.stat().st_size > MAX_BYTES:
                 raise UnreadableError(TOO_LARGE)
             return path.read_bytes()
         except OSError as error:
@@ -144,11 +142,11 @@ class PhotoFolder:
         if isinstance(cell, list | tuple):
             for item in cell:
                 yield from self._photos(item)
-        elif isinstance(content := cell.get("bytes") if isinstance(cell, Mapping) else cell, bytes):
+        elif isinstance(content := cell.get("bytes") if isinstance(cell, dict) else cell, bytes):
             yield ImportedPhoto(EMBEDDED, partial(_within_limit, content))
         else:
             for text in texts_in(cell, _KEYS):
-                origins = [text] if _is_embedded(text) else _BETWEEN_PHOTOS.split(text)
+                origins = [text] if _EMBEDDED.match(text) else _BETWEEN_PHOTOS.split(text)
                 yield from (self._photo(origin.strip()) for origin in origins if stated(origin))
 
 
@@ -160,19 +158,13 @@ def _mirrored(url: str, page_url: str) -> list[str]:
 
 
 def _within_limit(content: bytes) -> bytes:
-    if len(content) > MAX_PHOTO_BYTES:
+    if len(content) > MAX_BYTES:
         raise UnreadableError(TOO_LARGE)
     return content
 
 
-def _is_embedded(text: str) -> bool:
-    return text.startswith("data:") or bool(_BASE64.match(text))
-
-
 def _decode_base64(text: str) -> bytes:
     with suppress(ValueError):
-        if content := base64.b64decode(
-            unquote(text.partition(";base64,")[2] if text.startswith("data:") else text)
-        ):
+        if content := base64.b64decode(unquote(text.partition(";base64,")[2] if text[0] == "d" else text)):
             return content
     raise UnreadableError("not valid base64")

@@ -1,7 +1,6 @@
 """The steps of a recipe, out of a text, a list or objects."""
 
 import re
-from collections.abc import Iterator, Mapping
 
 from rezeptwerk.importing.fields.cells import HEADING, leaves, lines_of, stated, texts_in, unpack_list
 from rezeptwerk.importing.fields.names import FIELD_NAMES, IN_STEP
@@ -13,15 +12,15 @@ _NUMBER = re.compile(r"(?:(?:Schritt|Step) ?|[(#])?\d{1,2}(?: ?(?:von|/) ?\d{1,2
 _MAX_NUMBER_CHARS = 20
 
 
-def read_steps(value: object) -> list[str]:
+def read_steps(value: object, unused: dict[str, object]) -> list[str]:
     """Give a step for each line. A line that only numbers the next one is none."""
     value = unpack_list(value, "instructions")
     if isinstance(value, str):
         steps = lines_of(value)
     else:
         steps = [step for text in texts_in(value, _KEYS) for step in lines_of(text)]
-        if not steps and isinstance(value, Mapping):
-            return read_steps(list(value.values()))
+        if not steps and isinstance(value, dict):
+            return read_steps(list(value.values()), unused)
     if len(steps) == 1:
         steps = list(filter(None, map(stated, steps[0].split(" | "))))
     if numbers := [step for step in steps if len(step) < _MAX_NUMBER_CHARS and _NUMBER.fullmatch(step)]:
@@ -32,17 +31,12 @@ def read_steps(value: object) -> list[str]:
             steps = [step for step in steps if step not in numbers]
     if isinstance(value, list):
         _check_nothing_is_lost(value, steps)
+        # Of the other keys, only texts are worth a word. Numbers there count the steps.
+        for item in (item for item in value if isinstance(item, dict)):
+            read = (next(texts_in(item, _KEYS), None), "")
+            unused |= {f"{IN_STEP}{k}": v for k, v in item.items() if isinstance(v, str) and v not in read}
     # The build tells other headings from steps.
     return [step for step in steps if not (step[0] == "[" and HEADING.fullmatch(step))]
-
-
-def unused_step_keys(steps: object) -> Iterator[tuple[str, object]]:
-    """Yield the texts in the objects of steps that were not read. Numbers there only count the steps."""
-    for step in steps if isinstance(steps, list) else ():
-        if isinstance(step, Mapping):
-            read = next(texts_in(step, _KEYS), None)
-            texts = ((key, item) for key, item in step.items() if isinstance(item, str))
-            yield from ((f"{IN_STEP}{key}", text) for key, text in texts if text not in (read, ""))
 
 
 def _check_nothing_is_lost(items: list[object], steps: list[str]) -> None:

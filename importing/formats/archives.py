@@ -63,10 +63,9 @@ def _extract_zip(path: Path, folder: Path, allowance: Allowance) -> None:
                 if not member.flag_bits & _UTF8_NAME:
                     member.filename = member.filename.encode("cp437").decode()
             parent, slash, name = member.filename.replace("\\", "/").rpartition("/")
-            member.filename = (
-                parent + slash + (f"({number}) {name}" if name and (parent, name) in names else name)
-            )
-            names.add((parent, name))
+            name = f"({number}) {name}" if name and parent + slash + name in names else name
+            names.add(parent + slash + name)
+            member.filename = parent + slash + name
             # zipfile never reads more than a member's stated size, and never writes outside the folder.
             allowance.take(member.filename, member.file_size)
         archive.extractall(folder, [member for member in archive.infolist() if member.filename])
@@ -82,11 +81,8 @@ def _extract_tar(path: Path, folder: Path, allowance: Allowance) -> None:
 
     # tarfile stops before the checksum of the compression.
     deque(streams.byte_chunks(path), maxlen=0)
-    with (
-        streams.open_bytes(path) as stream,
-        tarfile.open(fileobj=cast(Any, _SmallReads(stream)), mode="r:") as archive,
-    ):
-        archive.extractall(folder, filter=admit)
+    with streams.open_bytes(path) as stream, tarfile.TarFile(fileobj=cast(Any, _SmallReads(stream))) as tar:
+        tar.extractall(folder, filter=admit)
         # tarfile takes a cut or a broken header between two members for the end, which is two empty blocks.
         if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise tarfile.ReadError("it has no end mark")

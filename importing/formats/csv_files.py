@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, repeat
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ from rezeptwerk.importing.formats import tables
 from rezeptwerk.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, NoLayoutError, Row
 
 _EXCEL_SEPARATOR = re.compile(r'"?sep=([^" \n])', re.IGNORECASE)
+_reader = partial(csv.reader, skipinitialspace=True)
 _SAMPLE_LINES = 2000
+_CORE_FIELDS = ("title", "ingredients", "instructions")
 
 _PADDING = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 _QUOTED_START = re.compile(r'(?<![^\t])"[^\t\n]*')
@@ -52,14 +55,12 @@ def find_header(file: InputFile) -> Header | None:
     is_prose = file.suffix in (".md", ".markdown") and not head.startswith("```")
     headers = []
     for separator in "|" if is_prose else ",;\t|" + (declared[1] if declared else ""):
-        reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
+        reader = _reader(io.StringIO(head), delimiter=separator)
         with suppress(csv.Error):
             for row in islice(reader, tables.MAX_ROWS_ABOVE_HEADER):
                 if sum(map(bool, cells := _opened(row, separator))) > 1:
                     headers.append(Header(tables.column_names(cells), separator, reader.line_num))
-    return max(
-        headers, key=lambda header: tables.header_rank(header.names, header.line, file.options), default=None
-    )
+    return max(headers, key=lambda h: tables.header_rank(h.names, h.line, file.options), default=None)
 
 
 def has_known_header(file: InputFile) -> bool:
@@ -83,11 +84,7 @@ def read_csv(file: InputFile) -> Iterator[Row | BadRow]:
     # A missing cell shifts the others. But some programs leave out the empty cells at the end of every row.
     needed = [name for name in names if not name.startswith(tables.UNNAMED)]
     if all(cells[-1] for cells in sample) and sum(len(cells) < len(names) for cells in sample) > 1:
-        needed = [
-            name
-            for field in ("title", "ingredients", "instructions")
-            for name in layout.columns.of(field)[:1]
-        ]
+        needed = [name for field in _CORE_FIELDS for name in layout.columns.of(field)[:1]]
     width = 1 + max(map(names.index, needed))
     for record in _records(islice(file.text.lines(), header.line, None), header, quoting):
         if isinstance(record, BadRow):
@@ -117,9 +114,7 @@ def _records(lines: Iterator[Line], header: Header, quoting: str) -> Iterator[tu
     while True:
         taken.clear()
         try:
-            cells = next(
-                csv.reader(iter(take, None), delimiter=separator, skipinitialspace=True, strict=True), None
-            )
+            cells = next(_reader(iter(take, None), delimiter=separator, strict=True), None)
             cells = cells and _opened(cells, separator)
             # The further lines of a broken row belong to it.
             if broken and cells is not None and len(cells) != len(header.names):
@@ -151,7 +146,7 @@ def _opened(cells: list[str], separator: str) -> list[str]:
     """Split a row that Excel quoted as one cell, as it does if it did not recognise the separator."""
     if len(cells) == 1 and separator in cells[0]:
         with suppress(csv.Error):
-            return next(csv.reader(cells, delimiter=separator, skipinitialspace=True, strict=True))
+            return next(_reader(cells, delimiter=separator, strict=True))
     return cells
 
 
@@ -159,7 +154,5 @@ def _without_people(cells: list[str], header: Header) -> list[str]:
     """Blank every cell to which a surplus or a lack of separators may have moved an author."""
     shift = len(cells) - len(header.names)
     people = [place for place, name in enumerate(header.names) if is_personal(name)]
-    return [
-        "" if any(min(0, shift) <= place - person <= max(0, shift) for person in people) else cell
-        for place, cell in enumerate(cells)
-    ]
+    reach = range(min(0, shift), max(0, shift) + 1)
+    return ["" if any(at - person in reach for person in people) else cell for at, cell in enumerate(cells)]

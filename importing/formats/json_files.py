@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, count, islice
+from itertools import chain, count, islice, starmap
 from typing import Any
 
 from rezeptwerk.crawlers.extraction.fields.keys import plain_name
@@ -18,6 +18,7 @@ MAX_VALUE_CHARS = 2**27
 _SAMPLE = 200
 _RECIPE_KEYS = "recipes rezepte recipe rezept recipelist rezeptliste gerichte speisen dishes meals".split()
 _LIST_KEYS = "items data results hits entries eintraege list liste payload records rows source".split()
+_WRAPPER_KEYS = _RECIPE_KEYS + _LIST_KEYS
 _TITLE = re.compile(r"[^\d_]*[^\W\d_]{3}[^\d_]*|\S+ \S.*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _DECODER = json.JSONDecoder(strict=False)
@@ -30,9 +31,8 @@ def read_json(file: InputFile) -> Iterator[Row | BadRow]:
 
 
 def read_json_lines(file: InputFile) -> Iterator[Row | BadRow]:
-    return _rows(
-        (_parse(number, line) for number, line in file.text.lines() if line.strip(" \t\n\x1a")), file
-    )
+    lines = ((number, line) for number, line in file.text.lines() if line.strip(" \t\n\x1a"))
+    return _rows(starmap(_parse, lines), file)
 
 
 def _top_values(file: InputFile) -> Iterator[tuple[int, Any]]:
@@ -53,11 +53,7 @@ def _top_values(file: InputFile) -> Iterator[tuple[int, Any]]:
                 continue
             if start == len(text) and not depth:
                 return
-            fault = (
-                "it is cut off"
-                if is_cut and not text[error.pos :].strip()
-                else error.msg.removesuffix(" at").lower()
-            )
+            fault = error.msg.removesuffix(" at").lower() if error.pos < len(text) else "it is cut off"
             cause = f"invalid JSON at character {dropped + error.pos + 1:,} of the file: {fault}"
             raise UnreadableError(cause, line=line + text.count("\n", start, error.pos)) from error
         except ValueError as error:
@@ -137,9 +133,8 @@ def _unwrap(value: Any, options: Options, *, needs_steps: bool = False) -> list[
         if is_chosen or plain_name(key) in _RECIPE_KEYS:
             found[key] = _unwrap(item, options)
         elif not (is_titled and has_parts) and (is_list or not (is_titled or has_parts)):
-            found[key] = _unwrap(
-                item, options, needs_steps=needs_steps or is_titled or (has_texts and not is_list)
-            )
+            is_doubtful = needs_steps or is_titled or (has_texts and not is_list)
+            found[key] = _unwrap(item, options, needs_steps=is_doubtful)
     if not (found := {key: records for key, records in found.items() if records}):
         if is_titled or has_parts:
             return [value] if layout.fits and not needs_steps else []
@@ -158,9 +153,7 @@ def _unwrap(value: Any, options: Options, *, needs_steps: bool = False) -> list[
 def _filed_by_title(value: dict[str, Any], options: Options, *, needs_steps: bool) -> list[Any]:
     records = [{"title": key, **item} for key, item in value.items() if isinstance(item, dict)]
     titled = (each for each in records if _TITLE.fullmatch(str(each["title"])))
-    layouts = [
-        Layout(each, options) for each in titled if plain_name(each["title"]) not in _RECIPE_KEYS + _LIST_KEYS
-    ]
+    layouts = [Layout(each, options) for each in titled if plain_name(each["title"]) not in _WRAPPER_KEYS]
     fitting = sum(each.fits and ("instructions" in each.columns or not needs_steps) for each in layouts)
     return records if 2 * fitting > len(value) else []
 
@@ -172,9 +165,7 @@ def _pandas_rows(table: dict[str, Any], layout: Layout) -> list[dict[str, Any]]:
             return [dict(zip(map(str, table["columns"]), row, strict=False)) for row in table["data"]]
     if not layout.columns.is_recipe or not all(isinstance(cells, dict | list) for cells in table.values()):
         return []
-    columns = {
-        name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in table.items()
-    }
+    columns = {name: dict(enumerate(v)) if isinstance(v, list) else v for name, v in table.items()}
     index, *others = {tuple(cells) for cells in columns.values()}
     return [] if others or "de" in index else [{name: columns[name][at] for name in table} for at in index]
 
@@ -186,9 +177,7 @@ def _likeliest_record(values: list[Any], options: Options) -> dict[str, Any]:
     if not first or others:
         return first
     layout = Layout(first, options)
-    inner = _pandas_rows(first, layout) or [
-        item for key, item in first.items() if plain_name(key) in _RECIPE_KEYS
-    ]
+    inner = _pandas_rows(first, layout) or [v for key, v in first.items() if plain_name(key) in _RECIPE_KEYS]
     texts = sum(isinstance(item, str) and " " in item for item in first.values())
     if not inner and not layout.columns.of("title", "ingredients", "instructions") and texts < 2:
         lists = [item for item in first.values() if isinstance(item, list)]

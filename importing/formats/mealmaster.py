@@ -80,10 +80,8 @@ def _recipe(lines: list[str], in_one_column: Callable[[list[str]], list[str]]) -
             is_listing = is_listing and not line
             text += [] if is_credit else [line.strip()]
     steps = [" ".join(paragraph) for is_filled, paragraph in groupby(text, bool) if is_filled]
-    ingredients = [
-        {"line": line, "group": name} for name, rows in groups for line in _joined(in_one_column(rows))
-    ]
-    return fields | {"ingredients": ingredients, "instructions": steps}
+    foods = [{"line": line, "group": name} for name, rows in groups for line in _joined(in_one_column(rows))]
+    return fields | {"ingredients": foods, "instructions": steps}
 
 
 def _mealmaster_lines(lines: list[str]) -> list[str]:
@@ -91,10 +89,8 @@ def _mealmaster_lines(lines: list[str]) -> list[str]:
     pairs = [_SECOND_COLUMN.fullmatch(line) for line in lines]
     left = [pair[1] if pair else line for pair, line in zip(pairs, lines, strict=True)]
     unit = re.compile(r"^([ \d.,/-]{7} )([A-Za-z]{2}|[A-Za-z] | [A-Za-z])(?= )")
-    return [
-        unit.sub(lambda found: found[1] + _UNITS.get(found[2].strip(), found[2]), line)
-        for line in (*left, *(pair[2] for pair in pairs if pair))
-    ]
+    lines = [*left, *(pair[2] for pair in pairs if pair)]
+    return [unit.sub(lambda code: code[1] + _UNITS.get(code[2].strip(), code[2]), line) for line in lines]
 
 
 def _joined(lines: list[str]) -> list[str]:

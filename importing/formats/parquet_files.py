@@ -11,6 +11,7 @@ from rezeptwerk.importing.rows import BadRow, NoLayoutError, Row, UnreadableErro
 from rezeptwerk.importing.streams import CHUNK, byte_chunks
 
 MAX_UNPACKED_BYTES = 2**30
+_STREAMED_AND_CHECKED = {"buffer_size": CHUNK, "pre_buffer": False, "page_checksum_verification": True}
 # Few, because a row may hold its photos.
 _ROWS_AT_ONCE = 256
 
@@ -21,9 +22,7 @@ def read_parquet(file: InputFile) -> Iterator[Row | BadRow]:
         is_plain = stream.peek(4).startswith(b"PAR1")
         source = stream if is_plain else pa.BufferReader(b"".join(byte_chunks(file.path, MAX_UNPACKED_BYTES)))
         try:
-            table = pq.ParquetFile(
-                source, buffer_size=CHUNK, pre_buffer=False, page_checksum_verification=True
-            )
+            table = pq.ParquetFile(source, **_STREAMED_AND_CHECKED)
             for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
                 for place in range(batch.num_rows):
                     try:

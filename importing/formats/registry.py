@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from rezeptwerk.importing.files import InputFile
 from rezeptwerk.importing.formats import archives, csv_files, json_files, mealmaster, pages, workbooks
 from rezeptwerk.importing.formats.parquet_files import read_parquet
-from rezeptwerk.importing.formats.web_archives import read_web_archive
 from rezeptwerk.importing.rows import BadRow, Entry, Reason, Row, UnreadableError
 from rezeptwerk.importing.streams import wide_encoding
 
@@ -78,7 +77,7 @@ FORMATS = (
     Format("a workbook", ".xlsx .xlsm .xlsb .xls .ods", _is_workbook, workbooks.sheets_of),
     Format("ZIP", ".zip .paprikarecipes", _bytes(rb"PK(?:\x03\x04|\x05\x06)"), archives.members_of),
     Format("Parquet", ".parquet .pq", _bytes(rb"PAR1"), read_parquet, is_table=True),
-    Format("WARC", ".warc", _bytes(rb"WARC/"), read_web_archive),
+    Format("WARC", ".warc", _bytes(rb"WARC/"), pages.read_web_archive),
     Format("PDF", ".pdf", _bytes(rb"%PDF-")),
     Format("7-Zip or RAR", ".7z .rar", _bytes(rb"7z\xbc\xaf|Rar!\x1a"), advice="Unpack it first"),
     Format("Arrow or a pickle", *_named(".arrow .feather .pkl .pickle"), advice="Save it as Parquet"),

@@ -57,9 +57,7 @@ def join_rows(rows: Iterator[Row | Entry | BadRow], columns: Columns) -> Iterato
 def _continues(row: Row, group: list[Row], columns: Columns) -> bool:
     """Tell whether a row has one more food, and repeats its recipe's id and title or leaves them empty."""
     first, cell, food = group[0].values.get, row.values.get, columns.single["ingredients"]
-    is_same = all(
-        stated(cell(name)) in ("", stated(first(name))) for name in columns.of("id", "url", "title")
-    )
+    is_same = all(stated(cell(key)) in ("", stated(first(key))) for key in columns.of("id", "url", "title"))
     if not (is_same and _is_one_line(first(food)) and _is_one_line(cell(food))):
         return False
     # Where the names do not tell, an untitled row with steps is a recipe that lacks its title.

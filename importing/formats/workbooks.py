@@ -19,6 +19,7 @@ from rezeptwerk.importing.rows import NoLayoutError, Reason, Row, UnreadableErro
 log = logging.getLogger(__name__)
 
 MAX_MEMORY = 2**30
+_FULL = "it needs more than 1 GiB of memory. Delete any stray cell far from its table, or save it as CSV"
 
 
 class Sheet(NamedTuple):
@@ -35,15 +36,9 @@ def sheets_of(file: InputFile) -> Iterator[InputFile]:
     with file.path.open("rb") as stream:
         done = subprocess.run(command, stdin=stream, capture_output=True, check=False)
     if done.returncode:
-        error = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        if done.returncode < 0 or error.startswith("MemoryError"):
-            advice = "Delete any stray cell far from its table, or save it as CSV"
-            raise UnreadableError(
-                f"the workbook needs more than {MAX_MEMORY >> 20:,} MiB of memory. {advice}"
-            )
-        raise UnreadableError(
-            f"it is damaged, has a password, or is no workbook ({error.partition(': ')[2]})"
-        )
+        kind, _, cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].partition(": ")
+        is_full = done.returncode < 0 or kind == "MemoryError"
+        raise UnreadableError(_FULL if is_full else f"it cannot be read as a workbook ({cause})")
     without_result, *sheets = pickle.loads(done.stdout)
     if without_result:
         message = "%s: a formula without a saved result was read as empty in %s, such as %s."
@@ -63,11 +58,8 @@ def read_sheet(file: InputFile) -> Iterator[Row]:
         for number, place in product(first, places) if left in first.get(top, ()) else ():
             if top <= number <= bottom and left <= place <= right:
                 first[number][place] = rows[top].get(left)
-    headers = {
-        number: column_names([text_of(cells.get(place)) for place in places])
-        for number, cells in first.items()
-        if len(rows[number]) > 1
-    }
+    candidates = (number for number in first if len(rows[number]) > 1)
+    headers = {n: column_names([text_of(first[n].get(place)) for place in places]) for n in candidates}
     header = max(headers, key=lambda number: header_rank(headers[number], number, file.options), default=None)
     if header is None:
         raise UnreadableError("it has no row with the names of columns", Reason.NO_RECIPES)

@@ -4,8 +4,9 @@ import warnings
 import zipfile
 from dataclasses import dataclass
 
-from rezeptwerk.importing.importer import Summary, open_import
+from rezeptwerk.importing.importer import open_import
 from rezeptwerk.importing.layouts import Options
+from rezeptwerk.importing.reading import Summary
 
 SOUP = {
     "id": "1",
@@ -46,7 +47,7 @@ class Preview:
 
     @property
     def unused(self):
-        return {column.name: column for column in self.summary.unused}
+        return self.summary.unused
 
     @property
     def problem(self):

@@ -149,7 +149,7 @@ def test_an_export_gives_its_recipe_with_its_photo(read, export):
     assert (row["title"], row["ingredients"], row["instructions"].splitlines()) == ("Taler", LINES, STEPS)
     assert row["ingredient_groups"] == ["Teig"] * 3
     summary = result.summary
-    assert (summary.photos, summary.photo_errors, summary.set_aside, summary.without_recipes) == (
+    assert (summary.photos, summary.photo_errors, summary.set_aside, summary.refusals) == (
         1,
         {},
         0,

@@ -61,7 +61,7 @@ def test_an_archive_gives_what_its_folder_gives(tmp_path, name, content):
     expected = preview(tmp_path / "unpacked")
     archive = write(tmp_path / "packed" / name, content)
     assert (expected.recipes, expected.summary.photos) == (RECIPES, 1)
-    assert preview(archive) == preview(archive.parent) == expected
+    assert preview(archive).rows == preview(archive.parent).rows == expected.rows
 
 
 def test_a_bad_row_is_named_within_its_archive_and_set_aside_once(cli, tmp_path):

@@ -31,7 +31,7 @@ def test_an_export_is_refused_whole_packed_or_in_pieces(exports, tmp_path, kind)
 def test_an_export_among_other_files_is_named_once(exports, tmp_path):
     result = preview(exports / "csv", write(tmp_path / "export.json", dumps([SOUP])).parent)
     assert result.recipes == [SOUP]
-    (refusal,) = result.summary.not_read
+    (refusal,) = result.summary.refusals
     assert REFUSAL in refusal.message
 
 

@@ -35,7 +35,7 @@ def test_the_summary_s_option_takes_what_was_not_used(cli, read, tmp_path, recor
 
 def test_a_column_is_counted_and_shown_with_its_first_value(read):
     result = read("r.csv", "Titel;Zutaten;Niveau;Leer;\nA;Ei;;;\nB;Ei;leicht;;\nC;Ei;schwer;;x\n")
-    assert list(map(str, result.summary.unused)) == [
+    assert list(map(str, result.unused.values())) == [
         'Niveau (in 2, such as "leicht"): --map FIELD=Niveau, or --keep Niveau',
         "unnamed column 5 (in 1, such as \"x\"): --map 'FIELD=unnamed column 5', or --keep 'unnamed "
         "column 5'",

@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from rezeptwerk.importing.rows import MAX_PHOTO_BYTES
+from rezeptwerk.importing.fields.photos import MAX_BYTES
 from tests.importing.support import SOUP, json_lines, preview, write
 
 CHECKSUM = hashlib.sha256(b"photo").hexdigest()
@@ -35,7 +35,7 @@ def test_a_photo_that_cannot_be_had_says_why_and_its_recipe_lands(tmp_path):
     outside = write(tmp_path / "outside.jpg", b"photo")
     folder = tmp_path / "dump"
     with write(folder / "huge.jpg", b"").open("wb") as file:
-        file.truncate(MAX_PHOTO_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     (folder / "link.jpg").symlink_to(outside)
     causes = {
         "gone.jpg": "no such file",

@@ -170,7 +170,7 @@ def test_merged_cells(read, rows, merged):
 def test_every_sheet_is_read_or_named(read):
     result = read("r.xlsx", workbook([HEADER, ROWS[0]], [], [["Tag", "Essen"]], [HEADER, [1, *ROWS[1][1:]]]))
     assert [row["recipe_id"] for row in result.rows] == ["r:1", "r-Blatt4:1"]
-    (other,) = result.summary.without_recipes
+    (other,) = result.summary.refusals
     assert "sheet Blatt3, line 1: it has no column for title and ingredients" in other.message
 
 
@@ -218,5 +218,5 @@ def test_a_stray_cell_far_away_is_refused_within_the_limit_on_memory(read):
     "content", [zipped({"xl/workbook.xml": "<kaputt"}), b"\xd0\xcf\x11\xe0" + bytes(600)], ids=range(2)
 )
 def test_a_damaged_workbook_is_refused(read, content):
-    with pytest.raises(InputError, match="damaged, has a password, or is no workbook"):
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
         read("r.xlsx", content)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from rezeptwerk.common.messages import counted, printable
+from rezeptwerk.importing.rows import Reason
 from rezeptwerk.pipeline.context import Context
 
 if TYPE_CHECKING:
-    from rezeptwerk.importing.importer import Summary
-    from rezeptwerk.importing.reading import Refusal
+    from rezeptwerk.importing.reading import Summary
 
 _LAYOUTS_SHOWN = 5
 _CAUSES_SHOWN = 15
@@ -95,7 +95,7 @@ def import_files(
             summary = job.land(home)
     for example in summary.examples:
         click.echo(printable(f"Set aside: {example}").encode(), err=True)
-    for line in _refusals("Did not read", summary.not_read):
+    for line in _refusals("Did not read", summary, Reason.NOT_READ):
         click.echo(printable(line).encode(), err=True)
     for line in _report(summary, None if dry_run else SetAsideStore(home).path):
         click.echo(printable(line).encode(), err=dry_run)
@@ -105,32 +105,33 @@ def import_files(
 
 
 def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
-    recipes = counted(summary.recipes, "recipe")
+    batch = summary.batch
+    recipes = counted(batch.recipes + batch.forgotten, "recipe")
     if set_aside_file is None:
         yield f"Read {recipes}. This was a dry run: nothing was stored."
-    elif summary.stored:
-        stored, known = summary.stored, max(0, summary.recipes - summary.stored - summary.forgotten)
-        yield f"Read {recipes}: {stored:,} new or changed (batch {summary.batch}), {known:,} already there."
+    elif batch.stored:
+        stored, known = batch.stored, max(0, batch.recipes - batch.stored)
+        yield f"Read {recipes}: {stored:,} new or changed (batch {batch.number}), {known:,} already there."
     else:
-        yield f"Read {recipes}: 0 new or changed{'' if summary.forgotten else ', all already there'}."
+        yield f"Read {recipes}: 0 new or changed{'' if batch.forgotten else ', all already there'}."
     for layout, count in summary.layouts.most_common(_LAYOUTS_SHOWN):
         yield f"Layout of {counted(count, 'row')}: {layout}."
     if (further := len(summary.layouts) - _LAYOUTS_SHOWN) > 0:
         yield f"The other rows have {counted(further, 'further layout')}."
     if summary.kept:
         yield f"Kept in `extra`, for example: {summary.kept[:200]}"
-    if summary.reserved:
-        yield f"Left out {counted(summary.reserved, 'recipe')} whose page is reserved against training."
-    if summary.renamed:
-        yield f"Stored under another id, since theirs is an unrelated recipe's: {summary.renamed:,}."
-    if summary.forgotten:
-        yield f"Left out {counted(summary.forgotten, 'forgotten recipe')}."
-    if summary.batch and not summary.stored:
-        yield f"They are noted as batch {summary.batch}, and stay if an earlier batch is retracted."
+    if batch.reserved:
+        yield f"Left out {counted(batch.reserved, 'recipe')} whose page is reserved against training."
+    if batch.renamed:
+        yield f"Stored under another id, since theirs is an unrelated recipe's: {batch.renamed:,}."
+    if batch.forgotten:
+        yield f"Left out {counted(batch.forgotten, 'forgotten recipe')}."
+    if batch.number and not batch.stored:
+        yield f"They are noted as batch {batch.number}, and stay if an earlier batch is retracted."
     if summary.forgotten_rows:
         yield f"Left out {counted(summary.forgotten_rows, 'bad row')} with the text of a forgotten recipe."
-    if summary.repeats:
-        yield f"Left out {counted(summary.repeats, 'exact repeat')} of other rows."
+    if repeats := batch.offered - batch.recipes - batch.forgotten - summary.clashes:
+        yield f"Left out {counted(repeats, 'exact repeat')} of other rows."
     if summary.photos or summary.photo_errors:
         errors = "".join(f"; {count:,} not: {cause}" for cause, count in summary.photo_errors.most_common())
         yield f"Photos: {summary.photos:,} read{errors}."
@@ -141,9 +142,9 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
     yield from _not_taken(summary)
 
 
-def _refusals(heading: str, refusals: "list[Refusal]") -> Iterator[str]:
+def _refusals(heading: str, summary: "Summary", *reasons: Reason) -> Iterator[str]:
     """Name each cause once, with its first file."""
-    files = defaultdict(list)
+    files, refusals = defaultdict(list), [each for each in summary.refusals if each.reason in reasons]
     for refusal in sorted(refusals, key=lambda refusal: refusal.reason):
         files[refusal.cause].append(refusal.message)
     if files:
@@ -154,11 +155,11 @@ def _refusals(heading: str, refusals: "list[Refusal]") -> Iterator[str]:
 
 
 def _not_taken(summary: "Summary") -> Iterator[str]:
-    yield from _refusals("No recipes in", summary.without_recipes)
+    yield from _refusals("No recipes in", summary, Reason.NO_LAYOUT, Reason.NO_RECIPES, Reason.EMPTY)
     if suffixes := summary.passed_over.most_common():
         yield f"Passed over files of other formats: {', '.join(f'{n:,} {suffix}' for suffix, n in suffixes)}."
-    if summary.unused:
+    if unused := sorted(summary.unused.values(), key=lambda column: not column.field):
         yield "Columns and keys that were not used:"
-        yield from (f"  {column}" for column in summary.unused[:_COLUMNS_SHOWN])
-    if further := summary.unused[_COLUMNS_SHOWN:]:
+        yield from (f"  {column}" for column in unused[:_COLUMNS_SHOWN])
+    if further := unused[_COLUMNS_SHOWN:]:
         yield f"  Also {', '.join(column.name for column in further)}."
