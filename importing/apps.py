@@ -42,10 +42,7 @@ class App:
     def as_shown(self, record: Values) -> Values:
         for key, rewrite in self.rewrite.items():
             if isinstance(value := record.get(key), list):
-                record = {
-                    **record,
-                    key: [rewrite(each) if isinstance(each, dict) else each for each in value],
-                }
+                record = {**record, key: [rewrite(v) if isinstance(v, dict) else v for v in value]}
         return record
 
 
@@ -67,9 +64,7 @@ def _tandoor_step(step: dict[str, Any]) -> object:
             if template["scaled"] or template[0].startswith("{#"):
                 return template["scaled"] or ""
             item = step["ingredients"][int(template["number"])]
-            amount = (
-                "" if item.get("no_amount") or not float(item["amount"]) else f"{float(item['amount']):g}"
-            )
+            amount = f"{float(item['amount']):g}" * bool(float(item["amount"]) and not item.get("no_amount"))
             shown = {part: label_of(item.get(part)) for part in ("unit", "food", "note")} | {"amount": amount}
             return shown.get(template["part"], f"{amount} {shown['unit'] * bool(amount)} {shown['food']}")
         except (LookupError, TypeError, ValueError, AttributeError) as error:

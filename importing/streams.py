@@ -40,7 +40,7 @@ _WIDE_ENCODINGS = {
 # Excel's "CSV", "CSV (Macintosh)" and "CSV (MS-DOS)" in Western Europe, and its "CSV" in Central Europe.
 _CODE_PAGES = ("cp1252", "mac-roman", "cp850", "cp1250")
 _WINDOWS_UMLAUTS = {letter.encode("cp1252") for letter in "äöüß"}
-_UTF8_LATIN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]|\xef\xbb\xbf")
+_UTF8_LATIN = re.compile(rb"\xc2[\xa0-\xbf]|[\xc3\xc5][\x80-\xbf]|\xe2\x80[\x90-\xa6]|\xef\xbb\xbf")
 _HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
 # In Windows-1252, `ß“` happens to be valid UTF-8, for a letter that no recipe has.
 _NOT_UTF8 = re.compile("[\udc80-\udcff\u07c0-\u07ff]+")

@@ -8,7 +8,9 @@ from rezeptwerk.importing.rows import BadRow, Entry, UnreadableError
 FORMULA_ERROR = re.compile(
     r"#(?:N/A|NV)\b|#(?:DIV/0|REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|SPILL|ERROR)!|#NAME\?|Err:5\d\d"
 )
-_NO_FOOD = re.compile(rf"(?=.*\d)(?:{ONLY_AMOUNT.pattern})|\S*\d|[0-9a-f-]{{12,}}|(?:https?:/)?/\S+", re.I)
+_SENTENCE = re.compile(r"[A-ZÄÖÜ]\S*(?: \S+){3,} [a-zäöüß]{4,}[.!]")
+_ID = r"\S*\d|[0-9a-f-]{12,}|(?:https?:/)?/\S+"
+_NO_FOOD = re.compile(rf"(?=\d)(?i:{ONLY_AMOUNT.pattern})|[kmcd]?[gl]|[ET]L|{_ID}|{_SENTENCE.pattern}")
 _PRINTED_OBJECT = re.compile(r"\[object Object\]|^\{['\"]\w+['\"]: ", re.MULTILINE)
 
 
@@ -18,18 +20,18 @@ def check_recipe(entry: Entry) -> Entry:
     Half a recipe lands, so that the build counts it and its checks notice a source that has gone bad.
     """
     facts, lines, steps = entry.facts, entry.facts["ingredients"], entry.facts.get("instructions", "")
-    if not facts["title"]:
-        raise UnreadableError("the recipe has no title")
+    if not facts["title"] or (not steps and _SENTENCE.fullmatch(facts["title"])):
+        raise UnreadableError("the recipe has no title" + ", but a step in its place" * bool(facts["title"]))
     text = "\n".join((facts["title"], *lines, steps))
     if ("#" in text or "Err:" in text) and (error := FORMULA_ERROR.search(text)):
         raise UnreadableError(f"the recipe holds the formula error {error[0]}")
     if ("{" in text or "[o" in text) and _PRINTED_OBJECT.search(text):
         raise UnreadableError("the recipe holds an object that a program printed as text")
     letterless = [line for line in lines if not line[-1].isalpha() and not any(map(str.isalpha, line))]
-    numbers = [line for line in letterless if any(map(str.isalnum, line))]
-    if lines and (2 * len(numbers) >= len(lines) or all(map(_NO_FOOD.fullmatch, lines))):
-        raise UnreadableError(f"the ingredients are only numbers, ids or amounts, such as {lines[0][:40]!r}")
-    if numbers:
+    odd = [*filter(_NO_FOOD.fullmatch, lines)] if any(map(_NO_FOOD.fullmatch, lines[:2])) else []
+    if odd and 2 * len(odd) >= len(lines):
+        raise UnreadableError(f"the ingredients are only numbers, ids, amounts or steps, as {odd[0][:40]!r}")
+    if any(map(str.isalnum, "".join(letterless))):
         entry.warnings.append("an ingredient is only a number, and was left out")
     for name in ("ingredient_groups", "ingredients") if letterless else ():
         facts[name] = tuple(item for place, item in enumerate(facts[name]) if lines[place] not in letterless)

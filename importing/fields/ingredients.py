@@ -10,6 +10,7 @@ from rezeptwerk.crawlers.extraction.fields.keys import PART_NAMES, pick, plain_n
 from rezeptwerk.importing.fields import cells
 from rezeptwerk.importing.fields.ingredient_text import SHAPES, UNIT, split_cell
 from rezeptwerk.importing.fields.names import FIELD_NAMES, IDENTIFIER, IN_INGREDIENT
+from rezeptwerk.importing.fields.numbers import as_number
 from rezeptwerk.importing.layouts import Layout
 from rezeptwerk.importing.rows import Entry, UnreadableError
 
@@ -18,6 +19,7 @@ _MEASURE = (*PART_NAMES["amount"], *PART_NAMES["unit"], "requiredquantity", "uni
 _KNOWN = {*_FOOD, *_MEASURE, *PART_NAMES["group"]}
 _USUAL_KEYS = {"food": "name", "heading": "starts_group"}
 _RUNNING_NUMBER = re.compile(r"(?i)(?:zutat|ingredient)?[ _]?\d+")
+_INNER_UNIT = re.compile(r"(?i)(?:unit|einheit)\..*|(?:food|ingredient|zutat)\.(?:unit|einheit)")
 _SWITCHES = ("isheader", "isheading", "noamount")
 _AMOUNT = re.compile(rf"(?i)[\d¼½¾]|(?:{UNIT.pattern})$|etwas|nach |n\. ?b|wenig|viel|eine? |handvoll|schuss")
 
@@ -69,10 +71,11 @@ class IngredientReader:
                 yield from self._lines(item[key], _label(item, HEADINGS) or group)
             elif not _is_known(item):
                 yield from self._keyed(item, group)
-            elif any(pick(item, _SWITCHES[:2])):
+            elif any(pick(item, _SWITCHES[:2])) or item.get("type") in ("heading", "header", "section"):
                 group = _label(item, (*PART_NAMES["note"], *PART_NAMES["name"])) or None
             else:
-                group = cells.label_of(item.pop("starts_group", None)) or group
+                own = "" if _label(item, _FOOD) else _label(item, PART_NAMES["group"])
+                group = cells.label_of(item.pop("starts_group", own)) or group
                 yield from self._ingredient(item, group)
 
     def _renamed(self, item: object) -> object:
@@ -96,9 +99,10 @@ class IngredientReader:
             text = cells.text_of(value)
             # A food's value is its amount. A word there, or a key like `food_id`, shows a record's keys.
             is_word = key[:1].islower() and text[:1].isupper() and "," not in text and not _AMOUNT.match(text)
+            is_setting = key.islower() and (value is True or (len(key) == 2 and isinstance(value, list)))
             if _RUNNING_NUMBER.fullmatch(key) and not re.fullmatch(r"[\d.,/ ]+\w{0,2}", text):
                 yield from self._lines([value], group)
-            elif is_word or key.isdigit() or IDENTIFIER.search(key):
+            elif is_word or is_setting or key.isdigit() or IDENTIFIER.search(key):
                 _refuse_nameless(item)
             elif isinstance(value, dict) and not _label(value, PART_NAMES["name"]) and _has(value, _MEASURE):
                 yield from self._lines({**value, "name": key}, group)
@@ -116,19 +120,22 @@ class IngredientReader:
         filled = {plain_name(str(key)) for key, value in item.items() if value not in (None, "")}
         read = {next((name for name in names if name in filled), "") for names in PART_NAMES.values()}
         left = self._leave(item, _KNOWN if filled & {*PART_NAMES["line"]} else read)
-        if not filled & {*PART_NAMES["unit"]} and (key := [k for k in left if UNIT.fullmatch(str(item[k]))]):
-            item["unit"] = self._entry.unused.pop(f"{IN_INGREDIENT}{key[0]}")
+        # A unit may stand under an unknown key, or within the object of the unit or of the food.
+        for path, value in cells.leaves(item) if not _label(item, PART_NAMES["unit"]) else ():
+            if (path in left or _INNER_UNIT.fullmatch(path)) and UNIT.fullmatch(str(value)):
+                item = item | {"unit": self._entry.unused.pop(IN_INGREDIENT + path, value)}
+                break
+        if _label(item, PART_NAMES["unit"]).strip("0").isdigit() and any(pick(item, PART_NAMES["amount"])):
+            raise UnreadableError("an ingredient's unit is only a number")
         food, measures = _label(item, _FOOD), [SHAPES.text(each) for each in pick(item, _MEASURE)]
         if any(each.count(" ") > 4 and each.endswith(".") for each in measures):
             raise UnreadableError("an amount or a unit is a sentence, so the cells seem to have shifted")
+        is_unknown = left and not _has(item, _FOOD)
         if food and not food.isdigit():
-            yield from SHAPES.read(item, group)
+            amounts = (k for k in item if plain_name(str(k)) in _MEASURE and isinstance(item[k], str))
+            yield from SHAPES.read(item | {key: as_number(item[key]) for key in amounts}, group)
         # Anything else is a blank row, whose other keys are an app's ids and settings.
-        elif (
-            "".join(measures).strip("0.,")
-            or any(map(cells.has_value, pick(item, _FOOD)))
-            or (left and not _has(item, _FOOD))
-        ):
+        elif "".join(measures).strip("0.,") or any(map(cells.has_value, pick(item, _FOOD))) or is_unknown:
             _refuse_nameless(item)
 
     def _leave(self, item: Object, read: set[str]) -> list[Any]:

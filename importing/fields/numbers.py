@@ -22,9 +22,7 @@ from rezeptwerk.importing.fields.names import FIELD_NAMES, NUTRIENTS
 from rezeptwerk.importing.rows import Values
 
 _KINDS = {"published": "certain day, such as 2021-03-04"} | dict.fromkeys(NUTRIENTS, "number for a portion")
-_LABELS = dict(
-    zip(NUTRIENTS[1:], ("eiwei(?:ß|ss)|proteine?", "fett|fat", "kohlenhydrate|carb\\w+"), strict=True)
-)
+_LABELS = {"protein": "eiwei(?:ß|ss)|proteine?", "fat": "fett|fat", "carbohydrate": r"kohlenhydrate|carb\w+"}
 _EXPONENT = re.compile(r"\d+(?:\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
 _SCALE = re.compile(r"\s?(?:(?:/|von|of|out of)\s?\d+)?\s?(?:sterne?n?|stars?)?$", re.IGNORECASE)
 _IN_HOURS = re.compile(r"(?:\(|\[|\bin )(?:h|std|stunden|hours)\b", re.IGNORECASE)
@@ -44,7 +42,7 @@ def read_numbers(fields: Values, columns: Mapping[str, str], warnings: list[str]
         column = columns.get(field, "")
         if field in NUTRIENTS:
             cell = _nutrient(field, unpack(cell), column)
-        value = _in_usual_unit(_as_number(cell), column)
+        value = _in_usual_unit(as_number(cell), column)
         numbers[field] = _PARSERS[field](value)
         if numbers[field] is None:
             text = str(value) if isinstance(value, date) else stated(value)
@@ -58,13 +56,15 @@ def read_numbers(fields: Values, columns: Mapping[str, str], warnings: list[str]
 
 def _nutrient(field: str, value: object, column: str) -> object:
     """Pick one nutrient from an object or a text that lists several."""
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         is_portion = is_per_portion(text_of(next(pick(value, ("servingsize",)), "")))
         own = {key: item for key, item in value.items() if is_per_portion(str(key))}
         return next(pick(own, FIELD_NAMES[field]), None) if is_portion else None
-    if field in _LABELS and plain_name(column) in FIELD_NAMES["kcal_per_serving"]:
+    if (names := _LABELS.get(field.partition("_")[0])) and plain_name(column) in FIELD_NAMES[
+        "kcal_per_serving"
+    ]:
         text = text_of(value)[:500]
-        label, grams = rf"(?<!tigte )(?<!rated )\b(?:{_LABELS[field]})\b", r"(\d+(?:[.,]\d+)? ?g)\b"
+        label, grams = rf"(?<!tigte )(?<!rated )\b(?:{names})\b", r"(\d+(?:[.,]\d+)? ?g)\b"
         # `12 g Fett, 30 g Kohlenhydrate`, or `Fett: 12 g Kohlenhydrate: 30 g`.
         is_label_first = re.search(r"(?i)(?:fett|fat|eiwei(?:ß|ss)|protein):? ?\d", text)
         found = re.search(f"(?i){label}:? ?{grams}" if is_label_first else f"(?i){grams} {label}", text)
@@ -91,7 +91,7 @@ def _parse_rating(value: object) -> float | None:
 
 
 def _parse_day(value: object) -> str | None:
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         value = value.get("$date")
     return parse_day(". ".join(map(text_of, value)) if isinstance(value, list) else value)
 
@@ -109,7 +109,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
 }
 
 
-def _as_number(value: object) -> object:
+def as_number(value: object) -> object:
     if isinstance(value, str):
         text = stated(value)
         # Folding everything would turn 1½ into 11⁄2.

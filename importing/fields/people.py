@@ -18,7 +18,7 @@ _PERSON = re.compile(
 )
 _PERSONAL = re.compile(
     "mail|phone|telefon|kontakt|contact|anschrift|(?:first|last|full|display|sur|vor|nach|familien|chef|koch)name|"
-    "^(?:user|member|mitglied|nutzer|einsender|uploader|reviewer|submitter|erfasser|blogger|fotograf|photographer)|"
+    "^(?:member|mitglied|nutzer|einsender|uploader|reviewer|submitter|erfasser|fotograf|photographer)(?:in|name)?$|"
     "(?:ed|recipe|photo)by$|(?:t|rezept|foto)von$|^(?:tel|handy|mobil|fax|adresse|address|person|wer|vonwem)(?:nr|nummer)?$"
 )
 _KEY = re.compile(r"""["']([^"'\n]{1,40})["']\s*:\s*""")

@@ -8,7 +8,7 @@ from rezeptwerk.importing.rows import UnreadableError
 
 _KEYS = ("itemlistelement", "text", *FIELD_NAMES["instructions"], "items", "description", "beschreibung")
 _KEYS += ("de", "content", "inhalt", "body", "value", "name")
-_NUMBER = re.compile(r"(?:(?:Schritt|Step) ?|[(#])?\d{1,2}(?: ?(?:von|/) ?\d{1,2}|\. Schritt)?[.:)]?", re.I)
+_NUMBER = re.compile(r"(?i)[(#* ]*(?:Schritt|Step)? ?\d{1,2}(?: ?(?:von|/) ?\d{1,2}|\. Schritt)?[.:)*]*")
 _MAX_NUMBER_CHARS = 20
 
 
@@ -19,6 +19,7 @@ def read_steps(value: object, unused: dict[str, object]) -> list[str]:
         steps = lines_of(value)
     else:
         steps = [step for text in texts_in(value, _KEYS) for step in lines_of(text)]
+        steps = [step for step in steps if step.strip("-–*=_ ")]
         if not steps and isinstance(value, dict):
             return read_steps(list(value.values()), unused)
     if len(steps) == 1:

@@ -21,7 +21,6 @@ from rezeptwerk.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, NoLayoutE
 _EXCEL_SEPARATOR = re.compile(r'"?sep=([^" \n])', re.IGNORECASE)
 _reader = partial(csv.reader, skipinitialspace=True)
 _SAMPLE_LINES = 2000
-_CORE_FIELDS = ("title", "ingredients", "instructions")
 
 _PADDING = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 _QUOTED_START = re.compile(r'(?<![^\t])"[^\t\n]*')
@@ -81,11 +80,11 @@ def read_csv(file: InputFile) -> Iterator[Row | BadRow]:
     if not layout.fits:
         raise NoLayoutError(dict(zip(names, chain(*sample[:1], repeat("")), strict=False)), header.line)
     file.notes += filter(None, [f"separated by {header.separator!r}", quoting])
-    # A missing cell shifts the others. But some programs leave out the empty cells at the end of every row.
-    needed = [name for name in names if not name.startswith(tables.UNNAMED)]
-    if all(cells[-1] for cells in sample) and sum(len(cells) < len(names) for cells in sample) > 1:
-        needed = [name for field in _CORE_FIELDS for name in layout.columns.of(field)[:1]]
-    width = 1 + max(map(names.index, needed))
+    # A missing cell shifts the others. But `Zutat 1`, `Zutat 2`… may end early, if no row is filled up.
+    is_ragged = all(cells[-1] for cells in sample) and sum(len(cells) < len(names) for cells in sample) > 1
+    optional = [name for each in layout.columns.numbered for name in layout.columns.of(each)[1:] if is_ragged]
+    needed = [name for name in names if name not in optional and not name.startswith(tables.UNNAMED)]
+    width = 1 + max(map(names.index, needed), default=0)
     for record in _records(islice(file.text.lines(), header.line, None), header, quoting):
         if isinstance(record, BadRow):
             yield record

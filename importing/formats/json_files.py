@@ -15,10 +15,11 @@ from rezeptwerk.importing.rows import MAX_ROW_CHARS, TOO_LONG, BadRow, NoLayoutE
 from rezeptwerk.importing.streams import CHUNK
 
 MAX_VALUE_CHARS = 2**27
-_SAMPLE = 200
+_SAMPLE = 1000
 _RECIPE_KEYS = "recipes rezepte recipe rezept recipelist rezeptliste gerichte speisen dishes meals".split()
-_LIST_KEYS = "items data results hits entries eintraege list liste payload records rows source".split()
+_LIST_KEYS = "items data daten results hits entries eintraege list liste payload records rows source".split()
 _WRAPPER_KEYS = _RECIPE_KEYS + _LIST_KEYS
+_NAME = re.compile(r"[A-ZÄÖÜ][a-zäöüß]{2}")
 _TITLE = re.compile(r"[^\d_]*[^\W\d_]{3}[^\d_]*|\S+ \S.*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _DECODER = json.JSONDecoder(strict=False)
@@ -76,14 +77,17 @@ def _parse(number: int, line: str) -> Row | BadRow:
 
 
 def _rows(rows: Iterator[Row | BadRow], file: InputFile) -> Iterator[Row | BadRow]:
-    """Decide from the first values whether they are records or wrappers, and read all of them that way."""
-    first, numbers = list(islice(rows, _SAMPLE)), count(1)
-    sample = [row.values for row in first if isinstance(row, Row)]
-    found = next(((value, records[0]) for value in sample if (records := _unwrap(value, file.options))), None)
-    if not found and (example := _likeliest_record(sample, file.options)):
-        raise NoLayoutError(example)
-    if is_wrapped := found and found[0] is not found[1]:
-        file.notes.append("within a wrapper")
+    """Read all values as records, or all as wrappers, as the first one with a recipe shows."""
+    first, numbers, is_wrapped = [], count(1), False
+    for row in islice(rows, _SAMPLE):
+        first.append(row)
+        if isinstance(row, Row) and (records := _unwrap(row.values, file.options)):
+            is_wrapped = records[0] is not row.values
+            break
+    else:
+        if example := _likeliest_record([row.values for row in first if isinstance(row, Row)], file.options):
+            raise NoLayoutError(example)
+    file.notes += ["within a wrapper"] if is_wrapped else []
     for row in chain(first, rows):
         if isinstance(row, BadRow):
             yield row
@@ -123,9 +127,10 @@ def _unwrap(value: Any, options: Options, *, needs_steps: bool = False) -> list[
         return rows if Layout(rows[0], options).fits else []
     if layout.is_schema_org or (layout.fits and "instructions" in layout.columns):
         return [value]
-    is_titled = isinstance(value.get(layout.columns.single.get("title")), str)
-    has_parts = bool(layout.columns.of("ingredients", "instructions"))
-    has_texts, found = any(isinstance(item, str) for item in value.values()), {}
+    german = (item.get("de") if isinstance(item, dict) else item for item in value.values())
+    texts = [text for text in german if isinstance(text, str)]
+    is_titled = isinstance(value.get(layout.columns.single.get("title")), str) or any(map(_NAME.match, texts))
+    has_parts, found = bool(layout.columns.of("ingredients", "instructions")), {}
     for key, item in value.items():
         is_list = plain_name(key) in _LIST_KEYS
         if is_chosen := key == options.mapped.get("recipes"):
@@ -133,12 +138,14 @@ def _unwrap(value: Any, options: Options, *, needs_steps: bool = False) -> list[
         if is_chosen or plain_name(key) in _RECIPE_KEYS:
             found[key] = _unwrap(item, options)
         elif not (is_titled and has_parts) and (is_list or not (is_titled or has_parts)):
-            is_doubtful = needs_steps or is_titled or (has_texts and not is_list)
+            is_doubtful = needs_steps or is_titled or (bool(texts) and not is_list)
             found[key] = _unwrap(item, options, needs_steps=is_doubtful)
     if not (found := {key: records for key, records in found.items() if records}):
         if is_titled or has_parts:
             return [value] if layout.fits and not needs_steps else []
         return _filed_by_title(value, options, needs_steps=needs_steps or len(value) < 2)
+    # So this is a wrapper, and its other keys may hold recipes too.
+    found = {k: r for k, v in value.items() if (r := found.get(k) or _unwrap(v, options, needs_steps=True))}
     (key, records), *others = found.items()
     if not others and records[0] is value[key]:
         # Of the fields that both have, the envelope keeps those that identify the recipe.

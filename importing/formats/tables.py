@@ -1,5 +1,6 @@
 """What tables share: a header among the first rows, and recipes that may take a row for each ingredient."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -57,7 +58,7 @@ def join_rows(rows: Iterator[Row | Entry | BadRow], columns: Columns) -> Iterato
 def _continues(row: Row, group: list[Row], columns: Columns) -> bool:
     """Tell whether a row has one more food, and repeats its recipe's id and title or leaves them empty."""
     first, cell, food = group[0].values.get, row.values.get, columns.single["ingredients"]
-    is_same = all(stated(cell(key)) in ("", stated(first(key))) for key in columns.of("id", "url", "title"))
+    is_same = all(_typed(cell(key)) in ("", _typed(first(key))) for key in columns.of("id", "url", "title"))
     if not (is_same and _is_one_line(first(food)) and _is_one_line(cell(food))):
         return False
     # Where the names do not tell, an untitled row with steps is a recipe that lacks its title.
@@ -65,6 +66,11 @@ def _continues(row: Row, group: list[Row], columns: Columns) -> bool:
     above, own = (split_cell(stated(each.values.get(food))) for each in (group[-1], row))
     is_further_food = len(above) == len(own) == 1 and above != own and (has_title or not has_steps)
     return is_further_food or "amount" in columns or plain_name(food) in ONE_INGREDIENT
+
+
+def _typed(cell: object) -> str:
+    """Give a cell without what people vary when they type it again."""
+    return unicodedata.normalize("NFKC", stated(cell)).casefold().strip(" .")
 
 
 def _is_one_line(cell: object) -> bool:

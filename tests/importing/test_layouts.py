@@ -41,8 +41,9 @@ def test_a_refusal_shows_examples_and_the_map_that_reads_the_file(read, content)
     assert (row["title"], row["ingredients"], row["instructions"].splitlines()) == ("Hirsebrei", LINES, STEPS)
 
 
-def test_recipes_below_a_title_need_their_key_named(read):
-    content = dumps({"title": "Mein Buch", "seiten": [SOUP, CAKE]})
+@pytest.mark.parametrize("key", ["title", "buch"])
+def test_recipes_below_a_title_need_their_key_named(read, key):
+    content = dumps({key: "Mein Buch", "seiten": [SOUP, CAKE]})
     with pytest.raises(InputError, match="If 'seiten' holds whole recipes, try only --map recipes=seiten"):
         read("r.json", content)
     assert read("r.json", content, mapping=["recipes=seiten"]).recipes == [SOUP, CAKE]
@@ -77,7 +78,7 @@ def test_the_summary_names_the_layout(cli, tmp_path):
 @pytest.mark.parametrize(
     "content",
     [
-        "Titel;Zutaten\nBrei;200 g Hirse\nBrei;1 l Milch\n",
+        "Titel;Zutaten\nBrei;200 g Hirse\nbrei.;1 l Milch\n",
         "Titel;Zutaten;Anleitung\nBrei;200 g Hirse;Kochen.\n;1 l Milch;\n",
         json_lines(*({"Rezept": "Brei", "Zutat": line} for line in LINES)),
     ],

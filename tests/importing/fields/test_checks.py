@@ -13,7 +13,7 @@ BLANK = {"menge": "", "einheit": "", "zutat": ""}
     [
         ({"ingredients": [4, 5]}, "only numbers"),
         ({"ingredients": "12|13|14"}, "only numbers"),
-        ({"ingredients": ["200 g", "2 EL"]}, "only numbers, ids or amounts"),
+        ({"ingredients": ["200 g", "2 EL"]}, "only numbers, ids, amounts"),
         ({"ingredients": ["z_01", "5f2b7c9e1d4a3b2c1e0f9a8b"]}, "only numbers, ids"),
         ({"ingredients": [{"ingredient": 3, "amount": 200, "unit": "g"}]}, "only numbers or ids"),
         ({"ingredients": [{"food_id": 3, "amount": 200}]}, "only numbers or ids"),
@@ -21,6 +21,11 @@ BLANK = {"menge": "", "einheit": "", "zutat": ""}
         ({"ingredients": {"12": 200, "13": 1}}, "only numbers or ids"),
         ({"ingredients": [{"was": "Ei", "wieviel": 2}]}, "--map food=was"),
         ({"ingredients": [{"was": {"wort": "Ei"}, "zahl": 2}] * 2}, "--map food=was.wort"),
+        ({"ingredients": [["Mehl", 200, "g"], ["Milch", 1, "l"]]}, "only numbers, ids, amounts"),
+        ({"ingredients": "Den Kürbis in grobe Würfel schneiden."}, "or steps"),
+        ({"ingredients": [{"name": "Mehl", "amount": 200, "unit": 3}]}, "unit is only a number"),
+        ({"ingredients": {"vegan": True, "count": 5}}, "no name"),
+        ({"title": "Den Kürbis in grobe Würfel schneiden.", "instructions": ""}, "a step in its place"),
         ({"ingredients": ["[object Object]"]}, "printed as text"),
         ({"ingredients": '["200 g Mehl", "2 Ei'}, "cut off"),
         ({"ingredients": "#NAME?"}, "formula error"),
@@ -40,6 +45,9 @@ def test_what_is_no_recipe_is_set_aside(read, fields, cause):
         [LINES[0], "–", "***", LINES[1]],
         f"{LINES[0]}\n-----\n{LINES[1]}",
         [{"zutat": LINES[0]}, BLANK, {}, BLANK | {"menge": 0, "id": "x1"}, {"zutat": LINES[1]}],
+        [{"type": "heading", "name": "Suppe"}, {"header": "Suppe"}, *({"name": line} for line in LINES)],
+        [{"name": LINES[0]}, {"food": {"name": "Öl", "unit": "EL"}, "amount": "2.0E+00"}],
+        [{"name": LINES[0]}, {"name": "Öl", "amount": {"value": 2, "unit": "EL"}}],
         {"zutat1": LINES[0], "zutat2": LINES[1]},
         [{"name": "Suppe", "posten": LINES}],
         [{"name": {"de": line, "en": "food"}} for line in LINES],
@@ -62,6 +70,8 @@ def test_a_stray_number_is_left_out_with_a_warning(cli, tmp_path):
         "1\nWürfeln.\n2\nKochen.",
         "Schritt 1\nWürfeln.\n\nSchritt 2\nKochen.",
         ["Schritt 1:\nWürfeln.", "Schritt 2:\nKochen."],
+        "**1**\nWürfeln.\n**2**\nKochen.",
+        ["Würfeln.", "---", "Kochen."],
         ["1/2", "Würfeln.", "2/2", "Kochen."],
         "<dl><dt>1)</dt><dd>Würfeln.</dd><dt>2)</dt><dd><big>Kochen</big>.</dd></dl>",
     ],
@@ -84,6 +94,6 @@ def test_a_row_that_lacks_a_cell_is_set_aside(read):
     assert (len(result.rows), "line 3: the row has 4 cells, and the header 5" in result.problem) == (1, True)
 
 
-def test_a_file_may_leave_out_the_empty_cells_at_the_end_of_every_row(read):
+def test_a_file_may_leave_out_the_last_numbered_cells_of_every_row(read):
     table = "Titel;Zutat 1;Zutat 2;Zutat 3\nTee;Wasser\nGrog;Rum;Wasser\n"
     assert [row["ingredients"] for row in read("r.csv", table).rows] == [["Wasser"], ["Rum", "Wasser"]]

@@ -32,6 +32,7 @@ SHAPES = {
     "objects in a row": "\n".join(dumps(recipe, indent=2) for recipe in RECIPES),
     "by column": dumps({key: {str(n): r[key] for n, r in enumerate(RECIPES)} for key in SOUP}),
     "names and data": dumps({"columns": list(SOUP), "data": [list(r.values()) for r in RECIPES]}),
+    "two lists below a name": dumps({"app": "Kochbuch", "recipes": [SOUP], "archiv": [CAKE, SALAD]}),
     "filed by category": dumps({"Suppen": [SOUP], "Sonstiges": [CAKE, SALAD]}),
     "empty rows": dumps([{}, *RECIPES, None]),
     "raw line breaks": ARRAY.replace("\\n", "\n"),
