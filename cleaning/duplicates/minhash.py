@@ -70,9 +70,6 @@ def compute_signatures(texts: pa.ChunkedArray) -> pa.Table:
     )
 
 
-sign = compute_signatures
-
-
 def _hash_shingles(words: pa.ChunkedArray) -> tuple[NDArray[np.uint32], NDArray[Any]]:
     """Return a hash for each word 3-gram of the texts, and the index of each text's first."""
     encoded = pc.list_flatten(words).combine_chunks().dictionary_encode()

@@ -49,7 +49,7 @@ def recipe_diets(database: Database, named: Relation, foods: pa.Table) -> Relati
             FROM lines GROUP BY revision
         )
         SELECT revision,
-            CASE WHEN NOT has_unlisted AND (has_all_diets OR widest = 'meat') THEN widest END AS diet,
+            CASE WHEN widest = 'meat' OR (NOT has_unlisted AND has_all_diets) THEN widest END AS diet,
             -- An empty list would claim that the recipe has none.
             CASE WHEN has_all_allergens OR found > 0
                 THEN list_filter($allergens, lambda allergen, number: (found >> number - 1) & 1 = 1)

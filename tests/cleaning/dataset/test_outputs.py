@@ -101,10 +101,12 @@ def test_edits_and_steps(built):
     ]
 
 
-def test_thesis_has_none_of_it(home):
+def test_thesis_has_steps_but_nothing_that_needs_the_lexicon(home):
     land(home, [recipe(ingredient_groups=("Teig", "Teig"), instructions=f"{STEPS} Guten Appetit!")])
     version = build(home, "profile=thesis", *QUICK)
-    assert rows(home, version, "SELECT steps, diet, allergens, flags FROM recipes") == [(None,) * 4]
+    assert rows(home, version, "SELECT len(steps), diet, allergens, flags FROM recipes") == [
+        (1, None, None, [])
+    ]
     assert rows(home, version, "SELECT DISTINCT heading, optional FROM ingredient_lines") == [(None, None)]
     assert [version.manifest["counts"][table] for table in ("foods", "edits")] == [0, 0]
 

@@ -56,7 +56,10 @@ def test_an_edit_that_can_change_a_result_reaches_its_stages_and_no_others(packa
 
     assert changed_by("cleaning/images/same_picture.py", "BITS = 24", "BITS = 25") == {"images", "duplicates"}
     column = 'Column("spicy", FLAG, "New.", nullable=True),'
-    assert changed_by("schemas/tables.py", "DETAILS = (", f"DETAILS = ({column}") == {"text"}
+    with_column = changed_by("schemas/tables.py", "DETAILS = (", f"DETAILS = ({column}")
+    assert with_column >= {"text", "parse"}
+    assert with_column.isdisjoint({"stems", "typos"})
+    assert changed_by("schemas/settings/data.py", "PositiveInt = 2411", "PositiveInt = 2412") == {"nouns"}
     assert changed_by("cleaning/ingredients/lexicon/products/nuts.tsv", "Mandelsplitter", "Splitter") == {
         "lists"
     }

@@ -15,6 +15,8 @@ from rezeptwerk.schemas.settings.section import Section
 from rezeptwerk.schemas.table import Column, Table
 
 PACKAGE = Path(__file__).parents[2]
+# It changes no result, and imports all settings, so a change of any default would rerun every stage.
+IGNORED_MODULE = "rezeptwerk.schemas.stage"
 LEXICON_PACKAGE = "rezeptwerk.cleaning.ingredients.lexicon"
 # Of these modules only the values count that a step imports, so a new column or setting reruns few stages.
 DECLARATIONS = re.compile(r"rezeptwerk\.(schemas\.settings\.data|(schemas|shards|cleaning\.\w+)\.tables)")
@@ -71,7 +73,7 @@ def _source(module: str) -> Source:
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
     ours = (name for name in modules if name.startswith("rezeptwerk.") and source_file(name).is_file())
-    return Source(json_sha256(ast.dump(tree)), frozenset(ours), declared)
+    return Source(json_sha256(ast.dump(tree)), frozenset(ours) - {IGNORED_MODULE}, declared)
 
 
 def _declarations(node: ast.ImportFrom) -> dict[str, object]:

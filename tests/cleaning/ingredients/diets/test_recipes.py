@@ -27,6 +27,7 @@ DIETS = {
     "1 EL Fischsauce": "pescetarian",
     "1 Dose Thunfisch z.B. Thunfisch-Filets": "pescetarian",
     "1 Quarzolini": None,
+    "Speck und Quarzolini": "meat",
 }
 
 
