@@ -118,7 +118,8 @@ class ImageSettings(Section):
     """With `content`, a photo with a lower cosine to its title and first foods shows another dish."""
 
 
-RuleName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,49}$")]
+ReasonName = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
+TableName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,49}$")]
 
 
 class RejectRule(Section):
@@ -131,10 +132,10 @@ class TableRule(Section):
 
 
 class RuleSettings(Section):
-    reject: dict[RuleName, RejectRule] = {}
+    reject: dict[ReasonName, RejectRule] = {}
     """Your own reasons to reject recipes, by name. Each has an `sql` query that selects their `recipe_id`,
     and perhaps a `detail`."""
-    tables: dict[RuleName, TableRule] = {}
+    tables: dict[TableName, TableRule] = {}
     """Your own tables, by name. Each has an `sql` query on the finished version, and perhaps a
     `description`."""
 

@@ -108,6 +108,15 @@ def test_a_changed_row_shows_in_diff_and_a_rebuild_gives_the_id(built, cli, tmp_
     assert cli("rebuild", later.id, home=home).out.strip() == later.id
 
 
+def test_a_rule_that_fails_on_a_value_is_named_and_leaves_nothing_behind(built, tmp_path):
+    home = Home(shutil.copytree(built[0].root, tmp_path / "own"))
+    before = sorted((home.root / "versions").iterdir())
+    for setting in ("rules.reject.no-numbers", "rules.tables.numbers"):
+        with pytest.raises(InputError, match=f"^{setting}: Conversion Error"):
+            publish(home, f"{setting}.sql=SELECT recipe_id FROM recipes WHERE title::INT > 0")
+    assert (sorted((home.root / "versions").iterdir()), list(home.scratch.glob(".*"))) == (before, [])
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "sql", "message"),
     [
