@@ -22,11 +22,13 @@ with atheris.instrument_imports(include=["rezeptwerk"]):
     from rezeptwerk.cleaning.ingredients import readers as reading  # noqa: F401  `normalize` would import it too late.
     from rezeptwerk.common.errors import InputError
     from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
-    from rezeptwerk.importing.importer import open_import
+    from rezeptwerk.importing.fields.people import without_people
     from rezeptwerk.importing.layouts import Options
+    from rezeptwerk.importing.reading import Reading, Summary
 
 ROW = {"id": 1, "title": "Mus", "ingredients": ["2 Äpfel", {"name": "Zimt", "amount": 1}], "servings": "4"}
 CSV = 'Titel;Zutaten;Zubereitung;Bild\nMus;"2 Äpfel\n1 TL Zimt";Kochen.;a.jpg\n'
+MEALMASTER = "MMMMM----- Meal-Master\nTitle: Mus\n\n      2 md Äpfel\nMMMMM--A--\n\n  Kochen.\nMMMMM\n"
 
 
 def read_line(data: bytes, folder: Path) -> None:
@@ -44,17 +46,23 @@ def read_page(data: bytes, folder: Path) -> None:
 
 def read_file(data: bytes, folder: Path) -> None:
     (path := folder / "recipes.txt").write_bytes(data)
-    with suppress(InputError), open_import([path], Options()) as job:
-        job.preview(str.encode)
+    # Only the reading: a database for each input would make the search a hundred times slower.
+    with suppress(InputError):
+        reading = Reading(Options(), Summary(), lambda _, __, row: json.dumps(without_people(row.content)))
+        for _, entry in reading.entries([path]):
+            json.dumps(entry.facts, allow_nan=False)
 
 
 def seeds(target: str, shared: Path) -> list[bytes]:
     pages = [path.read_bytes() for path in sorted(shared.glob("data/cases/*.html"))]
     if target == "lines":
         return [row.split(b"\t")[1] for row in (shared / "data/gold/lines.tsv").read_bytes().splitlines()]
-    texts = [f"{json.dumps(ROW)}\n" * 2, json.dumps({"recipes": [ROW]}, indent=1), CSV]
-    files = [text.encode(encoding) for text in texts for encoding in ("utf-8", "cp1252", "utf-16")]
-    return pages if target == "pages" else [*files, gzip.compress(files[0]), *pages[:3]]
+    texts = [f"{json.dumps(ROW)}\n" * 2, json.dumps({"recipes": [ROW]}, indent=1), CSV, MEALMASTER]
+    texts += [path.read_text("utf-8") for path in sorted(shared.glob("data/*/files/*/input/**/*.json"))]
+    files = [text.encode(encoding) for text in texts[:4] for encoding in ("cp1252", "utf-16")]
+    files += [text.encode() for text in texts]
+    packed = [path.read_bytes() for path in shared.glob("data/reports/files/*/input/*.zip")]
+    return pages if target == "pages" else [*files, gzip.compress(files[0]), *packed, *pages[:3]]
 
 
 def reporting(read: Callable[[bytes, Path], None], folder: Path) -> Callable[[bytes], None]:

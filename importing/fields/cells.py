@@ -19,7 +19,7 @@ _NO_VALUE = {*r"- – n/a N/A NA NaN nan null NULL None \N k.A.".split(), "k. A.
 HEADING = re.compile(rf"(?!\[object )(?:{MARKED_HEADING.pattern})")
 _LABEL_KEYS = ("de", "name", "title", "titel", "text", "label", "rendered", "value")
 _CLOSING_TAG = re.compile(r"</([a-z][\w:-]{0,30})>", re.IGNORECASE)
-_BLOCK_TAGS = "dl dt dd article aside details summary header footer main center pre figcaption".split()
+_BLOCK_TAGS = "article aside details summary header footer main center pre figcaption".split()
 # Terminal colours, and what Excel leaves of a carriage return.
 _RESIDUE = re.compile(r"\x1b\[[0-9;]*m|_x000D_")
 _ASCII = bytes(range(0x20, 0x7F))
@@ -152,8 +152,8 @@ def _without_markup(text: str) -> str:
 def _is_tidy(text: str) -> bool:
     if "  " in text or "<" in text or "&" in text or "_x000D_" in text:
         return False
-    if "Â" in text or "Ã" in text or "â€" in text:
-        return False
+    if text.isascii() or "Â" in text or "Ã" in text or "â€" in text:
+        return text.isascii() and text.isprintable()
     # Without its ASCII, a German text is a few letters, and these are quick to look up.
     rest = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
     return rest.isprintable() and unicodedata.is_normalized("NFC", text)

@@ -8,6 +8,7 @@ from rezeptwerk.importing.rows import BadRow, Entry, UnreadableError
 FORMULA_ERROR = re.compile(
     r"#(?:N/A|NV)\b|#(?:DIV/0|REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|SPILL|ERROR)!|#NAME\?|Err:5\d\d"
 )
+_LETTER = re.compile(r"[^\W\d_¼½¾⅓⅔⅛]")
 _SENTENCE = re.compile(r"[A-ZÄÖÜ]\S*(?: \S+){3,} [a-zäöüß]{4,}[.!]")
 _ID = r"\S*\d|[0-9a-f-]{12,}|(?:https?:/)?/\S+"
 _NO_FOOD = re.compile(rf"(?=\d)(?i:{ONLY_AMOUNT.pattern})|[kmcd]?[gl]|[ET]L|{_ID}|{_SENTENCE.pattern}")
@@ -27,7 +28,7 @@ def check_recipe(entry: Entry) -> Entry:
         raise UnreadableError(f"the recipe holds the formula error {error[0]}")
     if ("{" in text or "[o" in text) and _PRINTED_OBJECT.search(text):
         raise UnreadableError("the recipe holds an object that a program printed as text")
-    letterless = [line for line in lines if not line[-1].isalpha() and not any(map(str.isalpha, line))]
+    letterless = [line for line in lines if not line[-1].isalpha() and not _LETTER.search(line)]
     odd = [*filter(_NO_FOOD.fullmatch, lines)] if any(map(_NO_FOOD.fullmatch, lines[:2])) else []
     if odd and 2 * len(odd) >= len(lines):
         raise UnreadableError(f"the ingredients are only numbers, ids, amounts or steps, as {odd[0][:40]!r}")
