@@ -128,7 +128,7 @@ def open_text(path: Path, head: bytes, chosen: str | None) -> Text:
     decoder = codecs.getincrementaldecoder(named or "utf-8")()
     has_utf8, samples = False, defaultdict[bytes, set[bytes]](set)
     for chunk in chain(byte_chunks(path), [b""]):
-        has_utf8 = has_utf8 or bool(_UTF8_LATIN.search(chunk))
+        has_utf8 = has_utf8 or (not chunk.isascii() and bool(_UTF8_LATIN.search(chunk)))
         try:
             decoder.decode(chunk, final=not chunk)
         except UnicodeError as error:

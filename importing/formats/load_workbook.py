@@ -33,7 +33,7 @@ def load(file: IO[bytes]) -> Iterator[Any]:
     file.seek(0)
     workbook = CalamineWorkbook.from_filelike(file)
     for name in (each.name for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet):
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=not ods)
+        sheet: Any = workbook.get_sheet_by_name(name, load_merged_cells=not ods)
         merged, errors = ods.get(name, ([], {}) if ods else (sheet.merged_cell_ranges, {}))
         left, rows = sheet.start[1] if sheet.start else 0, {}
         for number, row in enumerate(sheet.iter_rows(preserve_errors=True)) if sheet.start else ():

@@ -49,8 +49,8 @@ def sheets_of(file: InputFile) -> Iterator[InputFile]:
 
 
 def read_sheet(file: InputFile) -> Iterator[Row]:
-    assert file.sheet
-    rows, merged = file.sheet.rows, file.sheet.merged
+    sheet: Sheet = file.sheet
+    rows, merged = sheet.rows, sheet.merged
     places = sorted({place for cells in rows.values() for place in cells})
     # A merged cell names all its columns, in each of its rows.
     first = {number: dict(cells) for number, cells in islice(rows.items(), MAX_ROWS_ABOVE_HEADER)}
