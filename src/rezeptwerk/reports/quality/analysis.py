@@ -4,7 +4,7 @@ from importlib.resources import files
 from itertools import accumulate
 from typing import Any
 
-from rezeptwerk.cleaning.ingredients.lines.quantity import UNITS
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 from rezeptwerk.warehouse.query.annotations import count_annotations
 from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import Version
