@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import quote
 
 import pyarrow as pa
 from jinja2 import Environment, StrictUndefined
 
 from rezeptwerk.common.files import read_document
 from rezeptwerk.common.messages import printable
+from rezeptwerk.schemas.settings.sharing import ExportSettings
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from rezeptwerk.warehouse.export.tables import Subset
 from rezeptwerk.warehouse.home import Home
@@ -21,7 +24,7 @@ from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
 RIGHTS = "The recipes and photos belong to their authors. This export grants no licence to them."
 # Where Hugging Face names a type otherwise than Arrow does.
-TYPE_NAMES = {pa.float64(): "float64", pa.date32(): "date32"}
+TYPE_NAMES = {pa.float64(): "float64", pa.date32(): "date32", pa.binary(): "image"}
 
 
 def write_card(
@@ -30,6 +33,7 @@ def write_card(
     version: Version,
     kind: str,
     where: str | None,
+    settings: ExportSettings,
     subsets: list[Subset],
     folder: Path,
 ) -> None:
@@ -39,6 +43,7 @@ def write_card(
         "number": "{:,}".format,
         "type_name": _type_name,
         "code": _as_code,
+        "features": _features,
     }
     template = environment.from_string(files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
     store = VerdictStore(home)
@@ -51,6 +56,7 @@ def write_card(
         recipes=len(database.table("recipes")),
         subsets=subsets,
         rights=RIGHTS,
+        citation=citation(version, settings),
         sources=_sources(database, home, version),
         rejects=records(
             database, "SELECT stage, reason, count(*) AS recipes FROM all_rejects GROUP BY ALL ORDER BY ALL"
@@ -61,6 +67,22 @@ def write_card(
         override=verdict and store.override_of(verdict),
     )
     (folder / "README.md").write_text(card, encoding="utf-8", errors="replace")
+
+
+def citation(version: Version, settings: ExportSettings) -> str:
+    """Return a BibTeX entry for the version."""
+    manifest = version.manifest
+    release, profile = manifest["software"]["rezeptwerk"], manifest["settings"]["profile"]
+    fields = {
+        # The inner braces keep an institute's name in one piece.
+        "author": settings.creator and f"{{{_as_latex(settings.creator)}}}",
+        "title": f"Recipe data set, version {version.id}",
+        "year": manifest["created"][:4],
+        "note": f"Built with Rezeptwerk {_as_latex(release)}, profile {profile}",
+        "url": settings.url and quote(settings.url, safe="%/:?#@!$&'()*+,;=[]"),
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@misc{{rezeptwerk-{version.id},\n{lines}}}"
 
 
 def language_of(version: Version) -> str | None:
@@ -101,6 +123,26 @@ def _sources(database: Database, home: Home, version: Version) -> list[dict[str,
 
 def _type_name(data_type: pa.DataType) -> str:
     return "list" if pa.types.is_list(data_type) else TYPE_NAMES.get(data_type, str(data_type))
+
+
+def _features(fields: Iterable[pa.Field]) -> list[dict[str, Any]]:
+    """Describe fields as the header of a data card does."""
+
+    def describe(data_type: pa.DataType) -> dict[str, Any]:
+        if pa.types.is_struct(data_type):
+            return {"struct": _features(data_type)}
+        if pa.types.is_list(data_type):
+            [item] = describe(data_type.value_type).values()
+            return {"list": item}
+        return {"dtype": _type_name(data_type)}
+
+    return [{"name": field.name, **describe(field.type)} for field in fields]
+
+
+def _as_latex(value: str) -> str:
+    """Format text as one line in which nothing is LaTeX."""
+    text = re.sub(r"[\\{}^~]", " ", printable(" ".join(value.split())))
+    return re.sub(r"[&%$#_]", r"\\\g<0>", text)
 
 
 def _as_code(value: str) -> str:

@@ -10,9 +10,8 @@ import pyarrow as pa
 from rezeptwerk.common.files import file_sha256, json_sha256
 from rezeptwerk.schemas.settings.sharing import ExportSettings
 from rezeptwerk.schemas.table import Column, Table
-from rezeptwerk.schemas.tables import RECIPES
-from rezeptwerk.warehouse.export.card import RIGHTS, language_of
-from rezeptwerk.warehouse.export.tables import Subset
+from rezeptwerk.warehouse.export.card import RIGHTS, citation, language_of
+from rezeptwerk.warehouse.export.tables import Subset, is_divided
 from rezeptwerk.warehouse.versions.store import Version
 
 PARQUET = "application/x-parquet"
@@ -62,12 +61,16 @@ def write_croissant(
         for subset in subsets
         for path in subset.files.values()
     ]
-    splits = {
-        "@type": "cr:FileSet",
-        "@id": "splits",
-        "includes": f"{RECIPES.name}/*.parquet",
-        "encodingFormat": PARQUET,
-    }
+    tables = [subset.table for subset in subsets if subset.table and subset.rows]
+    file_sets = [
+        {
+            "@type": "cr:FileSet",
+            "@id": f"{table.name}-splits",
+            "includes": f"{table.name}/*.parquet",
+            "encodingFormat": PARQUET,
+        }
+        for table in filter(is_divided, tables)
+    ]
     name = f"rezeptwerk-{version.id}"
     description = "Recipes with normalised ingredients, split into train, validation and test."
     if where is not None:
@@ -85,9 +88,10 @@ def write_croissant(
         "version": f"0.0.0+{version.id}",
         "datePublished": version.manifest["created"][:10],
         "license": RIGHTS,
+        "citeAs": citation(version, settings),
         **({"inLanguage": language} if (language := language_of(version)) else {}),
-        "distribution": [*files, splits],
-        "recordSet": [_record_set(subset.table) for subset in subsets if subset.table and subset.rows],
+        "distribution": [*files, *file_sets],
+        "recordSet": [_record_set(table) for table in tables],
     }
     (folder / "croissant.json").write_text(json.dumps(content, indent=2) + "\n", encoding="ascii")
 
@@ -104,7 +108,7 @@ def _record_set(table: Table) -> dict[str, Any]:
 
 def _field(table: Table, column: Column) -> dict[str, Any]:
     is_list = pa.types.is_list(column.type)
-    files = {"fileSet": {"@id": "splits"}}
+    files = {"fileSet": {"@id": f"{table.name}-splits"}}
     file = {"fileObject": {"@id": f"{table.name}.parquet"}}
     return {
         "@type": "cr:Field",
@@ -112,5 +116,5 @@ def _field(table: Table, column: Column) -> dict[str, Any]:
         "description": column.doc,
         "dataType": DATA_TYPES[column.type.value_type if is_list else column.type],
         **({"repeated": True} if is_list else {}),
-        "source": {**(files if table.name == RECIPES.name else file), "extract": {"column": column.name}},
+        "source": {**(files if is_divided(table) else file), "extract": {"column": column.name}},
     }

@@ -33,6 +33,7 @@ def export(
     settings: ExportSettings | None = None,
 ) -> None:
     """Export a version into a folder that is new or empty, or that holds this very export already."""
+    settings = settings or ExportSettings()
     require_outside(home, folder)
     require_intact(
         version, [*(table.name for table in EXPORTED if version.has(table)), *version.settings.rules.tables]
@@ -48,9 +49,9 @@ def export(
         with destination.staging() as staging, connect() as database:
             view_selection(database, version, chosen)
             subsets = resolve_name(WRITERS[kind])(database, version, staging)
-            write_card(database, home, version, kind, where, subsets, staging)
+            write_card(database, home, version, kind, where, settings, subsets, staging)
             if kind == "parquet":
-                write_croissant(version, where, settings or ExportSettings(), subsets, staging)
+                write_croissant(version, where, settings, subsets, staging)
 
 
 def require_outside(home: Home, folder: Path) -> None:

@@ -5,12 +5,12 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from rezeptwerk.shards.folder import ShardFolder
+from rezeptwerk.warehouse.export.recipe1m_steps import fit_steps
+from rezeptwerk.warehouse.export.samples import count_photos, locate_photos, with_lines
 from rezeptwerk.warehouse.export.tables import Subset, progress, write_side_tables
-from rezeptwerk.warehouse.export.webdataset import count_photos, samples
-from rezeptwerk.warehouse.storage.database import Database, chunks
+from rezeptwerk.warehouse.storage.database import Database
 from rezeptwerk.warehouse.versions.store import Version
 
 PARTITIONS = {"train": "train", "validation": "val", "test": "test"}
@@ -42,22 +42,26 @@ def write_recipe1m(database: Database, version: Version, folder: Path) -> list[S
     # Among all recipes, so that each has the same id in every subset.
     short = ShortIds(database, "SELECT recipe_id FROM all_recipes")
     recipes, (with_photo, photos) = len(database.table("recipes")), count_photos(database)
+    rows = database.sql("SELECT recipe_id, title, url, split, instructions, steps FROM recipes")
     with _array(folder / "layer1.json") as layer1, _array(folder / "det_ingrs.json") as detections:
-        for recipe_id, title, url, split, instructions, lines, labels in _recipes(database, recipes):
+        for recipe in with_lines(database, rows, ["line", "vocabulary_name"]):
+            # The versions of release 0.1.0 have no steps.
+            steps = fit_steps(recipe["steps"] or recipe["instructions"].splitlines())
+            labels = [line["vocabulary_name"] for line in recipe["lines"]]
             layer1(
                 {
-                    "id": short(recipe_id),
-                    "recipe_id": recipe_id,
-                    "title": title,
-                    "url": url or "",
-                    "partition": PARTITIONS[split],
-                    "ingredients": [{"text": line} for line in lines],
-                    "instructions": [{"text": step} for step in instructions.splitlines() if step.strip()],
+                    "id": short(recipe["recipe_id"]),
+                    "recipe_id": recipe["recipe_id"],
+                    "title": recipe["title"],
+                    "url": recipe["url"] or "",
+                    "partition": PARTITIONS[recipe["split"]],
+                    "ingredients": [{"text": line["line"]} for line in recipe["lines"]],
+                    "instructions": [{"text": step} for step in steps],
                 }
             )
             detections(
                 {
-                    "id": short(recipe_id),
+                    "id": short(recipe["recipe_id"]),
                     "ingredients": [{"text": label or ""} for label in labels],
                     "valid": [label is not None for label in labels],
                 }
@@ -74,27 +78,6 @@ def write_recipe1m(database: Database, version: Version, folder: Path) -> list[S
     return [*layers, *write_side_tables(database, version, folder)]
 
 
-def _recipes(database: Database, total: int) -> Iterator[tuple[Any, ...]]:
-    """Yield each recipe with its lines. They are joined a chunk at a time, to save memory."""
-    joining = database.cursor()
-    recipes = database.sql("SELECT recipe_id, title, url, split, instructions FROM recipes")
-    with progress(total, "recipes") as bar:
-        for chunk in chunks(recipes):
-            joining.register("chunk", chunk)
-            ids = chunk["recipe_id"].to_pylist()
-            joining.execute(
-                """
-                SELECT chunk.*, [item[3] FOR item IN items], [item[4] FOR item IN items] FROM chunk JOIN (
-                    SELECT recipe_id, list_sort(list((position, slot, line, vocabulary_name))) AS items
-                    FROM all_ingredient_lines WHERE recipe_id BETWEEN ? AND ? GROUP BY recipe_id
-                ) USING (recipe_id) ORDER BY recipe_id
-                """,
-                [min(ids), max(ids)],
-            )
-            yield from iter(joining.fetchone, None)
-            bar.update(chunk.num_rows)
-
-
 def _write_photos(database: Database, shards: ShardFolder, short: ShortIds, folder: Path) -> None:
     short_photo = ShortIds(
         database,
@@ -104,15 +87,18 @@ def _write_photos(database: Database, shards: ShardFolder, short: ShortIds, fold
     with _array(folder / "layer2.json") as layer2:
         for split, partition in PARTITIONS.items():
             (folder / "images" / partition).mkdir(parents=True)
-            for sample in samples(database, shards, split):
-                images = []
-                for number, photo in enumerate(sample.photos, 1):
-                    digits = short_photo(f"{sample.recipe_id}/{number}")
-                    path = Path("images", partition, *digits[:4], f"{digits}.jpg")
-                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / path).write_bytes(photo)
-                    images.append({"id": path.name, "url": path.as_posix()})
-                layer2({"id": short(sample.recipe_id), "images": images})
+            found = locate_photos(database, shards, split)
+            with progress(len(found), f"{split} recipes with photos") as bar:
+                for recipe_id, photos in found.items():
+                    images = []
+                    for number, photo in enumerate(photos, 1):
+                        digits = short_photo(f"{recipe_id}/{number}")
+                        path = Path("images", partition, *digits[:4], f"{digits}.jpg")
+                        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                        (folder / path).write_bytes(photo.read())
+                        images.append({"id": path.name, "url": path.as_posix()})
+                    layer2({"id": short(recipe_id), "images": images})
+                    bar.update()
 
 
 @contextmanager

@@ -33,6 +33,8 @@ from rezeptwerk.warehouse.versions.store import Version
 EXPORTED = (RECIPES, INGREDIENT_LINES, VOCABULARY, MERGES, REJECTS, IMAGES, FOODS, EDITS)
 # Hugging Face's name for the one split of a table that has none.
 WHOLE = "train"
+# The split of the rows that belong to no kept recipe.
+REJECTED = "rejected"
 
 Rows = duckdb.DuckDBPyRelation
 
@@ -47,6 +49,8 @@ class Subset:
     """For each split, the path or pattern of its files."""
     rows: int
     table: Table | None = None
+    members: pa.Schema | None = None
+    """For tar files, the members of a sample. A binary one is a photo."""
 
 
 def exported_tables(version: Version) -> list[Table]:
@@ -57,7 +61,6 @@ def exported_tables(version: Version) -> list[Table]:
 def write_tables(kind: str, database: Database, version: Version, folder: Path) -> list[Subset]:
     tables = exported_tables(version)
     counts = {table.name: len(database.table(table.name)) for table in tables}
-    (folder / RECIPES.name).mkdir()
     subsets = []
     with progress(sum(counts.values()), "rows") as bar:
 
@@ -70,6 +73,7 @@ def write_tables(kind: str, database: Database, version: Version, folder: Path) 
             files = {}
             for split, (name, rows) in _pieces(database, table).items():
                 files[split] = f"{name}.{kind}"
+                (folder / files[split]).parent.mkdir(exist_ok=True)
                 FILE_WRITERS[kind](table, rows, counted, folder / files[split])
             subsets.append(Subset(table.name, table.doc, files, counts[table.name], table))
     return subsets
@@ -77,9 +81,11 @@ def write_tables(kind: str, database: Database, version: Version, folder: Path) 
 
 def write_side_tables(database: Database, version: Version, folder: Path) -> list[Subset]:
     """Write as Parquet what a format for photos has no place for: the recipes' details, and own tables."""
-    details = version.as_stored(RECIPES).with_columns({"recipe_id", *(column.name for column in DETAILS)})
+    names = {"recipe_id", "split", "course", "diet", "allergens", *(column.name for column in DETAILS)}
     details = replace(
-        details, name="details", doc="Each recipe's servings, times, nutrients and own columns."
+        version.as_stored(RECIPES).with_columns(names),
+        name="details",
+        doc="Each recipe's servings, times, stated nutrients, diet and own columns.",
     )
     subsets = []
     for table, view in [(details, RECIPES.name), *((own, own.name) for own in own_tables(version))]:
@@ -93,12 +99,27 @@ def progress(total: int, unit: str) -> ProgressBar:
     return show_progress("Exporting", total=total, unit=unit)
 
 
+def is_divided(table: Table) -> bool:
+    """Tell whether the table is written as a folder, with a file for each split."""
+    return "recipe_id" in table.schema.names and table.name != REJECTS.name
+
+
 def _pieces(database: Database, table: Table) -> dict[str, tuple[str, Rows]]:
+    """Divide a table's rows by the split of their recipe, and name the file of each piece."""
     rows = database.table(table.name).select(*table.schema.names)
+    if not is_divided(table):
+        return {REJECTED if table.name == REJECTS.name else WHOLE: (table.name, rows)}
+    if table.name == RECIPES.name:
+        pieces = {split: rows.filter(f"split = '{split}'") for split in SPLITS}
+    else:
+        recipes = database.table(RECIPES.name)
+        pieces = {s: rows.join(recipes.filter(f"split = '{s}'"), "recipe_id", "semi") for s in SPLITS}
+        pieces[REJECTED] = rows.join(recipes, "recipe_id", "anti")
+    # `datasets` refuses an empty file beside others, but an empty table still needs one for its columns.
+    present = [split for split, piece in pieces.items() if len(piece)] or [WHOLE]
     if table.name != RECIPES.name:
-        return {WHOLE: (table.name, rows)}
-    present = {split for (split,) in rows.select("split").distinct().fetchall()}
-    return {s: (f"{table.name}/{s}", rows.filter(f"split = '{s}'")) for s in SPLITS if s in present}
+        pieces = {split: piece.order(", ".join(table.key) or "ALL") for split, piece in pieces.items()}
+    return {split: (f"{table.name}/{split}", pieces[split]) for split in present}
 
 
 Reader = Callable[[Rows], Iterable[pa.Table]]

@@ -1,6 +1,8 @@
 """Loads a folder of exports as a stranger would, and prints what each library finds as JSON."""
 
 import json
+import os
+import re
 import sys
 from datetime import date
 from pathlib import Path
@@ -32,6 +34,15 @@ found["datasets"]["webdataset"] = {
 }
 shards = webdataset.WebDataset([*map(str, folder.glob("webdataset/*.tar"))], shardshuffle=False)
 found["webdataset"] = [[text, photo.size] for photo, text in shards.decode("pil").to_tuple("jpg", "json")]
+
+manual = (Path(__file__).parents[3] / "docs/reference/export.md").read_text(encoding="utf-8")
+[example] = re.findall(r"(?s)```python\n(import glob.*?)```", manual)
+example = example.replace("paper-photos", str(folder / "webdataset"))
+found["hosts"] = []
+for rank in "01":
+    os.environ.update(RANK=rank, WORLD_SIZE="2")
+    exec(example.replace("...", "seen.append(recipe['recipe_id'])"), {"seen": (seen := [])})
+    found["hosts"].append(seen)
 
 croissant = mlcroissant.Dataset(folder / "parquet/croissant.json")
 found["mlcroissant"] = {each.id: list(croissant.records(each.id)) for each in croissant.metadata.record_sets}

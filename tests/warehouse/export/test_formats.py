@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import tarfile
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -18,6 +19,7 @@ from rezeptwerk.common.cells import csv_cell, plain
 from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, RECIPES, REFERENCE_NOUNS
 from rezeptwerk.warehouse.export import recipe1m, tables, webdataset
 from rezeptwerk.warehouse.export.exporting import export
+from rezeptwerk.warehouse.export.recipe1m_steps import fit_steps
 from rezeptwerk.warehouse.storage.database import chunks
 from tests.support.hostile import FORMULA, SCRIPT, SOURCE
 
@@ -61,8 +63,13 @@ def test_datasets_finds_every_row_and_split(loaded, hostile, recipes, kind):
         for split in ("train", "validation", "test")
     }
     for table in tables.EXPORTED[1:]:
+        expected = defaultdict(list)
+        for row in hostile[1].read(table).to_pylist():
+            owner = recipes.get(row["recipe_id"], {"split": "rejected"}) if "recipe_id" in row else {}
+            expected[owner.get("split", "train")].append(row)
         # `datasets` refuses an empty table, so the card lists none.
-        assert found.get(table.name, {"train": []})["train"] == hostile[1].read(table).to_pylist()
+        assert found.get(table.name, {}) == expected
+    assert len(found["ingredient_lines"]) == 3
 
 
 def test_datasets_reads_the_csv_with_its_texts_as_texts(loaded, recipes):
@@ -156,15 +163,67 @@ def test_recipe1m_photos_lie_where_its_loaders_look(exports, photos):
     assert sizes == [(200, 200)] * photos.total()
 
 
-def test_full_shards_lose_no_photo(hostile, photos, tmp_path, monkeypatch):
-    monkeypatch.setattr(webdataset, "PHOTOS_PER_SHARD", 4)
+def test_samples_have_their_lines_with_amounts(loaded, hostile):
+    lines = defaultdict(list)
+    for row in hostile[1].read(INGREDIENT_LINES).to_pylist():
+        lines[row.pop("recipe_id")].append(row)
+    samples = [text for text, _ in loaded["webdataset"]]
+    assert [text["lines"] for text in samples] == [lines[text["recipe_id"]] for text in samples]
+    assert {(text["lines"][1]["amount"], text["lines"][1]["unit"]) for text in samples} == {(1, "TL")}
+
+
+def test_the_manuals_example_gives_each_photo_once_on_two_hosts_with_two_workers(loaded, photos, recipes):
+    train = {key: count for key, count in photos.items() if recipes[key]["split"] == "train"}
+    first, second = loaded["hosts"]
+    assert (Counter(first + second), abs(len(first) - len(second)) <= 1) == (train, True)
+
+
+def test_samples_are_shuffled_into_even_files(hostile, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(webdataset, "MIN_SHARDS", 2)
     export(*hostile, "webdataset", tmp_path)
-    names = []
+    keys = {}
     for path in tmp_path.glob("*.tar"):
         with tarfile.open(path) as tar:
-            assert 0 < len(tar.getnames()) <= 8
-            names += tar.getnames()
-    assert len(set(names)) == len(names) == 2 * photos.total()
+            keys[path.name] = [name.removesuffix(".jpg") for name in tar.getnames()[::2]]
+    assert len({key for each in keys.values() for key in each}) == photos.total()
+    first, second = keys["train-000000.tar"], keys["train-000001.tar"]
+    assert len(first) - len(second) in (0, 1)
+    assert sum(a[:24] == b[:24] for a, b in pairwise(first)) < len(first) / 4
+
+
+@given(st.integers(1, 10**7))
+def test_files_are_neither_empty_nor_too_full(photos):
+    count = webdataset.count_shards(photos)
+    assert min(photos, 32) <= count <= photos <= count * webdataset.PHOTOS_PER_SHARD
+
+
+@pytest.mark.parametrize(
+    ("given_steps", "fitted"),
+    [
+        (
+            ["Ca. 2 Eier verquirlen. Mit evtl. Salz braten."],
+            ["Ca. 2 Eier verquirlen.", "Mit evtl. Salz braten."],
+        ),
+        (["Alles mischen und kalt stellen"], ["Alles mischen", "und kalt stellen"]),
+        (["2 Eier trennen.", "", "[3] Min. backen."], ["- 2 Eier trennen.", "- [3] Min. backen."]),
+    ],
+)
+def test_recipe1m_steps_are_those_that_inversecooking_keeps(given_steps, fitted):
+    assert fit_steps(given_steps) == fitted
+
+
+@given(
+    st.lists(
+        st.sampled_from(["2 Eier trennen, rühren.", "Teig kneten. Backen.", "Kurz und gut"]),
+        min_size=1,
+        max_size=60,
+    )
+)
+def test_recipe1m_steps_keep_every_word(steps):
+    fitted = fit_steps(steps)
+    assert 2 <= len(fitted) <= 19
+    assert not any(step[0].isdigit() for step in fitted)
+    assert " ".join(fitted).replace("- ", "") == " ".join(steps)
 
 
 def test_a_source_stays_text_in_the_card(exports, recipes):

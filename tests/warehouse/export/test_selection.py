@@ -1,5 +1,6 @@
 import json
 import tarfile
+import textwrap
 
 import duckdb
 import pyarrow.parquet as pq
@@ -25,7 +26,7 @@ def test_each_table_keeps_the_chosen_rows_and_the_labels_stay_whole(export, host
         paths = [*tmp_path.glob(f"out/{table.name}.parquet"), *tmp_path.glob(f"out/{table.name}/*")]
         found = [row for path in paths for row in pq.read_table(path).to_pylist()]
         expected = [row for row in whole if row.get("recipe_id", "test:000") in CHOSEN]
-        assert (sorted(found, key=lambda row: row["recipe_id"]) if table == RECIPES else found) == expected
+        assert sorted(found, key=lambda row: row.get("recipe_id", "")) == expected
     card = (tmp_path / "out/README.md").read_text()
     assert "\n10 recipes with" in card
     assert f"\n    {WHERE}\n" in card
@@ -84,10 +85,17 @@ def test_a_url_is_refused(export, tmp_path, monkeypatch, url):
     assert (outcome.code, "push" in outcome.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
-def test_croissant_has_its_url_and_creator(export, exports, tmp_path):
-    assert export("--set=export.creator=Institut Ä", "--set=export.url=https://example.org/data").code == 0
+def test_croissant_and_the_citation_have_the_url_and_creator(export, exports, tmp_path):
+    assert (
+        export("--set=export.creator=Institut Ä & Co", "--set=export.url=https://example.org/data").code == 0
+    )
     given, default = (
         json.loads((f / "croissant.json").read_text()) for f in (tmp_path / "out", exports / "parquet")
     )
-    assert (given["creator"]["name"], given["url"]) == ("Institut Ä", "https://example.org/data")
+    assert (given["creator"]["name"], given["url"]) == ("Institut Ä & Co", "https://example.org/data")
+    assert "  author = {{Institut Ä \\& Co}},\n" in given["citeAs"]
+    assert textwrap.indent(given["citeAs"], "    ") in (tmp_path / "out/README.md").read_text(
+        encoding="utf-8"
+    )
+    assert "author" not in default["citeAs"]
     assert (default["creator"]["name"], default["url"][:4]) == ("Not stated", "urn:")
