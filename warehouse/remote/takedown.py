@@ -16,7 +16,7 @@ from rezeptwerk.common.progress import show_progress
 from rezeptwerk.warehouse.raw.tombstones import Tombstone
 from rezeptwerk.warehouse.remote.documents import FinishedTakedown, RemoteVersion
 from rezeptwerk.warehouse.remote.layout import MARKER, Remote
-from rezeptwerk.warehouse.remote.versioning import purge_deleted
+from rezeptwerk.warehouse.remote.versioning import purge_deleted, require_purged
 from rezeptwerk.warehouse.storage.blobs import NAME
 from rezeptwerk.warehouse.storage.leftovers import UNFINISHED
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS
@@ -73,6 +73,8 @@ def take_down(
     if not finished or unchecked:
         done = FinishedTakedown(recipes=sorted(forgotten), versions=sorted(clean), is_purged=True)
         remote.write(PROGRESS, done)
+    if listed - clean:
+        require_purged(remote.store, "objects")
     return forgotten
 
 

@@ -12,14 +12,11 @@ log = logging.getLogger(__name__)
 
 
 def purge_deleted(store: ObjectStore, folder: str, *, probe: str) -> None:
-    """Leave nothing of the files that were deleted in a folder, or fail and say what remains.
+    """Leave nothing of the files that were deleted in a folder of an S3 bucket, or fail and say what remains.
 
     `probe` is the key of a small file that may be written again, to learn whether the bucket has versioning.
     """
-    if store.folder:
-        return
     if not store.url.startswith("s3:"):
-        log.warning("Warning: if %s keeps deleted files, erase those in %s/ yourself.", store.url, folder)
         return
     prefix = store.key_in_bucket(f"{folder}/")
     try:
@@ -45,6 +42,16 @@ def purge_deleted(store: ObjectStore, folder: str, *, probe: str) -> None:
             store.call_s3("abort_multipart_upload", Key=upload["Key"], UploadId=upload["UploadId"])
     except RezeptwerkError as error:
         log.warning("Warning: parts of killed uploads may remain, which nobody can read: %s", error)
+
+
+def require_purged(store: ObjectStore, folder: str) -> None:
+    """Fail after deleting files in a bucket that is not S3, since only S3 can be asked for old versions."""
+    if not store.folder and not store.url.startswith("s3:"):
+        raise RezeptwerkError(
+            f"The files with forgotten recipes are deleted in {store.url}, but with versioning or soft "
+            "delete "
+            f"they remain there as old versions. Erase those under {folder}/ yourself, then push again."
+        )
 
 
 def _deleted_versions(store: ObjectStore, prefix: str) -> dict[str, list[str]]:

@@ -1,9 +1,11 @@
 import shutil
 from itertools import count
 
+import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from fsspec.implementations.memory import MemoryFileSystem
 
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.versions.store import VersionStore
@@ -247,3 +249,21 @@ def test_a_pulled_copy_goes_with_it_also_when_a_backup_brings_its_shard_back(
     shutil.copytree(backup, home.shards.root, dirs_exist_ok=True)
     ok(*FORGET)
     assert files_naming(home, "quixote") == []
+
+
+def test_a_bucket_that_may_keep_old_versions_fails_the_push_once(cli, ok, weeks, monkeypatch, tmp_path):
+    class Bucket(MemoryFileSystem):
+        protocol = "gs"
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return super()._strip_protocol(path.removeprefix("gs:/"))
+
+    monkeypatch.setattr(fsspec, "filesystem", lambda *_, **options: Bucket(**options))
+    bucket = f"gs://bucket/{tmp_path.name}"
+    ok("push", bucket)
+    ok(*FORGET)
+    outcome = cli("push", bucket)
+    assert (outcome.code, "remain there as old versions" in outcome.err) == (1, True)
+    assert not Bucket().glob(f"{bucket}/versions/{weeks[-1].id}.json")
+    ok("push", bucket)
