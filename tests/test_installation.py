@@ -90,7 +90,7 @@ def run(tmp_path):
 
     def call(python=sys.executable):
         environment = os.environ | {"REZEPTWERK_PYTHON": python, "UV_OFFLINE": "1"}
-        return subprocess.run([tmp_path / "run", "--help"], env=environment, capture_output=True, text=True)
+        return subprocess.run([tmp_path / "run", "install"], env=environment, capture_output=True, text=True)
 
     return call
 
