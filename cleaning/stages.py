@@ -14,6 +14,7 @@ STAGE_MODULES = {
     "stems": "rezeptwerk.cleaning.names.stems",
     "typos": "rezeptwerk.cleaning.names.typos",
     "synonyms": "rezeptwerk.cleaning.names.synonyms",
+    "nutrition": "rezeptwerk.cleaning.nutrition.stage",
     "images": "rezeptwerk.cleaning.images.stage",
     "rules": "rezeptwerk.cleaning.dataset.rules",
     "duplicates": "rezeptwerk.cleaning.duplicates.stage",

@@ -25,6 +25,12 @@ class Ingredient(TypedDict):
     """The line leaves it to the cook: `evtl.`, `nach Belieben`."""
     known: bool
     """The lexicon or the overrides have this name."""
+    grams: float | None
+    """The estimated weight of what is eaten of it."""
+    grams_from: str | None
+    """How that weight was found, as in `ingredient_lines`."""
+    nutrients: dict[str, float | None] | None
+    """In those grams: `kcal`, and grams of `protein`, `fat`, `carbohydrate`, `sugar`, `fibre` and `salt`."""
     steps: NotRequired[list[Explanation]]
     """How the line became this name; only if asked for."""
 

@@ -33,6 +33,8 @@ class Resource(StrEnum):
 
     LEXICON = auto()
     """The lexicon with the user's overrides, or None if `parse.lexicon` is off."""
+    BLS = auto()
+    """The user's copy of the food composition table, or None if `nutrition.bls` is unset."""
     TAGGER = auto()
     """spaCy's part-of-speech tagger."""
     READ_PHOTO = auto()
@@ -59,6 +61,8 @@ class Aspect(Flag):
     """Which lines are read, and which of their words name a food."""
     NAMES = auto()
     """Which names count as one."""
+    ESTIMATES = auto()
+    """Weights, nutrients, the steps of each line, and the course."""
     PHOTOS = auto()
     COPIES = auto()
     """Which recipes are compared, and which of them are dropped as copies."""
@@ -88,7 +92,10 @@ class Step:
 
     def __post_init__(self) -> None:
         given = [table.name for table in self.inputs] + ([] if self.is_map else ["database"])
-        if odd := {*self._parameters} ^ {*given, *self.settings, *self.resources}:
+        named = {name for name, each in self._parameters.items() if each.kind is not each.VAR_KEYWORD}
+        declared = {*given, *self.settings, *self.resources}
+        # A parameter with `**` takes the inputs that have none of their own.
+        if odd := named ^ declared if len(named) == len(self._parameters) else named - declared:
             raise TypeError(
                 f"The parameters of the step {self.name} do not fit its declaration: "
                 f"{', '.join(sorted(odd))}. It takes its inputs by their names, a reduce also takes "
@@ -119,12 +126,13 @@ class Step:
         return resolve_name, (f"{self.function.__module__}:{self.name}",)
 
 
-def map_step(partitioned: Table, *, outputs: Sequence[Table]) -> Callable[[StepFunction], Step]:
+def map_step(*partitioned: Table, outputs: Sequence[Table]) -> Callable[[StepFunction], Step]:
     """Declare a step that runs once for each file of its input, which it gets as an Arrow table.
 
-    The files are worked on in parallel and cached one by one, so a weekly build skips the old ones.
+    The files are worked on in parallel and cached one by one, so a weekly build skips the old ones. Several
+    inputs must be partitioned alike, as a map's input and its output are.
     """
-    return lambda function: Step(function, (partitioned,), tuple(outputs), is_map=True)
+    return lambda function: Step(function, partitioned, tuple(outputs), is_map=True)
 
 
 def reduce_step(
@@ -143,7 +151,7 @@ class Guess:
     """A kind of merge that may be wrong, and so is listed by `review`."""
 
     doubt: int
-    """Ranks the merges in that list, multiplied by the number of lines that each changed."""
+    """Ranks the merges in that list that changed equally many lines."""
     rule: str | None = None
     """The code of the parser's rule that made the merge. None stands for all merges of the stage."""
 

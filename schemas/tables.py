@@ -77,6 +77,17 @@ FLAGS = Column(
     "What is doubtful about it: `implausible_amount`, `list_misfits_text`, `repeated_lines`.",
     nullable=True,
 )
+COURSES = (
+    *("main", "starter", "soup", "salad", "side", "sauce"),
+    *("bread", "cake", "biscuit", "dessert", "drink", "preserve"),
+)
+COURSE = Column(
+    "course",
+    TEXT,
+    "From the source's categories, else from title and foods; null if unknown.",
+    nullable=True,
+    allowed=COURSES,
+)
 RECIPES = Table(
     "recipes",
     "The kept recipes.",
@@ -102,6 +113,7 @@ RECIPES = Table(
             nullable=True,
         ),
         FLAGS,
+        COURSE,
     ),
     key=("recipe_id",),
 )
@@ -115,6 +127,17 @@ QUANTITY = (
 )
 HEADING = Column("heading", TEXT, "The heading above the line, such as `Für den Teig`.", nullable=True)
 OPTIONAL = Column("optional", FLAG, "The line leaves the food to the cook: `evtl.`.", nullable=True)
+LINE_ESTIMATE = (
+    Column("grams", NUMBER, "The estimated weight of what is eaten of it; null if unknown.", nullable=True),
+    Column(
+        "grams_from",
+        TEXT,
+        "How that weight was found.",
+        nullable=True,
+        allowed=("stated", "volume", "piece", "usual", "absorbed", "discarded"),
+    ),
+    Column("steps", pa.list_(COUNT), "The places in `recipes.steps` that use it, from 0.", nullable=True),
+)
 INGREDIENT_LINES = Table(
     "ingredient_lines",
     "The lines of the kept recipes: a row for each food in a line, and one for a line without food.",
@@ -128,13 +151,40 @@ INGREDIENT_LINES = Table(
         *QUANTITY,
         HEADING,
         OPTIONAL,
+        *LINE_ESTIMATE,
     ),
     key=("recipe_id", "position", "slot"),
 )
 
+NUTRIENTS = {
+    "kcal": "Kilocalories",
+    "protein": "Grams of protein",
+    "fat": "Grams of fat",
+    "carbohydrate": "Grams of carbohydrate, with sugar and without fibre,",
+    "sugar": "Grams of sugar",
+    "fibre": "Grams of fibre",
+    "salt": "Grams of salt",
+}
+TOTALS = (
+    Column("grams", NUMBER, "The weight of its lines, before cooking.", nullable=True),
+    *(Column(name, NUMBER, f"{doc} in the whole recipe.", nullable=True) for name, doc in NUTRIENTS.items()),
+    Column(
+        "complete", FLAG, "No line that matters lacks its weight or nutrients. If not, these are too low."
+    ),
+)
+NUTRITION = Table(
+    "nutrition",
+    "Each kept recipe's nutrients, estimated from the lines that are not optional. Empty without the "
+    "lexicon.",
+    (RECIPE_ID, *TOTALS),
+    key=("recipe_id",),
+)
+
 FOODS = Table(
     "foods",
-    "Every food of the lexicon and the overrides, used or not. Diets and allergens are model-written.",
+    "Every food of the lexicon and the overrides, used or not. What it says of them is model-written, "
+    "except for "
+    "values from your overrides or your copy of BLS.",
     (
         Column("name", TEXT, "As in `ingredient_lines.name`."),
         Column("food_id", TEXT, "Its id, which outlasts a change of name."),
@@ -145,6 +195,8 @@ FOODS = Table(
             "diet", TEXT, "The strictest diet that allows it; null if unknown.", nullable=True, allowed=DIETS
         ),
         Column("allergens", TEXTS, "Which of the EU's 14 it usually has; null if unknown.", nullable=True),
+        Column("bls_code", TEXT, "Its code in the Bundeslebensmittelschlüssel (BLS) 4.0.", nullable=True),
+        *(Column(name, NUMBER, f"{doc} in 100 g.", nullable=True) for name, doc in NUTRIENTS.items()),
     ),
     key=("name",),
 )
@@ -353,6 +405,7 @@ VERSION_TABLES = (
     COMPOUNDS,
     REFERENCE_NOUNS,
     FOODS,
+    NUTRITION,
     EDITS,
     SUGGESTIONS,
 )

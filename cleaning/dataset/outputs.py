@@ -3,82 +3,119 @@
 These are nearly all of a version's bytes, so they are written straight into it and not into the cache.
 
 To add a column, declare it in `schemas/tables.py`, have a stage write it into a table of its own, and join
-that table here: by `revision` for `recipes`, and by `revision`, `position` and `slot` in `name_mentions` for
+that table in `describe_recipes`: by `revision` for `recipes`, and by `revision`, `position` and `slot` for
 `ingredient_lines`. A whole new table needs nothing here, only its place in `VERSION_TABLES`.
 """
 
 from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.dataset.tables import KEPT, PLACED
-from rezeptwerk.cleaning.ingredients.diets.recipes import list_lexicon, recipe_diets
-from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.ingredients.tables import MENTIONS, MISFITS
+from rezeptwerk.cleaning.ingredients.diets.recipes import recipe_diets
+from rezeptwerk.cleaning.ingredients.tables import MISFITS
+from rezeptwerk.cleaning.nutrition.stage_tables import (
+    ESTIMATES,
+    LINE_ESTIMATES,
+    REVISED_ESTIMATES,
+    REVISED_LINE_ESTIMATES,
+)
 from rezeptwerk.cleaning.text.tables import CLEANED, REVISION_EDITS
 from rezeptwerk.schemas.stage import StepResult, reduce_step
-from rezeptwerk.schemas.tables import (
-    EDITS,
-    FOODS,
-    INGREDIENT_LINES,
-    RECIPES,
-)
+from rezeptwerk.schemas.table import Table
+from rezeptwerk.schemas.tables import EDITS, FOODS, INGREDIENT_LINES, NUTRITION, RECIPES
 from rezeptwerk.shards.tables import LABELS
+
+DESCRIBING = (CLEANED, MISFITS, FOODS, LINE_ESTIMATES, ESTIMATES, REVISED_LINE_ESTIMATES, REVISED_ESTIMATES)
+"""The tables that `describe_recipes` joins."""
 
 
 @reduce_step(
-    inputs=[CLEANED, MENTIONS, MISFITS, REVISION_EDITS, LABELS, KEPT, PLACED],
-    outputs=[RECIPES, INGREDIENT_LINES, FOODS, EDITS],
+    inputs=[*DESCRIBING, REVISION_EDITS, LABELS, KEPT, PLACED],
+    outputs=[RECIPES, INGREDIENT_LINES, NUTRITION, EDITS],
 )
 def join_outputs(
     database: Database,
-    cleaned: Relation,
-    mentions: Relation,
-    misfits: Relation,
     revision_edits: Relation,
     labels: Relation,
     kept: Relation,
     placed: Relation,
-    lexicon: Lexicon | None,
+    **describing: Relation,
 ) -> StepResult:
     """Join the rows of the kept recipes, each table in the order of its key."""
     # Sorting by a number is much faster than by the recipe's id.
     chosen = database.materialize(
         "SELECT *, row_number() OVER (ORDER BY recipe_id) AS place FROM placed", placed=placed
     )
-    named = name_mentions(database, chosen, mentions, labels)
-    foods = list_lexicon(lexicon)
-    recipes = database.query(
-        """
-        FROM described JOIN (SELECT * EXCLUDE (recipe_id) FROM chosen JOIN kept USING (revision))
-            USING (revision)
-        """,
-        described=describe_recipes(
-            database, cleaned, mentions, misfits, recipe_diets(database, named, foods)
-        ),
-        chosen=chosen,
-        kept=kept,
-    )
-    lines = number_foods(database, named).select("*, label AS vocabulary_name")
-    edits = chosen.join(revision_edits, "revision")
-    return StepResult(
-        {
-            RECIPES: recipes.order("place").select(*RECIPES.schema.names),
-            INGREDIENT_LINES: lines.order("place, position, slot").select(*INGREDIENT_LINES.schema.names),
-            FOODS: foods.sort_by("name"),
-            EDITS: edits.order("place, position").select(*EDITS.schema.names),
-        }
-    )
+    tables = describe_recipes(database, chosen, labels, **describing)
+    ordered = {
+        RECIPES: tables[RECIPES].join(kept, "revision").order("place"),
+        INGREDIENT_LINES: tables[INGREDIENT_LINES]
+        .select("*, label AS vocabulary_name")
+        .order("place, position, slot"),
+        NUTRITION: tables[NUTRITION].order("place"),
+        EDITS: chosen.join(revision_edits, "revision").order("place, position"),
+    }
+    return StepResult({table: rows.select(*table.schema.names) for table, rows in ordered.items()})
 
 
-def name_mentions(database: Database, chosen: Relation, mentions: Relation, names: Relation) -> Relation:
-    """Return the mentions of the chosen revisions, with a row for each `name` and `rank` of their phrase."""
-    return database.query(
-        "FROM chosen JOIN mentions USING (revision) LEFT JOIN phrase_names USING (phrase)",
+def describe_recipes(
+    database: Database,
+    chosen: Relation,
+    names: Relation,
+    *,
+    cleaned: Relation,
+    misfits: Relation,
+    foods: Relation,
+    line_estimates: Relation,
+    estimates: Relation,
+    revised_line_estimates: Relation,
+    revised_estimates: Relation,
+) -> dict[Table, Relation]:
+    """Return the `recipes`, `ingredient_lines` and `nutrition` of the chosen revisions, with their columns.
+
+    `names` has a row for each `name` and `rank` of a `phrase`.
+    """
+
+    def revised(first: Relation, second: Relation) -> Relation:
+        return database.query(
+            "FROM earlier ANTI JOIN redone USING (revision) UNION ALL FROM later",
+            earlier=first,
+            later=second,
+            redone=revised_estimates,
+        )
+
+    lines, totals = revised(line_estimates, revised_line_estimates), revised(estimates, revised_estimates)
+    named = database.query(
+        "FROM chosen JOIN lines USING (revision) LEFT JOIN phrase_names USING (phrase)",
         chosen=chosen,
-        mentions=mentions,
+        lines=lines,
         phrase_names=names,
     )
+    recipes = database.query(
+        """
+        SELECT * REPLACE (list_concat(
+            if(revision IN (SELECT revision FROM lines WHERE is_implausible), ['implausible_amount'], []),
+            if(revision IN (FROM misfits), ['list_misfits_text'], []),
+            flags
+        ) AS flags)
+        FROM cleaned JOIN (
+            SELECT * EXCLUDE (recipe_id) FROM chosen LEFT JOIN diets USING (revision)
+            LEFT JOIN (SELECT revision, course FROM totals) USING (revision)
+        ) USING (revision)
+        """,
+        cleaned=cleaned,
+        chosen=chosen,
+        lines=lines,
+        misfits=misfits,
+        totals=totals,
+        diets=recipe_diets(database, named, foods),
+    )
+    return {
+        RECIPES: recipes,
+        INGREDIENT_LINES: _number_foods(database, named),
+        NUTRITION: chosen.join(totals, "revision"),
+    }
 
 
-def number_foods(database: Database, named: Relation) -> Relation:
+def _number_foods(database: Database, named: Relation) -> Relation:
     """Keep each food of a line once, and make `slot` its place among those that are left."""
     # Of a line with several foods, two may have been merged, or one lost. Few lines need that care.
     several = database.materialize(
@@ -93,23 +130,3 @@ def number_foods(database: Database, named: Relation) -> Relation:
         named=named,
     )
     return named.filter("slots <= 1").union(several).select("* REPLACE (coalesce(rank, 0) AS slot)")
-
-
-def describe_recipes(
-    database: Database, cleaned: Relation, mentions: Relation, misfits: Relation, diets: Relation
-) -> Relation:
-    """Return the cleaned revisions with their diet, their allergens and the flags of all stages."""
-    return database.query(
-        """
-        SELECT * REPLACE (list_concat(
-            if(revision IN (SELECT revision FROM mentions WHERE is_implausible), ['implausible_amount'], []),
-            if(revision IN (FROM misfits), ['list_misfits_text'], []),
-            flags
-        ) AS flags)
-        FROM cleaned LEFT JOIN diets USING (revision)
-        """,
-        cleaned=cleaned,
-        mentions=mentions,
-        misfits=misfits,
-        diets=diets,
-    )

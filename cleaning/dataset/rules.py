@@ -9,47 +9,33 @@ from collections.abc import Callable, Mapping
 import pyarrow as pa
 
 from rezeptwerk.cleaning.database import Database, Relation
-from rezeptwerk.cleaning.dataset.outputs import describe_recipes, name_mentions, number_foods
-from rezeptwerk.cleaning.ingredients.diets.recipes import list_lexicon, recipe_diets
-from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.ingredients.tables import MENTIONS, MISFITS
+from rezeptwerk.cleaning.dataset.outputs import DESCRIBING, describe_recipes
 from rezeptwerk.cleaning.names.merging import rank_names
 from rezeptwerk.cleaning.names.tables import PHRASE_NAMES
-from rezeptwerk.cleaning.text.tables import CLEANED, LATEST
+from rezeptwerk.cleaning.text.tables import LATEST
 from rezeptwerk.schemas.settings.data import RuleSettings
 from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, reduce_step
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import FOODS, IMAGES, INGREDIENT_LINES, RECIPES, REJECTS
+from rezeptwerk.schemas.tables import FOODS, IMAGES, REJECTS
 
 
-@reduce_step(inputs=[CLEANED, LATEST, REJECTS, MENTIONS, MISFITS, PHRASE_NAMES, IMAGES], outputs=[REJECTS])
+@reduce_step(inputs=[*DESCRIBING, LATEST, REJECTS, PHRASE_NAMES, IMAGES], outputs=[REJECTS])
 def apply_rules(
     database: Database,
-    cleaned: Relation,
     latest: Relation,
     rejects: Relation,
-    mentions: Relation,
-    misfits: Relation,
     phrase_names: Relation,
     images: Relation,
     settings: RuleSettings,
-    lexicon: Lexicon | None,
     run_reject_rules: Callable[[RuleSettings, Mapping[Table, Relation]], pa.Table],
+    **describing: Relation,
 ) -> StepResult:
-    """Reject each selected recipe, with the name of the rule as the reason. The first name by alphabet
-    wins."""
+    """Reject each selected recipe, with the rule's name as the reason. The first by alphabet wins."""
     if not settings.reject:
         return StepResult({REJECTS: REJECTS.from_rows([])})
     accepted = database.accepted(latest, rejects).select("recipe_id, revision")
-    named = name_mentions(database, accepted, mentions, rank_names(database, phrase_names))
-    foods = list_lexicon(lexicon)
-    recipes = describe_recipes(database, cleaned, mentions, misfits, recipe_diets(database, named, foods))
-    tables = {
-        RECIPES: recipes.join(accepted, "revision", "semi"),
-        INGREDIENT_LINES: number_foods(database, named),
-        FOODS: database.query("FROM foods", foods=foods),
-        IMAGES: images,
-    }
+    tables = describe_recipes(database, accepted, rank_names(database, phrase_names), **describing)
+    tables |= {FOODS: describing[FOODS.name], IMAGES: images}
     rejected = database.materialize(
         """
         SELECT recipe_id, 'rules' AS stage, reason,

@@ -5,12 +5,15 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from rezeptwerk.cleaning.nutrition.tables import Nutrients
 from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import file_sha256
 
 CREDIT = (
     "Max Rubner-Institut (2025): Bundeslebensmittelschlüssel (BLS), Version 4.0, "
@@ -29,6 +32,22 @@ _ADVICE = "Expected BLS_4_0_Daten_2025_DE.xlsx from blsdb.de, or its sheet saved
 _HEADER_ROWS = 10
 
 Rows = Sequence[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class BlsFile:
+    """A copy of BLS in the state that a build started with. A workbook is slow to read, so it is read
+    late."""
+
+    path: Path
+    checksum: str
+
+    @lru_cache(maxsize=1)  # noqa: B019
+    def read(self) -> dict[str, Nutrients]:
+        foods = read_bls(self.path)
+        if not self.checksum.endswith(file_sha256(self.path)):
+            raise InputError(f"{self.path} has changed since the build started. Build again.")
+        return foods
 
 
 def read_bls(path: Path) -> dict[str, Nutrients]:

@@ -37,9 +37,11 @@ class Estimate(NamedTuple):
     grams: float | None
     nutrients: Nutrients
     complete: bool
+    foods: list[Food]
+    """The food of each line, in the form that the line means."""
 
 
-class _Weighed(NamedTuple):
+class Weighed(NamedTuple):
     food: Food
     weight: Weight
 
@@ -51,8 +53,8 @@ class Estimator:
         self.foods = FoodTable(lexicon, bls)
         self._weigh = lru_cache(maxsize=1 << 17)(self._weigh_line)
 
-    def estimate(self, lines: Sequence[Line], instructions: str = "") -> Estimate:
-        """Weigh the lines and add up those that are not optional.
+    def weigh(self, lines: Sequence[Line], instructions: str = "") -> list[Weighed]:
+        """Return the food and the weight of each line.
 
         The instructions only tell whether pulses are soaked, food is deep-fried or salt is taken off.
         """
@@ -60,23 +62,28 @@ class Estimator:
         for place, (food, _) in enumerate(weighed):
             if "legumes" in food.kinds and _SOAKING.search(instructions.lower()):
                 weighed[place] = self._weigh(lines[place], is_soaked=True)
-        weighed = _with_uptake(lines, weighed, instructions)
+        return _with_uptake(lines, weighed, instructions)
+
+    def estimate(self, lines: Sequence[Line], instructions: str = "") -> Estimate:
+        """Weigh the lines and add up those that are not optional."""
+        weighed = self.weigh(lines, instructions)
         needed = [each for line, each in zip(lines, weighed, strict=True) if not line.optional]
         grams, nutrients = _add_up(needed)
-        return Estimate([each.weight for each in weighed], grams, nutrients, _is_complete(needed, nutrients))
+        weights, foods = [each.weight for each in weighed], [each.food for each in weighed]
+        return Estimate(weights, grams, nutrients, _is_complete(needed, nutrients), foods)
 
-    def _weigh_line(self, line: Line, *, is_soaked: bool) -> _Weighed:
+    def _weigh_line(self, line: Line, *, is_soaked: bool) -> Weighed:
         food = find_form(line, self.foods, is_soaked=is_soaked)
         grams, grams_from = weigh(line, food)
         mention = Mention(line.name, bool(food.kinds), line.amount, line.amount_max, line.unit, None, (), ())
         if grams is None or not 0 <= grams <= MAX_LINE_GRAMS or is_implausible(mention, self.foods.lexicon):
-            return _Weighed(food, UNKNOWN)
+            return Weighed(food, UNKNOWN)
         if grams_from == "piece" and line.unit is None and is_too_many(line, food, grams):
-            return _Weighed(food, UNKNOWN)
-        return _Weighed(food, Weight(round(float(grams), 2), grams_from))
+            return Weighed(food, UNKNOWN)
+        return Weighed(food, Weight(round(float(grams), 2), grams_from))
 
 
-def _with_uptake(lines: Sequence[Line], weighed: list[_Weighed], instructions: str) -> list[_Weighed]:
+def _with_uptake(lines: Sequence[Line], weighed: list[Weighed], instructions: str) -> list[Weighed]:
     """Count of frying fat and of brine only what the recipe's other food takes up."""
     uptakes = [_uptake(line, each, instructions) for line, each in zip(lines, weighed, strict=True)]
     if not any(uptakes):
@@ -90,11 +97,11 @@ def _with_uptake(lines: Sequence[Line], weighed: list[_Weighed], instructions: s
     for (food, weight), uptake in zip(weighed, uptakes, strict=True):
         grams = round(solids * uptake / uptakes.count(uptake), 2)
         is_limit = grams and (weight.grams_from in ("usual", None) or grams < (weight.grams or 0))
-        result.append(_Weighed(food, Weight(grams, "absorbed") if is_limit else weight))
+        result.append(Weighed(food, Weight(grams, "absorbed") if is_limit else weight))
     return result
 
 
-def _uptake(line: Line, weighed: _Weighed, instructions: str) -> float:
+def _uptake(line: Line, weighed: Weighed, instructions: str) -> float:
     kinds, grams = weighed.food.kinds, weighed.weight.grams or 0
     if "fats" in kinds and "Margarine" not in kinds:
         note = (line.note or "").lower()
@@ -109,7 +116,7 @@ def _uptake(line: Line, weighed: _Weighed, instructions: str) -> float:
     return 0
 
 
-def _add_up(weighed: Sequence[_Weighed]) -> tuple[float | None, Nutrients]:
+def _add_up(weighed: Sequence[Weighed]) -> tuple[float | None, Nutrients]:
     """Sum the lines with a weight. A total to which no line contributes is None, not zero."""
     known = [(weight.grams, food.nutrients) for food, weight in weighed if weight.grams is not None]
     if not known:
@@ -122,7 +129,7 @@ def _add_up(weighed: Sequence[_Weighed]) -> tuple[float | None, Nutrients]:
     return round(sum(grams), 1), Nutrients(*totals)
 
 
-def _is_complete(weighed: Sequence[_Weighed], totals: Nutrients) -> bool:
+def _is_complete(weighed: Sequence[Weighed], totals: Nutrients) -> bool:
     if totals.kcal is None or any(map(_is_missing, weighed)):
         return False
     usual = [(food, weight) for food, weight in weighed if weight.grams_from == "usual"]
@@ -130,7 +137,7 @@ def _is_complete(weighed: Sequence[_Weighed], totals: Nutrients) -> bool:
     return len(usual) < len(weighed) and guessed <= max(_LITTLE_KCAL, MAX_USUAL_SHARE * totals.kcal)
 
 
-def _is_missing(weighed: _Weighed) -> bool:
+def _is_missing(weighed: Weighed) -> bool:
     """Tell whether a line lacks its weight or nutrients, and is more than a seasoning."""
     food, weight = weighed
     if weight.grams is None:

@@ -1,10 +1,13 @@
 """The settings that shape a version, one section a stage. The defaults are the `default` profile."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
+from rezeptwerk.common.errors import InputError
+from rezeptwerk.common.files import file_sha256
 from rezeptwerk.schemas.normalized import Region
 from rezeptwerk.schemas.settings.section import Section
 
@@ -100,6 +103,23 @@ class SynonymSettings(NamingSection):
     """It also learns from the instructions of at most this many of those recipes."""
     seed: NonNegativeInt = 1
     """Chooses those recipes, and seeds FastText."""
+
+
+class NutritionSettings(Section):
+    bls: str | None = None
+    """The path of your own copy of the Bundeslebensmittelschlüssel (BLS), as XLSX or CSV. Its nutrients then
+    replace the lexicon's. A version stores the file's checksum in place of the path."""
+
+    @property
+    def bls_path(self) -> Path | None:
+        return Path(self.bls).expanduser().absolute() if self.bls else None
+
+    def bls_checksum(self) -> str | None:
+        """Return what a version stores of the file."""
+        try:
+            return f"sha256:{file_sha256(self.bls_path)}" if self.bls_path else None
+        except OSError as error:
+            raise InputError(f"nutrition.bls: cannot read {self.bls_path}: {error.strerror}.") from error
 
 
 class ImageSettings(Section):
@@ -202,12 +222,18 @@ class DataSettings(Section):
     stems: StemSettings = StemSettings()
     typos: TypoSettings = TypoSettings()
     synonyms: SynonymSettings = SynonymSettings()
+    nutrition: NutritionSettings = NutritionSettings()
     images: ImageSettings = ImageSettings()
     rules: RuleSettings = RuleSettings()
     duplicates: DuplicateSettings = DuplicateSettings()
     filters: FilterSettings = FilterSettings()
     split: SplitSettings = SplitSettings()
     shards: ShardSettings = ShardSettings()
+
+    def to_stored(self) -> Self:
+        """Return the settings as a version stores them: with a checksum in place of a file's path."""
+        checksum = self.nutrition.bls_checksum() if self.parse.lexicon else None
+        return self.model_copy(update={"nutrition": NutritionSettings(bls=checksum)})
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:

@@ -4,10 +4,12 @@ import json
 import subprocess
 import sys
 import tomllib
+from unittest.mock import ANY
 
 import pytest
 
 import rezeptwerk
+from rezeptwerk.schemas.tables import NUTRIENTS
 from tests.support.corpus import build, column, land, recipe
 
 QUICK = (
@@ -52,6 +54,9 @@ def test_a_line_becomes_one_object(cli):
                     "alternatives": ["Milch"],
                     "optional": False,
                     "known": True,
+                    "grams": pytest.approx(37.5, rel=0.2),
+                    "grams_from": "volume",
+                    "nutrients": {**dict.fromkeys(NUTRIENTS, ANY), "kcal": pytest.approx(112, rel=0.2)},
                 }
             ],
         }

@@ -19,6 +19,7 @@ from rezeptwerk.schemas.tables import (
     FOODS,
     IMAGES,
     INGREDIENT_LINES,
+    NUTRITION,
     RAW_RECIPES,
     RECIPES,
     SUGGESTIONS,
@@ -34,7 +35,7 @@ TableFiles = Mapping[Table, Sequence[Path]]
 LATER_COLUMNS = frozenset({"ingredients", "vocabulary_name", "split", "group_id"})
 REJECT_RULES_READ = tuple(
     table.with_columns({*table.schema.names} - LATER_COLUMNS)
-    for table in (RECIPES, INGREDIENT_LINES, FOODS, IMAGES)
+    for table in (RECIPES, INGREDIENT_LINES, FOODS, NUTRITION, IMAGES)
 )
 # Suggestions differ between CPUs, and must not reach the id through a user's table.
 TABLE_RULES_READ = tuple(table for table in VERSION_TABLES if table != SUGGESTIONS)

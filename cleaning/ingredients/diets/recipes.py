@@ -1,36 +1,17 @@
-"""Makes the table `foods`, and works out each recipe's diet and allergens from its foods."""
+"""Works out each recipe's diet and allergens from its foods."""
 
 import pyarrow as pa
 
 from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.diets.claims import allergen_bits
-from rezeptwerk.cleaning.ingredients.diets.foods import food_facts
-from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.schemas.diets import ALLERGENS, DIETS
-from rezeptwerk.schemas.tables import FOODS
 
 
-def list_lexicon(lexicon: Lexicon | None) -> pa.Table:
-    if not lexicon:
-        return FOODS.schema.empty_table()
-    facts = food_facts(lexicon)
-    return FOODS.from_rows(
-        {
-            "name": product.name,
-            "food_id": product.id,
-            "parent": product.parent,
-            "ancestors": lexicon.lineage(product),
-            "category": product.category,
-            **facts[product.name]._asdict(),
-        }
-        for product in lexicon.products
-    )
-
-
-def recipe_diets(database: Database, named: Relation, foods: pa.Table) -> Relation:
+def recipe_diets(database: Database, named: Relation, foods: Relation) -> Relation:
     """Return the `diet` and `allergens` of each revision, given its mentions with their final `name`."""
     # Allergens are combined as bits, since lists would not spill to disk.
-    bits = [None if listed is None else allergen_bits(listed) for listed in foods["allergens"].to_pylist()]
+    products = foods.select("name, food_id, diet, allergens").to_arrow_table()
+    bits = [None if each is None else allergen_bits(each) for each in products["allergens"].to_pylist()]
     return database.materialize(
         """
         WITH lines AS (
@@ -57,7 +38,7 @@ def recipe_diets(database: Database, named: Relation, foods: pa.Table) -> Relati
         FROM summed
         """,
         named=named,
-        products=foods.append_column("bits", pa.array(bits, pa.int64())),
+        products=products.append_column("bits", pa.array(bits, pa.int64())),
         diets=list(DIETS),
         allergens=list(ALLERGENS),
     )

@@ -10,6 +10,9 @@ from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
 from rezeptwerk.cleaning.ingredients.readers import REGIONS, RecipeReader
+from rezeptwerk.cleaning.nutrition.bls import read_bls
+from rezeptwerk.cleaning.nutrition.forms import Line
+from rezeptwerk.cleaning.nutrition.recipes import Estimator
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
 from rezeptwerk.schemas.normalized import Explanation, Ingredient, NormalizedLine
@@ -27,6 +30,8 @@ class Normalizer:
         self._settings = version.settings if version else settings.data
         self._lexicon = overrides.lexicon() if self._settings.parse.lexicon else None
         self._reader = RecipeReader(self._lexicon)
+        bls = settings.nutrition.bls_path
+        self._estimator = self._lexicon and Estimator(self._lexicon, read_bls(bls) if bls else None)
 
     @classmethod
     def for_home(cls, context: Context, settings: Settings, reference: str | None) -> "Normalizer":
@@ -56,8 +61,27 @@ class Normalizer:
         if region not in REGIONS:
             raise InputError(f"There is no region {region!r}. The regions are {', '.join(REGIONS)}.")
         for together in [list(lines)] if recipe else ([line] for line in lines):
-            for line, parsed in zip(together, self._reader.read(together, REGIONS[region]), strict=True):
-                yield self._normalized(line, parsed, explain)
+            parsed = zip(together, self._reader.read(together, REGIONS[region]), strict=True)
+            results = [self._normalized(line, each, explain) for line, each in parsed]
+            self._add_estimates(results)
+            yield from results
+
+    def _add_estimates(self, results: list[NormalizedLine]) -> None:
+        """Weigh the foods of lines that belong together, and give each its nutrients."""
+        if not self._estimator:
+            return
+        found = [(food, result["line"]) for result in results for food in result["ingredients"]]
+        lines = [
+            Line(f["name"], f["amount"], f["amount_max"], f["unit"], f["note"], f["optional"], text)
+            for f, text in found
+        ]
+        for (ingredient, _), (food, weight) in zip(found, self._estimator.weigh(lines), strict=True):
+            ingredient["grams"], ingredient["grams_from"] = weight
+            if weight.grams is not None and food.nutrients.kcal is not None:
+                ingredient["nutrients"] = {
+                    name: value and round(value * weight.grams / 100, 1)
+                    for name, value in food.nutrients._asdict().items()
+                }
 
     def _normalized(self, line: str, parsed: ParsedLine, explain: bool) -> NormalizedLine:
         ingredients: dict[str, Ingredient] = {}
@@ -84,6 +108,9 @@ class Normalizer:
                 "alternatives": list(mention.alternatives),
                 "optional": mention.optional,
                 "known": mention.known or (not is_settled and self._learnt.is_known(name)),
+                "grams": None,
+                "grams_from": None,
+                "nutrients": None,
                 "steps": parsing + steps,
             }
 

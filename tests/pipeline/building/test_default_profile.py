@@ -58,7 +58,7 @@ def test_a_long_recipe_is_kept_and_a_french_one_is_not(home):
 def test_no_corpus_stage_merges_two_products_even_unguarded(home):
     land(home, [recipe(None, ["Eier", "Rindfleisch"]) for _ in range(30)])
     land(home, [recipe(None, ["Bier", "Wildfleisch"])])
-    version = build(home, *QUICK, "typos.guarded=false", "stems.guarded=false")
+    version = build(home, *QUICK, "typos.guarded=false", "stems.guarded=false", "filters.count_on=all")
     assert set(column(home, version, "SELECT name FROM vocabulary")) == {
         "Ei",
         "Bier",

@@ -77,6 +77,7 @@ def _fate(row: Row, possible: PossibleCauses) -> Change:
 def _edit(row: Row, possible: PossibleCauses) -> Change:
     """Describe a recipe that both versions keep."""
     fields = row["columns"] + ["ingredient_lines"] * row["lines_differ"] + ["images"] * row["photos_differ"]
+    fields += ["nutrition"] * bool(row["kcal"])
     aspects = list(_aspects(row, possible))
     notes = [_revision(row)] if row["is_revised"] else []
     notes += [note for _, note in aspects if note]
@@ -91,7 +92,7 @@ def _aspects(row: Row, possible: PossibleCauses) -> Iterator[tuple[Candidates, s
         return possible.of(reach, is_revised=row["is_revised"])
 
     columns = set(row["columns"])
-    if columns - {"ingredients", "split", "group_id", "diet", "allergens", "flags"}:
+    if columns - {"ingredients", "split", "group_id", "diet", "allergens", "flags", "course"}:
         rules = f"edited otherwise by {', '.join(row['rules'])}" if row["rules"] else ""
         yield OWN_ROW if row["is_revised"] else others(causes.TEXT), rules
     if "flags" in columns:
@@ -109,6 +110,11 @@ def _aspects(row: Row, possible: PossibleCauses) -> Iterator[tuple[Candidates, s
         # Where a name differs, the diet has only followed it.
         of_foods = _of_names(row, possible) if row["names"] else others(causes.AMOUNTS)
         yield OWN_ROW if row["own_lines"] else of_foods, _arrows("diet", [row["diets"]] * ("diet" in columns))
+    if row["estimates"] or row["kcal"] or "course" in columns:
+        pairs = {"course": row["courses"], "kcal": row["kcal"]}
+        note = "; ".join(_arrows(what, [pair]) for what, pair in pairs.items() if pair and pair[0] != pair[1])
+        of_foods = _of_names(row, possible) if row["names"] else others(causes.ESTIMATES)
+        yield OWN_ROW if row["is_revised"] else of_foods, note or "estimated otherwise"
     if row["photos_differ"]:
         statuses = row["statuses"] or []
         # Whether a photo is a placeholder or a repeat depends on the other pictures in the corpus.
@@ -134,7 +140,7 @@ def _food(row: Row, possible: PossibleCauses) -> Change:
     kind: Kind = "added" if not row["was_listed"] else "changed" if row["is_listed"] else "removed"
     fields = row["columns"] if kind == "changed" else []
     detail = "; ".join(_arrows(field, [[row["old"][field], row["new"][field]]]) for field in fields)
-    candidates = possible.of(causes.AMOUNTS) - {causes.SETTINGS}
+    candidates = possible.of(causes.FOODS)
     cause = causes.phrase([BY_OVERRIDES if possible.overrides_name([row["name"]]) else candidates])
     return Change("foods", kind, row["name"], None, fields, cause, detail)
 

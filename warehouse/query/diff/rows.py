@@ -11,6 +11,8 @@ from rezeptwerk.schemas.tables import (
     HEADING,
     IMAGES,
     INGREDIENT_LINES,
+    LINE_ESTIMATE,
+    NUTRITION,
     OPTIONAL,
     QUANTITY,
     RECIPES,
@@ -25,7 +27,7 @@ Row = dict[str, Any]
 
 # All that other recipes can change. The rest follows from a recipe's own row, the settings and the code.
 MOVABLE = {
-    RECIPES: ["ingredients", "split", "group_id", "diet", "allergens"],
+    RECIPES: ["ingredients", "split", "group_id", "diet", "allergens", "course"],
     INGREDIENT_LINES: ["position", "name", "vocabulary_name"],
 }
 
@@ -33,7 +35,7 @@ MOVABLE = {
 def load(database: Database, raw: RawStore, old: Version, new: Version) -> None:
     """Define each table as `old_…` and `new_…`, and `revised`: the recipes whose raw rows differ."""
     for side, version in (("old", old), ("new", new)):
-        for table in (RECIPES, INGREDIENT_LINES, IMAGES, REJECTS, VOCABULARY, FOODS, EDITS):
+        for table in (RECIPES, INGREDIENT_LINES, IMAGES, REJECTS, VOCABULARY, FOODS, NUTRITION, EDITS):
             read_files(database, table, version.table_files(table)).create_view(f"{side}_{table.name}")
         carry = [version.carry_file] if version.carry_file.exists() else []
         read_files(database, CARRY, carry).filter("kind IN ('recipe', 'name')").create_view(f"{side}_carry")
@@ -115,11 +117,13 @@ def _define_touched(database: Database, table: Table, columns: list[str]) -> Non
 def _row_changes(columns: list[str], condition: str) -> str:
     """Return SQL for the recipes that differ. It compares checksums of the texts, to save memory."""
     outline = ", ".join(
-        name if name in ("split", "group_id", "diet") else f"hash({name}) AS {name}" for name in columns
+        name if name in ("split", "group_id", "diet", "course") else f"hash({name}) AS {name}"
+        for name in columns
     )
     return f"""
         SELECT recipe_id, {_differing(columns)} AS columns,
-            [a.split, b.split] AS splits, [a.group_id, b.group_id] AS groups, [a.diet, b.diet] AS diets
+            [a.split, b.split] AS splits, [a.group_id, b.group_id] AS groups, [a.diet, b.diet] AS diets,
+            [a.course, b.course] AS courses
         FROM (SELECT recipe_id, {outline} FROM old_recipes WHERE {condition}) a
         JOIN (SELECT recipe_id, {outline} FROM new_recipes WHERE {condition}) b USING (recipe_id)
         WHERE {" OR ".join(f"a.{name} IS DISTINCT FROM b.{name}" for name in columns)}
@@ -147,12 +151,18 @@ def recipes(database: Database, *, only_data_differs: bool) -> Iterator[Row]:
         CREATE TABLE line_changes AS
         SELECT recipe_id, {_pairs("name")} AS names, {_pairs("vocabulary_name")} AS labels,
             bool_or(a.line = b.line AND len({quantities}) > 0) AS amounts,
+            bool_or(len({_differing([column.name for column in LINE_ESTIMATE])}) > 0) AS estimates,
             bool_or(a.name = b.name AND a.vocabulary_name IS DISTINCT FROM b.vocabulary_name) AS relabelled
         FROM (FROM old_ingredient_lines SEMI JOIN touched_ingredient_lines USING (recipe_id)) a
         FULL JOIN (FROM new_ingredient_lines SEMI JOIN touched_ingredient_lines USING (recipe_id)) b
             USING (recipe_id, position, slot)
         WHERE len({_differing(INGREDIENT_LINES.schema.names[3:])}) > 0
         GROUP BY recipe_id;
+
+        CREATE TABLE nutrition_changes AS
+        SELECT recipe_id, [a.kcal, b.kcal] AS kcal
+        FROM both_kept LEFT JOIN old_nutrition a USING (recipe_id) LEFT JOIN new_nutrition b USING (recipe_id)
+        WHERE len({_differing(NUTRITION.schema.names[1:])}) > 0;
 
         CREATE TABLE photo_changes AS
         SELECT recipe_id, {_pairs("status")} AS statuses
@@ -173,6 +183,7 @@ def recipes(database: Database, *, only_data_differs: bool) -> Iterator[Row]:
         WITH touched AS MATERIALIZED (
             SELECT recipe_id FROM row_changes
             UNION SELECT recipe_id FROM line_changes UNION SELECT recipe_id FROM photo_changes
+            UNION SELECT recipe_id FROM nutrition_changes
             UNION SELECT recipe_id FROM old_raw ANTI JOIN both_kept USING (recipe_id)
             UNION SELECT recipe_id FROM new_raw ANTI JOIN both_kept USING (recipe_id)
         )
@@ -184,15 +195,15 @@ def recipes(database: Database, *, only_data_differs: bool) -> Iterator[Row]:
             coalesce(old_batch, new_batch) IS NOT NULL AS is_revised,
             revised.* EXCLUDE (recipe_id), coalesce(columns, []) AS columns, splits, groups, diets, rules,
             line_changes.* EXCLUDE (recipe_id), line_changes.recipe_id IS NOT NULL AS lines_differ,
-            photo_changes.recipe_id IS NOT NULL AS photos_differ, statuses
+            photo_changes.recipe_id IS NOT NULL AS photos_differ, statuses, courses, kcal
         FROM touched LEFT JOIN old_raw USING (recipe_id) LEFT JOIN new_raw USING (recipe_id)
         LEFT JOIN old_recipes USING (recipe_id) LEFT JOIN new_recipes USING (recipe_id)
         LEFT JOIN old_rejects a USING (recipe_id) LEFT JOIN new_rejects b USING (recipe_id)
         LEFT JOIN revised USING (recipe_id) LEFT JOIN row_changes USING (recipe_id)
         LEFT JOIN line_changes USING (recipe_id) LEFT JOIN photo_changes USING (recipe_id)
-        LEFT JOIN edit_changes USING (recipe_id)
+        LEFT JOIN edit_changes USING (recipe_id) LEFT JOIN nutrition_changes USING (recipe_id)
         WHERE was_kept != is_kept OR [a.stage, a.reason] IS DISTINCT FROM [b.stage, b.reason]
-            OR splits IS NOT NULL OR lines_differ OR photos_differ
+            OR splits IS NOT NULL OR lines_differ OR photos_differ OR kcal IS NOT NULL
         ORDER BY recipe_id
     """)
     for chunk in chunks(rows):

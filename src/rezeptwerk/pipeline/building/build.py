@@ -11,6 +11,7 @@ from typing import Any
 
 from rezeptwerk.cleaning.dataset.outputs import join_outputs
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
+from rezeptwerk.cleaning.nutrition.bls import BlsFile
 from rezeptwerk.cleaning.stages import STAGE_MODULES, load_stages
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import file_sha256, json_sha256
@@ -82,7 +83,7 @@ class Build:
             )
         validate_rules(settings.rules)
         overrides = OverridesFile.read(home.overrides_file) if settings.parse.lexicon else OverridesFile()
-        resources = _resources(home, settings.data, overrides, settings)
+        resources = _resources(home, settings.data.to_stored(), overrides, settings)
         build = cls(parts, resources, settings.build)
         if fresh or not settings.split.carry:
             return build
@@ -102,8 +103,14 @@ class Build:
 
     @classmethod
     def repeating(cls, home: Home, version: Version, settings: Settings) -> "Build":
-        """Return the build that made a version, with its raw files, settings, overrides and split
-        registry."""
+        """Return the build that made a version, with its raw files, settings, overrides and registry."""
+        if (used := version.settings.nutrition.bls) and used != settings.nutrition.bls_checksum():
+            given = settings.nutrition.bls_path
+            raise InputError(
+                f"Version {version.id} was built with a copy of BLS ({used}), which a version does not hold"
+                f"{f', and {given} is another file' if given else ''}. "
+                "Name that copy with `--set nutrition.bls=FILE`."
+            )
         parts = RawStore(home).parts_of(version.manifest)
         resources = _resources(home, version.settings, OverridesFile.read(version.overrides_file), settings)
         return cls(parts, resources, settings.build, _carry_of(version), is_rebuild=True)
@@ -191,7 +198,9 @@ class Build:
 
 def _resources(home: Home, data: DataSettings, overrides: OverridesFile, machine: Settings) -> Resources:
     models = machine.models
-    return Resources(home, data, overrides, models.spacy, models.backbones, machine.train.device)
+    path, checksum = machine.nutrition.bls_path, data.nutrition.bls
+    bls = BlsFile(path, checksum) if path and checksum else None
+    return Resources(home, data, overrides, models.spacy, models.backbones, machine.train.device, bls)
 
 
 def _carry_of(version: Version) -> Path | None:

@@ -19,7 +19,7 @@ PACKAGE = Path(__file__).parents[2]
 IGNORED_MODULE = "rezeptwerk.schemas.stage"
 LEXICON_PACKAGE = "rezeptwerk.cleaning.ingredients.lexicon"
 # Of these modules only the values count that a step imports, so a new column or setting reruns few stages.
-DECLARATIONS = re.compile(r"rezeptwerk\.(schemas\.settings\.data|(schemas|shards|cleaning\.\w+)\.tables)")
+DECLARATIONS = re.compile(r"rezeptwerk\.(schemas\.settings\.data|(schemas|shards|cleaning\.\w+)\.\w*tables)")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, assert_never
 
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
+from rezeptwerk.cleaning.nutrition.bls import BlsFile
 from rezeptwerk.pipeline.building import spacy_model
 from rezeptwerk.pipeline.building.fingerprints import code_checksum, library_versions, word_lists_checksum
 from rezeptwerk.schemas.settings.data import DataSettings
@@ -39,6 +40,7 @@ class Resources:
     spacy_folder: Path | None
     backbones: Path | None = None
     device: DeviceName = "auto"
+    bls: BlsFile | None = None
 
     def arguments(self, step: Step) -> dict[str, Any]:
         """Return the step's settings and resources, by the names of its parameters."""
@@ -54,6 +56,8 @@ class Resources:
         match need:
             case Resource.LEXICON:
                 return _load_lexicon(self.overrides) if self.settings.parse.lexicon else None
+            case Resource.BLS:
+                return self.bls
             case Resource.TAGGER:
                 spacy_model.import_without_torch()
                 return spacy_model.load_tagger(self.spacy_folder)
@@ -79,6 +83,8 @@ class Resources:
                     # As text, since the order of the entries counts.
                     json.dumps(self.overrides.content) if self.settings.parse.lexicon else None,
                 ]
+            case Resource.BLS:
+                return self.bls and self.bls.checksum
             case Resource.TAGGER:
                 return spacy_model.model_name(self.spacy_folder)
             case Resource.READ_CONTENT:

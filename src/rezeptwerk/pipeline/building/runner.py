@@ -134,7 +134,9 @@ class Runner:
         """Run the jobs that the cache lacks, and return how many they were."""
         if early := self._early.pop(step, None):
             early.join()
-        jobs = {job.key: job for job in self._jobs(stage, step)}
+        # Two partitions that are empty have one key.
+        in_order = [(job.key, job) for job in self._jobs(stage, step)]
+        jobs = dict(in_order)
         entries = {key: entry for key, job in jobs.items() if (entry := self.cache.get(job.name, key))}
         waiting = {key: job for key, job in jobs.items() if key not in entries}
         if waiting:
@@ -144,7 +146,7 @@ class Runner:
             label = f"{stage.name}: {step.name.replace('_', ' ')}"
             progress = show_progress(label, done, total=len(waiting), unit="parts")
             entries.update(zip(waiting, progress, strict=True))
-        for entry in map(entries.__getitem__, jobs):
+        for entry in (entries[key] for key, _ in in_order):
             self.facts[stage.name] |= entry.facts
             for table, files in entry.files.items():
                 self.files[table] = [*self.files[table], *files]
@@ -156,7 +158,8 @@ class Runner:
     def _jobs(self, stage: Stage, step: Step) -> list[Job]:
         inputs = [self.inputs_of(step)]
         if step.is_map:
-            inputs = [{table: [file]} for table, files in inputs[0].items() for file in files]
+            partitions = zip(*([[file] for file in files] for files in inputs[0].values()), strict=True)
+            inputs = [dict(zip(inputs[0], files, strict=True)) for files in partitions]
         return [
             Job(f"{stage.name}.{step.name}", step, each, self._resources, stage.libraries) for each in inputs
         ]

@@ -1,0 +1,181 @@
+"""The nutrition stage: weighs each line and links it to its steps, and gives a recipe nutrients and a course.
+
+Each raw partition is estimated once, with the names that the parser gave. The few recipes in which a later
+stage changed a name are then estimated again, and their new rows replace the first ones.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rezeptwerk.cleaning.courses import CourseFinder
+from rezeptwerk.cleaning.database import Database, Relation
+from rezeptwerk.cleaning.ingredients.diets.foods import food_facts
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.ingredients.step_links import step_linker
+from rezeptwerk.cleaning.ingredients.tables import MENTIONS
+from rezeptwerk.cleaning.names.tables import PHRASE_NAMES
+from rezeptwerk.cleaning.nutrition.bls import BlsFile
+from rezeptwerk.cleaning.nutrition.forms import Line
+from rezeptwerk.cleaning.nutrition.recipes import Estimator
+from rezeptwerk.cleaning.nutrition.stage_tables import (
+    ESTIMATES,
+    LINE_ESTIMATES,
+    RENAMED_MENTIONS,
+    RENAMED_RECIPES,
+    REVISED_ESTIMATES,
+    REVISED_LINE_ESTIMATES,
+)
+from rezeptwerk.cleaning.text.tables import CLEANED, LATEST
+from rezeptwerk.common.messages import counted
+from rezeptwerk.schemas.settings.data import ParseSettings
+from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, map_step, reduce_step
+from rezeptwerk.schemas.tables import FOODS, LINE_ESTIMATE, REJECTS
+
+
+@map_step(CLEANED, MENTIONS, outputs=[LINE_ESTIMATES, ESTIMATES])
+def estimate_recipes(
+    cleaned: pa.Table, mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
+) -> StepResult:
+    """Estimate each revision that passes the text stage, taking its phrases for its foods."""
+    recipes = cleaned.filter(pc.is_null(cleaned["reason"]))
+    lines, totals = _estimate(recipes, mentions, mentions["phrase"].to_pylist(), lexicon, bls)
+    return StepResult({LINE_ESTIMATES: lines, ESTIMATES: totals})
+
+
+@reduce_step(
+    inputs=[CLEANED, LATEST, REJECTS, MENTIONS, PHRASE_NAMES], outputs=[RENAMED_RECIPES, RENAMED_MENTIONS]
+)
+def select_renamed(
+    database: Database,
+    cleaned: Relation,
+    latest: Relation,
+    rejects: Relation,
+    mentions: Relation,
+    phrase_names: Relation,
+    settings: ParseSettings,
+) -> StepResult:
+    """Select the recipes with a phrase that is not its final name."""
+    # A phrase that became several foods does not say how much of each, so it stays unknown.
+    names = database.materialize(
+        "SELECT phrase, if(min(name) = max(name), min(name), phrase) AS name FROM named GROUP BY phrase",
+        named=phrase_names,
+    )
+    renamed = database.materialize(
+        """
+        SELECT DISTINCT revision FROM mentions ANTI JOIN (FROM final WHERE name = phrase) USING (phrase)
+        SEMI JOIN accepted USING (revision) WHERE phrase IS NOT NULL AND $has_lexicon
+        """,
+        mentions=mentions,
+        final=names,
+        accepted=database.accepted(latest, rejects),
+        has_lexicon=settings.lexicon,
+    )
+    tables = {
+        RENAMED_RECIPES: cleaned.join(renamed, "revision", "semi"),
+        RENAMED_MENTIONS: mentions.join(renamed, "revision", "semi").join(names, "phrase", "left"),
+    }
+    return StepResult(
+        {table: rows.select(*table.schema.names) for table, rows in tables.items()},
+        {"renamed": len(renamed)},
+    )
+
+
+@map_step(RENAMED_RECIPES, RENAMED_MENTIONS, outputs=[REVISED_LINE_ESTIMATES, REVISED_ESTIMATES])
+def revise_estimates(
+    renamed_recipes: pa.Table, renamed_mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
+) -> StepResult:
+    """Estimate those recipes again, with their final names."""
+    names, mentions = renamed_mentions["name"].to_pylist(), renamed_mentions.drop_columns("name")
+    lines, totals = _estimate(renamed_recipes, mentions, names, lexicon, bls)
+    return StepResult({REVISED_LINE_ESTIMATES: lines, REVISED_ESTIMATES: totals})
+
+
+@reduce_step(inputs=[], outputs=[FOODS])
+def list_foods(database: Database, lexicon: Lexicon | None, bls: BlsFile | None) -> StepResult:
+    """List every product of the lexicon with its diet, allergens and nutrients."""
+    if not lexicon:
+        return StepResult({FOODS: FOODS.from_rows([])}, {"foods": 0})
+    facts, table = food_facts(lexicon), _estimator(lexicon, bls).foods
+    foods = FOODS.from_rows(
+        {
+            "name": product.name,
+            "food_id": product.id,
+            "parent": product.parent,
+            "ancestors": lexicon.lineage(product),
+            "category": product.category,
+            **facts[product.name]._asdict(),
+            "bls_code": table.get(product.name).bls_code,
+            **table.get(product.name).nutrients._asdict(),
+        }
+        for product in lexicon.products
+    )
+    return StepResult({FOODS: foods.sort_by("name")}, {"foods": len(foods), "has_bls": bool(bls)})
+
+
+@lru_cache(maxsize=2)
+def _estimator(lexicon: Lexicon, bls: BlsFile | None) -> Estimator:
+    return Estimator(lexicon, bls.read() if bls else None)
+
+
+_course_finder = lru_cache(maxsize=2)(CourseFinder)
+
+
+def _estimate(
+    recipes: pa.Table, mentions: pa.Table, names: list[Any], lexicon: Lexicon | None, bls: BlsFile | None
+) -> tuple[pa.Table, pa.Table]:
+    """Return the mentions with their estimates, and the recipes' totals. Both come sorted by revision."""
+    found: list[tuple[Any, ...]] = [(None, None, None)] * len(mentions)
+    totals: list[dict[str, Any]] = []
+    if lexicon and len(recipes):
+        estimator, linker, courses = _estimator(lexicon, bls), step_linker(lexicon), _course_finder(lexicon)
+        lines = list(map(Line._make, zip(names, *_values(mentions, *Line._fields[1:]), strict=True)))
+        slots, headings = _values(mentions, "slot", "heading")
+        ends = np.searchsorted(mentions["revision"], recipes["revision"], side="right").tolist()
+        texts = _values(recipes, "revision", "part", "title", "categories", "instructions", "steps")
+        for start, end, revision, part, title, categories, instructions, steps in zip(
+            [0, *ends[:-1]], ends, *texts, strict=True
+        ):
+            # A version keeps each food of a line once.
+            rows = [n for n in range(start, end) if names[n] and names[n] not in names[n - slots[n] : n]]
+            foods = [names[row] for row in rows]
+            estimate = estimator.estimate([lines[row] for row in rows], instructions)
+            links = linker.link(foods, steps, [headings[row] for row in rows])
+            for row, weight, linked in zip(rows, estimate.weights, links, strict=True):
+                found[row] = (*weight, linked)
+            totals.append(
+                {
+                    "revision": revision,
+                    "part": part,
+                    "course": courses.find(title, foods, categories, instructions),
+                    "grams": estimate.grams,
+                    **estimate.nutrients._asdict(),
+                    "complete": estimate.complete,
+                }
+            )
+    for place, column in enumerate(LINE_ESTIMATE):
+        mentions = mentions.append_column(column.name, pa.array([row[place] for row in found], column.type))
+    return mentions.select(LINE_ESTIMATES.schema.names), ESTIMATES.from_rows(totals)
+
+
+def _values(rows: pa.Table, *columns: str) -> list[list[Any]]:
+    return [rows[name].to_pylist() for name in columns]
+
+
+def _describe(facts: Facts) -> str:
+    if not facts["foods"]:
+        return "estimated nothing, since `parse.lexicon` is off"
+    source = "your copy of BLS" if facts["has_bls"] else "the lexicon"
+    return f"estimated weights and nutrients for {counted(facts['foods'], 'food')}, with values from {source}"
+
+
+STAGE = Stage(
+    "nutrition",
+    steps=(list_foods, estimate_recipes, select_renamed, revise_estimates),
+    affects=Aspect.ESTIMATES,
+    describe=_describe,
+    libraries=("rapidfuzz",),
+)
