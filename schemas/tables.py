@@ -180,6 +180,10 @@ NUTRITION = Table(
     key=("recipe_id",),
 )
 
+BLS_CREDIT = (
+    "Max Rubner-Institut (2025): Bundeslebensmittelschlüssel (BLS), Version 4.0, "
+    "DOI 10.25826/Data20251217-134202-0"
+)
 FOODS = Table(
     "foods",
     "Every food of the lexicon and the overrides, used or not. What it says of them is model-written, "

@@ -15,10 +15,6 @@ from rezeptwerk.cleaning.nutrition.tables import Nutrients
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import file_sha256
 
-CREDIT = (
-    "Max Rubner-Institut (2025): Bundeslebensmittelschlüssel (BLS), Version 4.0, "
-    "DOI 10.25826/Data20251217-134202-0"
-)
 MAX_BYTES = 200 * 2**20
 _BLS_NAMES = Nutrients._fields, ("ENERCC", "PROT625", "FAT", "CHO", "SUGAR", "FIBT", "NACL")
 _NUTRIENT_OF = {word.lower(): name for name, code in zip(*_BLS_NAMES, strict=True) for word in (name, code)}

@@ -46,6 +46,7 @@ def trace(home: Home, recipe_id: str, version: Version | None) -> Row:
         "version": version.id if version else None,
         **{key: shown[key] for key in ("title", "source", "source_id", "url")},
         "details": {column.name: shown[column.name] for column in DETAILS},
+        "instructions": shown["instructions"],
         "page": page,
         "revisions": [{"batch": entry.pop("number"), **entry} for entry in history],
         "lines": [{"line": line} for line in shown["ingredients"]],
@@ -85,14 +86,19 @@ def _in_version(version: Version, revision: Row) -> Row:
         }
         if rejects := rows("SELECT stage, reason, detail FROM rejects WHERE recipe_id = $id"):
             return {"status": "dropped", **rejects[0], **story}
-        [kept] = rows("SELECT split, group_id, diet, allergens, flags FROM recipes WHERE recipe_id = $id")
+        [kept] = rows("""
+            SELECT title, instructions, steps, course, split, group_id, diet, allergens, flags
+            FROM recipes WHERE recipe_id = $id
+        """)
+        nutrition = rows("SELECT * EXCLUDE (recipe_id) FROM nutrition WHERE recipe_id = $id")
         [details] = rows(f"SELECT {', '.join(c.name for c in DETAILS)} FROM recipes WHERE recipe_id = $id")
         group = rows("""
             SELECT recipe_id FROM recipes WHERE recipe_id != $id
                 AND group_id = (SELECT group_id FROM recipes WHERE recipe_id = $id) ORDER BY recipe_id
         """)
         lines = rows("""
-            SELECT line, heading, amount, unit, optional, name, vocabulary_name, diet, allergens
+            SELECT line, heading, amount, amount_max, unit, note, optional, name, vocabulary_name, diet,
+                allergens, grams, grams_from, round(grams * kcal / 100, 1) AS kcal, steps
             FROM ingredient_lines LEFT JOIN foods USING (name) WHERE recipe_id = $id ORDER BY position, slot
         """)
         edits = rows("SELECT field, rule, before, after FROM edits WHERE recipe_id = $id ORDER BY position")
@@ -102,6 +108,7 @@ def _in_version(version: Version, revision: Row) -> Row:
         "status": "kept",
         **kept,
         "details": details,
+        "nutrition": nutrition[0] if nutrition else None,
         "group": [row["recipe_id"] for row in group],
         "shard": _shard(version, revision, kept["split"]) if has_photo else None,
         "lines": [{**line, "merges": _merges_of(line, merges)} for line in lines],

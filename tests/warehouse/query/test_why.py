@@ -50,6 +50,14 @@ def test_a_rare_food_a_group_and_the_lack_of_a_photo_are_told(cli, versions):
     assert "same photo" in cli("why", "sharer").out
 
 
+def test_it_shows_the_text_and_fits_the_terminal(cli, versions, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    for reference in ("test:plain", "twin-2", "short"):
+        shown = cli("why", reference).out
+        assert max(map(len, shown.splitlines())) <= 60
+        assert set(why(cli, reference)["instructions"].split()) <= set(shown.split())
+
+
 def test_what_is_newer_than_the_version_or_retracted_says_so(cli, versions):
     first = ("--version", versions[0].id)
     assert f"Newer than version {versions[0].id}" in cli("why", "late", *first).out

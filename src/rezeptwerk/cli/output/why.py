@@ -1,10 +1,11 @@
 """Formats the answer of `why` for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import TextWrapper
 from typing import Any
 
 from rezeptwerk.common.messages import printable
-from rezeptwerk.reports.terminal import format_table
+from rezeptwerk.reports.terminal import format_table, terminal_width
 
 MAX_LISTED = 10
 NUTRIENTS = {"kcal": "kcal", "protein": "g protein", "fat": "g fat", "carbohydrate": "g carbohydrate"}
@@ -13,25 +14,26 @@ Story = dict[str, Any]
 
 
 def describe_story(story: Story) -> str:
-    head = [
-        f"{story['recipe_id']}  {story.get('title', '')}".rstrip(),
-        *_fate(story),
-        *_details(story),
-        *_origin(story),
+    width = terminal_width()
+
+    def text(lines: Iterable[str], indent: str) -> str:
+        # A URL or a path stays in one piece, to be copied.
+        wrapper = TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+        return "\n".join(wrapper.fill(printable(line)) for line in lines)
+
+    def table(rows: list[Story]) -> str:
+        columns = [name for name in rows[0] if any(row[name] != "" for row in rows)] if rows else []
+        return format_table(columns, [[row[name] for name in columns] for row in rows], width) if rows else ""
+
+    title = f"{story['recipe_id']}  {story.get('title', '')}".rstrip()
+    blocks = [
+        text([title, *_fate(story), *_estimates(story), *_details(story), *_origin(story)], "  "),
+        table(_lines(story)),
+        text(_steps(story), "   "),
+        *(table(rows(story)) for rows in (_merges, _edits, _revisions, _photos, _similar)),
+        *map(table, _own_rows(story)),
     ]
-    tables = [
-        format_table(list(rows[0]), [list(row.values()) for row in rows])
-        for rows in (
-            _revisions(story),
-            _lines(story),
-            _edits(story),
-            _photos(story),
-            _similar(story),
-            *_own_rows(story),
-        )
-        if rows
-    ]
-    return "\n\n".join(["\n".join(map(printable, head)), *tables])
+    return "\n\n".join(filter(None, blocks))
 
 
 def some_of(names: Sequence[str]) -> str:
@@ -84,6 +86,20 @@ def _diet_and_flags(story: Story) -> Iterator[str]:
         yield f"Flagged: {', '.join(story['flags'])}."
 
 
+def _estimates(story: Story) -> Iterator[str]:
+    if story.get("course"):
+        yield f"Course: {story['course']}."
+    totals = story.get("nutrition")
+    if not totals or totals["kcal"] is None:
+        return
+    amounts = (f"{totals[name]:,.0f} {unit}" for name, unit in NUTRIENTS.items() if totals[name] is not None)
+    yield f"Estimated for the whole recipe, of {totals['grams']:,.0f} g: {', '.join(amounts)}."
+    if not totals["complete"]:
+        yield "That estimate is incomplete: lines that matter lack an amount, a weight or nutrients."
+    elif servings := story["details"]["servings"]:
+        yield f"Estimated for one of {servings:g} servings: {totals['kcal'] / servings:,.0f} kcal."
+
+
 def _details(story: Story) -> Iterator[str]:
     details = story.get("details", {})
     stated = [
@@ -133,15 +149,40 @@ def _lines(story: Story) -> list[Story]:
     return [
         {
             "line": line["line"],
-            "name": line["name"] or "(no food)",
-            "label": line["vocabulary_name"] or ("(too rare)" if line["name"] else ""),
-            "diet": line["diet"] or "",
-            "merges": "; ".join(
-                f"{merge['from_name']} → {merge['to_name']} ({merge['stage']}: {merge['evidence']})"
-                for merge in line["merges"]
-            ),
+            "amount": _amount(line),
+            "name": _name_and_label(line),
+            "weight": "" if line["grams"] is None else f"{line['grams']:,g} g, {line['grams_from']}",
+            "kcal": "" if line["kcal"] is None else f"{line['kcal']:,.0f}",
+            "steps": ", ".join(str(step + 1) for step in line["steps"] or ()),
         }
         for line in story["lines"]
+    ]
+
+
+def _amount(line: Story) -> str:
+    ends = "–".join(f"{line[end]:g}" for end in ("amount", "amount_max") if line[end] is not None)
+    return " ".join(filter(None, (ends, line["unit"], line["optional"] and "(optional)")))
+
+
+def _name_and_label(line: Story) -> str:
+    name, label = line["name"], line["vocabulary_name"]
+    if not name:
+        return "(no food)"
+    return str(name) if label == name else f"{name} ({f'label {label}' if label else 'too rare'})"
+
+
+def _steps(story: Story) -> list[str]:
+    """Return a kept recipe's numbered steps, and any other recipe's text as it came."""
+    if steps := story.get("steps"):
+        return [f"{number}. {step}" for number, step in enumerate(steps, start=1)]
+    return [line for line in story.get("instructions", "").splitlines() if line.strip()]
+
+
+def _merges(story: Story) -> list[Story]:
+    merges = {tuple(m.values()): m for line in story.get("lines", ()) for m in line.get("merges", ())}
+    return [
+        {"merged": m["from_name"], "into": m["to_name"], "stage": m["stage"], "evidence": m["evidence"]}
+        for m in merges.values()
     ]
 
 
