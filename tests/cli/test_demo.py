@@ -73,10 +73,22 @@ def test_the_demos_run_is_marked_as_a_toy(printed, shell):
 
 
 def test_the_commands_that_the_demo_suggests_work(printed, shell):
-    suggested = [line for line in printed.partition("Try next:\n")[2].splitlines() if "YOUR_" not in line]
+    block = printed.partition("Try next:\n")[2].partition("\n\n")[0]
+    suggested = [line for line in block.splitlines() if "YOUR_" not in line]
     assert len(suggested) >= 4
     for line in suggested:
         assert shell(line).strip()
+
+
+def test_the_demo_ends_by_saying_how_to_open_the_browser(printed):
+    assert printed.splitlines()[-1].split() == ["rezeptwerk", "--home", "rezeptwerk-data/demo", "serve"]
+
+
+def test_the_demo_credits_no_portal_with_its_recipes(printed, shell):
+    [line] = [line for line in printed.splitlines() if " predict " in line]
+    similar = json.loads(shell(f"{line} --format json"))["similar"]
+    assert {(each["source"], each["url"]) for each in similar} == {("synthetic sample", None)}
+    assert len({each["title"] for each in similar}) == len(similar)
 
 
 def test_sample_and_real_data_never_share_a_home(home, cli, tmp_path):

@@ -8,6 +8,7 @@ import httpx
 
 from rezeptwerk.serving.model_holder import ModelHolder
 from rezeptwerk.serving.server import create_server, listen
+from rezeptwerk.serving.site import Site
 
 MAX_BYTES = 200_000
 SHADE = "[...shade.getContext('2d').getImageData(0, 0, 2, 2).data].filter((_, place) => place % 4 == 3)"
@@ -15,9 +16,10 @@ LIGHTS = "[...ingredients.children].map(item => Number(item.style.getPropertyVal
 
 
 @contextmanager
-def serving(home, reports=None):
-    server = create_server(ModelHolder(home, None, "cpu"), "127.0.0.1", MAX_BYTES, reports)
+def serving(home, *, reports=False, browser=False):
+    site = Site(home, has_browser=browser, has_reports=reports or browser)
     with listen("127.0.0.1", 0) as listener:
+        server = create_server(site, ModelHolder(home, None, "cpu"), listener, MAX_BYTES)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -40,7 +42,7 @@ def post(app, content, **fields):
 
 
 def upload(page, content):
-    page.get_by_label("Photo").set_input_files(
+    page.get_by_label("Photo of a dish").set_input_files(
         {"name": "dish.jpg", "mimeType": "image/jpeg", "buffer": content}
     )
     page.get_by_role("button", name="Write the recipe").click()

@@ -111,6 +111,7 @@ def test_edits_made_while_it_writes_all_count_and_leave_the_typing(visitor):
 def test_another_beam_keeps_the_users_list(visitor):
     visitor.add("Quark")
     visitor.sees("Butter", "Ei", "Quark")
+    visitor.page.get_by_text("Options").click()
     visitor.page.get_by_label("Beam size").fill("2")
     visitor.press("Write the recipe")
     visitor.sees("Butter", "Ei", "Quark")
@@ -146,6 +147,30 @@ def test_an_added_ingredient_is_not_shown_as_found(visitor):
     visitor.reach(visitor.item("Tomate"))
     assert not any(visitor.page.evaluate(SHADE))
     expect(visitor.page.locator("figcaption")).to_contain_text("did not find Tomate")
+
+
+def test_two_names_in_one_entry_are_both_added(visitor):
+    visitor.add("Topfen, Paradeiser")
+    visitor.sees("Butter", "Ei", "Quark", "Tomate")
+
+
+def test_on_a_phone_the_recipe_scrolls_into_view_and_the_photo_stays_there(page, app):
+    page.set_viewport_size(PHONE | {"height": 480})
+    page.goto(str(app.base_url))
+    upload(page, photo("white", "new"))
+    expect(page.locator("#title")).to_be_in_viewport(ratio=1)
+    page.mouse.wheel(0, 150)
+    expect(page.locator("#instructions")).to_be_in_viewport()
+    expect(page.locator("#photo")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_file_that_has_moved_is_not_blamed_on_the_server(page, app, tmp_path):
+    (path := tmp_path / "dish.jpg").write_bytes(photo("white", "new"))
+    page.goto(str(app.base_url))
+    page.locator("#file").set_input_files(path)
+    path.unlink()
+    page.get_by_role("button", name="Write the recipe").click()
+    expect(page.get_by_role("alert")).to_contain_text("may have been moved")
 
 
 def test_a_run_from_the_sample_says_that_it_is_a_toy(learnt, home, page, app, cli, tmp_path):

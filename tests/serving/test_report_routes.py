@@ -18,13 +18,13 @@ def version(home, published):  # noqa: F811
 
 def test_the_pages_lead_to_each_other(home, version, page):
     run = RunStore(home).resolve(fake_run(home, version).name)
-    run.report("validation").write_text("<nav></nav><h1>Evaluation</h1>")
+    run.report("validation").write_text("<body><h1>Evaluation</h1>")
     baselines = {"frequency": {"f1": 30.0, "rouge2": 2.0}, "nearest": {"f1": 41.0, "rouge2": 4.0}}
     run.store_scores("validation", {"model": {"f1": 40.0, "rouge2": 5.0}, "baselines": baselines})
     before = contents(home)
-    with serving(home, reports=home) as app:
+    with serving(home, reports=True) as app:
         page.goto(str(app.base_url))
-        page.click("text=History and reports")
+        page.click("#site >> text=History")
         assert "F1 40.00: -1.00 against the nearest-photo baseline, +10.00" in page.inner_text(
             f"#run-{run.id}"
         )
@@ -33,7 +33,7 @@ def test_the_pages_lead_to_each_other(home, version, page):
         for link in ("Quality report", "Evaluation"):
             page.click(f"a:has-text('{link}')")
             assert page.inner_text("h1").startswith(link)
-            page.click("nav >> text=History")
+            page.click("#site >> text=History")
             assert page.inner_text("h1") == "History"
     assert contents(home) == before
 
@@ -44,13 +44,13 @@ def test_nothing_else_is_served(home, version):
         folder.mkdir(exist_ok=True)
         for name in ("report.html", "report-validation.html"):
             (folder / name).write_text("private")
-    paths = [f"/reports/{version.id}/{name}" for name in ("verdict.json", "report.json", "report.html/x")]
+    paths = [f"/reports/{version.id}/{name}" for name in ("verdict.json", "report.html/x")]
     paths += [
         f"/reports/{name}/report.html" for name in ("%2E%2E", "..%2F", "mine", "0" * 12, "%00", "x" * 999)
     ]
     paths += [f"/runs/{name}/report-validation.html" for name in ("%2E%2E", "mine", run[:4])]
     paths += [f"/runs/{run}/{name}" for name in ("run.json", "report-test.html", "report-%00.html")]
-    with serving(home, reports=home) as app:
+    with serving(home, reports=True) as app:
         assert {path: app.get(path).status_code for path in paths} == dict.fromkeys(paths, 404)
         assert (
             app.post("/reports/").status_code
@@ -81,7 +81,6 @@ def test_the_command_needs_no_model_and_loads_no_pytorch(home, version, tmp_path
         "--home",
         home.root,
         "serve",
-        "--reports",
         "--port=0",
     ]
     log = tmp_path / "imports.log"
@@ -93,7 +92,9 @@ def test_the_command_needs_no_model_and_loads_no_pytorch(home, version, tmp_path
             with httpx.Client(
                 base_url=server.stdout.readline().strip(), trust_env=False, timeout=120, follow_redirects=True
             ) as app:
-                assert version.id in app.get("/history").text
+                for path in ("/history", "/recipes", "/review", "/foods/Salz", "/reports/latest/report.json"):
+                    assert version.id in app.get(path).text
+                assert "Browse the data" in app.get("/").text
                 assert app.get(f"/reports/{version.id}/report.html").status_code == 200
         finally:
             server.terminate()

@@ -14,12 +14,15 @@ def test_the_page_writes_a_recipe_and_lights_up_on_hover(app, page):
     content, dish = photo("green", "new"), DISHES["green"]
     answer = post(app, content, beam=2).json()
     page.goto(str(app.base_url))
+    page.get_by_text("Options").click()
     page.get_by_label("Beam size").fill("2")
     with page.expect_response("**/api/recipe") as response:
         upload(page, content)
     assert response.value.json() == answer
     expect(page.locator("#title")).to_have_text(dish.title)
     expect(page.locator("#instructions")).to_have_text(dish.instructions)
+    expect(page.locator("#origin")).to_have_text("Written by the model.")
+    expect(page.locator("#kcal")).to_contain_text("Too few amounts")
     assert sorted(answer["ingredients"]) == dish.ingredients
 
     assert page.evaluate(SHADE) == [0] * 4
@@ -121,6 +124,27 @@ def test_serve_listens_on_loopback_by_default(cli, app, monkeypatch):
     assert "Choose another --host or --port" in taken.err
 
 
+@pytest.mark.parametrize(
+    ("is_loopback", "flags", "parts"),
+    [
+        (True, [], {"/recipes", "/reports/"}),
+        (True, ["--no-browse"], set()),
+        (False, [], set()),
+        (False, ["--reports"], {"/reports/"}),
+        (False, ["--browse"], {"/recipes", "/reports/"}),
+    ],
+)
+def test_an_open_host_shows_the_data_only_if_asked(cli, monkeypatch, is_loopback, flags, parts):
+    routes = set()
+    monkeypatch.setattr("rezeptwerk.serving.server.is_loopback", lambda _: is_loopback)
+    monkeypatch.setattr(
+        "uvicorn.Server.run", lambda server, _: routes.update(each.path for each in server.config.app.routes)
+    )
+    assert cli("serve", "--port", 0, *flags).code == 0
+    assert routes & {"/recipes", "/reports/"} == parts
+    assert ("/photos" in routes) == ("/recipes" in parts)
+
+
 def test_an_iphones_photo_is_read(app):
     picture = Image.open(io.BytesIO(photo("green", "new")))
     content = encoded(picture, "HEIF")
@@ -140,7 +164,7 @@ def test_the_lexicons_names_are_taken(app, given, names):
 @pytest.mark.parametrize("damage", ["", "{", "[]", '{"format": 1, "run": "x", "checksum": "0"}x'])
 def test_a_damaged_promotion_is_explained_and_can_be_mended(home, run, cli, damage):
     (home.runs / "promoted.json").write_text(damage)
-    with serving(home, reports=home) as app:
+    with serving(home, reports=True) as app:
         assert app.get("/health").json() == {"status": "degraded", "run": None}
         assert app.get("/reports/").status_code == 200
         for answer in (app.get("/api/model"), post(app, photo("red", 0))):

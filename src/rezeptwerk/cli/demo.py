@@ -45,12 +45,18 @@ def run_demo(home: Home, own_settings: Settings) -> str:
     return (
         f"{outcome.summary}\n\n"
         "The recipes are synthetic and their photos drawn, so the scores say nothing about real ones.\n\n"
-        f"Try next:\n{_next_commands(home, outcome.version)}"
+        f"Try next:\n{_next_commands(home, outcome.version)}\n\n"
+        "To browse the recipes and the reports, and to try the photo app, run this and open the address that "
+        f"it prints:\n  {_program()} --home {_shown(home.root)} serve"
     )
 
 
+def _program() -> str:
+    return shlex.quote(os.environ.get("REZEPTWERK_COMMAND", "rezeptwerk"))
+
+
 def _next_commands(home: Home, version: Version) -> str:
-    program = shlex.quote(os.environ.get("REZEPTWERK_COMMAND", "rezeptwerk"))
+    program = _program()
     command = f"{program} --home {_shown(home.root)}"
     photo = next(row["sha256"] for row in version.read(IMAGES).to_pylist() if row["status"] == "ok")
     return "\n".join(

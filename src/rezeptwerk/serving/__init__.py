@@ -1,1 +1,1 @@
-"""The app: a page and a JSON route that write recipes for photos, and the routes of the reports."""
+"""What `serve` serves: the photo app with its JSON routes, the data browser, and the reports."""

@@ -2,36 +2,29 @@
 
 import logging
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.model.record import RunRecord
 from rezeptwerk.reports.history.page import render_history
 from rezeptwerk.schemas.splits import SPLITS
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.serving.site import HEADERS, Links, PageError, Site
 from rezeptwerk.warehouse.runs import RunStore
-from rezeptwerk.warehouse.versions.store import VERSION_GLOB
+from rezeptwerk.warehouse.versions.store import VERSION_GLOB, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
-HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
-    "X-Content-Type-Options": "nosniff",
-    # A new verdict changes a report, and `forget` deletes it.
-    "Cache-Control": "no-store",
-}
-HISTORY_LINK = b'<nav><a href="../../reports/">History</a>'
-GONE = """<!doctype html><html lang="en">
-<meta name="viewport" content="width=device-width"><title>No report</title>
-<p>There is no such report. It may have been deleted:
-the <a href="../../reports/">history</a> says why.</p>"""
+# How a stored report marks a recipe or a food. It has no address, since a copy of it would have dead links.
+MARKED = re.compile(r'<a data-page="([^"]*)">')
 
 log = logging.getLogger(__name__)
 
 
-def report_routes(home: Home) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
+def report_routes(site: Site) -> APIRouter:
+    router, home = APIRouter(include_in_schema=False), site.home
 
     @router.get("/reports")
     @router.get("/history")
@@ -39,28 +32,61 @@ def report_routes(home: Home) -> APIRouter:
         return RedirectResponse("reports/")
 
     @router.get("/reports/")
-    def history() -> Response:
+    def history(request: Request) -> Response:
         try:
-            return HTMLResponse(render_history(home).encode(errors="replace"), headers=HEADERS)
+            return _with_navigation(site, request, render_history(home), "History")
         except RezeptwerkError as error:
             log.error("%s", error)
-            return PlainTextResponse("The history cannot be read. The server's log says why.", 503, HEADERS)
+            raise PageError(503, "The history cannot be read", "The server's log says why.") from error
 
-    @router.get("/reports/{version}/report.html")
-    def quality(version: str) -> Response:
-        is_id = re.fullmatch(VERSION_GLOB, version)
-        return _stored(VerdictStore(home).report_file(version) if is_id else None)
+    @router.get("/reports/{reference}/report.html")
+    def quality(request: Request, reference: str) -> Response:
+        version_id = _version_id(site, reference)
+        page = _read(VerdictStore(home).report_file(version_id))
+        return _with_navigation(site, request, page, "Report", version_id)
+
+    @router.get("/reports/{reference}/report.json")
+    def quality_json(reference: str) -> Response:
+        path = VerdictStore(home).report_file(_version_id(site, reference)).with_suffix(".json")
+        return Response(_read(path), media_type="application/json", headers=HEADERS)
 
     @router.get("/runs/{run}/report-{split}.html")
-    def evaluation(run: str, split: str) -> Response:
+    def evaluation(request: Request, run: str, split: str) -> Response:
         runs = {each.id: each for each in RunStore(home).all()}
-        return _stored(runs[run].report(split) if run in runs and split in SPLITS else None)
+        page = _read(runs[run].report(split) if run in runs and split in SPLITS else None)
+        version_id = None
+        with suppress(RezeptwerkError):
+            version_id = RunRecord.read(runs[run].path).version
+        return _with_navigation(site, request, page, "History", version_id)
 
     return router
 
 
-def _stored(page: Path | None) -> Response:
-    if page is None or not page.is_file():
-        return HTMLResponse(GONE, 404, HEADERS)
-    # The file has no such link, since a copy of it would have a dead one.
-    return HTMLResponse(page.read_bytes().replace(b"<nav>", HISTORY_LINK, 1), headers=HEADERS)
+def _version_id(site: Site, reference: str) -> str:
+    if re.fullmatch(VERSION_GLOB, reference):
+        return reference
+    try:
+        return VersionStore(site.home).find(reference, site.profile).id
+    except RezeptwerkError as error:
+        raise _no_report() from error
+
+
+def _read(path: Path | None) -> str:
+    if path is None or not path.is_file():
+        raise _no_report()
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def _no_report() -> PageError:
+    return PageError(404, "There is no such report", "If it was deleted, the history says why.")
+
+
+def _with_navigation(
+    site: Site, request: Request, page: str, current: str, version_id: str | None = None
+) -> Response:
+    if site.has_browser:
+        root, query = Links.of(request).root, f"?version={version_id}" if version_id else ""
+        page = MARKED.sub(lambda mark: f'<a href="{root}{mark[1]}{query}">', page)
+    navigation = site.render(request, "navigation.html", current=current, pinned=version_id)
+    page = page.replace("<body>", f"<body>{navigation}", 1)
+    return HTMLResponse(page.encode(errors="replace"), headers=HEADERS)

@@ -1,8 +1,8 @@
-"""The HTTP routes. Their docstrings and those of the fields become the OpenAPI document."""
+"""The app with its JSON routes. Their docstrings and those of the fields become the OpenAPI document."""
 
 import re
 from collections.abc import Sequence
-from importlib import metadata, resources
+from importlib import metadata
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import FastAPI, Form, Request, UploadFile
@@ -15,25 +15,18 @@ from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.model.config import MAX_BEAM, Search
 from rezeptwerk.model.data.photos import TooManyPixelsError, read_photo, square_data_url
 from rezeptwerk.pipeline.models.prediction import TOY_NOTICE, describe, resolve_ingredients
+from rezeptwerk.serving.browser.routes import browser_routes
 from rezeptwerk.serving.guards import Guard, too_large
 from rezeptwerk.serving.model_holder import ModelHolder, NoModelError
-from rezeptwerk.warehouse.home import Home
+from rezeptwerk.serving.photo_page import photo_page_routes
+from rezeptwerk.serving.report_routes import report_routes
+from rezeptwerk.serving.site import PageError, Site
 
 if TYPE_CHECKING:
     from rezeptwerk.cleaning.ingredients.step_links import StepLinker
 
 PREVIEW_SIDE = 448
 MAX_INGREDIENTS = 50
-PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    "/app.js": ("app.js", "text/javascript"),
-    "/app.css": ("app.css", "text/css"),
-}
-REPORTS_LINK = (b"<!-- reports -->", b'<p><a href="reports/">History and reports</a></p>')
-PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
 class Answer(BaseModel):
@@ -98,6 +91,8 @@ class Written(Answer):
     lines: list[Line]
     steps: list[str]
     instructions: str
+    kcal: int | None
+    """The estimated kilocalories of the whole recipe, or null if too few lines have a known weight."""
     problems: list[str]
     """What the checks object to. An answer has some only if there was no better one."""
     unmet: list[str]
@@ -112,23 +107,21 @@ class Written(Answer):
     words: list[Word]
     similar: list[Similar]
     """Training recipes that are like it. Empty in a home without a version."""
+    version: str | None
+    """The version that has `source` and `similar`."""
 
 
-def create_app(
-    holder: ModelHolder, max_bytes: int, hosts: frozenset[str] | None, reports: Home | None = None
-) -> FastAPI:
-    """`reports` is the home whose history and reports are served too."""
+def create_app(site: Site, holder: ModelHolder, max_bytes: int, hosts: frozenset[str] | None) -> FastAPI:
     # FastAPI's pages for the OpenAPI document load scripts from other hosts.
     app = FastAPI(title="Rezeptwerk", version=metadata.version("rezeptwerk"), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, max_bytes=max_bytes, hosts=hosts)
     app.add_exception_handler(RezeptwerkError, _explain)
-    for path, (name, media_type) in PAGE_FILES.items():
-        content = resources.files(__package__).joinpath("page", name).read_bytes()
-        _add_file(app, path, content.replace(*REPORTS_LINK) if reports else content, media_type)
-    if reports:
-        from rezeptwerk.serving.report_routes import report_routes
-
-        app.include_router(report_routes(reports))
+    app.add_exception_handler(PageError, site.error_page)
+    app.include_router(photo_page_routes(site, holder))
+    if site.has_browser:
+        app.include_router(browser_routes(site))
+    if site.has_reports:
+        app.include_router(report_routes(site))
 
     @app.get("/health")
     def health() -> Health:
@@ -190,6 +183,7 @@ def create_app(
                 grid=model.preset.backbone.grid,
                 regions=[[round(share, 4) for share in shares] for shares in answer.regions],
                 found=answer.found,
+                version=answer.version,
                 words=[
                     _word(text, linker, answer.ingredients, names)
                     for text in re.findall(r"\s*\S+", described["instructions"])
@@ -197,12 +191,6 @@ def create_app(
             )
 
     return app
-
-
-def _add_file(app: FastAPI, path: str, content: bytes, media_type: str) -> None:
-    app.get(path, include_in_schema=False)(
-        lambda: Response(content, media_type=media_type, headers=PAGE_HEADERS)
-    )
 
 
 def _explain(_: Request, error: Exception) -> Response:

@@ -1,9 +1,11 @@
 """`serve`."""
 
+import shlex
+
 import click
 
 from rezeptwerk.cli.options import run_option
-from rezeptwerk.pipeline.context import Context
+from rezeptwerk.pipeline.context import DEFAULT_HOME, Context
 
 
 @click.command()
@@ -23,14 +25,31 @@ from rezeptwerk.pipeline.context import Context
     help="For one photo.",
 )
 @click.option(
-    "--reports", is_flag=True, help="Also serve the history and the reports, read-only, at /reports/."
+    "--browse/--no-browse",
+    default=None,
+    help="Serve the data browser, with the history and the reports. Default: on a loopback --host only.",
 )
+@click.option("--reports", is_flag=True, help="Serve the history and the reports even without the browser.")
 @click.pass_obj
-def serve(context: Context, run: str | None, host: str, port: int, max_upload: int, reports: bool) -> None:
-    """Serve a page and a JSON route that write recipes for photos, and print their address."""
+def serve(
+    context: Context,
+    run: str | None,
+    host: str,
+    port: int,
+    max_upload: int,
+    browse: bool | None,
+    reports: bool,
+) -> None:
+    """Serve the data browser, the reports and the photo app, and print their address."""
     from rezeptwerk.serving.model_holder import ModelHolder
-    from rezeptwerk.serving.server import listen, run_server
+    from rezeptwerk.serving.server import is_loopback, listen, run_server
+    from rezeptwerk.serving.site import Site
 
-    holder = ModelHolder(context.home, run, context.settings().train.device)
+    home, settings = context.home, context.settings()
+    holder = ModelHolder(home, run, settings.train.device)
+    is_default = context.root == DEFAULT_HOME
+    command = "rezeptwerk" if is_default else f"rezeptwerk --home {shlex.quote(str(context.root))}"
     with listen(host, port) as listener:
-        run_server(holder, listener, max_upload * 10**6, click.echo, context.home if reports else None)
+        has_browser = is_loopback(listener) if browse is None else browse
+        site = Site(home, has_browser, reports or has_browser, settings.profile, command)
+        run_server(site, holder, listener, max_upload * 10**6, click.echo)

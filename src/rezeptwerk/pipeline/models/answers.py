@@ -1,5 +1,6 @@
-"""The answer for one photo: a written recipe that passes the checks, or else a real one."""
+"""The answer for one photo: a written recipe that passes the checks, or else a training recipe."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,6 +8,9 @@ from typing import Literal, NamedTuple
 from PIL.Image import Image
 
 from rezeptwerk.cleaning.cookable import RecipeChecks
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
+from rezeptwerk.cleaning.nutrition.forms import Line
+from rezeptwerk.cleaning.nutrition.recipes import Estimator
 from rezeptwerk.model.config import GREEDY, Search
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.inference.detection import Detection, detect, locate
@@ -18,6 +22,7 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.training_recipes import list_training_recipes, read_recipes, readable_version
 
 RETRIEVED, SIMILAR = 20, 3
+SAMPLE_SOURCE = "synthetic sample"
 
 
 class Source(NamedTuple):
@@ -34,6 +39,8 @@ class Answer:
     ingredients: list[str]
     """The detector's list, or the user's."""
     recipe: Recipe
+    kcal: int | None
+    """An estimate for the whole recipe, unless too few lines have a known weight."""
     source: Source | None
     """That of a retrieved recipe."""
     problems: list[str]
@@ -41,6 +48,8 @@ class Answer:
     unmet: list[str]
     """Where the recipe departs from the user's list."""
     similar: list[Source]
+    version: str | None
+    """The version that has `source` and `similar`."""
     regions: list[list[float]]
     """For each of `ingredients`, the share of each region of the photo's central square, row by row."""
     found: list[bool]
@@ -55,6 +64,7 @@ class Answerer:
     def __init__(self, home: Home, model: RecipeModel, version_id: str, checks: RecipeChecks) -> None:
         self.model, self.checks = model, checks
         self._home, self._version_id = home, version_id
+        self._estimator = Estimator(load_lexicon())
         self._index: tuple[str, list[str], Retriever] | None = None
 
     def answer(
@@ -89,19 +99,23 @@ class Answerer:
             return is_broken, is_broken and not source, len(self._unmet(candidate.recipe, given, without))
 
         best, source = min(choices, key=faults)
-        others = {
-            other.title: other for _, other in reversed(real) if not source or other.title != source.title
-        }
         return Answer(
             ingredients=wanted.ingredients,
             recipe=best.recipe,
+            kcal=self._kcal(best.recipe),
             source=source,
             problems=best.problems,
             unmet=self._unmet(best.recipe, given, without),
-            similar=[other for _, other in real if other in others.values()][:SIMILAR],
+            similar=_distinct([other for _, other in real], source)[:SIMILAR],
+            version=self._index[0] if self._index else None,
             regions=locate(model, features, wanted.ingredients),
             found=[name in seen.ingredients for name in wanted.ingredients],
         )
+
+    def _kcal(self, recipe: Recipe) -> int | None:
+        lines = [Line(line.name, line.amount, unit=line.unit) for line in recipe.lines]
+        estimate = self._estimator.estimate(lines, recipe.instructions)
+        return round(estimate.nutrients.kcal or 0) if estimate.complete else None
 
     def _unmet(self, recipe: Recipe, given: Sequence[str], without: Sequence[str]) -> list[str]:
         links = self.checks.linker.link([line.name for line in recipe.lines], recipe.steps) if given else []
@@ -126,5 +140,22 @@ class Answerer:
             _, ids, retriever = self._index
             rows = read_recipes(version, [ids[row] for row in retriever.best(detection, RETRIEVED)])
         sources = [Source(row["recipe_id"], row["title"], row["source"], row.pop("url")) for row in rows]
+        if version.manifest.get("sample"):
+            # The demo's recipes only imitate the portals, and the servers that it crawled have stopped.
+            sources = [source._replace(source=SAMPLE_SOURCE, url=None) for source in sources]
         candidates = [Candidate.checked(Recipe.of(Sample(**row, photos=[])), self.checks) for row in rows]
         return list(zip(candidates, sources, strict=True))
+
+
+def _distinct(similar: Sequence[Source], shown: Source | None) -> list[Source]:
+    """Leave out a recipe whose title only adds words to an earlier one's, or lacks some of them."""
+    chosen = [shown] if shown else []
+    for source in similar:
+        words = _title_words(source)
+        if not any(words <= other or other <= words for other in map(_title_words, chosen)):
+            chosen.append(source)
+    return chosen[1:] if shown else chosen
+
+
+def _title_words(source: Source) -> set[str]:
+    return set(re.findall(r"\w+", source.title.casefold()))

@@ -71,6 +71,7 @@ def describe(answer: "Answer") -> dict[str, Any]:
         "lines": [line._asdict() | {"text": str(line)} for line in recipe.lines],
         "steps": list(recipe.steps),
         "instructions": "\n".join(recipe.steps),
+        "kcal": answer.kcal,
         "problems": answer.problems,
         "unmet": answer.unmet,
         "similar": [source._asdict() for source in answer.similar],

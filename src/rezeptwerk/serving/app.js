@@ -19,21 +19,26 @@ async function ask(path, options) {
   throw new Error(detail ?? `The server answered with status ${response.status}.`);
 }
 
+// This makes the server load the model, so it waits for the first photo.
 async function loadOffer() {
   offer = await ask("api/model");
-  $("beam").max = offer.max_beam;
   $("names").replaceChildren(...offer.ingredients.map((name) => new Option(name)));
   $("run").textContent = `Run ${offer.run} ·`;
   $("notice").textContent = offer.notice ?? "";
 }
 
-async function requestRecipe(file, ingredients, without) {
+async function requestRecipe(own, ingredients, without) {
+  const file = await own.file;
   if (!offer) await loadOffer();
   if (file.size > offer.max_bytes) {
     throw new Error(`The photo is larger than ${offer.max_bytes / 1e6} MB. Scale it down.`);
   }
+  // A copy in memory outlasts the file. Sending a file that has moved would fail like a server that is down.
+  own.content ??= await file.arrayBuffer().catch(() => {
+    throw new Error("The file cannot be read. It may have been moved or changed: choose it again.");
+  });
   const body = new FormData();
-  body.set("photo", file);
+  body.set("photo", new Blob([own.content]));
   body.set("beam", $("beam").value);
   body.set("rerank", $("rerank").checked && !$("rerank").disabled);
   ingredients.forEach((name) => body.append("ingredients", name));
@@ -43,8 +48,14 @@ async function requestRecipe(file, ingredients, without) {
   return recipe;
 }
 
-function choosePhoto() {
-  const [file] = $("file").files;
+async function fetchSample(address) {
+  const response = await fetch(address).catch(() => null);
+  if (!response?.ok) throw new Error("The sample cannot be loaded. Load this page again.");
+  return response.blob();
+}
+
+// `file` may be a promise of one.
+function choosePhoto(file) {
   if (!file || file === dish?.file) return;
   dish = { file, ingredients: [], without: [], isEdited: false, queue: Promise.resolve(), waiting: 0 };
   $("recipe").hidden = true;
@@ -64,11 +75,13 @@ function write(form, edit, onRefusal = () => {}) {
       const wanted = edit(own.ingredients);
       const isEdited = wanted.length > 0;
       const without = [...own.without, ...own.ingredients].filter((name) => isEdited && !wanted.includes(name));
-      const recipe = await requestRecipe(own.file, wanted, without);
+      const recipe = await requestRecipe(own, wanted, without);
       // What the user has asked for stays in the list, even if this recipe could not use it.
       const ingredients = isEdited ? recipe.ingredients : [...new Set(recipe.lines.map((line) => line.name))];
       Object.assign(own, { ingredients, without: without.filter((name) => !ingredients.includes(name)), isEdited });
-      if (own === dish) show(recipe);
+      if (own !== dish) return;
+      show(recipe);
+      if (form === $("request")) $("recipe").scrollIntoView();
     } catch (error) {
       if (own !== dish) return;
       onRefusal();
@@ -95,17 +108,21 @@ function show(recipe) {
   const items = lines.map((line) => ingredient(line, regionsOf(line)));
   $("origin").replaceChildren(
     ...(recipe.source
-      ? ["No written recipe was good enough, so this is a training recipe: ", ...reference(recipe.source)]
+      ? ["Retrieved, since no written recipe was good enough: ", ...reference(recipe.source, recipe.version)]
       : ["Written by the model."]),
   );
+  $("kcal").textContent =
+    recipe.kcal === null
+      ? "Too few amounts are known to estimate its calories."
+      : `An estimated ${(Math.round(recipe.kcal / 10) * 10).toLocaleString("en")} kcal in the whole recipe.`;
   $("faults").textContent = [...recipe.problems, ...recipe.unmet].join(" ");
   $("photo").src = recipe.photo;
   $("title").textContent = recipe.title;
   $("shade").width = $("shade").height = recipe.grid;
   $("ingredients").replaceChildren(...items);
   $("instructions").replaceChildren(...recipe.words.map(word));
-  $("similar").replaceChildren(...recipe.similar.map(similarRecipe));
-  $("real").hidden = !recipe.similar.length;
+  $("similar").replaceChildren(...recipe.similar.map((other) => similarRecipe(other, recipe.version)));
+  $("training").hidden = !recipe.similar.length;
   $("reset").hidden = !dish.isEdited;
   $("recipe").hidden = false;
   // The element that had the focus is gone, and a keyboard would start again at the top.
@@ -116,17 +133,24 @@ function show(recipe) {
   light(document.activeElement);
 }
 
-function similarRecipe(recipe) {
+function similarRecipe(recipe, version) {
   const item = document.createElement("li");
-  item.append(...reference(recipe));
+  item.append(...reference(recipe, version));
   return item;
 }
 
-function reference({ title, source, url }) {
+// The title leads to the data browser, if that is served, and the source to the recipe's own page.
+function reference({ recipe_id, title, source, url }, version) {
+  const link = (text, href) => Object.assign(document.createElement("a"), { textContent: text, href });
+  const recipes = $("recipe").dataset.recipes;
   // An import may call anything a URL, such as a script.
   const isWeb = /^https?:\/\//i.test(url ?? "");
-  const link = Object.assign(document.createElement("a"), { textContent: title, href: url, rel: "noreferrer" });
-  return [isWeb ? link : title, ` (${source})`];
+  return [
+    recipes ? link(title, `${recipes}${encodeURIComponent(recipe_id)}?version=${version}`) : title,
+    " (",
+    isWeb ? link(source, url) : source,
+    ")",
+  ];
 }
 
 function ingredient({ name, text }, regions) {
@@ -207,11 +231,19 @@ function lightLines(lines) {
   [...$("ingredients").children].forEach((item, i) => item.style.setProperty("--light", 0.8 * lines.includes(i)));
 }
 
-$("file").onchange = choosePhoto;
+$("file").onchange = () => choosePhoto($("file").files[0]);
+for (const sample of document.querySelectorAll("#samples button")) {
+  sample.onclick = () => {
+    $("file").value = "";
+    choosePhoto(fetchSample(sample.dataset.address));
+    write($("request"), () => []);
+  };
+}
 $("beam").oninput = () => ($("rerank").disabled = $("beam").valueAsNumber < 2);
 $("request").onsubmit = (event) => {
   event.preventDefault();
-  choosePhoto();
+  choosePhoto($("file").files[0]);
+  if (!dish) return $("file").click();
   write($("request"), (names) => (dish.isEdited ? names : []));
 };
 $("correction").onsubmit = (event) => {
@@ -221,4 +253,3 @@ $("correction").onsubmit = (event) => {
   write($("correction"), (names) => [...names, name], () => ($("name").value ||= name));
 };
 $("reset").onclick = () => write($("correction"), () => []);
-loadOffer().catch((error) => ($("error").textContent = error.message));
