@@ -1,6 +1,7 @@
 import base64
 import io
 import shutil
+import sys
 
 import pytest
 from PIL import ExifTags, Image
@@ -173,3 +174,10 @@ def test_a_damaged_promotion_is_explained_and_can_be_mended(home, run, cli, dama
             assert str(home.root) not in answer.text
         assert cli("promote", run, "--force").code == 0
         assert app.get("/health").json() == {"status": "ok", "run": run}
+
+
+def test_without_pytorch_the_app_says_how_to_get_it(app, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    answer = post(app, photo("red", 0))
+    assert (answer.status_code, "./run install" in answer.text) == (503, True)
+    assert app.get("/").status_code == 200

@@ -1,5 +1,6 @@
 """The model behind the app. It follows promotions, and answers one request at a time."""
 
+import importlib.util
 import logging
 import threading
 from collections.abc import Iterator
@@ -57,6 +58,8 @@ class ModelHolder:
             run = self.run()
             if run is None:
                 raise NoModelError("No model has been trained yet. Train one with `rezeptwerk train`.")
+            if importlib.util.find_spec("torch") is None:
+                raise NoModelError("The model needs PyTorch. Run `./run install`, and start `serve` again.")
             if self._loaded is None or self._loaded.run != run.id:
                 try:
                     record = RunRecord.read(run.path)

@@ -53,6 +53,8 @@ def report_routes(site: Site) -> APIRouter:
     @router.get("/runs/{run}/report-{split}.html")
     def evaluation(request: Request, run: str, split: str) -> Response:
         runs = {each.id: each for each in RunStore(home).all()}
+        if run == "latest" and runs:
+            run = list(runs)[-1]
         page = _read(runs[run].report(split) if run in runs and split in SPLITS else None)
         version_id = None
         with suppress(RezeptwerkError):

@@ -56,6 +56,8 @@ def test_a_draft_that_passes_is_shown_with_its_amounts(predict):
     assert (answer["origin"], answer["source"], answer["problems"]) == ("written", None, [])
     assert [(line["amount"], line["unit"], line["name"]) for line in answer["lines"]] == DISHES["white"].lines
     assert answer["steps"] == DISHES["white"].steps
+    # Four eggs and a spoon of butter.
+    assert 350 < answer["kcal"] < 500
     titles = [other["title"] for other in answer["similar"]]
     assert titles[0] == "Rührei"
     assert len(titles) == len(set(titles))

@@ -8,7 +8,7 @@ from PIL import ExifTags, Image
 
 from tests.support.corpus import recipe, stored_photo
 
-SETTINGS = ("filters.min_count=1",)
+SETTINGS = ("filters.min_count=1", "text.min_chars=100")
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD_ID = "test:a/../b?c='d\"#<e>%2F"
 ODD_TITLE = 'Mama\'s "Auflauf" 1/2 & mehr'

@@ -178,30 +178,30 @@ def test_a_served_report_leads_to_recipes_and_foods_of_its_version(site, browsed
     }
 
 
-def assert_browsable(home):
+def browse(home):
+    """Open every kind of page, and return those of the first kept and the first dropped recipe."""
     with serving(home, browser=True) as site:
         pages = {path: read(site, path) for path in PAGES}
-        for path, selector in (("/recipes", ".cards a"), ("/rejects", ".rows a")):
-            shown = read(site, links(pages[path], path, selector)[0])
-            assert text(shown.css("h1"))
+        assert total(read(site, "/recipes", ingredient="Salz")) > 0
         for address in pages["/recipes"].css("img::attr(src)").getall()[:2]:
             assert site.get(address[1:]).status_code == 200
-        return total(read(site, "/recipes", ingredient="Salz")), shown
+        lists = (("/recipes", ".cards a"), ("/rejects", ".rows a"))
+        return [read(site, each) for path, style in lists for each in links(pages[path], path, style)[:1]]
 
 
 def test_the_version_of_an_earlier_release_can_be_browsed(answers, home):  # noqa: F811
-    with_salt, dropped = assert_browsable(home)
-    assert with_salt > 0
-    assert dropped.css("#raw")
+    kept, *_ = browse(home)
+    assert "no weights and nutrients" in text(kept.css("#lines"))
+    assert "As it arrived" in text(kept.css("#cleaning"))
 
 
 def test_a_pulled_version_can_be_browsed_without_its_raw_data(browsed, home, cli, tmp_path):
     shutil.copytree(browsed[0].root, home.root)
     other = Home(tmp_path / "other")
     assert cli("push", tmp_path / "remote").code == cli("pull", tmp_path / "remote", home=other).code == 0
-    with_salt, dropped = assert_browsable(other)
-    assert with_salt > 0
-    assert "does not have the raw recipe" in text(dropped.css("main"))
+    kept, dropped = browse(other)
+    assert "does not have the raw recipe" in text(kept.css("#cleaning"))
+    assert text(dropped.css("#dropped h2")) == "Dropped"
 
 
 def test_an_empty_home_says_what_to_do_and_stays_empty(home):

@@ -99,9 +99,9 @@ def _with_nutrients(database: Database, version: Version, lines: list[Row], inst
         line |= {"is_unknown": is_unknown, "form": None, "nutrients": Nutrients()}
     if any(line["grams"] is not None for line in named):
         # The table `foods` has a food's usual form only, and a line may mean cooked rice or stock powder.
-        estimator = _estimator(lexicon_of(version))
         given = [Line(*(line[name] for name in Line._fields)) for line in named]
-        for line, food in zip(named, estimator.estimate(given, instructions).foods, strict=True):
+        weighed = _estimator(lexicon_of(version)).weigh(given, instructions)
+        for line, (food, _) in zip(named, weighed, strict=True):
             stored = None if food.form else foods.get(line["name"])
             values = [stored[name] for name in Nutrients._fields] if stored else food.nutrients
             if (grams := line["grams"]) is not None:
