@@ -18,8 +18,8 @@ Line = tuple[float | None, str | None, str]
 
 _GROUPS = {group: frozenset(names) for group, names in read_groups("cooking").items()}
 _HEAT = re.compile(
-    r"brat|koch|köchel|back(?!papier|pulver)|grill|dünst|dämpf|schmor|fritt?ier|röst|garen|gegart|\bgar\b|ofen|"
-    r"pfanne|pochier|blanchier|erhitz|sieden|anschwitz|°|\bgrad\b|räuchern|\bheiße|packungs",
+    r"brat|koch|köchel|back(?!papier|pulver)|grill|dünst|dämpf|schmor|fritt?ier|röst(?!i)|garen|gegart|\bgar\b|ofen|"
+    r"pfanne|pochier|blanchier|erhitz|sieden|anschwitz|°|\bgrad\b|räuchern|\bheiße|binden|packungs",
     re.IGNORECASE,
 )
 _SUGGESTION = re.compile(
@@ -38,8 +38,9 @@ REPEATED_WORDS = 8
 MIN_SHARE_WITH_AMOUNT = 0.3
 MAX_LINE_GRAMS = 6000
 # A food of one of these groups is too much if it has over this share of the dish, and over these grams.
-MAX_SHARES = {"salt": (0.04, 20), "strong": (0.06, 35), "seasoning": (0.2, 120)}
-MAX_FLOUR_SHARE = 0.78
+MAX_SHARES = {"salt": (0.025, 18), "strong": (0.06, 35), "seasoning": (0.2, 120)}
+# Liquids, eggs and fat, for each gram of flour.
+MIN_MOISTURE = 0.3
 
 
 class RecipeChecks:
@@ -64,6 +65,12 @@ class RecipeChecks:
             *self._amount_problems(title, lines, foods),
             *_repeats(title, lines, steps),
         ]
+
+    def lacking(self, foods: Sequence[str], lines: Sequence[Line]) -> list[str]:
+        """Give those of the foods for which the list has nothing like them."""
+        names = [name for *_, name in lines]
+        wanted = (food for food in foods if not _is(self.linker.noun(food), "replaceable"))
+        return [food for food in wanted if not self.linker.named_by(food, names)]
 
     def grams(self, line: Line) -> float | None:
         amount, unit, name = line
@@ -126,8 +133,11 @@ class RecipeChecks:
             )
             if is_too_much or grams > MAX_LINE_GRAMS:
                 yield f"There is too much {food.name}."
-        flour = sum(grams for food, grams in zip(foods, weights, strict=True) if _is(food, "baking flour"))
-        if has_shares and flour > MAX_FLOUR_SHARE * sum(weights):
+        flour, dry = (
+            sum(grams for food, grams in zip(foods, weights, strict=True) if _is(food, group))
+            for group in ("baking flour", "dry")
+        )
+        if has_shares and sum(weights) - dry < MIN_MOISTURE * flour:
             yield "There is too little liquid or fat for the flour."
 
 

@@ -23,6 +23,9 @@ class Checks(Protocol):
     def problems(self, title: str, lines: Sequence[Line], steps: Sequence[str]) -> list[str]:
         """Say what keeps a recipe from being cooked, in a sentence each."""
 
+    def lacking(self, foods: Sequence[str], lines: Sequence[Line]) -> list[str]:
+        """Give those of the foods for which the list has nothing like them."""
+
     def grams(self, line: Line) -> float | None: ...
 
 
@@ -86,6 +89,9 @@ def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, check
         candidate = Candidate.checked(draft.recipe, checks)
         if not draft.has_end:
             candidate.problems.append("The text breaks off.")
+        essential = writer.tokenizer.essential_foods(draft.recipe.title)
+        if lacking := checks.lacking(essential, draft.recipe.lines):
+            candidate.problems.append(f"This dish needs {', '.join(lacking)}, which the list lacks.")
         if words := writer.tokenizer.made_up_words(draft.recipe):
             candidate.problems.append(f"It has words that the training recipes lack: {', '.join(words)}.")
         score = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients) + draft.log_probability

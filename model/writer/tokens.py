@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rezeptwerk.common.files import read_document, write_document
+from rezeptwerk.model.data.dishes import essential_foods, title_nouns
 from rezeptwerk.model.data.recipes import Line, Recipe
 from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, SPECIAL_TOKENS, TextVocabulary
 
@@ -24,13 +25,18 @@ LINE_BREAK = "\n "
 MAX_FITTED_RECIPES = 100_000
 # A word of one recipe alone is often a typo or a name, which a run must not keep.
 MIN_RECIPES_OF_WORD = 2
+MIN_PART_LETTERS = 5
 _WORD = re.compile(r"[^\W\d_]+")
 _AMOUNT = re.compile(r"\d+(,\d+)?")
 
 
 class RecipeTokenizer:
-    def __init__(self, text: TextVocabulary, units: Iterable[str], words: Iterable[str]) -> None:
-        self.text, self.units, self.words = text, frozenset(units), frozenset(words)
+    """The BPE, with the units, words and dishes of the training recipes, by which drafts are checked."""
+
+    def __init__(
+        self, text: TextVocabulary, units: Iterable[str], words: Iterable[str], dishes: dict[str, list[str]]
+    ) -> None:
+        self.text, self.units, self.words, self.dishes = text, frozenset(units), frozenset(words), dishes
 
     @classmethod
     def fit(cls, recipes: Sequence[Recipe], size: int) -> "RecipeTokenizer":
@@ -39,20 +45,29 @@ class RecipeTokenizer:
         text = TextVocabulary.fit((part for each in sample for part in _parts(each)), size, WRITER_TOKENS)
         counts = Counter(word for recipe in sample for word in _words(recipe))
         units = {line.unit for recipe in recipes for line in recipe.lines if line.unit}
-        return cls(text, units, (word for word, count in counts.items() if count >= MIN_RECIPES_OF_WORD))
+        words = (word for word, count in counts.items() if count >= MIN_RECIPES_OF_WORD)
+        return cls(text, units, words, essential_foods(sample))
 
     @classmethod
     def load(cls, text: TextVocabulary, path: Path) -> "RecipeTokenizer":
         document = read_document(path, format_version=WORDS_FORMAT)
-        return cls(text, document["units"], document["words"])
+        return cls(text, document["units"], document["words"], document["dishes"])
 
     def save_words(self, path: Path) -> None:
-        write_document(
-            path, {"units": sorted(self.units), "words": sorted(self.words)}, format_version=WORDS_FORMAT
-        )
+        document = {"units": sorted(self.units), "words": sorted(self.words), "dishes": self.dishes}
+        write_document(path, document, format_version=WORDS_FORMAT)
 
     def made_up_words(self, recipe: Recipe) -> list[str]:
-        return sorted(_words(recipe) - self.words)
+        """List the words that no training recipe has, apart from compounds of two that they do have."""
+        return sorted(word for word in _words(recipe) - self.words if not self._is_compound(word))
+
+    def essential_foods(self, title: str) -> list[str]:
+        """List the foods that nearly all training recipes of the title's dishes have."""
+        return list(dict.fromkeys(food for noun in title_nouns(title) for food in self.dishes.get(noun, ())))
+
+    def _is_compound(self, word: str) -> bool:
+        cuts = range(MIN_PART_LETTERS, len(word) - MIN_PART_LETTERS + 1)
+        return any(word[:cut] != word[cut:] and self.words >= {word[:cut], word[cut:]} for cut in cuts)
 
     def prompt(self, names: Iterable[str], *, is_exact: bool) -> list[int]:
         return [EXACT if is_exact else HINT, *(token for name in names for token in self.text.encode(name))]

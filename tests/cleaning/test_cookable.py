@@ -57,3 +57,8 @@ def test_pieces_and_spoons_have_a_weight_and_a_line_without_an_amount_has_none(c
     assert 100 <= checks.grams((2, None, "Ei")) <= 125
     assert 10 <= checks.grams((1, "EL", "Olivenöl")) <= 15
     assert checks.grams((None, None, "Salz")) is None
+
+
+def test_a_dish_may_have_a_kind_of_an_essential_food_and_may_lack_a_seasoning(checks):
+    lines = [(200, "g", "griechischer Joghurt"), (1, None, "Gurke")]
+    assert checks.lacking(["Joghurt", "Salz", "Minze"], lines) == ["Minze"]

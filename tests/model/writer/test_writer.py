@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
+from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import END, PAD, IngredientVocabulary, names_by_frequency
 from rezeptwerk.model.presets import vary
 from rezeptwerk.model.writer.attention import packed_attention
@@ -153,3 +154,10 @@ def test_muon_takes_the_steps_of_pytorchs_own(shape):
                 matrix.grad = gradient.clone()
             optimizer.step()
     assert (torch.stack(ours) - torch.stack(theirs)).norm() < 0.05 * (torch.stack(theirs) - start).norm()
+
+
+def test_a_dish_needs_what_nearly_all_its_recipes_have_and_a_compound_is_no_made_up_word():
+    lists = [["Joghurt", "Gurke"], ["Joghurt", "Minze"]] * 3
+    tokenizer = RecipeTokenizer.fit([Recipe("Raita", names, "", [], ["Sauce"]) for names in lists], 400)
+    assert tokenizer.essential_foods("Schnelle Raita") == ["Joghurt"]
+    assert tokenizer.made_up_words(Recipe("Raitasauce Raitaraita", [], "", [], [])) == ["raitaraita"]
