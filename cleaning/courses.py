@@ -46,7 +46,12 @@ _END_OF_DISH = re.compile(
     r" (?:mit|an|auf|in|im|aus|vom|von|für|zu[mr]?|nach|ohne|[àaá] ?la|all?a|al|con|with|wie|unter) |[(,:]"
 )
 _PRESERVED = re.compile(r"\b(?:eingelegt|eingemacht|eingekocht|fermentiert|einlegen|kandiert)")
-_IN_JARS = re.compile(r"twist|schraubgl|einmachgl|weckgl|einkoch|einweck|sterilis|haltbar|heiß ausgespült")
+_IN_JARS = re.compile(
+    r"twist|schraubgl|einmachgl|weckgl|einweck|sterilis|heiß ausgespült|"
+    r"gl[aä]s(?:er)?\b.{0,120}(?:einkoch|haltbar|verschl[io])"
+)
+_KNEADED = re.compile(r"knete|kugeln|ausroll|anbraten|dünsten")
+_PLATED = re.compile(r"anrichten")
 _BAKED = re.compile(r"backen|backofen|backzeit|umluft")
 _CAKE_TIN = re.compile(r"form\b|tortenring|kuchen\b|torte|muffin")
 _FROZEN = re.compile(r"eismaschine|gefrieren lassen|backofen")
@@ -155,6 +160,10 @@ def _checked(course: str, recipe: _Recipe) -> str | None:
     features = recipe.features
     if course == "main" and recipe.is_sweet and not features["hearty"]:
         return None
+    if course in ("side", "biscuit") and features["hearty"] and not recipe.is_sweet:
+        return "main" if course == "side" else "starter"
+    if course == "sauce" and recipe.is_sweet and features["flour"] and recipe.says(_BAKED):
+        return None
     if course == "drink" and (features["flour"] or features["hearty"]):
         return None
     if course in ("bread", "cake") and not features["solid"] and _is_drinkable(recipe):
@@ -172,7 +181,9 @@ def _checked(course: str, recipe: _Recipe) -> str | None:
 
 def _is_drinkable(recipe: _Recipe) -> bool:
     features = recipe.features
-    return features["savoury"] < features["liquid"] and not features["solid"] and not recipe.says(_FROZEN)
+    if features["savoury"] >= features["liquid"] or features["solid"] or features["hearty"]:
+        return False
+    return not recipe.says(_FROZEN) and not recipe.says(_KNEADED)
 
 
 def _by_foods(recipe: _Recipe) -> str | None:
@@ -186,7 +197,9 @@ def _by_foods(recipe: _Recipe) -> str | None:
     if recipe.is_sweet:
         if not (features["flour"] and recipe.says(_BAKED)):
             return "biscuit" if recipe.says(_SHAPED) else "dessert"
-        return "cake" if features["yeast"] or recipe.says(_CAKE_TIN) else "biscuit"
+        if features["yeast"] or recipe.says(_CAKE_TIN):
+            return "cake"
+        return "dessert" if recipe.says(_PLATED) else "biscuit"
     if features["flour"] and features["yeast"] and not features["hearty"] and features["savoury"] < 3:
         return "bread"
     if not features["savoury"]:

@@ -24,6 +24,7 @@ _NO_FOODS = Nouns(_LISTS["no food"])
 _NO_FOOD_KEYS = frozenset(map(fold, _LISTS["no food"]))
 _CATEGORY_WORDS = {pair.split(" = ")[0]: set(pair.split(" = ")[1].split(", ")) for pair in _LISTS["category"]}
 _AKIN = [frozenset(group.split(", ")) for group in _LISTS["akin"]]
+_RESULTS = frozenset(_LISTS["result"])
 _EMPTY_PARTS = frozenset(_LISTS["empty part"])
 _WORD = re.compile(rf"Cr[eèé]me [fF]ra[iî]ch\w*|[A-ZÄÖÜ][^\W\d_]+|(?:{'|'.join(_VERBS)})(?=e?n\b|e?t|e\b)")
 _WITHOUT = re.compile(r"\bohne (?:[a-zäöü]+ )?\w+")
@@ -103,7 +104,7 @@ class StepLinker:
     def _fitting_words(self, foods: Sequence[str], steps: Sequence[str]) -> dict[str, _Use]:
         """Find the words of the steps that fit any of the foods. Few do, so most are never compared."""
         clues = [(food, self._food_clues(food)) for food in foods]
-        any_clue = frozenset().union(*(own for _, own in clues))
+        any_clue = frozenset().union(*[own for _, own in clues])
         uses: dict[str, _Use] = {}
         for number, step in enumerate(steps):
             for word in _WORD.findall(_WITHOUT.sub("", step) if "ohne " in step else step):
@@ -209,7 +210,7 @@ class StepLinker:
         compounds, key = self._lexicon.matcher.compounds, key[:_MAX_WORD_LETTERS]
         sure = [first for first, _ in compounds.splits(key)]
         for first in (key[:end] for end in range(len(key) - 3, 1, -1)):
-            if len(first) >= _MIN_STEM_LETTERS or first in sure:
+            if (len(first) >= _MIN_STEM_LETTERS or first in sure) and compounds.modifier(first):
                 # Before another noun, a noun may drop its e: the Kirsch of `Kirschmasse` is no spirit.
                 stem = f"{first}e" if self._is_no_food(first) else first
                 entry = compounds.modifier(stem)
@@ -228,6 +229,8 @@ class StepLinker:
         if word.name in _CATEGORY_WORDS:
             is_member = not food.kinds.isdisjoint({word.name, *_CATEGORY_WORDS[word.name]})
             return Fit.CATEGORY if is_member or word.name in food.parts else Fit.NONE
+        if word.name in _RESULTS and food.product and not _is_of_its_category(word, food):
+            return Fit.NONE
         if word.name in food.wider | food.parts or food.name in word.wider | word.parts:
             return Fit.RELATED
         if len(stem := skeleton(word.key)) >= _MIN_STEM_LETTERS and skeleton(food.key).endswith(stem):
@@ -239,6 +242,10 @@ class StepLinker:
 
 
 step_linker = lru_cache(maxsize=4)(StepLinker)
+
+
+def _is_of_its_category(word: Noun, food: Noun) -> bool:
+    return word.name in food.wider or bool(word.product and word.product.category in food.kinds)
 
 
 def _spelt_in(food: str, steps: Sequence[str]) -> list[int]:

@@ -22,7 +22,7 @@ class Line(NamedTuple):
 
 
 _STATE = re.compile(
-    r"(?P<fresh>frisch(?!\w* (?:ge|zu))|kühl(?:regal|theke)|\btk\b|tiefgek|gefror)|"
+    r"(?P<fresh>frisch(?!\w* (?:ge|zu))|kühl(?:regal|theke)|\btk\b|tiefgek|gefror|spätzli|knöpfli)|"
     r"(?P<dried>getrocknet|gerebelt|\btrockene?\b|ungekocht|\brohe?r?\b|einweich|eingeweicht)|"
     r"(?P<oil>\bin (?:\w+)?öl)|(?P<canned>\bdose|\bglas\b|konserv|abgetropft|eingemacht)|"
     r"(?P<cooked>gekocht|gegart|vortag)"
@@ -34,6 +34,9 @@ _LIQUID = re.compile(r"\b(?:kalt|heiß|warm)")
 _LIGHT = re.compile(
     r"\blight|\bleichte?[rs]?\b(?! \w+[tn]\b)|fettarm|reduziert|\bmager|halbfett|\bzero|légère"
 )
+# Swiss and Austrian cream is sold at 25% and 35% fat, where German cream has 30%.
+_HALF_FAT = re.compile(r"halbrahm|halbfett")
+_FULL_FAT = re.compile(r"vollrahm|doppelrahm|(?:\b|schlag)obers\b|konditorsahne")
 _FAT_SHARE = re.compile(r"([0-9]{1,2}(?:[.,][0-9])?) ?%")
 _LIQUID_UNITS = frozenset({"ml", "cl", "dl", "l", "kg", "Tasse", "Cup", "Kelle", "Glas", "Schuss"})
 _POWDER_UNITS = frozenset({"Würfel", "Päckchen", "Beutel"})
@@ -56,6 +59,10 @@ def _likely_forms(line: Line, food: Food, is_soaked: bool) -> Iterator[str]:
     note = f"{own_part(line.note or '')}, {own_part(line.line)}".lower()
     if _is_powder(line, food, note):
         yield "powder"
+    if _HALF_FAT.search(note):
+        yield "half fat"
+    elif _FULL_FAT.search(note):
+        yield "full fat"
     fat = _FAT_SHARE.search(note)
     if _LIGHT.search(note) or (fat and float(fat[1].replace(",", ".")) < 0.65 * (food.nutrients.fat or 0)):
         yield "light"

@@ -64,6 +64,7 @@ _UNKNOWN_DENSITY = 0.8
 _LARGE_PIECE = 380
 _GARNISH = 20
 _FLORET = 25
+_BREAD_ROUND = 10
 
 _SIZE_WORD = re.compile(
     r"(?:^|[,(] ?)(?:sehr |eher |ganz |möglichst )?"
@@ -76,8 +77,10 @@ _HEAPED = re.compile(r"gehäuft|\bgeh\.")
 _LEVEL = re.compile(r"gestrichen|\bgestr\.|knapp")
 _TRIMMED = re.compile(
     r"filet|fleisch\b|ohne (?:knochen|schale|gräten)|ausgelöst|entbeint|geschält|geputzt|netto|gewürfelt|"
-    r"püriert|geraspelt|gerieben|\btk\b|\bdose|\bglas\b"
+    r"gewogen|gerüstet|püriert|geraspelt|gerieben|\btk\b|\bdose|\bglas\b"
 )
+_LENGTH = re.compile(r"(?:^|, )(?:ca\. |etwa |von )*([0-9]+)(?: ?- ?([0-9]+))? ?cm(?: lang| groß)?(?:,|$)")
+_NUT_SIZES = {"haselnussgro": 5, "walnussgro": 15}
 _CUT = re.compile(r"filet|steak|kotelett|medaillon")
 _FOR_TIN = re.compile(r"für .*(?:form|förmchen|blech)|fetten|arbeits(?:fläche|platte)|ausrollen|bestäub")
 _FOR_GARNISH = re.compile(r"garn[ie]|deko|verzier|bestreu")
@@ -109,11 +112,24 @@ def weigh(line: Line, food: Food) -> Weight:
         return _by_stated_size(line, food, size, amount or 1, estimate.grams)
     if amount is None:
         return _usual(food, f"{note} {line.line.lower()}")
+    if line.unit in (None, "Stück") and (each := _cut_piece(food, note)):
+        return Weight(amount * each, "piece")
+    if line.unit in (None, "Stück") and "taler" in line.line.lower() and "Brot" in food.kinds:
+        return Weight(amount * _BREAD_ROUND, "piece")
     if line.unit == "Stück" and amount == 1 and _is_large(food, "vegetables") and estimate.grams:
         return Weight(estimate.grams / 4, "piece")  # `1 Stück Sellerie` is cut from the bulb.
     if line.unit in (None, "Stück") and _is_large(food, "vegetables") and "röschen" in line.line.lower():
         return Weight(amount * _FLORET, "piece")
     return estimate
+
+
+def _cut_piece(food: Food, note: str) -> float | None:
+    """Weigh a piece that is cut from a root or a stalk: `1 Stück Ingwer, ca. 2 cm`."""
+    if "cm" not in food.weights:
+        return None
+    if length := _LENGTH.search(note):
+        return (int(length[1]) + int(length[2] or length[1])) / 2 * food.weights["cm"]
+    return next((grams for word, grams in _NUT_SIZES.items() if word in note), None)
 
 
 def is_too_many(line: Line, food: Food, grams: float) -> bool:

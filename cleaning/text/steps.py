@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from rezeptwerk.cleaning.text.remarks import is_remark, without_comments
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
 
 # A longer paragraph is split, into steps of about the usual length.
@@ -30,68 +31,13 @@ _NOTE_WORDS = (
 )
 _NOTE_LABEL = re.compile(
     rf"\W*(?:(?:noch|ein|eine|mein|meine|unser|als|und|hier|\w+e[rs]?) ){{0,3}}(?P<word>{_NOTE_WORDS})"
-    r"(?: \d\.?| (?:zu[mr]?|für|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?(?: ?[:!]| -|\W*$)",
+    r"(?: \d\.?| (?:und|&) \w+| (?:zu[mr]?|für|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?(?: ?[:!]| -|\W*$)",
     re.IGNORECASE,
 )
 _MAY_HOLD_NOTE = re.compile(r": |Tip|TIP")
 # These also head a part of the method, as in "Variante 1" and "Beilage".
 _MAY_BE_METHOD = re.compile(r"varia|alternativ|beilage|vorschlag", re.IGNORECASE)
 _FINISHED = re.compile(r"\b(?:servieren|anrichten|genießen|reichen|fertig)\W*$", re.IGNORECASE)
-# Remarks on side dishes, yield, taste and keeping, which tell the cook to do nothing.
-_REMARK = re.compile(
-    r"\W*(?:(?:dazu|hierzu|als beilage) (?:\w+ )?(?:pa(?:ss|ß)|schmeck|gibt|gab|eigne|empf|essen|"
-    r"esse |i(?:ss|ß)t|"
-    r"reiche ich|serviere ich)|(?:er|sie|es|das|dies|d\w+ \w+) (?:schmeck(?:t|en) (?!man)|pa(?:ss|"
-    r"ß)(?:t|en)|eigne|"
-    r"ergibt|ergeben|reich(?:t|en) (?:\w+ )*für|hält sich|halten sich|l(?:ässt|"
-    r"assen) sich (?:\w+ )?(?:gut|prima))|"
-    r"(?:schmeck(?:t|en)|pa(?:ss|ß)(?:t|en)|eignet|ergibt|reicht für|hält sich|haltbar)\b|"
-    r"(?:am besten|sehr gut|gut|besonders gut|auch) (?:\w+ )?(?:schmeck|pa(?:ss|ß)|eigne)|"
-    r"(?:(?:sehr|auch|super|total|einfach) )*(?:lecker|köstlich|ideal|perfekt)\b|"
-    r"(?:arbeits|zubereitungs|vorbereitungs)zeit\b|pro (?:portion|stück|"
-    r"person)\W+(?:ca\W+)?\d+ ?(?:g [EFK]|k))|"
-    r".{0,60}(?:\d ?(?:kcal|kalorien)\b|\bkalorienangabe)|(?:kcal|kalorien|eiweiß|fett|kohlenhydrate): ?\d",
-    re.IGNORECASE,
-)
-# A remark with one of these still has something that a cook must do or know.
-_NEEDED = re.compile(
-    r"\d ?(?:°|grad|min)|\b(?:wenn|sobald|bis|dann|danach|vorher|dafür)\b(?! \d)", re.IGNORECASE
-)
-_INFINITIVE = re.compile(
-    r"\b(?!de[nr]|eine|gegen|oben|unten)[a-zäöüß]{3,}(?:en|ern|eln)(?:\W*$| und | oder )"
-)
-_COMMENT = re.compile(
-    r"\b(?:ist|sind|war|hat|haben|kann|können|könnt|darf|mag|ich|wir|mir|uns|meine?[nmr]?|schmeck(?:t|te)|"
-    r"(?<!ab)schmecken|pa(?:ss|ß)(?:t|en)|eigne[nt]|ergibt|ergeben|reicht|erhält|bekommt|hält|lässt sich|"
-    r"lassen sich|gibt es|lecker\w*|perfekt\w*|ideal\w*|mitbringsel|geschenk\w*|halten sich)\b|"
-    r"^(?:Ein \w+e[rs] |Als (?:Vorspeise|Haupt|Beilage)|Dazu (?!komm|w[ie]rd|gibt man))",
-    re.IGNORECASE,
-)
-_OTHER_ORDER = re.compile(
-    r"\d|^(?!In [A-Z]|Traditionell).*\b(?:wird|werden|man|komm(?:t|en)|dazu|darauf|darüber|drauf|"
-    r"drüber|rein|hinein|gibt(?! es))\b|"
-    r"^[A-ZÄÖÜ]\w+[et] (?:den|die|das|alles?|sie|es|ihn)\b"
-)
-_OUTER_INFINITIVE = re.compile(r"^\w+n(?=[;,.!])|\b[a-zäöüß]+n(?=\W*$)")
-_PASSIVE = re.compile(r"\b(?:wird|werden) [^,]* \w*ge\w{3,}(?<!gessen)(?<!gereicht)\W*$")
-_MODAL = re.compile(
-    r"\b(?:kann|k[öo]nn\w+|lässt|lassen sich|darf|mag|möchte|würde|zu \w+n\W*$|ich|wir|schmeck(?:t|en)|"
-    r"traditionell|original)\b",
-    re.IGNORECASE,
-)
-_INTRODUCTION = re.compile(r"Rezept|[tT]raditionell|stammt|Spezialität|Nationalgericht")
-_FIRST_PERSON = re.compile(r"\we ich\b|\bIch \w+e\b")
-_ASIDE = re.compile(r" ?\([^()]*\)")
-_ADVICE = re.compile(r"\W*(?:Wer|Wem|Statt|Anstatt|Anstelle|Alternativ|Natürlich|Man kann|Ich|Wir)\b")
-# A step with one of these belongs to the method, whatever its grammar.
-_SEQUENCE = re.compile(
-    r"\d ?(?:°|grad|min|sek|st(?:un)?d)|(?:^|[.!] )(?:dann|danach|nun|jetzt|anschließend|zum schluss|zuletzt|"
-    r"nach de[mr]|"
-    r"vor dem|am ende|in der zwischenzeit|sobald|achtung|wichtig|vorsicht)\b|\b(?:fertig|"
-    r"gar),? (?:ist|sind|wenn|sobald)\b|"
-    r"\b(?:muss|müssen|sollten?)\b|(?:t\W? man|wird|werden) (?:dann|nun|jetzt)\b",
-    re.IGNORECASE,
-)
 _NEW_ACTION = re.compile(
     r"\d\d?[.)] |Für d|In der Zwischenzeit|Inzwischen|Währenddessen|Derweil|Nun|Jetzt|Danach|Anschließend|"
     r"Zum Schluss|Zuletzt|Als [Nn]ächstes|Am nächsten|Nach de|Den (?:Back)?[oO]fen|In eine[mr]|"
@@ -109,49 +55,14 @@ _LOWER_CASE_BREAK = re.compile(r"(?<=[a-zäöüß]en[.!]) |(?<=;) |(?<=\.\.\.) "
 def list_steps(text: str) -> list[str]:
     """Return the steps of a cleaned text. If it has only headings or notes, its lines are the steps."""
     lines = [line for line in text.split("\n") if _WORD.search(line)]
-    paragraphs = [paragraph for paragraph in _method(lines) if not _is_remark(paragraph)]
+    paragraphs = [paragraph for paragraph in _method(lines) if not is_remark(paragraph)]
     if paragraphs:
         sentences = split_sentences(paragraphs[-1])
-        while len(sentences) > 1 and _is_remark(sentences[-1]):
+        while len(sentences) > 1 and is_remark(sentences[-1]):
             sentences.pop()
         paragraphs[-1] = " ".join(sentences)
     steps = [_unnumbered(step) for paragraph in paragraphs or lines for step in _split(paragraph)]
-    return _without_comments([step for step in steps if _WORD.search(step)])
-
-
-def _without_comments(steps: list[str]) -> list[str]:
-    """Remove an introduction and, unless the text is told as a story, its closing comments."""
-    if len(steps) > 1 and _INTRODUCTION.search(steps[0]) and _is_comment(steps[0]):
-        steps = steps[1:]
-    end = len(steps)
-    while end > 1 and _is_comment(steps[end - 1]):
-        end -= 1
-    if end == len(steps):
-        return steps
-    orders = sum(_gives_order(step) and not _FIRST_PERSON.search(step) for step in steps[:end])
-    return steps[:end] if 2 * orders > end else steps
-
-
-def _is_comment(step: str) -> bool:
-    if _gives_order(step) or _SEQUENCE.search(step):
-        return False
-    has_verb = any(word.islower() and COOKING_VERB.search(word) for word in step.split())
-    return bool(_COMMENT.search(step)) or not (has_verb or _OTHER_ORDER.search(step))
-
-
-def _gives_order(step: str) -> bool:
-    sentences = (_ASIDE.sub("", sentence) for sentence in split_sentences(step))
-    return any(_is_order(sentence) for sentence in sentences if not _ADVICE.match(sentence))
-
-
-def _is_order(sentence: str) -> bool:
-    """Recognise an order in the infinitive or the passive: `Teig kneten`, `Der Teig wird geknetet`."""
-    if not _MODAL.search(sentence) and (
-        _PASSIVE.search(sentence) or any(map(COOKING_VERB.search, _OUTER_INFINITIVE.findall(sentence)))
-    ):
-        return True
-    clauses = re.split(r"[,;(] ?| - ", sentence)
-    return any(_INFINITIVE.search(clause) and not _COMMENT.search(clause) for clause in clauses)
+    return without_comments([step for step in steps if _WORD.search(step)])
 
 
 def _method(lines: list[str]) -> Iterator[str]:
@@ -202,14 +113,6 @@ def _is_heading(line: str) -> bool:
         return len(line) < 40 and bool(_BARE_HEADING.fullmatch(line))
     words = line.split()
     return len(words) <= MAX_HEADING_WORDS and not (len(words) > 3 and COOKING_VERB.search(words[-1]))
-
-
-def _is_remark(paragraph: str) -> bool:
-    """Return whether a paragraph starts as a remark, and none of its sentences is an instruction."""
-    if not _REMARK.match(paragraph):
-        return False
-    first, *others = split_sentences(paragraph)
-    return not any(map(_gives_order, others)) and not _NEEDED.search(first)
 
 
 def _split(paragraph: str) -> list[str]:

@@ -53,3 +53,17 @@ def test_the_sources_categories_come_first(categories, course):
 @given(st.text(), st.lists(st.text(max_size=15), max_size=3), st.lists(st.text(max_size=15), max_size=2))
 def test_any_text_gives_a_course_or_none(title, foods, categories):
     assert FINDER.find(title, foods, categories, title) in (*COURSES, None)
+
+
+@pytest.mark.parametrize(
+    ("title", "foods", "text", "course"),
+    [
+        ("Fisch japanisch", ["Lachs", "Sake", "Mirin"], "", "main"),
+        ("Zuckerkugeln Anna", ["Mandel", "Puderzucker", "Rum"], "Verkneten, Kugeln formen.", "biscuit"),
+        ("Lamm mit Senf", ["Lammlachs", "Senf"], "Die Sauce einkochen lassen.", "main"),
+        ("Wurstknödel", ["Wurst", "Kartoffel"], "", "main"),
+        ("Buttercreme-Traum", ["Mehl", "Zucker", "Butter"], "In der Form backen.", "cake"),
+    ],
+)
+def test_foods_and_steps_correct_a_likely_course(title, foods, text, course):
+    assert FINDER.find(title, foods, (), text) == course

@@ -1,9 +1,7 @@
 """Finds the product that an unlisted name is a kind of. In doubt it finds none."""
 
-from collections.abc import Sequence
-
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import FLAVOURED, PARTS
-from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, TaggedWord, classify, split_words
+from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, classify, split_words
 from rezeptwerk.cleaning.ingredients.lexicon.entries import Product
 from rezeptwerk.cleaning.ingredients.lexicon.matcher import Matcher
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups, read_keys
@@ -25,8 +23,7 @@ _PRODUCE = {"fruit", "vegetables", "legumes", "mushrooms", "herbs", "nuts"}
 
 def wider_product(name: str, matcher: Matcher) -> Product | None:
     """Return Likör for "Yuzulikör", vegane Wurst for "vegane Salami", and None for "Zuckerherz"."""
-    words = split_words(name.replace("-", " "))[-_MAX_WORDS:]
-    if not (found := _head(words, matcher)):
+    if not (found := split_head(name, matcher)):
         return None
     modifiers, head = found
     if any(key.startswith(PLANT_WORDS) for key in modifiers) and matcher.is_from_animals(head):
@@ -34,8 +31,9 @@ def wider_product(name: str, matcher: Matcher) -> Product | None:
     return head if _is_kind(modifiers[-1] if modifiers else "", head, matcher) else None
 
 
-def _head(words: Sequence[TaggedWord], matcher: Matcher) -> tuple[list[str], Product] | None:
+def split_head(name: str, matcher: Matcher) -> tuple[list[str], Product] | None:
     """Return the keys before the longest listed end of a name, and the product of that end."""
+    words = split_words(name.replace("-", " "))[-_MAX_WORDS:]
     for start in range(1, len(words)):
         if (entry := matcher.index.find(words[start:])) and entry.product:
             return [word.key for word in words[:start]], entry.product

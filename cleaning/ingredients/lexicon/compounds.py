@@ -42,6 +42,9 @@ PARTS = Nouns(_LISTS["part"])
 FLAVOURED = Nouns(_LISTS["flavoured"])
 ANIMALS = Nouns(_LISTS["animal"])
 VAGUE = Nouns(_LISTS["vague"])
+STYLES = frozenset(map(fold, _LISTS["style"]))
+MADE = frozenset(_LISTS["made"])
+PLACES = Nouns(_LISTS["place"])
 _TOOLS = read_groups("non_foods")["ending"]
 NON_FOOD_ENDINGS = Nouns(_TOOLS)
 _FORM_GROUPS = [
@@ -59,8 +62,9 @@ _STANDARD_PARTS = _FIRST_PARTS | read_groups("last_parts")
 _REGIONAL = [other for others in _STANDARD_PARTS.values() for other in others]
 _REGIONAL_PARTS = Nouns(_REGIONAL)
 _FIRST_OF_STANDARD = {fold(part): fold(others[0]) for part, others in _STANDARD_PARTS.items()}
+_NO_HEADS = ("modifier", "style", "made", "place")
 _HEADS = Nouns(
-    [*chain(*(nouns for group, nouns in _LISTS.items() if group != "modifier")), *_REGIONAL, *_TOOLS]
+    [*chain(*(nouns for group, nouns in _LISTS.items() if group not in _NO_HEADS)), *_REGIONAL, *_TOOLS]
 )
 _LINKLESS = re.compile(r"(?<=..beer)en?$|(?<=kirsch)en?$")
 _MIN_PART = 3
@@ -89,8 +93,9 @@ class Compounds:
         self._index = index
         self._kinds_of = lru_cache(maxsize=1 << 14)(self._find_kinds)
         self._synonyms = lru_cache(maxsize=1 << 14)(self._find_synonyms)
-        self.modifier = lru_cache(maxsize=1 << 14)(self._find_modifier)
-        self.splits = lru_cache(maxsize=1 << 14)(self._find_splits)
+        self.modifier = lru_cache(maxsize=1 << 16)(self._find_modifier)
+        self._is_head = lru_cache(maxsize=1 << 16)(self._find_head)
+        self.splits = lru_cache(maxsize=1 << 16)(self._find_splits)
 
     def compose(self, modifier: str, head: str) -> IndexEntry | None:
         """Return the entry that two keys make as a compound: "rind" + "gehacktes" is Rinderhackfleisch."""
@@ -104,7 +109,7 @@ class Compounds:
 
     def _find_modifier(self, key: str) -> IndexEntry | None:
         """Return the product that the first part of a compound names, ignoring its linking letter."""
-        if key in _VERB_PREFIXES:
+        if key in _VERB_PREFIXES or not (skeleton(key) in self._skeletons or key in _FIRST_OF_STANDARD):
             return None
         for form in (key, f"{key}e", key.removesuffix("s"), *map(fold, _standard_parts(key))):
             if (entry := self._index.get(form)) and entry.product:
@@ -155,7 +160,7 @@ class Compounds:
         is_chance = len(own) <= 4 and key in (f"{own}en", f"{own}er") and not self.modifier(modifier)
         return spelling if own == f"{key}n" or (len(own) <= len(key) and not is_chance) else None
 
-    def _is_head(self, key: str) -> bool:
+    def _find_head(self, key: str) -> bool:
         return skeleton(key) in self._skeletons and (key in _HEADS or self._index.get(key) is not None)
 
     @cached_property

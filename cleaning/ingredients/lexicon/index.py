@@ -91,12 +91,14 @@ class Index:
 
     def ending_in(self, head: str) -> Iterator[tuple[str, IndexEntry]]:
         """Yield the compounds and phrases that end in a noun, each with the key of what precedes it."""
-        tail = skeleton(head)[::-1]
-        at = bisect_left(self._reversed_skeletons, tail)
-        while tail and at < len(self._reversed_skeletons) and self._reversed_skeletons[at].startswith(tail):
-            for key in self._keys_by_skeleton[self._reversed_skeletons[at][::-1]]:
-                cuts = [cut for cut in range(2, len(key) - 1) if key[cut] == head[0]]
-                if cut := next((c for c in cuts if same_noun(key[c:], head)), None):
+        tail, stems = skeleton(head)[::-1], self._reversed_skeletons
+        at = bisect_left(stems, tail)
+        while tail and at < len(stems) and stems[at].startswith(tail):
+            for key in self._keys_by_skeleton[stems[at][::-1]]:
+                cut = key.find(head[0], 2, -1)
+                while cut > 0 and not same_noun(key[cut:], head):
+                    cut = key.find(head[0], cut + 1, -1)
+                if cut > 0:
                     yield key[:cut], self.entries[key]
             at += 1
 

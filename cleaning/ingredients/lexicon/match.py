@@ -1,6 +1,5 @@
 """Holds the result of matching a name, with the steps that led to it."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.lexicon.entries import Product
@@ -8,8 +7,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.index import IndexEntry
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 
 
-@dataclass(frozen=True, slots=True)
-class MatchStep:
+class MatchStep(NamedTuple):
     """One decision of the matcher. `rule` is a code, and `evidence` explains it to a reader."""
 
     rule: str

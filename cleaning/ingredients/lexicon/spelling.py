@@ -30,7 +30,7 @@ def capitalise(word: str) -> str:
     return _SHARP_S.sub(r"\1ß", word.upper().casefold()).capitalize()
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def skeleton(key: str) -> str:
     """Return the stem that all inflections of a key share. Unrelated words may share it too."""
     return without_umlauts(key).rstrip("enrs")

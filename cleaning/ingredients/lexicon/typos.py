@@ -38,6 +38,7 @@ _SOUND = re.compile("|".join(_SOUNDS))
 _DOUBLE = re.compile(r"(.)\1+")
 
 
+@lru_cache(maxsize=1 << 12)
 def _sound(key: str) -> str:
     return _DOUBLE.sub(r"\1", _SOUND.sub(lambda letters: _SOUNDS[letters[0]], key))
 
@@ -106,7 +107,16 @@ class Typos:
         return len(other) - max(start, end)
 
     def _find_candidates(self, initial: str, length: int) -> list[str]:
-        return [key for key in self._keys_by_initial[initial] if abs(len(key) - length) <= 2]
+        by_length = self._keys_by_length[initial]
+        return [key for near in range(length - 2, length + 3) for key in by_length[near]]
+
+    @cached_property
+    def _keys_by_length(self) -> dict[str, dict[int, list[str]]]:
+        keys: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for initial, entries in self._keys_by_initial.items():
+            for key in entries:
+                keys[initial][len(key)].append(key)
+        return keys
 
     @cached_property
     def _keys_by_initial(self) -> dict[str, dict[str, IndexEntry]]:

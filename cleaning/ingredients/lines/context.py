@@ -10,6 +10,7 @@ from rezeptwerk.cleaning.ingredients.lines.notes import join_notes
 _OR = r"(?:und ?/ ?oder|oder|od\.|bzw\.?|alternativ|ersatzweise|wahlweise)"
 _OPEN_END = re.compile(rf"(?:^|[ ,;(]+)(?:(?:{_OR}[ ,]*)+|(und))[ :.,…]*$", re.IGNORECASE)
 _OPEN_START = re.compile(r"[^\w(]*(?:oder|od\.|bzw\.?|ersatzweise|alternativ)[ :,]+", re.IGNORECASE)
+_MAY_LINK = re.compile(r"od[e.]|bzw|alternativ|weise|und[ :.,…]*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,13 @@ class ParsedLine:
     ends_with_and: bool = False
 
 
+_UNLINKED = ParsedLine(())
+
+
 def split_links(text: str) -> tuple[str, ParsedLine]:
     """Remove the words that tie a line to its neighbour, and return those ties as an empty line."""
+    if not _MAY_LINK.search(text):
+        return text, _UNLINKED
     if end := _OPEN_END.search(text):
         text = text[: end.start()]
     if start := _OPEN_START.match(text):

@@ -13,6 +13,8 @@ _BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
 _IMITATION = re.compile(r"(?<=[^\W\d]) (?=(?:ersatz|alternative)(?:$|,| \(| veg))", re.I)
 # Maggi alone is the seasoning, but before another food it is the maker.
 _MAKER = re.compile(r"^maggi[ -](?=[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw)", re.I)
+# With these makers, "Fix" is a mix for the dish that the line names.
+_MIX = re.compile(r"^(?!.*(?:binder|fix (?:für|f\.)))(?=.*\b(?:maggi|knorr)\b)(?=.*\bfix\b)", re.I)
 # "Sojamilch geht auch" and "es geht auch Sojamilch" offer an alternative.
 _WILL_DO_TOO = re.compile(
     r"(?:(?<=, )|(?<=\())([^,()]{3,40}?) geh(?:t|en) (?:aber |natürlich )?auch(?=[,).]|$)", re.I
@@ -32,9 +34,14 @@ _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. 
 
 
 def complete(text: str, matcher: Matcher) -> str:
-    text = _MAKER.sub("", _IMITATION.sub("-", text))
-    text = _BROTH.sub(r"\g<0>\1", text)
-    if "auch" in text.lower():
+    lower = text.lower()
+    if "fix" in lower and _MIX.match(text):
+        return f"Würzfix für {text.replace(',', '')}"
+    if "ersatz" in lower or "alternative" in lower:
+        text = _IMITATION.sub("-", text)
+    if lower.startswith(("maggi", "gemüse")):
+        text = _BROTH.sub(r"\g<0>\1", _MAKER.sub("", text))
+    if "auch" in lower:
         text = _WILL_DO.sub("oder ", _WILL_DO_TOO.sub(r"oder \1", text))
     if "-" in text:
         text = _HYPHENATED.sub(lambda match: _without_false_hyphen(match, matcher), text)
@@ -43,7 +50,7 @@ def complete(text: str, matcher: Matcher) -> str:
     if (bare := _BARE_START.match(text)) and _nouns(bare[0]) and _is_half_word(bare[0], matcher):
         head = _shared_head(bare[0], text[bare.end() :], matcher)
         text = ((head and _listed(bare[0], head, matcher)) or bare[0]) + text[bare.end() :]
-    if not _LOOSE_HYPHEN.search(text):
+    if "-" not in text or not _LOOSE_HYPHEN.search(text):
         return text
     # From the right, so that each half word of a list finds a whole one after it.
     for match in reversed(list(_OPEN_END.finditer(text))):

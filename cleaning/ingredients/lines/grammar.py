@@ -32,6 +32,11 @@ _LISTED_TOGETHER = (
 _STAPLES = {"dairy", "fats", "sweeteners", "grains", "eggs"}
 _NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"})
 _WITH_PARTS = ("fruit", "spices", "preserves")
+_PLANTS = ("fruit", "vegetables")
+_OF_PLANTS = ("kraut", "frucht", "fruechte")
+# These come in no flavours, so a food of another kind after the comma is a second ingredient.
+_PLAIN = {"Butter", "Backpulver", "Petersilie", "Puderzucker", "Tomatenmark", "Zitronensaft", "Zwiebel"}
+_SEASONED_WITH = ("vegetables", "alcohol", "drinks")
 _VEGAN = classify("vegan")
 _FOR_THE_TIN = re.compile(r"für d\w+ \w*(?:form(?:en)?|förmchen|bleche?)\b", re.IGNORECASE)
 _SALT_AND_PEPPER = {"Salz", "Pfeffer"}
@@ -231,6 +236,8 @@ class ClauseWalk:
             return bool(clause.link is Link.AND and follows_food and not phrase.others)
         if phrase.food.name == item.first.name and not phrase.adjectives:  # "plus Petersilie zum Garnieren"
             return False
+        if clause.opener == "," and phrase.noun in _OF_PLANTS and item.first.category in _PLANTS:
+            return False  # "Bundzwiebel, Kraut in Ringen" and "Datteln, 2 - 3 Früchte"
         if _has_amount(clause) and all(word.text.lower() in UNITS for word in phrase.others):
             return True
         if phrase.noun in PARTS and item.first.category in _WITH_PARTS and not self._ends_in_or():
@@ -249,12 +256,12 @@ class ClauseWalk:
     def _adds_seasoning(self, phrase: Phrase) -> bool:
         """Return whether a phrase continues a list after salt or pepper: "Salz, Curry" is two foods."""
         food = phrase.food
-        has_begun = any(item.first.name in ("Salz", "Pfeffer") for item in self._items)
+        has_begun = any(_is_salt_or_pepper(item.first) for item in self._items)
         if not has_begun or not food or not food.is_food or phrase.noun in PARTS or self._enumerating:
             return False
         if food.listed and self._narrower.is_related(self._item.first, food):
             return self._continues_list()
-        if len(self._items) > 1 or food.name in ("Salz", "Pfeffer"):
+        if len(self._items) > 1 or _is_salt_or_pepper(food):
             return food.listed or phrase.has_known_head
         return food.listed and not phrase.others and not self._ends_in_or()
 
@@ -283,11 +290,16 @@ class ClauseWalk:
             return first.name != "Gewürz"  # salt describes no other food, and none describes it
         if first.key in VAGUE:
             return False
+        if food.name == "Pfeffer" and first.category in _SEASONED_WITH:
+            return True
         foods = [other for other in self._clauses if other.link in (Link.NONE, Link.AND) and _is_plain(other)]
         if len(foods) > 2 and (first.key not in FLAVOURED or food.category != "fruit"):
             return True
         if self._narrower.as_variant(first, clause):
             return False
+        is_other_kind = food.product and first.category != food.category and not _is_vague(food)
+        if is_other_kind and (first.name in _PLAIN or clause.text.startswith("etwas ")):
+            return True
         if first.category != food.category and {first.category, food.category} <= _STAPLES:
             return True
         return any(first.category in group and food.category in group for group in _LISTED_TOGETHER)
@@ -359,6 +371,10 @@ def _is_of_plants(clause: Clause) -> bool:
         return any(word.stem == _VEGAN.stem for word in clause.phrase.adjectives)
     explains = clause.link is Link.OF or (clause.link is Link.NONE and clause.opener == "(")
     return explains and fold(clause.text) in PLANT_WORDS
+
+
+def _is_salt_or_pepper(food: Match) -> bool:
+    return food.name in _SALT_AND_PEPPER or food.name in ("Meersalz", "weißer Pfeffer", "bunter Pfeffer")
 
 
 def _is_vague(food: Match) -> bool:

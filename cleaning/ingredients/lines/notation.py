@@ -4,7 +4,6 @@ The `thesis` profile uses `quantity` alone, and must give the same rows for good
 """
 
 import re
-from dataclasses import replace
 
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, split_quantity
@@ -39,20 +38,25 @@ _REWRITES = [
     )
 ]
 # "1Möhre" and "Quark40%", but not "405er" or "3fach".
-_NUMBER_BEFORE_WORD = re.compile(r"[0-9](?!fach|prozent|ig)(?=[^\W\d]{4})", re.IGNORECASE)
+_NUMBER_BEFORE_WORD = re.compile(r"[0-9](?!fach|prozent|ig)(?=[^\W\d]{4}|bio-)", re.IGNORECASE)
 _NUMBER_AFTER_WORD = re.compile(r"[0-9](?<=[^\W\d]{4}.)")
-# Most lines start like "200 g Mehl", which no rewrite matches.
-_USUAL_START = re.compile(r"[0-9]{1,4} (?:g|ml|EL|TL) [^\W\d]{4}")
+# Every rewrite needs a second number or one of these words, and few lines have them.
+_MAY_BE_REWRITTEN = re.compile(
+    r"[0-9½⅓⅔¼¾⅛](?:[^0-9½⅓⅔¼¾⅛]{1,20}[0-9½⅓⅔¼¾⅛]|-?[a-z]+\.?-)|geh\.|\(ge|becher|einhalb", re.IGNORECASE
+)
+# A digit beside a letter, which most lines lack.
+_GLUED_NUMBER = re.compile(r"[0-9](?:[^\W\d]|(?<=[^\W\d].))")
 _LONG_DECIMAL = re.compile(r"[0-9]{1,7}[.,][0-9]{10,}")
 
 
 def standard_notation(text: str) -> str:
     """Rewrite the amount of a tidied line in the usual way."""
-    if not text.isascii():
+    if "/" in text and not text.isascii():
         text = _RAISED_FRACTION.sub(lambda match: f" {match[1]}/{match[2]}".translate(_RAISED), text).strip()
-    text = _NUMBER_BEFORE_WORD.sub(lambda digit: f"{digit[0]} ", text)
-    text = _NUMBER_AFTER_WORD.sub(lambda digit: f" {digit[0]}", text)
-    if _USUAL_START.match(text):
+    if _GLUED_NUMBER.search(text):
+        text = _NUMBER_BEFORE_WORD.sub(lambda digit: f"{digit[0]} ", text)
+        text = _NUMBER_AFTER_WORD.sub(lambda digit: f" {digit[0]}", text)
+    if not _MAY_BE_REWRITTEN.search(text):
         return text
     for pattern, standard in _REWRITES:
         # Much faster than `sub` where nothing matches, which is nearly always.
@@ -64,7 +68,7 @@ def standard_notation(text: str) -> str:
 def read_quantity(text: str) -> Quantity:
     """Split off the quantity, also one with many digits, such as a program's 0.33333334326744."""
     if match := _LONG_DECIMAL.match(text):
-        return replace(split_quantity(f"1{text[match.end() :]}"), amount=float(match[0].replace(",", ".")))
+        return split_quantity(f"1{text[match.end() :]}")._replace(amount=float(match[0].replace(",", ".")))
     return split_quantity(text)
 
 
@@ -72,4 +76,4 @@ def trailing_quantity(text: str) -> Quantity | None:
     """Read a text that is a quantity and nothing else, such as "3 Stk."."""
     # Without a food after it, a unit would be taken for one: "3 Wurzeln".
     quantity = read_quantity(standard_notation(f"{text} _"))
-    return replace(quantity, rest="") if quantity.amount is not None and quantity.rest == "_" else None
+    return quantity._replace(rest="") if quantity.amount is not None and quantity.rest == "_" else None

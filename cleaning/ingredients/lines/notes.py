@@ -7,7 +7,7 @@ from functools import lru_cache
 _CONJUNCTIONS = ("und", "u.", "&", "oder", "bzw.")
 # Without the name or the amount that they led up to, these words say nothing.
 _LEFTOVER = re.compile(
-    r"\W+|(?:(?:g|ml|auch|wie|ca|circa|etwa|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|"
+    r"\W+|(?:(?:g|ml|auch|wie|ca|circa|etwas?|z\. ?b|und|oder|davon|nur|d(?:er|ie|as|en)|vo[nm]|aus|"
     r"mit)\b\.? ?)*",
     re.IGNORECASE,
 )

@@ -5,12 +5,14 @@ from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, split_word
 from rezeptwerk.cleaning.ingredients.lines.clauses import REMARKS, Clause, Link
 from rezeptwerk.cleaning.ingredients.lines.phrases import PhraseReader
 
+_WHOLES = ("fruit", "vegetables", "fish", "seafood")
+
 
 def find_opening(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Clause] | None:
     """Return the position and the clause of the first food, or None if the line names no food."""
     found: tuple[int, Clause] | None = None
     for at, clause in enumerate(clauses):
-        if clause.link is Link.MANNER:
+        if clause.link is Link.MANNER or (clause.link is Link.WITH and not at and "gefüllt" in clause.text):
             text = _after_manner(clause.written)
             clause = clause._replace(text=text, phrase=phrases.read(text))
         elif clause.link in REMARKS:
@@ -48,7 +50,7 @@ def _yields(first: Clause, later: Clause, between: list[Clause]) -> bool:
         return True
     if later.opener == ":":  # "Füllung: 100 g Mohn", but not "Fischfilet: Dorsch oder Wels"
         return not phrase.food.product or phrase.noun in VAGUE or later.text[0].isdigit()
-    if later.link is Link.OF and later.phrase.food.product.category == "fruit" and phrase.noun in PARTS:
+    if later.link is Link.OF and later.phrase.food.product.category in _WHOLES and phrase.noun in PARTS:
         return True  # "Saft und Schale einer Zitrone"
     if phrase.doubtful:  # "orange oder gelbe Paprika", "Rippen vom Schwein"
         return bool(

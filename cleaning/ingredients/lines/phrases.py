@@ -5,7 +5,15 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from rezeptwerk.cleaning.ingredients.lexicon.compounds import ANIMALS, FLAVOURED, FORMS, PARTS, VAGUE
+from rezeptwerk.cleaning.ingredients.lexicon.compounds import (
+    ANIMALS,
+    FLAVOURED,
+    FORMS,
+    MADE,
+    PARTS,
+    PLACES,
+    VAGUE,
+)
 from rezeptwerk.cleaning.ingredients.lexicon.descriptors import (
     BRANDS,
     VETOES,
@@ -185,6 +193,10 @@ class PhraseReader:
 
     def _is_described_by(self, last: Match, first: Match) -> bool:
         """Return True for "Steak Tatarsauce" and "Sahne Hering", and False for "Rotwein Qualitätswein"."""
+        if last.product and first.category != last.category:
+            is_made = not MADE.isdisjoint([last.name, *self._matcher.lineage(last.product)])
+            if is_made or first.key in PLACES:
+                return True
         if last.listed:
             return first.category in (*_RAW, "dairy") and last.category in ("fish", "sausages")
         head = self._matcher.head(last.key)

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 
@@ -64,8 +64,7 @@ _DASH = re.compile("[‐‑‒–—−]")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff®™©]")
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(NamedTuple):
     """How much a line asks for. Only a range has an `amount_max`; `rest` keeps the line's spelling."""
 
     amount: float | None
@@ -74,6 +73,7 @@ class Quantity:
     rest: str
 
 
+@lru_cache(maxsize=2)  # The reader tidies a line, and `split_quantity` then asks for the same again.
 def tidy(line: str) -> str:
     """Return the line with single spaces, composed letters, plain dashes and plural marks written out."""
     text = " ".join(line.split())

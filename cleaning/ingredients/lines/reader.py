@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -112,12 +111,16 @@ class LineReader:
         """Yield the line's foods. `before` is the text that the quantity was read from."""
         foods = self._foods(quantity.rest)
         remarks = qualifiers(before, quantity.unit)
-        if foods and (word := _size_read_as_unit(before, quantity, foods[0].match)):
-            quantity, remarks = replace(quantity, unit=None), (word,)
+        if (
+            foods
+            and quantity.unit in ("l", "g")
+            and (word := _size_read_as_unit(before, quantity, foods[0].match))
+        ):
+            quantity, remarks = quantity._replace(unit=None), (word,)
         steps = (
             ()
             if quantity.rest == line
-            else (MatchStep("quantity", line, quantity.rest, _describe(quantity)),)
+            else (MatchStep("quantity", line, quantity.rest, _describe(*quantity[:3])),)
         )
         is_optional = says_optional(before)
         for at, food in enumerate(foods):
@@ -127,13 +130,15 @@ class LineReader:
             if food.form or (notes and not own.unit):
                 own, notes = _with_implied_unit(own, food.form, notes)
             match = (
-                self._by_unit(food, own if own.unit else replace(own, unit=food.quantity.unit), foods)
+                self._by_unit(food, own if own.unit else own._replace(unit=food.quantity.unit), foods)
                 if skeleton(food.match.key) in _HINTED
                 else food.match
             )
             note = join_notes(notes) if notes else None
             size, makes_ml = read_size(note) if note and own.unit not in METRIC_UNITS else (None, None)
             optional = (is_optional or food.is_optional) and not self._only_amount_is_free(line, match, own)
+            if is_optional and not leads and own.amount is not None:
+                optional = may_be_left_out(line)  # "n. B. Gelatine, ca. 9 - 10 Blätter" only gives a range
             yield Mention(
                 name=match.name,
                 known=match.product is not None,
@@ -210,9 +215,13 @@ class LineReader:
         notes = item.notes
         if item.part_notes and not self._narrower.by_parts(item.food, item.parts):
             notes = [*item.part_notes, *notes]
+        notes = [note for note in notes if fold(note) != fold(match.name)]
         if used:
             notes = [without_words(note, used) for note in notes]
-        offers = [self._final(other, item.parts)[0] for other in item.alternatives]
+        offered = [self._final(other, item.parts) for other in item.alternatives]
+        offers = [other for other, _ in offered]
+        if said := {f"oder {word}" for _, words in offered for word in words}:
+            notes = [note for note in notes if note not in said]
         # In "Bohnen, dicke, frisch oder TK", the last word offers no other food.
         others = [other for other in offers if other is not item.first]
         names = dict.fromkeys([other.name for other in others if other.is_food and other.name != match.name])
@@ -242,7 +251,7 @@ def _with_implied_unit(
         notes = notes if form == quantity.unit else [form, *notes]
     else:
         unit, notes = unit_in_notes(notes, has_amount=is_counted)
-    return replace(quantity, unit=unit) if unit else quantity, notes
+    return quantity._replace(unit=unit) if unit else quantity, notes
 
 
 def _late_quantity(notes: list[str]) -> Quantity:
@@ -271,8 +280,9 @@ def _size_read_as_unit(before: str, quantity: Quantity, food: Match) -> str | No
     return "groß" if written == "gr." and is_few and food.category in _COUNTED else None
 
 
-def _describe(quantity: Quantity) -> str:
-    amount = "no amount" if quantity.amount is None else f"{quantity.amount:g}"
-    if quantity.amount_max is not None:
-        amount += f" to {quantity.amount_max:g}"
-    return f"{amount}, in {quantity.unit}" if quantity.unit else amount
+@lru_cache(maxsize=1 << 12)
+def _describe(amount: float | None, amount_max: float | None, unit: str | None) -> str:
+    text = "no amount" if amount is None else f"{amount:g}"
+    if amount_max is not None:
+        text += f" to {amount_max:g}"
+    return f"{text}, in {unit}" if unit else text

@@ -75,3 +75,13 @@ def test_a_word_that_only_resembles_a_named_food_adds_no_step(food, step):
 
 def test_poultry_is_also_called_meat():
     assert links(["Hähnchenbrust"], "Die Hähnchenbrust würfeln.", "Das Fleisch anbraten.") == [[0, 1]]
+
+
+def test_what_is_being_made_is_not_a_food_with_it_in_its_name():
+    steps = ["Alle Zutaten verkneten.", "Den Teig gehen lassen.", "Das Brot mit hohem Rand backen."]
+    assert links(["Trockensauerteig", "Brotgewürz", "Rote Bete"], *steps) == [[0], [0], [0]]
+
+
+def test_breading_takes_flour_egg_and_crumbs():
+    steps = ["Das Fleisch klopfen.", "Wie gewohnt panieren."]
+    assert links(["Schnitzel", "Mehl", "Ei", "Semmelbrösel"], *steps) == [[0], [1], [1], [1]]

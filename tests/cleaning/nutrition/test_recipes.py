@@ -29,6 +29,11 @@ def estimate(*texts, steps=""):
     ("line", "grams", "grams_from"),
     [
         ("250 g Mehl", 250, "stated"),
+        ("700 g Ananas, vorbereitet gewogen", 700, "stated"),
+        ("1 Stück Ingwer, ca. 2 cm", 12, "piece"),
+        ("1 Stück Ingwer, haselnussgroß", 5, "piece"),
+        ("20 Pumpernickeltaler", 200, "piece"),
+        ("2 Lorbeerblätter", 0.6, "piece"),
         ("200 - 300 g Mehl", 250, "stated"),
         ("1 Pfund Hackfleisch", 500, "stated"),
         ("4 Rinderfilets à 180 - 200 g", 760, "stated"),
@@ -130,7 +135,7 @@ def test_a_salt_crust_is_not_eaten():
 def test_totals_add_up_the_lines_that_are_not_optional():
     result = estimate("200 g Zucker", "100 g Olivenöl", "evtl. 50 g Walnüsse")
     assert [weight.grams for weight in result.weights] == [200, 100, 50]
-    assert result[1:] == (300, Nutrients(1700, 0, 100, 200, 200, 0, 0), True)
+    assert result[1:4] == (300, Nutrients(1700, 0, 100, 200, 200, 0, 0), True)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +155,7 @@ def test_a_recipe_is_complete_unless_a_line_that_matters_is_missing(lines, compl
 
 
 def test_unknown_totals_are_not_zero():
-    assert estimate("200 g Xyzzykrümel")[1:] == (200, Nutrients(), False)
+    assert estimate("200 g Xyzzykrümel")[1:4] == (200, Nutrients(), False)
 
 
 def test_a_users_products_come_before_bls_and_bls_before_the_shipped_values():
@@ -196,3 +201,19 @@ def test_any_lines_give_weights_with_their_origin_and_possible_totals(lines):
         assert (grams is None) == (grams_from is None)
         assert grams is None or 0 <= grams <= 50_000
     assert 0 <= (result.nutrients.kcal or 0) <= 9 * (result.grams or 0) + 1
+
+
+@pytest.mark.parametrize(
+    ("line", "kcal"),
+    [
+        ("1 dl Halbrahm", 252),
+        ("1 dl Vollrahm", 335),
+        ("100 ml Sahne", 300),
+        ("100 g saurer Halbrahm", 165),
+        ("100 g Halbfettquark", 102),
+        ("100 g Halbfettmargarine", 355),
+        ("100 g Spätzli", 175),
+    ],
+)
+def test_swiss_products_have_their_own_fat_and_form(line, kcal):
+    assert estimate(line).nutrients.kcal == kcal

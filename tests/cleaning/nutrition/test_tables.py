@@ -24,7 +24,18 @@ def test_every_row_is_about_a_product_in_a_known_form():
     assert {name for name, _ in read_nutrients()} <= names
     assert {name for name, _ in read_weights()} <= names | {product.category for product in PRODUCTS}
     forms = {form for _, form in [*read_nutrients(), *read_weights()]}
-    assert forms == {None, "canned", "cooked", "dried", "fresh", "in oil", "light", "powder"}
+    assert forms == {
+        None,
+        "canned",
+        "cooked",
+        "dried",
+        "fresh",
+        "full fat",
+        "half fat",
+        "in oil",
+        "light",
+        "powder",
+    }
     assert [key for key in read_weights() if key[1] and not TABLE.get(*key).form] == []
 
 

@@ -21,6 +21,7 @@ def test_a_long_paragraph_is_split_where_a_new_action_starts():
         "\nTipp: Mit Sahne servieren.",
         " Mein Tipp: Mit Sahne servieren. Reste einfrieren.",
         "\nAnmerkungen:\nReste einfrieren.\nKalt essen.",
+        "\nAnmerkungen und Tipps: Reste einfrieren.\nKalt essen.",
         "\nVariante: Birnen nehmen.",
         " Dazu passt Eis.",
         "\nErgibt 12 Stück.\n100 g haben 250 kcal.",
@@ -63,3 +64,41 @@ def test_splitting_loses_nothing_and_leaves_no_long_step(sentences):
     steps = list_steps(" ".join(sentences))
     assert " ".join(steps) == " ".join(sentences)
     assert max(map(len, steps)) <= 500
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Für ca. 40 Stück.",
+        "In einer Dose etwa 2 Wochen haltbar.",
+        "Man kann auch 200 g gemahlene Mandeln verwenden, sollte dann aber mehr Milch zugeben.",
+        "Dazu wird Reis serviert.",
+        "Die Paste bekommt man im Asialaden.",
+        "Das Rezept stammt von meiner Großmutter. Dort wurde der Kuchen früher im Holzofen gebacken.",
+    ],
+)
+def test_an_unlabelled_remark_after_the_method_is_no_step(remark):
+    assert list_steps(f"{KNEAD}\n{BAKE}\n{remark}") == [KNEAD, BAKE]
+
+
+@pytest.mark.parametrize(
+    "story", ["Für 12 Muffins.", "Hermann ist ein Sauerteig.", "Ich habe ihn oft zu Silvester gemacht."]
+)
+def test_a_story_before_the_method_is_no_step(story):
+    assert list_steps(f"{story}\n{KNEAD}\n{BAKE}") == [KNEAD, BAKE]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Das Salz im Wasser auflösen. Ich habe eine Maschine dafür benutzt.",
+        "Dieses Gericht mit einem Spritzer Zitronensaft abrunden.",
+        "Wenn das Fleisch gar ist, gibt man Sahne dazu, rührt gut durch und schmeckt mit Salz ab.",
+        "Bei diesem Rezept muss der Teig über Nacht ruhen.",
+        "Dann können die Waffeln auch schon gebacken werden.",
+        "Bei der Mengenangabe Tasse ist eine Kaffeetasse gemeint.",
+    ],
+)
+def test_a_step_that_sounds_like_a_remark_stays(step):
+    assert list_steps(f"{step}\n{KNEAD}\n{BAKE}") == [step, KNEAD, BAKE]
+    assert list_steps(f"{KNEAD}\n{BAKE}\n{step}\nFür 8 Stück.") == [KNEAD, BAKE, step]

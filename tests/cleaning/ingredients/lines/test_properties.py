@@ -15,7 +15,7 @@ LEXICON = load_lexicon()
 READER = LineReader(LEXICON)
 
 SPELLINGS = [spelling for product in LEXICON.products for spelling in (product.name, *product.aliases)]
-UNKNOWN = ["Quarzolini", "Yuzulikör", "Süßdolde", "Mango-Maracuja-Saft", "Tschubritza"]
+UNKNOWN = ["Quarzolini", "Yuzulikör", "Bitterdolde", "Mango-Maracuja-Saft", "Tschubrenka"]
 REMARKS = ["", ", rote", ", fein gehackt", " (Bio)", " für die Soße", " oder Öl", " und Salz", ", Saft davon"]
 PIECES = [
     *"Zitrone Saft Öl Käse Gouda Rind Apfel- -keule rote gehackt EL g Dose 1 ½ 1/0 2-3 1.000 %".split(),
