@@ -1,6 +1,7 @@
 """Tells the steps of a method from remarks that have no label: stories, opinions, variations and yields."""
 
 import re
+from functools import lru_cache
 
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
 
@@ -123,12 +124,11 @@ _GOES_ON = re.compile(
 def without_comments(steps: list[str]) -> list[str]:
     """Remove the introduction and the closing comments, unless the whole text is told as a story."""
     start, end = 0, len(steps)
-    while end - start > 1 and _is_introduction(steps[start]):
+    while end - start > 1 and not _ends_in_order(steps[start]) and _is_introduction(steps[start]):
         start += 1
-    while end - start > 1 and _is_comment(steps[end - 1]):
-        end -= 1
-    while end - start > 1 and _is_afterthought(steps[end - 1]):
-        end -= 1
+    for is_no_step in (_is_comment, _is_afterthought):
+        while end - start > 1 and not _ends_in_order(steps[end - 1]) and is_no_step(steps[end - 1]):
+            end -= 1
     if (start, end) == (0, len(steps)):
         return steps
     orders = sum(_gives_order(step) and not _FIRST_PERSON.search(step) for step in steps[start:end])
@@ -141,6 +141,16 @@ def is_remark(paragraph: str) -> bool:
         return False
     first, *others = split_sentences(paragraph)
     return not any(map(_gives_order, others)) and not _NEEDED.search(first)
+
+
+@lru_cache(maxsize=2)
+def _ends_in_order(step: str) -> bool:
+    """Return whether the last sentence is a plain order. Most are, and are spared the slow tests."""
+    verb = step.rstrip(".! ").rpartition(" ")[2]
+    if not (verb.islower() and verb.endswith("n") and COOKING_VERB.search(verb)):
+        return False
+    sentence = split_sentences(step)[-1]
+    return not (_ADVICE.match(sentence) or _FINITE.search(sentence) or _NO_ORDER.search(sentence))
 
 
 def _is_introduction(step: str) -> bool:

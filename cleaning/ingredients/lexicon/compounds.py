@@ -43,6 +43,7 @@ FLAVOURED = Nouns(_LISTS["flavoured"])
 ANIMALS = Nouns(_LISTS["animal"])
 VAGUE = Nouns(_LISTS["vague"])
 STYLES = frozenset(map(fold, _LISTS["style"]))
+MIXTURES = frozenset(_LISTS["mixture"])
 MADE = frozenset(_LISTS["made"])
 PLACES = Nouns(_LISTS["place"])
 _TOOLS = read_groups("non_foods")["ending"]
@@ -62,7 +63,7 @@ _STANDARD_PARTS = _FIRST_PARTS | read_groups("last_parts")
 _REGIONAL = [other for others in _STANDARD_PARTS.values() for other in others]
 _REGIONAL_PARTS = Nouns(_REGIONAL)
 _FIRST_OF_STANDARD = {fold(part): fold(others[0]) for part, others in _STANDARD_PARTS.items()}
-_NO_HEADS = ("modifier", "style", "made", "place")
+_NO_HEADS = ("modifier", "style", "made", "mixture", "place")
 _HEADS = Nouns(
     [*chain(*(nouns for group, nouns in _LISTS.items() if group not in _NO_HEADS)), *_REGIONAL, *_TOOLS]
 )

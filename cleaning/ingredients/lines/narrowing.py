@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.ingredients.lexicon.compounds import FLAVOURED, FORMS, PARTS, VAGUE
+from rezeptwerk.cleaning.ingredients.lexicon.compounds import FLAVOURED, FORMS, MIXTURES, PARTS, VAGUE
 from rezeptwerk.cleaning.ingredients.lexicon.descriptors import COLOURS
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, same_modifier, same_noun
@@ -173,7 +173,9 @@ class Narrower:
         entry = self._compose(modifier, food.key)
         for suffix in _KIND_SUFFIXES if not entry and modifier.endswith(_KIND_SUFFIXES) else ():
             entry = entry or self._compose(modifier.removesuffix(suffix), food.key)
-        return food.to(entry, "narrower", f"the same parts: {modifier} + {food.key}") if entry else None
+        if not entry or entry.name in MIXTURES:
+            return None
+        return food.to(entry, "narrower", f"the same parts: {modifier} + {food.key}")
 
     def _by_part(self, food: Match, part: str) -> Match | None:
         """Return the listed compound with a part at its end: "Zitrone, Saft davon", "Lammfleisch, Keule"."""

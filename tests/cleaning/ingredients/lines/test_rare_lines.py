@@ -13,6 +13,8 @@ READER = LineReader(load_lexicon())
         ("Salz weißer Pfeffer aus der Mühle", "Salz; weißer Pfeffer"),
         ("Salz, Pfeffer etwas Zucker", "Salz; Pfeffer; Zucker"),
         ("Salz Pfeffer getrockneter Oregano", "Salz; Pfeffer; Oregano"),
+        ("Fett (Butter oder Margarine)", "Butter"),
+        ("2 Tassen Kaffee, mit Milch", "Kaffee"),
         ("Butter, Parmesan", "Butter; Parmesan"),
         ("Erdnüsse, etwas Pfeffer", "Erdnuss; Pfeffer"),
         ("Zitronensaft, durch ein Sieb gefiltert", "Zitronensaft"),
