@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ class Staging:
         self.folder = folder
         self._rows: list[dict[str, Any]] = []
         self._files: list[Path] = []
+        self._names = count()
         # Compressing a file needs no Python, so it runs beside the reading of the next rows.
         self._writer = ThreadPoolExecutor(1)
         self._last_write: Future[int] | None = None
@@ -44,15 +46,15 @@ class Staging:
 
     def add(self, row: dict[str, Any], number: int, *, is_id_certain: bool) -> None:
         """Take a row that `storable_row` has made."""
-        # Hashing only what is set keeps old hashes valid when a column is added.
-        content = {name: value for name, value in row.items() if value or value == 0}
-        if row["photos"]:
-            # Portals change a photo's URL now and then, and that makes no new revision.
-            content["photos"] = [photo["sha256"] or photo for photo in row["photos"]]
-        added = {"content_hash": json_sha256(content)[:32], "batch": 0, "part": number}
-        self._rows.append({**row, **added, "is_id_certain": is_id_certain})
+        self._rows.append(staged_row(row, number, is_id_certain=is_id_certain))
         if len(self._rows) >= ROWS_PER_PART:
             self._write()
+
+    def new_path(self) -> Path:
+        return self.folder / f"{next(self._names)}.parquet"
+
+    def add_file(self, path: Path) -> None:
+        self._files.append(path)
 
     def define_view(self, database: Database) -> None:
         """Define the view `staged`, with all rows so far."""
@@ -85,7 +87,7 @@ class Staging:
     def _write(self) -> None:
         if not self._rows:
             return
-        path, rows = self.folder / f"{len(self._files)}.parquet", STAGED.from_rows(self._rows)
+        path, rows = self.new_path(), STAGED.from_rows(self._rows)
         self._finish_writing()
         self._last_write = self._writer.submit(STAGED.write, path, [rows])
         self._files.append(path)
@@ -103,22 +105,35 @@ def recipes_in(database: Database, query: str) -> Iterator[tuple[int, RawRecipe]
         yield from ((row["part"], RawRecipe.from_row(row)) for row in rows.to_pylist())
 
 
+def staged_row(row: dict[str, Any], number: int, *, is_id_certain: bool) -> dict[str, Any]:
+    """Add the content hash and the other columns of `STAGED` to a row that `storable_row` has made."""
+    # Hashing only what is set keeps old hashes valid when a column is added.
+    content = {name: value for name, value in row.items() if value or value == 0}
+    if row["photos"]:
+        # Portals change a photo's URL now and then, and that makes no new revision.
+        content["photos"] = [photo["sha256"] or photo for photo in row["photos"]]
+    content_hash = json_sha256(content)[:32]
+    return {**row, "content_hash": content_hash, "batch": 0, "part": number, "is_id_certain": is_id_certain}
+
+
 def storable_row(recipe: RawRecipe) -> dict[str, Any]:
-    fields = {**vars(recipe), "recipe_id": recipe.recipe_id, "photos": [*map(vars, recipe.photos)]}
-    return dict(_storable(fields))
+    return _storable_fields({**vars(recipe), "recipe_id": recipe.recipe_id})
 
 
-def _storable(value: Any) -> Any:
+def _storable_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Give equal values one form, and replace lone surrogates, which JSON allows and UTF-8 does not."""
-    if isinstance(value, str):
-        return _encodable(value)
-    if isinstance(value, dict):
-        return {name: None if item is None else _storable(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_encodable(item) if isinstance(item, str) else _storable(item) for item in value]
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    return value
+    for name, value in fields.items():
+        if value is None:
+            continue
+        if isinstance(value, str):
+            fields[name] = value if value.isascii() else _encodable(value)
+        elif name == "photos":
+            fields[name] = [_storable_fields({**vars(photo)}) for photo in value]
+        elif isinstance(value, tuple | list):
+            fields[name] = [text if not text or text.isascii() else _encodable(text) for text in value]
+        elif isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            fields[name] = int(value)
+    return fields
 
 
 def _encodable(text: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rezeptwerk.common.files import atomic_file, file_sha256, sync_files, timestamp
 from rezeptwerk.schemas.records import RawRecipe
@@ -22,14 +23,18 @@ from rezeptwerk.warehouse.raw.identity import identify_rows
 from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART, Staging, recipes_in, storable_row
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, fingerprints, name_mark
+from rezeptwerk.warehouse.storage.capacity import available_cores
 from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, records
 
 FORGOTTEN_PHOTO = "the photo of a forgotten recipe"
+# What DuckDB may hold. Only ids and hashes grow with a batch, and those spill to the disk.
+MEMORY_MB = 500
+ROWS_PER_SORT = 8 * ROWS_PER_PART
 
 
 @dataclass(frozen=True)
 class Superseded:
-    """A row that differs from a later one of the same recipe. Rows count from 0, as they were added."""
+    """A row that differs from a later one of the same recipe. The numbers are those of `add`."""
 
     number: int
     later_number: int
@@ -70,7 +75,6 @@ class BatchWriter:
         self._store = store
         self._staging = Staging(staging)
         self._kind, self._origins, self._started = kind, list(origins), timestamp()
-        self._has_uncertain_ids = False
         self._repeats: list[Path] = []
 
     def close(self) -> None:
@@ -85,8 +89,9 @@ class BatchWriter:
             return sha256
         return self._store.home.photos.put(content)
 
-    def add(self, recipe: RawRecipe, *, is_id_certain: bool = True) -> None:
-        """Stage a recipe for the next commit. Of several rows of one recipe, the last one counts.
+    def add(self, recipe: RawRecipe, *, is_id_certain: bool = True, number: int | None = None) -> None:
+        """Stage a recipe for the next commit. Of several rows of one recipe, the highest `number` counts,
+        which by default is that of the last.
 
         Unless its id is certain, as a portal's is, a row revises only a recipe that it resembles.
         """
@@ -99,8 +104,16 @@ class BatchWriter:
         for photo in row["photos"]:
             if photo["sha256"] in self.known_forgotten.photos:
                 photo |= {"sha256": None, "error": FORGOTTEN_PHOTO}
-        self._has_uncertain_ids |= not is_id_certain
-        self._staging.add(row, self.offered - 1, is_id_certain=is_id_certain)
+        self._staging.add(row, self.offered - 1 if number is None else number, is_id_certain=is_id_certain)
+
+    def staging_path(self) -> Path:
+        """Name a file to which another process may write rows of `STAGED`, for `add_staged`."""
+        return self._staging.new_path()
+
+    def add_staged(self, path: Path, recipes: int) -> None:
+        """Stage the recipes in a file. They are not compared with the forgotten ones."""
+        self.offered += recipes
+        self._staging.add_file(path)
 
     def preview(self) -> Iterator[RawRecipe]:
         """Yield the recipes that a commit would offer to the store, with the ids that it would give them."""
@@ -127,12 +140,7 @@ class BatchWriter:
                 FROM last LEFT JOIN latest USING (recipe_id, content_hash)
             """)
             self._stage_repeats(database)
-            changed = database.sql("""
-                SELECT * EXCLUDE (is_id_certain)
-                FROM staged SEMI JOIN (FROM offered WHERE equal_part IS NULL) USING (part) ORDER BY recipe_id
-            """)
-            batches = changed.to_arrow_reader(ROWS_PER_PART)
-            for rows in ahead(pa.Table.from_batches([batch]) for batch in batches):
+            for rows in ahead(_changed_rows(database)):
                 self._append(rows)
             if self.number or self._deserves_a_batch(database):
                 self._store_repeats()
@@ -141,8 +149,9 @@ class BatchWriter:
     def _identify(self, database: Database) -> None:
         """Define `staged` with the final ids, and `last`, which names the row that counts for each."""
         store = self._store
+        database.execute(f"SET memory_limit = '{MEMORY_MB}MB'; SET threads = {min(available_cores(), 2)}")
         self._staging.define_view(database)
-        if self._has_uncertain_ids:
+        if database.sql("FROM staged WHERE NOT is_id_certain LIMIT 1").fetchall():
             store.revisions(database, store.readable_parts()).create_view("revisions")
             counting = [part.number for part in store.counting_parts()]
             new_ids = identify_rows(database, counting, self.known_forgotten.recipe_ids)
@@ -244,7 +253,21 @@ class BatchWriter:
         return self.number
 
     def _append(self, rows: pa.Table) -> None:
-        photos = (photo["sha256"] for own in rows["photos"].to_pylist() for photo in own if photo["sha256"])
+        photos = pc.struct_field(pc.list_flatten(rows["photos"]), "sha256").drop_null().to_pylist()
         sync_files({path for path in map(self._store.home.photos.path, photos) if path.exists()})
         self._store.append(self._take_number(), rows)
         self.stored += rows.num_rows
+
+
+def _changed_rows(database: Database) -> Iterator[pa.Table]:
+    """Yield the new and changed rows, a part at a time. They are sorted in slices, which fit into memory."""
+    numbers = database.sql("SELECT part FROM offered WHERE equal_part IS NULL ORDER BY part").fetchnumpy()
+    for start in range(0, len(numbers["part"]), ROWS_PER_SORT):
+        first, last = numbers["part"][start : start + ROWS_PER_SORT][[0, -1]]
+        rows = database.sql(f"""
+            SELECT * EXCLUDE (is_id_certain)
+            FROM (FROM staged WHERE part BETWEEN {first} AND {last})
+            SEMI JOIN (FROM offered WHERE equal_part IS NULL AND part BETWEEN {first} AND {last}) USING (part)
+            ORDER BY recipe_id
+        """)
+        yield from (pa.Table.from_batches([batch]) for batch in rows.to_arrow_reader(ROWS_PER_PART))
