@@ -22,7 +22,6 @@ with atheris.instrument_imports(include=["rezeptwerk"]):
     from rezeptwerk.cleaning.ingredients import readers as reading  # noqa: F401  `normalize` would import it too late.
     from rezeptwerk.common.errors import InputError
     from rezeptwerk.crawlers.extraction.page import NoRecipeError, extract_recipe
-    from rezeptwerk.importing.fields.people import without_people
     from rezeptwerk.importing.layouts import Options
     from rezeptwerk.importing.reading import Reading, Summary
 
@@ -48,8 +47,8 @@ def read_file(data: bytes, folder: Path) -> None:
     (path := folder / "recipes.txt").write_bytes(data)
     # Only the reading: a database for each input would make the search a hundred times slower.
     with suppress(InputError):
-        reading = Reading(Options(), Summary(), lambda _, __, row: json.dumps(without_people(row.content)))
-        for _, entry in reading.entries([path]):
+        reading = Reading(Options(), Summary(), lambda _, __, row: json.dumps(row.content))
+        for entry in reading.entries([path]):
             json.dumps(entry.facts, allow_nan=False)
 
 

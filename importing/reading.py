@@ -1,26 +1,31 @@
-"""Reads the recipes of all files of an import, and keeps an account of everything else in them."""
+"""Reads all files of an import, and sums up what became of each."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
-from itertools import chain
+from array import array
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.messages import printable
 from rezeptwerk.importing import advice
-from rezeptwerk.importing.fields import photos, recipes
+from rezeptwerk.importing.accounts import NUMBERS_PER_ROW, Account, FileReader
+from rezeptwerk.importing.fields import photos
 from rezeptwerk.importing.files import InputFile, find_files
 from rezeptwerk.importing.formats import registry, tables
 from rezeptwerk.importing.layouts import Layout, Options
-from rezeptwerk.importing.rows import BadRow, Entry, NoLayoutError, Reason, Row, UnreadableError
+from rezeptwerk.importing.rows import BadRow, Entry, Item, NoLayoutError, Reason, Row, UnreadableError
+from rezeptwerk.importing.workers import Job, Workers
 from rezeptwerk.warehouse.raw.writer import BatchWriter
 
 log = logging.getLogger(__name__)
 
 MAX_ROWS_BEFORE_RECIPE = 10_000
-MAX_UNUSED = 500
+# A worker takes about as long to start as these take to read.
+RECIPES_BEFORE_WORKERS = 2000
+ROWS_AT_ONCE = 200
 
 
 class Refusal(NamedTuple):
@@ -29,25 +34,31 @@ class Refusal(NamedTuple):
     message: str
 
 
-class Summary:
+class Summary(Account):
     batch: BatchWriter
 
     def __init__(self) -> None:
-        self.set_aside = self.clashes = self.forgotten_rows = self.photos = self.photos_outside = 0
+        super().__init__()
+        self.set_aside = self.clashes = self.forgotten_rows = 0
         self.examples: list[str] = []  # The first rows that were set aside.
-        self.kept: str | None = None  # The first recipe's own columns.
         self.refusals: list[Refusal] = []  # The files that gave no recipe.
-        self.unused: dict[str, advice.UnusedColumn] = {}
-        # Rows by how they were read, photos by cause, and the files of no known format by suffix.
-        self.layouts, self.photo_errors, self.passed_over = Counter[str](), Counter[str](), Counter[str]()
+        # Rows by how they were read, and the files of no known format by suffix.
+        self.layouts, self.passed_over = Counter[str](), Counter[str]()
 
 
 class Reading:
     def __init__(self, options: Options, summary: Summary, set_aside: Callable[..., None]) -> None:
         self._options, self._summary, self._set_aside = options, summary, set_aside
+        # The place of each row, by its number. The line 0 stands for none.
+        self._files, self._lines = list[str](), array("Q")
+        self.workers: Workers | None = None
 
-    def entries(self, paths: Sequence[Path]) -> Generator[tuple[InputFile, Entry]]:
-        """Yield each recipe with its file. At the end, raise an InputError if there was none."""
+    def place_of(self, number: int) -> tuple[str, int | None]:
+        """Give the file and the line of the recipe with this number."""
+        return self._files[number // NUMBERS_PER_ROW], self._lines[number // NUMBERS_PER_ROW] or None
+
+    def entries(self, paths: Sequence[Path]) -> Generator[Entry]:
+        """Yield the recipes that no worker takes. At the end, raise an InputError if there was none."""
         for path, folder in find_files(paths):
             yield from self._read(InputFile(path, self._options, folder))
         refusals, suffixes = self._summary.refusals, ", ".join(self._summary.passed_over)
@@ -63,7 +74,7 @@ class Reading:
             shown.append(f"The other {rest:,} files have none either.")
         raise InputError(printable(f"Found no recipe. {' '.join(shown)}"))
 
-    def _read(self, file: InputFile) -> Iterator[tuple[InputFile, Entry]]:
+    def _read(self, file: InputFile) -> Iterator[Entry]:
         # Plain files are as often notes as data, and those that a browser saved with a page are neither.
         is_plain, passed_over = file.suffix in ("", ".txt"), self._summary.passed_over
         is_of_page = file.path.parent.name.endswith(("_files", "-Dateien"))
@@ -72,7 +83,12 @@ class Reading:
             passed_over.update([] if is_of_page or file.suffix in photos.SUFFIXES else [file.suffix])
             return
         try:
-            return (yield from self._read_as(registry.recognize(file), file))
+            kind = registry.recognize(file)
+            for part in kind.parts(file) if kind.parts else ():
+                yield from self._read(part)
+            if kind.read:
+                yield from self._read_rows(file, kind, kind.read(file))
+            return
         except NoLayoutError as error:
             reason, line, cause = error.reason, error.line, advice.describe_refusal(error.record, file)
         except UnreadableError as error:
@@ -86,52 +102,75 @@ class Reading:
         if reason is Reason.DAMAGED:
             self._set_aside(file.describe(line, cause), file.portable_name, BadRow(line, cause))
 
-    def _read_as(self, kind: registry.Format, file: InputFile) -> Iterator[tuple[InputFile, Entry]]:
-        if not kind.read:
-            raise UnreadableError(f"it is {kind.name}, which is not read. {kind.advice}", Reason.NOT_READ)
-        count, has_steps, has_parts, first_bad, unused = 0, False, False, None, self._summary.unused
-        warnings, first_lines = Counter[str](), dict[str, int | None]()
-        for number, item in enumerate(_by_one_layout(iter(kind.read(file)), file, kind.is_table)):
-            if isinstance(item, Entry):
-                count, has_steps = count + 1, has_steps or bool(item.facts.get("instructions"))
-                for warning in item.warnings:
-                    warnings[warning] += 1
-                    first_lines.setdefault(warning, item.line)
-                for name, value in item.unused.items():
-                    if name in unused:
-                        unused[name].recipes += 1
-                    elif len(unused) < MAX_UNUSED:
-                        unused[name] = advice.describe_unused(name, value, item)
-                yield file, item
-            elif has_parts := isinstance(item, InputFile):
-                yield from self._read(item)
-            elif not count and number >= MAX_ROWS_BEFORE_RECIPE:
-                raise UnreadableError("no recipe up to here, so the rest was not read", line=item.line)
-            else:
-                first_bad = first_bad or UnreadableError(item.cause, Reason.BAD_ROWS, item.line)
-                self._set_aside(file.describe(item.line, item.cause), file.portable_name, item)
-        if has_parts:
-            return
-        if not count:
-            raise first_bad or UnreadableError("it has no row with a recipe", Reason.NO_RECIPES)
-        self._summary.layouts[", ".join([kind.name, *file.notes])] += count
-        if not has_steps:
+    def _read_rows(self, file: InputFile, kind: registry.Format, items: Iterator[Item]) -> Iterator[Entry]:
+        total = Account()
+        yield from self._share_out(file, *_choose_layout(items, file, kind.is_table), total)
+        if not total.recipes:
+            for line, cause, _ in total.bad_rows:
+                raise UnreadableError(cause, Reason.BAD_ROWS, line)
+            raise UnreadableError("it has no row with a recipe", Reason.NO_RECIPES)
+        self._summary.layouts[", ".join([kind.name, *file.notes])] += total.recipes
+        if not total.has_steps:
             log.warning("%s: found no instructions. If it has some, add --map instructions=COLUMN.", file)
-        for warning, rows in warnings.items():
-            log.warning("%s", file.describe(first_lines[warning], f"{warning} (rows like this: {rows:,})"))
+        for text, rows in total.warnings.items():
+            log.warning("%s", file.describe(total.first_lines[text], f"{text} (rows like this: {rows:,})"))
+
+    def _share_out(
+        self, file: InputFile, layout: Layout, items: Iterator[Item], total: Account
+    ) -> Iterator[Entry]:
+        """Read the rows here or hand them to a worker, and add up their accounts in the file's order."""
+        reader, numbered = FileReader(layout, file.photos, file.stem), self._numbered(items, file)
+        waiting, start = deque[Account | Job](), len(self._lines)
+        fault: Exception | None = None
+        # Pages come as recipes already, and an app's list of photos is too large to copy.
+        may_share = layout.fits and not layout.app.photo_list
+        try:
+            for first in numbered:
+                rest, workers = chain([first], numbered), self.workers
+                if workers and may_share and total.recipes >= RECIPES_BEFORE_WORKERS and workers.have_room():
+                    waiting.append(workers.submit(reader, rest))
+                else:
+                    waiting.append(account := Account())
+                    yield from reader.entries(islice(rest, ROWS_AT_ONCE if may_share else 1), account)
+                while waiting and (isinstance(waiting[0], Account) or waiting[0].is_done()):
+                    self._settle(waiting.popleft(), total, file)
+                if not total.recipes and len(self._lines) - start > MAX_ROWS_BEFORE_RECIPE:
+                    cause = "no recipe up to here, so the rest was not read"
+                    raise UnreadableError(cause, line=self._lines[-1])
+        except (UnreadableError, OSError, RecursionError) as error:
+            fault = error
+        # The rows before a fault land, whoever has read them.
+        for work in waiting:
+            self._settle(work, total, file)
+        self._summary.add(total)
+        if fault:
+            raise fault
+
+    def _numbered(self, items: Iterable[Item], file: InputFile) -> Iterator[tuple[int, Item]]:
+        for number, item in enumerate(items, len(self._lines)):
+            self._files.append(file.portable_name)
+            self._lines.append(item.line or 0)
+            yield number, item
+
+    def _settle(self, work: Account | Job, total: Account, file: InputFile) -> None:
+        """Add to a file's total, which keeps only the first bad row, and set the bad rows aside."""
+        account = work.finish() if isinstance(work, Job) else work
+        total.add(account)
+        total.bad_rows = total.bad_rows or account.bad_rows[:1]
+        for row in account.bad_rows:
+            self._set_aside(file.describe(row.line, row.cause), file.portable_name, row)
 
 
-def _by_one_layout(items: Iterator[Any], file: InputFile, is_table: bool) -> Iterator[Any]:
-    """Read all rows by the layout of the first one that fits any. Other items pass unchanged."""
-    for item in items:
-        if not isinstance(item, Row):
-            yield item
-        elif not (layout := Layout(item.values, file.options, is_table=is_table)).fits:
-            yield from recipes.read_row(item, layout, file.photos)
-        else:
+def _choose_layout(items: Iterator[Any], file: InputFile, is_table: bool) -> tuple[Layout, Iterator[Any]]:
+    """Take the layout of the first row that fits any, and give all rows again, one for each recipe."""
+    first, layout = [], Layout({}, file.options)
+    for item in islice(items, MAX_ROWS_BEFORE_RECIPE):
+        first.append(item)
+        if isinstance(item, Entry):
+            break
+        if isinstance(item, Row) and (layout := Layout(item.values, file.options, is_table=is_table)).fits:
             file.notes.append(f"by {layout}")
-            rows: Iterator[Any] = chain([item], items)
             if isinstance(item.values.get(layout.columns.single.get("ingredients"), []), str | None):
-                rows = tables.join_rows(rows, layout.columns)
-            for row in rows:
-                yield from recipes.read_row(row, layout, file.photos) if isinstance(row, Row) else [row]
+                return layout, chain(first[:-1], tables.join_rows(chain([item], items), layout.columns))
+            break
+    return layout, chain(first, items)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 MAX_ROW_CHARS = 16 * 2**20
 TOO_LONG = f"the row is longer than {MAX_ROW_CHARS:,} characters"
+TOO_DEEP = "the row is nested too deeply"
 
 Values = Mapping[Any, Any]
 Fields = Mapping[str, str]
@@ -81,3 +82,9 @@ class Entry:
     warnings: list[str] = field(default_factory=list)
     unused: dict[str, object] = field(default_factory=dict)
     """The columns and keys that have a value and went into no field."""
+    number: int = 0
+    """It rises through an import. Of two rows of one recipe, the later counts."""
+    is_id_certain: bool = False
+
+
+Item = Row | Entry | BadRow

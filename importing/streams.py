@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import TextIOWrapper
-from itertools import chain, islice, product
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,10 @@ _WIDE_ENCODINGS = {
 }
 # Excel's "CSV", "CSV (Macintosh)" and "CSV (MS-DOS)" in Western Europe, and its "CSV" in Central Europe.
 _CODE_PAGES = ("cp1252", "mac-roman", "cp850", "cp1250")
-_WINDOWS_UMLAUTS = {letter.encode("cp1252") for letter in "äöüß"}
+_USUAL_BONUS = 1.15
+# Umlauts and fractions where recipes have them. Other code pages have quotation marks and accents there.
+_GERMAN = re.compile(r"[b-df-hj-np-tv-zA-Z][äöü][a-zß]|[aeiouäöü]ß|\b[ÄÖÜ][a-z]|\bü[bp]|[½¼] [A-Zl]")
+_FRAMES = re.compile("[─-╿]+")
 _UTF8_LATIN = re.compile(rb"\xc2[\xa0-\xbf]|[\xc3\xc5][\x80-\xbf]|\xe2\x80[\x90-\xa6]|\xef\xbb\xbf")
 _HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
 # In Windows-1252, `ß“` happens to be valid UTF-8, for a letter that no recipe has.
@@ -88,7 +91,7 @@ class Text:
     is_mixed: bool = False
     """It is UTF-8 with some Windows-1252 in it, as files are that were joined."""
     doubt: str | None = None
-    """A warning, unless the encoding is certain or most likely Windows-1252."""
+    """A warning, where the text would make sense in another code page too."""
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield numbered lines. Of a line above the limit only the start comes, which is still above it."""
@@ -145,26 +148,29 @@ def open_text(path: Path, head: bytes, chosen: str | None) -> Text:
 
 
 def _in_code_page(path: Path, samples: Mapping[bytes, set[bytes]]) -> Text:
+    """Let chardet choose among the code pages that give the most umlauts. `samples` has their contexts."""
     import chardet
 
     # Latin text has an accent here and there. Whole words of such bytes are another script.
     if 2 * sum(len(run) for run in samples if len(set(run)) > 3) > sum(map(len, samples)):
         raise UnreadableError("it is neither UTF-8 nor in Latin letters. Name its --encoding")
-    # The two Windows code pages have the same umlauts, so only other letters tell them apart.
-    is_windows = len(samples.keys() & _WINDOWS_UMLAUTS) > len(samples.keys() & {b"\x81", b"\x9f"})
-    candidates = ("cp1252", "cp1250") if is_windows else _CODE_PAGES
-    telling = (run for run in samples if not is_windows or run.strip(b"\xbc\xbd\xbe"))
-    telling = (run for run in telling if len({run.decode(name, "replace") for name in candidates}) > 1)
-    pieces = sorted(piece for run in telling for piece in samples[run])
-    guesses = chardet.detect_all(
-        b" ".join(pieces) or b"\xe4", ignore_threshold=True, include_encodings=candidates, compat_names=False
+    sample = b" ".join(chain(*samples.values()))
+    texts = {name: sample.decode(name, "replace") for name in _CODE_PAGES}
+    signs = {name: len(_GERMAN.findall(text)) - len(_FRAMES.findall(text)) for name, text in texts.items()}
+    # The two Windows code pages have the same umlauts, so only other letters than ½ and ¼ tell them apart.
+    signs["cp1250"] = signs["cp1252"]
+    names = [name for name in _CODE_PAGES if signs[name] == max(signs.values())]
+    runs = (
+        run for run in samples if len({run.strip(b"\xbc\xbd\xbe").decode(n, "replace") for n in names}) > 1
     )
-    scores = {guess["encoding"]: guess["confidence"] for guess in guesses}
-    scores["cp1252"] = 1.15 * scores.get("cp1252", 0)
-    best, *others = sorted(candidates, key=lambda name: -scores.get(name, 0))
-    rivals = [name for name in others if best != "cp1252" or scores.get(name, 0) > 0.6 * scores[best]]
-    for name, piece in product(rivals, pieces):
-        if (text := piece.decode(best, "replace")) != piece.decode(name, "replace"):
-            doubt = f"it was read as {best}, which gives {text!r}. If that is wrong, add --encoding {name}"
-            return Text(path, best, doubt=doubt)
-    return Text(path, best)
+    if not (pieces := sorted(piece for run in runs for piece in samples[run])):
+        return Text(path, names[0])
+    guesses = chardet.detect_all(
+        b" ".join(pieces), ignore_threshold=True, include_encodings=names, compat_names=False
+    )
+    scores = dict.fromkeys(names, 0.0) | {str(guess["encoding"]): guess["confidence"] for guess in guesses}
+    scores["cp1252"] = _USUAL_BONUS * scores.get("cp1252", 0)
+    best, rival, *_ = sorted(names, key=lambda name: -scores[name])
+    shown = pieces[0].decode(best, "replace")
+    doubt = f"it was read as {best}, which gives {shown!r}. If that is wrong, add --encoding {rival}"
+    return Text(path, best, doubt=doubt if best != "cp1252" or scores[rival] > scores[best] / 2 else None)

@@ -23,8 +23,10 @@ _BLOCK_TAGS = "article aside details summary header footer main center pre figca
 # Terminal colours, and what Excel leaves of a carriage return.
 _RESIDUE = re.compile(r"\x1b\[[0-9;]*m|_x000D_")
 _ASCII = bytes(range(0x20, 0x7F))
+_FIRST_ACCENT = "\u0300"
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
-_QUOTED_ITEMS = re.compile(rf"(?:\[|c\(|\{{)\s*+(?:(?:{_QUOTED}|NA)[\s,]*+)++[\])}}]", re.DOTALL)
+_QUOTED_ITEMS = re.compile(rf"(?:\[|c\(|\{{)\s*+(?:(?:{_QUOTED}|NA|nan)[\s,]*+)++[\])}}]", re.DOTALL)
+_BROKEN_LIST = re.compile(r"""\s*\[(?:\s*(?:\{\s*)?["']|[^\[\],]*,[^\[\]]*\]\s*$)""")
 _POSTGRES = re.compile(r'"((?:[^"\\]|\\.)*+)"|([^,"]+)')
 _MAX_LITERAL_CHARS = 2**18
 
@@ -81,8 +83,8 @@ def unpack(value: object) -> object:
 
 def unpack_list(value: object, field: str) -> object:
     """Unpack a cell, and refuse one that starts like a list but is none."""
-    if isinstance(value := unpack(value), str) and re.match(r"""\s*\[\s*(?:\{\s*)?["']""", value):
-        raise UnreadableError(f"the list of {field} is cut off or damaged")
+    if isinstance(value := unpack(value), str) and _BROKEN_LIST.match(value):
+        raise UnreadableError(f"the list of {field} is cut off, damaged or without quotes")
     return value
 
 
@@ -156,7 +158,7 @@ def _is_tidy(text: str) -> bool:
         return text.isascii() and text.isprintable()
     # Without its ASCII, a German text is a few letters, and these are quick to look up.
     rest = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
-    return rest.isprintable() and unicodedata.is_normalized("NFC", text)
+    return rest.isprintable() and (max(rest) < _FIRST_ACCENT or unicodedata.is_normalized("NFC", text))
 
 
 def _literal(text: str) -> object:

@@ -19,12 +19,29 @@ _SEPARATORS = (re.compile(r"\|"), re.compile(f";{_OUTSIDE_BRACKETS}"))
 _COMMA = re.compile(rf"(?:(?<!\d),|,(?!\d)){_OUTSIDE_BRACKETS}")
 _REMARK = re.compile(
     r"(?:in|im|aus|vom?|zu[mr]?|für|ohne|mit|oder|à|je|nach|als|de[nr]|die|TK|Type?|Größe|Gr\.|Menge)(?:\s|$)"
-    r"|\d+ ?(?:%|-fach)|(?:ca\. ?)?\d[\d ,.–-]*(?:k?g|ml|cm)$|Bio$|\w+-$|(?:\w+ly )?[a-z]+[^e]ed$"
+    r"|(?:vorzugs|ersatz|wahl)weise |alternativ |z\. ?B\.|am besten |abgeriebene Schale|ausgekratztes Mark"
+    r"|\d:\d|\d{3,4}(?:er)?$|[\d,.–-]+ ?(?:%|-fach)"
+    r"|(?:ca\. ?)?\d[\d ,.–-]*(?:k?g|ml|cm)$|Bio$|\w+-$|(?:\w+ly )?[a-z]+[^e]ed$"
     # Nouns that describe a food, and name none.
     r"|(?:\w*(?:[sS]tufe|[tT]emperatur|[qQ]ualität|[gG]eschmack|[gG]ehalt|gewicht|[aA]brieb|-Art|[wW]are)|Instant|"
-    r"Saft|Schale|Zesten?|Zartbitter|Halbbitter|Edelbitter|Vollkorn|Vollfett|Natur|Sorte|Farbe|Durchmesser|"
+    r"Mark|Abrieb|Saft|Schale|Zesten?|Zartbitter|Halbbitter|Edelbitter|Vollkorn|Vollfett|Natur|Sorte|Farbe|Durchmesser|"
     r"Blättchen|Blätter|Stücke|Würfel|Scheiben|Ringe|Streifen|Hälften|Fruchtfleisch|Fertigprodukt|Dose)"
     r"(?: (?:davon|und .*|nach .*|ca\..*|\d.*|\(.*))?$"
+)
+# Foods that are followed by their kind, as in `200 g Käse, Gouda`.
+_KINDS = {
+    "käse": "Gouda|Emmentaler|Edamer|Gruyère|Greyerzer|Cheddar|Parmesan|Pecorino|Appenzeller|Bergkäse",
+    "schokolade|kuvertüre|glasur": "Vollmilch|Bitter",
+    "puddingpulver|eis": "Vanille|Schoko|Schokolade",
+    "fleisch|hack|gehacktes|gulasch|brühe|fond|leber": "Rind|Schwein|Kalb|Lamm|Pute|Huhn|Geflügel|Gemüse",
+    "reis": "Basmati|Langkorn|Rundkorn",
+    "mehl": "Weizen|Dinkel|Roggen",
+    "äpfel|apfel": "Boskoo?p|Elstar|Braeburn|Jonagold|Granny Smith",
+    "wein": "Riesling|Silvaner|Merlot|Dornfelder|Spätburgunder",
+    "nudeln|pasta": "Penne|Fusilli|Farfalle|Rigatoni|Spaghetti|Tagliatelle",
+}
+_WITH_KIND = re.compile(
+    "|".join(rf"(?i:{food}), ?(?:{kinds})(?: oder .*)?$" for food, kinds in _KINDS.items())
 )
 _ADJECTIVE = r"(?!oder )[a-zäöüß]+e[mnrs]?"
 _GERMAN_FOOD = re.compile(
@@ -78,7 +95,11 @@ def _split_line(line: str) -> list[str]:
     is_german = any(letter.isupper() for letter in line) or (len(pieces) == 2 and line[:1].isdigit())
     foods = [pieces[:1]]
     for piece in pieces[1:]:
-        if _REMARK.match(piece.strip()) or (is_german and not _GERMAN_FOOD.match(piece.strip())):
+        text = piece.strip()
+        # In a list without amounts, `Käse, Parmesan` are as likely two foods.
+        is_kind = foods[-1][0].lstrip()[:1].isnumeric() or len(pieces) == 2
+        is_kind = is_kind and _WITH_KIND.search(f"{foods[-1][-1][-20:]},{text}")
+        if is_kind or _REMARK.match(text) or (is_german and not _GERMAN_FOOD.match(text)):
             foods[-1].append(piece)
         else:
             foods.append([piece])

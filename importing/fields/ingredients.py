@@ -19,7 +19,7 @@ _MEASURE = (*PART_NAMES["amount"], *PART_NAMES["unit"], "requiredquantity", "uni
 _KNOWN = {*_FOOD, *_MEASURE, *PART_NAMES["group"]}
 _USUAL_KEYS = {"food": "name", "heading": "starts_group"}
 _RUNNING_NUMBER = re.compile(r"(?i)(?:zutat|ingredient)?[ _]?\d+")
-_INNER_UNIT = re.compile(r"(?i)(?:unit|einheit)\..*|(?:food|ingredient|zutat)\.(?:unit|einheit)")
+_UNIT_KEY = re.compile(r"(?i)mengen(?:art|typ)|(?:food|ingredient|zutat)\.(?:unit|einheit)")
 _SWITCHES = ("isheader", "isheading", "noamount")
 _AMOUNT = re.compile(rf"(?i)[\d¼½¾]|(?:{UNIT.pattern})$|etwas|nach |n\. ?b|wenig|viel|eine? |handvoll|schuss")
 
@@ -106,6 +106,8 @@ class IngredientReader:
                 _refuse_nameless(item)
             elif isinstance(value, dict) and not _label(value, PART_NAMES["name"]) and _has(value, _MEASURE):
                 yield from self._lines({**value, "name": key}, group)
+            elif isinstance(value, list) and len(value) == 2 and isinstance(value[0], int | float):
+                yield from SHAPES.read([[*value, key]], group)
             elif isinstance(value, dict | list):
                 yield from self._lines(value, group if is_wrapper else cells.text_of(key))
             else:
@@ -120,11 +122,13 @@ class IngredientReader:
         filled = {plain_name(str(key)) for key, value in item.items() if value not in (None, "")}
         read = {next((name for name in names if name in filled), "") for names in PART_NAMES.values()}
         left = self._leave(item, _KNOWN if filled & {*PART_NAMES["line"]} else read)
-        # A unit may stand under an unknown key, or within the object of the unit or of the food.
-        for path, value in cells.leaves(item) if not _label(item, PART_NAMES["unit"]) else ():
-            if (path in left or _INNER_UNIT.fullmatch(path)) and UNIT.fullmatch(str(value)):
-                item = item | {"unit": self._entry.unused.pop(IN_INGREDIENT + path, value)}
-                break
+        item = self._with_unit(item, left)
+        amount = next(pick(item, PART_NAMES["amount"]), None)
+        if amount and isinstance(amount, list | dict) and not _has(dict(cells.leaves(amount)), _MEASURE):
+            raise UnreadableError(f"an ingredient's amount is neither a number nor text, but {amount!r:.40}")
+        numbers = [key for key in left if type(item[key]) in (int, float) and not IDENTIFIER.search(str(key))]
+        if numbers and _label(item, PART_NAMES["unit"]) and not _has(item, PART_NAMES["amount"]):
+            raise UnreadableError("an ingredient has a unit, but no amount", mapping={"amount": numbers[0]})
         if _label(item, PART_NAMES["unit"]).strip("0").isdigit() and any(pick(item, PART_NAMES["amount"])):
             raise UnreadableError("an ingredient's unit is only a number")
         food, measures = _label(item, _FOOD), [SHAPES.text(each) for each in pick(item, _MEASURE)]
@@ -137,6 +141,17 @@ class IngredientReader:
         # Anything else is a blank row, whose other keys are an app's ids and settings.
         elif "".join(measures).strip("0.,") or any(map(cells.has_value, pick(item, _FOOD))) or is_unknown:
             _refuse_nameless(item)
+
+    def _with_unit(self, item: Object, left: list[Any]) -> Object:
+        """Take a unit from an unknown key, from within the food's object, or from a key such as `gramm`."""
+        for path, value in cells.leaves(item) if not _label(item, PART_NAMES["unit"]) else ():
+            is_free = path in left or path.startswith(("unit.", "einheit."))
+            is_unit = _UNIT_KEY.fullmatch(path) or (is_free and UNIT.fullmatch(str(value)))
+            is_amount = path in left and UNIT.fullmatch(path) and not _has(item, _MEASURE)
+            if is_amount or (is_unit and isinstance(value, str) and value):
+                self._entry.unused.pop(IN_INGREDIENT + path, None)
+                return item | ({"amount": value, "unit": path} if is_amount else {"unit": value})
+        return item
 
     def _leave(self, item: Object, read: set[str]) -> list[Any]:
         keys = [k for k in item if plain_name(str(k)) not in (*read, *_SWITCHES) and cells.has_value(item[k])]

@@ -11,6 +11,7 @@ from rezeptwerk.crawlers.extraction.markup.lenient_json import MAX_DEPTH
 from rezeptwerk.importing.fields.cells import has_value, stated, unpack
 
 MAX_KEPT_CHARS = 2**20
+_EXAMPLE_CHARS = 40
 _WAS_MASKED = "a kept column has contact details or the author, which were masked"
 _PERSON = re.compile(
     "author|autor|verfasser|creator|ersteller|erstelltvon|createdby|submittedby|contributor|owner|"
@@ -51,6 +52,14 @@ def without_people(content: object, on_text: Callable[[str], str] = str, depth: 
     if content is None or isinstance(content, int):
         return content
     return on_text(_blank_people(str(content)[:MAX_KEPT_CHARS]))
+
+
+def example(name: str, value: object) -> str:
+    """Show the start of a column's value, for a message."""
+    if is_personal(name):
+        return "people are never stored"
+    text = json.dumps(without_people(value), ensure_ascii=False)
+    return f"such as {text[:_EXAMPLE_CHARS]}{'…' * (len(text) > _EXAMPLE_CHARS)}"
 
 
 def as_extra(kept: Mapping[str, object], authors: Sequence[str], warnings: list[str]) -> str | None:

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 EMBEDDED, MAX_BYTES = "embedded", 64 * 2**20
 TOO_LARGE = f"larger than {MAX_BYTES // 2**20} MiB"
+OUTSIDE = "outside the imported folder"
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".heic", ".bmp", ".tif", ".tiff")
 _PHOTO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})(?:\?\S*)?$", re.IGNORECASE)
 # The starts of JPEG, PNG, WebP and GIF.
@@ -35,10 +36,6 @@ _BETWEEN_PHOTOS = re.compile(
     r"[\r\n|]|(?:(?<=\.(?:jpg|png|gif|bmp|tif))|(?<=\.(?:jpeg|webp|avif|heic|tiff)))\s?[,;]|[,;\s](?=https?://)",
     re.IGNORECASE,
 )
-
-
-class OutsideError(UnreadableError):
-    """A photo lies in no folder that the user named."""
 
 
 def names_photos(cell: object) -> bool:
@@ -135,7 +132,7 @@ class PhotoFolder:
                     if path.is_file():
                         return path
                 elif base == self.base:
-                    error = OutsideError("outside the imported folder")
+                    error = UnreadableError(OUTSIDE)
         raise error
 
     def _photos(self, cell: object) -> Iterator[ImportedPhoto]:

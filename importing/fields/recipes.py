@@ -17,7 +17,7 @@ from rezeptwerk.importing.fields import cells, checks, ingredient_text, ingredie
 from rezeptwerk.importing.fields.cells import has_value, stated
 from rezeptwerk.importing.fields.photos import PhotoFolder, names_photos
 from rezeptwerk.importing.layouts import Layout, is_schema_org
-from rezeptwerk.importing.rows import BadRow, Entry, Row, UnreadableError
+from rezeptwerk.importing.rows import TOO_DEEP, BadRow, Entry, Row, UnreadableError
 
 _TEXTS = ("title", "ingredients", "instructions")
 _LANGUAGES = dict.fromkeys(("deutsch", "german", "deu", "ger"), "de")
@@ -37,7 +37,7 @@ def read_row(row: Row, layout: Layout, folder: PhotoFolder) -> Iterator[Entry | 
     except UnreadableError as error:
         yield BadRow(row.line, str(error), row.values)
     except RecursionError:
-        yield BadRow(row.line, "the row is nested too deeply")
+        yield BadRow(row.line, TOO_DEEP)
 
 
 class RowReader:

@@ -2,12 +2,17 @@
 
 import re
 
+from rezeptwerk.crawlers.extraction.fields.keys import pick
 from rezeptwerk.importing.fields.cells import HEADING, leaves, lines_of, stated, texts_in, unpack_list
 from rezeptwerk.importing.fields.names import FIELD_NAMES, IN_STEP
 from rezeptwerk.importing.rows import UnreadableError
 
-_KEYS = ("itemlistelement", "text", *FIELD_NAMES["instructions"], "items", "description", "beschreibung")
-_KEYS += ("de", "content", "inhalt", "body", "value", "name")
+# Beside a text, `step` is its number or its heading.
+_LAST_KEYS = ("step", "schritt", "name")
+_KEYS = ("itemlistelement", "text", *(key for key in FIELD_NAMES["instructions"] if key not in _LAST_KEYS))
+_KEYS += ("items", "description", "beschreibung", "de", "content", "inhalt", "body", "value", *_LAST_KEYS)
+# Scrapy joins a list with bare commas.
+_BETWEEN_STEPS = re.compile(r" \| |(?<=[a-zäöüß]{4}[.!]),(?=[A-ZÄÖÜ])")
 _NUMBER = re.compile(r"(?i)[(#* ]*(?:Schritt|Step)? ?\d{1,2}(?: ?(?:von|/) ?\d{1,2}|\. Schritt)?[.:)*]*")
 _MAX_NUMBER_CHARS = 20
 
@@ -15,15 +20,16 @@ _MAX_NUMBER_CHARS = 20
 def read_steps(value: object, unused: dict[str, object]) -> list[str]:
     """Give a step for each line. A line that only numbers the next one is none."""
     value = unpack_list(value, "instructions")
+    if isinstance(value, dict):
+        # Its keys are headings, unless one names the steps.
+        value = [value] if any(pick(value, _KEYS)) else list(value.values())
     if isinstance(value, str):
         steps = lines_of(value)
     else:
         steps = [step for text in texts_in(value, _KEYS) for step in lines_of(text)]
         steps = [step for step in steps if step.strip("-–*=_ ")]
-        if not steps and isinstance(value, dict):
-            return read_steps(list(value.values()), unused)
     if len(steps) == 1:
-        steps = list(filter(None, map(stated, steps[0].split(" | "))))
+        steps = list(filter(None, map(stated, _BETWEEN_STEPS.split(steps[0]))))
     if numbers := [step for step in steps if len(step) < _MAX_NUMBER_CHARS and _NUMBER.fullmatch(step)]:
         # In running text, a few numbers far down are a list within a step, and `Schritt 2:` is a heading.
         is_text = isinstance(value, str) and "</" not in value

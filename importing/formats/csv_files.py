@@ -7,11 +7,11 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rezeptwerk.importing.fields.people import is_personal
 from rezeptwerk.importing.files import InputFile
@@ -22,21 +22,8 @@ _EXCEL_SEPARATOR = re.compile(r'"?sep=([^" \n])', re.IGNORECASE)
 _reader = partial(csv.reader, skipinitialspace=True)
 _SAMPLE_LINES = 2000
 
-_PADDING = re.compile(r'(?<=") +(?=[,;\t|]|$)')
-_QUOTED_START = re.compile(r'(?<![^\t])"[^\t\n]*')
-
-# How files quote. Each rewrites a line in the way that `csv` expects, and one holds for the whole file.
-_QUOTINGS: dict[str, Callable[[str], str]] = {
-    "": str,
-    "spaces after quotes": lambda line: _PADDING.sub("", line),
-    "a backslash before a quote": lambda line: line.replace('\\"', '""'),
-    "quotes as text": lambda line: _QUOTED_START.sub(
-        lambda cell: '"' + cell[0].replace('"', '""') + '"', line
-    ),
-}
-
-
 Line = tuple[int, str]
+Record = tuple[int, list[str]]
 
 
 class Header(NamedTuple):
@@ -71,21 +58,18 @@ def read_csv(file: InputFile) -> Iterator[Row | BadRow]:
     header = find_header(file)
     assert header
     names, layout = header.names, tables.table_layout(header.names, file.options)
-    head = list(islice(enumerate(io.StringIO(file.head_text), 1), header.line, _SAMPLE_LINES))
-    # Only TSV is written without any quoting, and then hardly a cell ends in a quote.
-    is_bare = header.separator == "\t" and not re.search(r'(?m)"(?:\t|$)', file.head_text)
-    samples = {name: list(_records(iter(head), header, name)) for name in [*_QUOTINGS][: 3 + is_bare]}
-    quoting = min(samples, key=lambda name: sum(isinstance(row, BadRow) for row in samples[name]))
-    sample = [row[1] for row in samples[quoting] if not isinstance(row, BadRow)]
+    head = islice(enumerate(io.StringIO(file.head_text), 1), header.line, _SAMPLE_LINES)
+    dialect = _dialect(file.head_text, header.separator)
+    sample = [row[1] for row in _records(head, header, dialect) if not isinstance(row, BadRow)]
     if not layout.fits:
         raise NoLayoutError(dict(zip(names, chain(*sample[:1], repeat("")), strict=False)), header.line)
-    file.notes += filter(None, [f"separated by {header.separator!r}", quoting])
+    file.notes += [f"separated by {header.separator!r}"]
     # A missing cell shifts the others. But `Zutat 1`, `Zutat 2`… may end early, if no row is filled up.
     is_ragged = all(cells[-1] for cells in sample) and sum(len(cells) < len(names) for cells in sample) > 1
     optional = [name for each in layout.columns.numbered for name in layout.columns.of(each)[1:] if is_ragged]
     needed = [name for name in names if name not in optional and not name.startswith(tables.UNNAMED)]
     width = 1 + max(map(names.index, needed), default=0)
-    for record in _records(islice(file.text.lines(), header.line, None), header, quoting):
+    for record in _records(islice(file.text.lines(), header.line, None), header, dialect):
         if isinstance(record, BadRow):
             yield record
             continue
@@ -97,9 +81,19 @@ def read_csv(file: InputFile) -> Iterator[Row | BadRow]:
             yield Row(line, dict(zip(names, chain(cells, repeat("")), strict=False)))
 
 
-def _records(lines: Iterator[Line], header: Header, quoting: str) -> Iterator[tuple[int, list[str]] | BadRow]:
+def _dialect(text: str, separator: str) -> dict[str, Any]:
+    """Give the arguments of `csv.reader` for the way in which a file quotes."""
+    # Only TSV is written without any quoting, and then hardly a cell ends in a quote.
+    if separator == "\t" and not re.search(r'(?m)" *(?:\t|$)', text):
+        return {"delimiter": separator, "quoting": csv.QUOTE_NONE}
+    is_escaped = re.search(r'\\"\w', text) and not re.search(r'""\w', text)
+    return {"delimiter": separator, "escapechar": "\\" if is_escaped else None, "strict": True}
+
+
+def _records(lines: Iterator[Line], header: Header, dialect: dict[str, Any]) -> Iterator[Record | BadRow]:
     """Yield each row with its first line. The lines that an unclosed quote swallowed are read again."""
     separator, taken, returned = header.separator, list[Line](), deque[Line]()
+    padding = re.compile(f'" +(?={re.escape(separator)}|$)')
 
     def take() -> str | None:
         if (numbered := returned.popleft() if returned else next(lines, None)) is None:
@@ -107,13 +101,13 @@ def _records(lines: Iterator[Line], header: Header, quoting: str) -> Iterator[tu
         taken.append(numbered)
         if len(numbered[1]) > MAX_ROW_CHARS:
             raise csv.Error
-        return _QUOTINGS[quoting](numbered[1])
+        return padding.sub('"', numbered[1])
 
     broken: list[Line] = []
     while True:
         taken.clear()
         try:
-            cells = next(_reader(iter(take, None), delimiter=separator, strict=True), None)
+            cells = next(_reader(iter(take, None), **dialect), None)
             cells = cells and _opened(cells, separator)
             # The further lines of a broken row belong to it.
             if broken and cells is not None and len(cells) != len(header.names):

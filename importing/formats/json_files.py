@@ -18,7 +18,7 @@ MAX_VALUE_CHARS = 2**27
 _SAMPLE = 1000
 _RECIPE_KEYS = "recipes rezepte recipe rezept recipelist rezeptliste gerichte speisen dishes meals".split()
 _LIST_KEYS = "items data daten results hits entries eintraege list liste payload records rows source".split()
-_WRAPPER_KEYS = _RECIPE_KEYS + _LIST_KEYS
+_IDENTIFYING = {"id", "source", "url", "images"}
 _NAME = re.compile(r"[A-ZÄÖÜ][a-zäöüß]{2}")
 _TITLE = re.compile(r"[^\d_]*[^\W\d_]{3}[^\d_]*|\S+ \S.*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff\x1a]*")
@@ -65,7 +65,7 @@ def _top_values(file: InputFile) -> Iterator[tuple[int, Any]]:
 
 def _parse(number: int, line: str) -> Row | BadRow:
     if len(line) > MAX_ROW_CHARS:
-        return BadRow(number, TOO_LONG, line)
+        return BadRow(number, TOO_LONG, line[:CHUNK])
     try:
         return Row(number, _DECODER.decode(line))
     except (ValueError, RecursionError) as error:
@@ -78,91 +78,103 @@ def _parse(number: int, line: str) -> Row | BadRow:
 
 def _rows(rows: Iterator[Row | BadRow], file: InputFile) -> Iterator[Row | BadRow]:
     """Read all values as records, or all as wrappers, as the first one with a recipe shows."""
-    first, numbers, is_wrapped = [], count(1), False
+    first, numbers, options, is_wrapped = [], count(1), file.options, False
     for row in islice(rows, _SAMPLE):
         first.append(row)
-        if isinstance(row, Row) and (records := _unwrap(row.values, file.options)):
+        if isinstance(row, Row) and _any_fits(records := _unwrap(row.values, options), options):
             is_wrapped = records[0] is not row.values
             break
     else:
-        if example := _likeliest_record([row.values for row in first if isinstance(row, Row)], file.options):
+        records = _unwrap([row.values for row in first if isinstance(row, Row)], options)
+        if example := next((record for record in records if isinstance(record, dict) and record), None):
             raise NoLayoutError(example)
     file.notes += ["within a wrapper"] if is_wrapped else []
     for row in chain(first, rows):
-        if isinstance(row, BadRow):
+        if isinstance(row, BadRow) or (not is_wrapped and isinstance(row.values, dict) and row.values):
             yield row
             continue
-        records = (is_wrapped and _unwrap(row.values, file.options)) or [row.values]
+        records = _unwrap(row.values, options)
         # In a document that is one wrapper, the records have no lines of their own, and are counted.
-        is_list = row.is_whole_file and is_wrapped and not _is_envelope(row.values, records[0])
+        is_list = row.is_whole_file and is_wrapped and not isinstance(records[0], _Opened)
         file.place_name = "record" if is_list else "line"
-        for record in map(unpack, records):
+        for record in records:
             line = next(numbers) if is_list else row.line
             if isinstance(record, dict) and record:
                 yield Row(line, record, row.is_whole_file and not is_list)
-            elif record not in (None, {}, []):
+            elif record not in (None, {}):
                 yield BadRow(line, "it is not a JSON object", record)
 
 
-def _is_envelope(value: Any, record: Any) -> bool:
-    """Tell `{"id": 1, "recipe": {…}}` from a wrapper with a list, given its first record."""
-    inner = [each for each in value.values() if isinstance(each, dict) and each and each is not record]
-    is_filed = isinstance(record, dict) and str(record.get("title")) in value
-    return isinstance(record, dict) and not is_filed and any(each.items() <= record.items() for each in inner)
+class _Opened(dict[str, Any]):
+    """One recipe with the keys of the envelope around it, such as `{"id": 1, "recipe": {…}}`."""
 
 
-def _unwrap(value: Any, options: Options, *, needs_steps: bool = False) -> list[Any]:
-    """List the outermost objects that fit a layout, and their neighbours. A recipe is never looked into.
-
-    A group of ingredients also has a name and a list. So below what may be a recipe with unknown keys,
-    an object needs instructions to count, unless its key calls it a recipe.
-    """
-    if isinstance(value, list):
-        lists = [_unwrap(item, options, needs_steps=needs_steps) for item in value]
-        pairs = zip(value, lists, strict=True) if any(lists) else ()
-        return [record for item, records in pairs for record in records or [item]]
+def _unwrap(value: Any, options: Options) -> list[Any]:
+    """List the records in a value. An object is one record, unless it is a table or a wrapper."""
+    if isinstance(value := unpack(value), list):
+        return [record for item in value for record in _unwrap(item, options)]
     if not isinstance(value, dict):
-        return []
-    if rows := _pandas_rows(value, layout := Layout(value, options)):
-        return rows if Layout(rows[0], options).fits else []
+        return [value]
+    layout = Layout(value, options)
+    if rows := _pandas_rows(value, layout):
+        return rows
     if layout.is_schema_org or (layout.fits and "instructions" in layout.columns):
         return [value]
-    german = (item.get("de") if isinstance(item, dict) else item for item in value.values())
+    return _wrapped_records(value, layout) or [value]
+
+
+def _wrapped_records(wrapper: dict[str, Any], layout: Layout) -> list[Any]:
+    """List the records that an object holds, which are none if it may be a recipe with unknown keys.
+
+    A group of ingredients also has a name and a list. So beside a title, only a key such as `recipes` is
+    opened, and beside any text the records need instructions, unless their key says what they are.
+    """
+    options, columns = layout.options, layout.columns
+    german = (item.get("de") if isinstance(item, dict) else item for item in wrapper.values())
     texts = [text for text in german if isinstance(text, str)]
-    is_titled = isinstance(value.get(layout.columns.single.get("title")), str) or any(map(_NAME.match, texts))
-    has_parts, found = bool(layout.columns.of("ingredients", "instructions")), {}
-    for key, item in value.items():
-        is_list = plain_name(key) in _LIST_KEYS
-        if is_chosen := key == options.mapped.get("recipes"):
-            options.seen.add("recipes")
-        if is_chosen or plain_name(key) in _RECIPE_KEYS:
-            found[key] = _unwrap(item, options)
-        elif not (is_titled and has_parts) and (is_list or not (is_titled or has_parts)):
-            is_doubtful = needs_steps or is_titled or (bool(texts) and not is_list)
-            found[key] = _unwrap(item, options, needs_steps=is_doubtful)
-    if not (found := {key: records for key, records in found.items() if records}):
-        if is_titled or has_parts:
-            return [value] if layout.fits and not needs_steps else []
-        return _filed_by_title(value, options, needs_steps=needs_steps or len(value) < 2)
-    # So this is a wrapper, and its other keys may hold recipes too.
-    found = {k: r for k, v in value.items() if (r := found.get(k) or _unwrap(v, options, needs_steps=True))}
+    is_titled = isinstance(wrapper.get(columns.single.get("title", "")), str) or any(map(_NAME.match, texts))
+    may_be_recipe = is_titled or bool(columns.of("ingredients", "instructions"))
+    parts: dict[str, Any] = {key: item for key, item in wrapper.items() if isinstance(item, dict | list)}
+    options.seen.update(["recipes"] if options.mapped.get("recipes") in parts else [])
+    named = [key for key in parts if plain_name(key) in _RECIPE_KEYS or key == options.mapped.get("recipes")]
+    lists = [key for key in parts if plain_name(key) in _LIST_KEYS]
+    inner = {key: _unwrap(parts[key], options) for key in (lists if may_be_recipe and not named else parts)}
+    found = {}
+    for key, records in inner.items():
+        is_trusted = key in named or not (may_be_recipe or named or (texts and key not in lists))
+        if _any_fits(records, options, needs_steps=not is_trusted):
+            found[key] = records
+    if not found and not may_be_recipe and (filed := _filed_by_title(wrapper, options)):
+        return filed
+    if not found:
+        # A refusal shows the first of what are likeliest to be the records.
+        is_wrapper = not may_be_recipe and sum(" " in text for text in texts) < 2
+        lost = max((inner[key] for key in named or (inner if is_wrapper else ())), key=len, default=[])
+        return lost if lost and isinstance(lost[0], dict) and not _any_fits(lost, options) else []
     (key, records), *others = found.items()
-    if not others and records[0] is value[key]:
+    if not others and records[0] is parts[key]:
         # Of the fields that both have, the envelope keeps those that identify the recipe.
-        inner = Layout(value[key], options).columns
-        lost = layout.columns.of(*(inner.single.keys() - {"id", "source", "url", "images"}))
-        return [{name: item for name, item in value.items() if name not in (key, *lost)} | value[key]]
+        lost = columns.of(*(Layout(parts[key], options).columns.single.keys() - _IDENTIFYING))
+        return [_Opened({name: v for name, v in wrapper.items() if name not in (key, *lost)} | parts[key])]
     # Among recipes that are filed by their ids, an object that fits no layout is a bad row.
-    misfits = [item for name, item in value.items() if name not in found and isinstance(item, dict)]
-    return [*chain(*found.values()), *(misfits if others and len(found) > len(misfits) else ())]
+    misfits = [item for name, item in parts.items() if name not in found and isinstance(item, dict)]
+    records = [*chain(*found.values()), *(misfits if others and len(found) > len(misfits) else ())]
+    return [dict(record) if isinstance(record, _Opened) else record for record in records]
 
 
-def _filed_by_title(value: dict[str, Any], options: Options, *, needs_steps: bool) -> list[Any]:
-    records = [{"title": key, **item} for key, item in value.items() if isinstance(item, dict)]
-    titled = (each for each in records if _TITLE.fullmatch(str(each["title"])))
-    layouts = [Layout(each, options) for each in titled if plain_name(each["title"]) not in _WRAPPER_KEYS]
-    fitting = sum(each.fits and ("instructions" in each.columns or not needs_steps) for each in layouts)
-    return records if 2 * fitting > len(value) else []
+def _any_fits(records: list[Any], options: Options, *, needs_steps: bool = False) -> bool:
+    layouts = (Layout(record, options) for record in records if isinstance(record, dict))
+    return any(each.fits and (not needs_steps or "instructions" in each.columns) for each in layouts)
+
+
+def _filed_by_title(wrapper: dict[str, Any], options: Options) -> list[Any]:
+    records = [{"title": key, **item} for key, item in wrapper.items() if isinstance(item, dict)]
+    keys = (key for key in wrapper if plain_name(key) not in _RECIPE_KEYS + _LIST_KEYS)
+    titled = [
+        {"title": k, **wrapper[k]} for k in keys if _TITLE.fullmatch(k) and isinstance(wrapper[k], dict)
+    ]
+    fitting = sum(_any_fits([each], options, needs_steps=len(wrapper) < 2) for each in titled)
+    return records if 2 * fitting > len(wrapper) else []
 
 
 def _pandas_rows(table: dict[str, Any], layout: Layout) -> list[dict[str, Any]]:
@@ -175,19 +187,3 @@ def _pandas_rows(table: dict[str, Any], layout: Layout) -> list[dict[str, Any]]:
     columns = {name: dict(enumerate(v)) if isinstance(v, list) else v for name, v in table.items()}
     index, *others = {tuple(cells) for cells in columns.values()}
     return [] if others or "de" in index else [{name: columns[name][at] for name in table} for at in index]
-
-
-def _likeliest_record(values: list[Any], options: Options) -> dict[str, Any]:
-    """Find the object to show in a refusal: the first one, or else what a mere wrapper holds."""
-    items = chain.from_iterable(value if isinstance(value, list) else [value] for value in values)
-    first, *others = [item for item in items if isinstance(item, dict) and item] or [{}]
-    if not first or others:
-        return first
-    layout = Layout(first, options)
-    inner = _pandas_rows(first, layout) or [v for key, v in first.items() if plain_name(key) in _RECIPE_KEYS]
-    texts = sum(isinstance(item, str) and " " in item for item in first.values())
-    if not inner and not layout.columns.of("title", "ingredients", "instructions") and texts < 2:
-        lists = [item for item in first.values() if isinstance(item, list)]
-        inner = max(lists, key=len) if lists else [] if texts else [*first.values()]
-    record = _likeliest_record(inner, options)
-    return record if record and not Layout(record, options).fits else first

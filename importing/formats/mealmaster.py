@@ -6,7 +6,7 @@ width, and then the instructions. A line between rules is a heading, and five si
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rezeptwerk.importing.files import InputFile
 from rezeptwerk.importing.rows import BadRow, Row, Values
@@ -18,14 +18,18 @@ _FIELD = re.compile(
     r" *(?:(?P<title>Title|Titel)|(?P<categories>Categories|Kategorien?)|"
     r"(?P<servings>Yield|Servings|Menge)) ?:"
 )
-_HEADING = re.compile(r" *(?:M{5})?[-=]{3,}+([^-=].*?)?[-=]*")
+_HEADING = re.compile(r" *(?:M{5}|~)?[-=]{3,}+([^-=].*?)?[-=]*")
 _INGREDIENT = re.compile(r" {8,}\S| {3,}(?!\d+\. )[\d¼½¾]|(?=.{0,6}\d)[ \d.,/-]{6}[ \d] ")
+_PROSE = re.compile(r"(?: [^\W\d]+[,.]?){9}")
 _SECOND_COLUMN = re.compile(r"(.{39})  ([ \d.,/-]{7} [A-Za-z ]{2} +\S.*)")
 # These lines say who wrote the recipe down and where from, so they name people.
 _CREDIT = re.compile(
     r"(?i)[\s*:-]*(?:(?:Quelle|Source|From|Von|Autor|Erfasser|O-Titel|Stichworte|Datum|Date) *:|"
     r"(?:Recipe|Posted|Typed|Shared|Submitted|Formatted|Contributed)(?: \w+){0,3} (?:by|from)\b|"
     r"(?:Erfasst|Gepostet)(?: \*RK\*| *:| von| am))|\s*:(?: *>|[^:]{1,25}:)|\s*\* +Quelle"
+)
+_CREDIT_HEADING = re.compile(
+    r"(?i)^(?:quellen?|ref|source|autor|erfasst|gepostet|posted|from|nach einem rezept)\b|\b(?:von|by)$"
 )
 _UNITS = dict(
     pair.split("=")
@@ -65,15 +69,15 @@ def _recipe(lines: list[str], in_one_column: Callable[[list[str]], list[str]]) -
     fields: dict[str, object] = {"title": ""}
     groups, text = [("", list[str]())], list[str]()
     is_listing, is_credit = True, False
-    for line in lines:
+    for above, line in pairwise(["", *lines]):
         if (found := _FIELD.match(line)) and not text and not groups[-1][1]:
             fields[str(found.lastgroup)] = re.sub(r"(?i)^ *(?:none|keine)$", "", line[found.end() :])
         elif heading := _HEADING.fullmatch(line):
             name = (heading[1] or "").strip(" :")
-            is_listing, is_credit = True, name.lower() in ("quelle", "quellen", "ref", "source")
+            is_listing, is_credit = True, bool(_CREDIT_HEADING.search(name))
             groups.append(("" if name.lower() == "zutaten" else name, []))
             text += [""] if text else []
-        elif is_listing and _INGREDIENT.match(line):
+        elif is_listing and _INGREDIENT.match(line) and not (above == "" and _PROSE.search(line)):
             groups[-1][1].extend([] if is_credit or _CREDIT.match(line) else [line])
         elif line or text:
             is_credit = bool(line) and ((is_credit and not is_listing) or bool(_CREDIT.match(line)))
@@ -100,5 +104,6 @@ def _joined(lines: list[str]) -> list[str]:
         if joined and line.startswith("-"):
             joined[-1] += " " + line.lstrip("- ")
         else:
-            joined.append(line)
+            # A semicolon marks what need not be bought, such as water, and `1 x` may lead a heading.
+            joined.append(re.sub(r"^(?:1 +)?([^\d:]{2,40}):$", r"[\1]", re.sub(r"(?<!\S);(?=\w)", "", line)))
     return joined

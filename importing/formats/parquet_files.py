@@ -8,9 +8,8 @@ import pyarrow.parquet as pq
 from rezeptwerk.importing.files import InputFile
 from rezeptwerk.importing.layouts import Layout
 from rezeptwerk.importing.rows import BadRow, NoLayoutError, Row, UnreadableError
-from rezeptwerk.importing.streams import CHUNK, byte_chunks
+from rezeptwerk.importing.streams import CHUNK
 
-MAX_UNPACKED_BYTES = 2**30
 _STREAMED_AND_CHECKED = {"buffer_size": CHUNK, "pre_buffer": False, "page_checksum_verification": True}
 # Few, because a row may hold its photos.
 _ROWS_AT_ONCE = 256
@@ -19,10 +18,10 @@ _ROWS_AT_ONCE = 256
 def read_parquet(file: InputFile) -> Iterator[Row | BadRow]:
     number = 1
     with file.path.open("rb") as stream:
-        is_plain = stream.peek(4).startswith(b"PAR1")
-        source = stream if is_plain else pa.BufferReader(b"".join(byte_chunks(file.path, MAX_UNPACKED_BYTES)))
+        if not stream.peek(4).startswith(b"PAR1"):
+            raise UnreadableError("it is Parquet that was compressed once more. Unpack it first")
         try:
-            table = pq.ParquetFile(source, **_STREAMED_AND_CHECKED)
+            table = pq.ParquetFile(stream, **_STREAMED_AND_CHECKED)
             for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
                 for place in range(batch.num_rows):
                     try:

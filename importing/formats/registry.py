@@ -2,14 +2,14 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from rezeptwerk.importing.files import InputFile
 from rezeptwerk.importing.formats import archives, csv_files, json_files, mealmaster, pages, workbooks
 from rezeptwerk.importing.formats.parquet_files import read_parquet
-from rezeptwerk.importing.rows import BadRow, Entry, Reason, Row, UnreadableError
+from rezeptwerk.importing.rows import Item, Reason, UnreadableError
 from rezeptwerk.importing.streams import wide_encoding
 
 Sign = Callable[[InputFile], object]
@@ -29,8 +29,9 @@ class Format:
     suffixes: str
     """Which files of a folder are looked at. Content decides where it can, since suffixes are often wrong."""
     recognizes: Sign
-    read: Callable[[InputFile], Iterable[Row | Entry | BadRow | InputFile]] | None = None
-    """A container yields the files in it. A format without a reader is refused."""
+    read: Callable[[InputFile], Iterator[Item]] | None = None
+    parts: Callable[[InputFile], Iterator[InputFile]] | None = None
+    """A container has files in place of rows. A format with neither is refused."""
     advice: str = _CONVERT
     is_table: bool = False
 
@@ -73,9 +74,9 @@ FORMATS = (
     Format("a workbook", "", lambda file: file.sheet, workbooks.read_sheet, is_table=True),
     Format("a text document", *_named(".doc .docx .odt .rtf .pages .epub", _bytes(rb"\{\\rtf"))),
     Format("a Numbers table", *_named(".numbers"), advice="Export it for Excel"),
-    Format("tar", ".tar .tgz .tbz2 .txz", _bytes(rb".{257}ustar(?:\0|  \0)"), archives.members_of),
-    Format("a workbook", ".xlsx .xlsm .xlsb .xls .ods", _is_workbook, workbooks.sheets_of),
-    Format("ZIP", ".zip .paprikarecipes", _bytes(rb"PK(?:\x03\x04|\x05\x06)"), archives.members_of),
+    Format("tar", ".tar .tgz .tbz2 .txz", _bytes(rb".{257}ustar(?:\0|  \0)"), parts=archives.members_of),
+    Format("a workbook", ".xlsx .xlsm .xlsb .xls .ods", _is_workbook, parts=workbooks.sheets_of),
+    Format("ZIP", ".zip .paprikarecipes", _bytes(rb"PK(?:\x03\x04|\x05\x06)"), parts=archives.members_of),
     Format("Parquet", ".parquet .pq", _bytes(rb"PAR1"), read_parquet, is_table=True),
     Format("WARC", ".warc", _bytes(rb"WARC/"), pages.read_web_archive),
     Format("PDF", ".pdf", _bytes(rb"%PDF-")),
@@ -105,9 +106,11 @@ def recognize(file: InputFile) -> Format:
         raise UnreadableError("it is empty", Reason.EMPTY)
     if not (found := next((each for each in FORMATS if each.recognizes(file)), None)):
         raise UnreadableError(f"it is not {format_names()}", Reason.NO_RECIPES)
+    if not (found.read or found.parts):
+        raise UnreadableError(f"it is {found.name}, which is not read. {found.advice}", Reason.NOT_READ)
     return found
 
 
 def format_names() -> str:
-    *others, last = dict.fromkeys(each.name for each in reversed(FORMATS) if each.read)
+    *others, last = dict.fromkeys(each.name for each in reversed(FORMATS) if each.read or each.parts)
     return f"{', '.join(others)} or {last}"

@@ -9,11 +9,12 @@ from rezeptwerk.importing.fields.cells import has_value, stated, unpack
 from rezeptwerk.importing.fields.ingredient_text import split_cell
 from rezeptwerk.importing.fields.names import ONE_INGREDIENT
 from rezeptwerk.importing.layouts import Columns, Layout, Options
-from rezeptwerk.importing.rows import BadRow, Entry, Row
+from rezeptwerk.importing.rows import BadRow, Item, Row
 
 MAX_ROWS_ABOVE_HEADER = 50
 UNNAMED = "unnamed column"
 _PARTS = {"amount": "amount", "unit": "unit", "ingredients": "name", "note": "note"}
+_APART = "earlier rows have this title too. A recipe's rows must follow one another, and have one id"
 _LIST_COLUMNS = ("zutat", "zutaten", "ingredient", "ingredients", *PART_NAMES["amount"], *PART_NAMES["unit"])
 
 
@@ -40,8 +41,23 @@ def header_rank(names: Sequence[str], line: int, options: Options) -> tuple[int,
     return columns.is_recipe, known if known > 1 else 0, is_full, -line
 
 
-def join_rows(rows: Iterator[Row | Entry | BadRow], columns: Columns) -> Iterator[Row | Entry | BadRow]:
+def join_rows(rows: Iterator[Item], columns: Columns) -> Iterator[Item]:
     """Join the rows of each recipe that has a row for each ingredient."""
+    food, titles = columns.single.get("ingredients", ""), set[str]()
+    for group in _groups(rows, columns):
+        if not isinstance(group, list):
+            yield group
+            continue
+        row, is_rest = _merge(group, columns), False
+        # Recipes with ids of their own may share a title, but then none has only one ingredient.
+        if plain_name(food) in ONE_INGREDIENT and not (group[1:] and columns.of("id", "url")):
+            title = _typed(row.values.get(columns.single["title"]))
+            is_rest = title in titles and len(split_cell(stated(group[0].values.get(food)))) == 1
+            titles.update(filter(None, [title]))
+        yield BadRow(row.line, _APART, row.values) if is_rest else row
+
+
+def _groups(rows: Iterator[Item], columns: Columns) -> Iterator[list[Row] | Item]:
     group: list[Row] = []
     for row in rows:
         if not isinstance(row, Row):
@@ -49,10 +65,10 @@ def join_rows(rows: Iterator[Row | Entry | BadRow], columns: Columns) -> Iterato
         elif not group or row.continues or _continues(row, group, columns):
             group.append(row)
         else:
-            yield _merge(group, columns)
+            yield group
             group = [row]
     if group:
-        yield _merge(group, columns)
+        yield group
 
 
 def _continues(row: Row, group: list[Row], columns: Columns) -> bool:

@@ -149,9 +149,8 @@ def test_an_export_gives_its_recipe_with_its_photo(read, export):
     assert (row["title"], row["ingredients"], row["instructions"].splitlines()) == ("Taler", LINES, STEPS)
     assert row["ingredient_groups"] == ["Teig"] * 3
     summary = result.summary
-    assert (summary.photos, summary.photo_errors, summary.set_aside, summary.refusals) == (
-        1,
-        {},
+    assert (summary.photos, summary.set_aside, summary.refusals) == (
+        {None: 1},
         0,
         [],
     )
@@ -165,18 +164,18 @@ def test_an_app_s_numbers(read, content):
 
 def test_paprika_s_further_photos(read):
     further = [{"filename": "B.jpg", "data": base64.b64encode(JPEG + b"2").decode()}]
-    assert read("t.paprikarecipe", dumps(PAPRIKA | {"photos": further})).summary.photos == 2
+    assert read("t.paprikarecipe", dumps(PAPRIKA | {"photos": further})).summary.photos[None] == 2
 
 
 def test_a_photo_beside_several_recipes_is_nobody_s(tmp_path):
     write(tmp_path / "full.jpg", JPEG)
     for name in "ab":
         write(tmp_path / f"{name}.json", dumps(SCHEMA | {"name": name}))
-    assert preview(tmp_path).summary.photos == 0
+    assert preview(tmp_path).summary.photos[None] == 0
 
 
 def test_a_listed_photo_that_is_missing_is_counted(read):
-    assert read("export.zip", zipped(LAYERS)).summary.photo_errors == {"no such file": 1}
+    assert read("export.zip", zipped(LAYERS)).summary.photos == {"no such file": 1}
 
 
 def test_chefkoch_s_api(read):
@@ -218,7 +217,7 @@ def test_a_further_app_is_one_entry(read, tmp_path, monkeypatch):
     monkeypatch.setattr(apps, "APPS", (*apps.APPS, entry))
     write(tmp_path / "7.jpg", JPEG)
     result = read("r.json", dumps({"gid": 7, "speise": {"name": "Taler"}, "teile": LINES}))
-    assert (result.rows[0]["title"], result.rows[0]["ingredients"], result.summary.photos) == (
+    assert (result.rows[0]["title"], result.rows[0]["ingredients"], result.summary.photos[None]) == (
         "Taler",
         LINES,
         1,

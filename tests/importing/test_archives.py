@@ -60,7 +60,7 @@ def test_an_archive_gives_what_its_folder_gives(tmp_path, name, content):
         write(tmp_path / "unpacked" / member, text)
     expected = preview(tmp_path / "unpacked")
     archive = write(tmp_path / "packed" / name, content)
-    assert (expected.recipes, expected.summary.photos) == (RECIPES, 1)
+    assert (expected.recipes, expected.summary.photos[None]) == (RECIPES, 1)
     assert preview(archive).rows == preview(archive.parent).rows == expected.rows
 
 
@@ -102,7 +102,7 @@ def test_a_cut_off_tar_lands_nothing(read, length):
 def test_a_tar_s_later_member_replaces_one_of_its_name_and_its_links_work(read):
     members = {"r.json": dumps(CAKE), "./r.json": dumps({**SOUP, "images": ["b.jpg"]}), "a.jpg": "photo"}
     result = read("r.tar", tarred(members, links=[(tarfile.SYMTYPE, "b.jpg", "a.jpg")]))
-    assert (result.recipes, result.summary.photos) == ([SOUP], 1)
+    assert (result.recipes, result.summary.photos[None]) == ([SOUP], 1)
 
 
 @pytest.mark.parametrize(

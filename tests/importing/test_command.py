@@ -169,12 +169,7 @@ def test_a_scrapers_dump_in_windows_1252(shared):
 
 def test_real_recipes_with_their_photos(shared):
     summary = preview(shared / "data/photos/eigenmann").summary
-    assert (summary.batch.recipes, summary.photos, summary.set_aside, summary.photo_errors) == (
-        527,
-        537,
-        0,
-        {},
-    )
+    assert (summary.batch.recipes, summary.photos, summary.set_aside) == (527, {None: 537}, 0)
 
 
 def test_mended_and_emptied_rows_land_so_that_a_build_can_notice_them(cli, home, tmp_path):

@@ -30,6 +30,12 @@ BLANK = {"menge": "", "einheit": "", "zutat": ""}
         ({"ingredients": '["200 g Mehl", "2 Ei'}, "cut off"),
         ({"ingredients": "#NAME?"}, "formula error"),
         ({"ingredients": [{"name": "Ei", "amount": "Alles in einer Schale gut verrühren."}]}, "shifted"),
+        ({"ingredients": ["Salz", "Öl", "200 g", "Hirse", "1 l", "Milch"]}, "apart from their foods"),
+        ({"ingredients": "200 g Hirse 1 l Milch 2 Eier"}, "are one line"),
+        ({"ingredients": "[Hirse, Milch]"}, "without quotes"),
+        ({"ingredients": [{"name": "Ei", "amount": {"min": 2, "max": 3}}]}, "neither a number nor text"),
+        ({"ingredients": [{"name": "Reis", "wieviel": 2, "einheit": "g"}]}, "--map amount=wieviel"),
+        ({"instructions": "20 Min."}, "are the time"),
         ({"instructions": [11, 12]}, "only numbers"),
         ({"instructions": [{"name": "Schritt 1", "tun": "Gut kochen."}]}, "instructions[].tun"),
     ],
@@ -48,6 +54,9 @@ def test_what_is_no_recipe_is_set_aside(read, fields, cause):
         [{"type": "heading", "name": "Suppe"}, {"header": "Suppe"}, *({"name": line} for line in LINES)],
         [{"name": LINES[0]}, {"food": {"name": "Öl", "unit": "EL"}, "amount": "2.0E+00"}],
         [{"name": LINES[0]}, {"name": "Öl", "amount": {"value": 2, "unit": "EL"}}],
+        {"Kürbis": [1, ""], "Öl": [2, "EL"]},
+        [{"name": LINES[0]}, {"name": "Öl", "menge": 2, "mengenart": "EL"}],
+        [{"name": LINES[0]}, {"name": "Öl", "EL": 2}],
         {"zutat1": LINES[0], "zutat2": LINES[1]},
         [{"name": "Suppe", "posten": LINES}],
         [{"name": {"de": line, "en": "food"}} for line in LINES],
@@ -72,6 +81,9 @@ def test_a_stray_number_is_left_out_with_a_warning(cli, tmp_path):
         ["Schritt 1:\nWürfeln.", "Schritt 2:\nKochen."],
         "**1**\nWürfeln.\n**2**\nKochen.",
         ["Würfeln.", "---", "Kochen."],
+        "Würfeln.,Kochen.",
+        [{"step": "Vorher", "description": "Würfeln."}, {"step": "2", "description": "Kochen."}],
+        {"vorher": "Würfeln.", "dann": ["Kochen."]},
         ["1/2", "Würfeln.", "2/2", "Kochen."],
         "<dl><dt>1)</dt><dd>Würfeln.</dd><dt>2)</dt><dd><big>Kochen</big>.</dd></dl>",
     ],
@@ -81,11 +93,23 @@ def test_numbers_and_tags_are_no_steps(row, instructions):
 
 
 @pytest.mark.parametrize(
-    "line", ["Quark, Magerstufe", "2 Eier, Zimmertemperatur", "100 g Schokolade, Zartbitter"]
+    "line", ["Quark, Magerstufe", "2 Eier, Zimmertemperatur", "100 g Käse, Gouda", "1 kg Gelierzucker, 2:1"]
 )
 def test_a_noun_that_describes_a_food_stays_with_it(row, line):
     assert row(ingredients=line)["ingredients"] == [line]
     assert row(ingredients=f"{line}, Salz, 1 l Saft")["ingredients"] == [line, "Salz", "1 l Saft"]
+
+
+def test_in_a_list_without_amounts_a_kind_is_a_food_of_its_own(row):
+    assert row(ingredients="Nudeln, Käse, Parmesan")["ingredients"] == ["Nudeln", "Käse", "Parmesan"]
+
+
+@pytest.mark.parametrize(
+    "rows", [";Brei;Hirse\n;Mus;Äpfel\n;Brei;Milch", "1;Mus;Äpfel\n2;Brei;Hirse\n3;Brei;Milch"]
+)
+def test_a_recipe_s_stray_rows_do_not_land_as_another_recipe(read, rows):
+    result = read("r.csv", f"Nr;Rezept;Zutat\n{rows}\n")
+    assert (len(result.rows), "line 4: earlier rows have this title" in result.problem) == (2, True)
 
 
 def test_a_row_that_lacks_a_cell_is_set_aside(read):

@@ -53,8 +53,9 @@ def test_a_table_reads_the_same_however_it_was_saved(read, name, way):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
-def test_each_of_excels_code_pages_keeps_its_umlauts(read, encoding):
-    assert read("r.csv", "Titel;Zutaten\nKäsespätzle;Öl\n".encode(encoding)).rows[0]["title"] == "Käsespätzle"
+@pytest.mark.parametrize("title", ["Käsespätzle", "Öl", "Soße", "Müsli", "Möhren"])
+def test_each_of_excels_code_pages_keeps_its_umlauts(read, encoding, title):
+    assert read("r.csv", f"Titel;Zutaten\n{title};Salz\n".encode(encoding)).rows[0]["title"] == title
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
@@ -64,7 +65,9 @@ def test_the_first_umlaut_may_come_late(read, encoding):
     assert read("r.csv", content).rows[-1]["title"] == "Käsespätzle"
 
 
-@pytest.mark.parametrize("title", ["½ Hahn", "Gâteau au chocolat", "Kuchen „Oma“", "Brot – gut"])
+@pytest.mark.parametrize(
+    "title", ["½ Hahn", "Gâteau au chocolat", "Kuchen „Oma“", "Brot – gut", "« Le Coq »"]
+)
 def test_in_doubt_a_file_is_windows_1252(read, title):
     assert read("r.csv", f"Titel;Zutaten\n{title};Mehl\n".encode("cp1252")).rows[0]["title"] == title
 

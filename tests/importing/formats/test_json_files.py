@@ -147,7 +147,7 @@ def test_schema_org(read, tmp_path):
         assert result.recipes == [
             {"id": None, "title": "Tee", "ingredients": ["1 l Wasser"], "instructions": "Kochen."}
         ]
-        assert (result.summary.photos, result.summary.set_aside) == (1, 0)
+        assert (result.summary.photos[None], result.summary.set_aside) == (1, 0)
 
 
 keys = st.sampled_from([*FIELD_NAMES, *PART_NAMES, "1", "author", "items", "@type", "columns", "data"])

@@ -69,6 +69,23 @@ def test_a_recipe_lands_without_the_people_who_passed_it_on(read, text, encoding
     )
 
 
+@pytest.mark.parametrize("heading", ["ERFASST *RK* AM 04.03.01 VON", "NACH EINEM REZEPT VON", "Source"])
+def test_a_name_below_a_heading_is_no_ingredient(read, heading):
+    (row,) = read("r.rk", REZKONV.replace("QUELLE", heading)).rows
+    assert "Erna77" not in str(row)
+
+
+def test_a_heading_among_the_lines_and_a_step_that_starts_with_a_number(read):
+    step = "2 Äpfel in der Pfanne langsam und unter Rühren goldbraun braten."
+    lines = f"      1 x  Belag:\n    1/2 l  ;Wasser\n\n     {step}\n"
+    (row,) = read("r.mmf", f"MMMMM----- Meal-Master\nTitle: Mus\n\n{lines}MMMMM\n").rows
+    assert (row["ingredients"], row["ingredient_groups"], row["instructions"]) == (
+        ["1/2 l Wasser"],
+        ["Belag"],
+        step,
+    )
+
+
 def test_a_recipe_that_is_cut_off_is_set_aside(read):
     result = read("r.rk", REZKONV + REZKONV[:300])
     assert (len(result.rows), "line 29: the recipe has no end mark" in result.problem) == (1, True)

@@ -17,9 +17,13 @@ def parquet(rows):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_rows(read, pack):
-    assert read("r.parquet", pack(parquet(RECIPES))).recipes == RECIPES
+def test_rows(read):
+    assert read("r.parquet", parquet(RECIPES)).recipes == RECIPES
+
+
+def test_a_file_that_was_compressed_again_is_refused(read):
+    with pytest.raises(InputError, match="Unpack it first"):
+        read("r.parquet.gz", gzip.compress(parquet(RECIPES)))
 
 
 def test_arrows_own_types(read):
@@ -32,7 +36,7 @@ def test_arrows_own_types(read):
     result = read("r.parquet", parquet([{**SOUP, **fields}]))
     (row,) = result.rows
     assert (row["ingredients"], row["prep_minutes"], row["rating"]) == (["0.5 l Milch"], 60, 4.5)
-    assert result.summary.photos == 1
+    assert result.summary.photos[None] == 1
 
 
 def test_a_bad_row_is_named_by_its_number(read):

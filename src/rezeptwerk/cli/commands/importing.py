@@ -79,6 +79,7 @@ def import_files(
     layout is refused, with the --map that would read it. A bad row is set aside and the rest land. The
     summary names the layout and what was not used. Importing twice adds nothing.
     """
+    from rezeptwerk.importing.fields.photos import OUTSIDE
     from rezeptwerk.importing.importer import open_import
     from rezeptwerk.importing.layouts import Options
     from rezeptwerk.pipeline.migrations import migrate
@@ -99,7 +100,7 @@ def import_files(
         click.echo(printable(line).encode(), err=True)
     for line in _report(summary, None if dry_run else SetAsideStore(home).path):
         click.echo(printable(line).encode(), err=dry_run)
-    if outside := summary.photos_outside:
+    if outside := summary.photos[OUTSIDE]:
         advice = "Name their folder with --photo-folder DIR, and import again."
         click.echo(f"Left out {counted(outside, 'photo')} outside the imported folder. {advice}", err=True)
 
@@ -132,9 +133,9 @@ def _report(summary: "Summary", set_aside_file: Path | None) -> Iterator[str]:
         yield f"Left out {counted(summary.forgotten_rows, 'bad row')} with the text of a forgotten recipe."
     if repeats := batch.offered - batch.recipes - batch.forgotten - summary.clashes:
         yield f"Left out {counted(repeats, 'exact repeat')} of other rows."
-    if summary.photos or summary.photo_errors:
-        errors = "".join(f"; {count:,} not: {cause}" for cause, count in summary.photo_errors.most_common())
-        yield f"Photos: {summary.photos:,} read{errors}."
+    if summary.photos:
+        errors = "".join(f"; {n:,} not: {cause}" for cause, n in summary.photos.most_common() if cause)
+        yield f"Photos: {summary.photos[None]:,} read{errors}."
     if summary.set_aside:
         clashes = f", {summary.clashes:,} because a later row has the same id" if summary.clashes else ""
         where = f" See {set_aside_file}" if set_aside_file else ""
@@ -155,11 +156,14 @@ def _refusals(heading: str, summary: "Summary", *reasons: Reason) -> Iterator[st
 
 
 def _not_taken(summary: "Summary") -> Iterator[str]:
+    from rezeptwerk.importing.advice import describe_unused
+
     yield from _refusals("No recipes in", summary, Reason.NO_LAYOUT, Reason.NO_RECIPES, Reason.EMPTY)
     if suffixes := summary.passed_over.most_common():
         yield f"Passed over files of other formats: {', '.join(f'{n:,} {suffix}' for suffix, n in suffixes)}."
-    if unused := sorted(summary.unused.values(), key=lambda column: not column.field):
+    if unused := list(summary.unused):
         yield "Columns and keys that were not used:"
-        yield from (f"  {column}" for column in unused[:_COLUMNS_SHOWN])
+    for name in unused[:_COLUMNS_SHOWN]:
+        yield f"  {describe_unused(name, summary.unused[name], summary.first_values[name])}"
     if further := unused[_COLUMNS_SHOWN:]:
-        yield f"  Also {', '.join(column.name for column in further)}."
+        yield f"  Also {', '.join(further)}."
