@@ -1,4 +1,4 @@
-"""The assets that join the DAGs, and what their events hand on."""
+"""Declares the assets that connect the DAGs, and reads and writes the values in their events."""
 
 from typing import Any
 

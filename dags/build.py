@@ -3,7 +3,7 @@
 Cleans the raw recipes into a version, one task a stage. It runs after each crawl, and after an `import` or a
 `retract` from the command line. The table of a run's tasks shows each stage's counts under *Map Index*.
 
-- `pin` fixes the raw data, so what lands meanwhile waits for the next run.
+- `pin` records which raw files to build from, so recipes that arrive later wait for the next run.
 - `report` stores the version with its quality report. `gate` publishes it, or **fails** if a check blocks,
   with the reason under *Map Index*. Both have the button **Report** under *Details*.
 - `announce` emits `rezeptwerk_dataset`, which starts `rezeptwerk_train`. It is **skipped** when the version
@@ -19,25 +19,26 @@ from airflow.sdk import chain, dag, get_current_context, task
 from rezeptwerk.cleaning.stages import STAGE_MODULES, load_stage
 from rezeptwerk.common.messages import printable
 from rezeptwerk.dags.assets import DATASET, RAW, chosen, emit
-from rezeptwerk.dags.commands import LABEL, Refused, rezeptwerk, show, skipped
+from rezeptwerk.dags.commands import LABEL, Refused, rezeptwerk, show, showing_errors, skipped
 from rezeptwerk.dags.defaults import CONTEXT, SETTINGS, dag_arguments, preset_param, profile_param
 from rezeptwerk.dags.links import add_links, link_to_quality_report
 from rezeptwerk.dags.watcher import PINNED, raw_state
 
 
 def _build(*arguments: str) -> str:
-    # As an argument of each task, the pin would draw an edge to every one of them.
+    # Read from XCom, since an argument would draw an edge from `pin` to every task in the graph.
     return rezeptwerk("build", *get_current_context()["ti"].xcom_pull("pin"), *arguments)
 
 
 @task(inlets=[RAW], map_index_template=LABEL)
 def pin() -> list[str]:
-    """Fixes the raw snapshot and the profile, as the options that each later task gives to `build`."""
+    """Records the raw snapshot and the profile, as the options that each later task gives to `build`."""
     from rezeptwerk.warehouse.raw.store import RawStore
 
-    # The state comes first: what lands between the two lines is built twice rather than never.
-    state = raw_state(CONTEXT.home)
-    snapshot = RawStore(CONTEXT.home).snapshot()
+    with showing_errors():
+        # In this order, data that arrives between the two lines is built twice rather than never.
+        state = raw_state(CONTEXT.home)
+        snapshot = RawStore(CONTEXT.home).snapshot()
     if state is None:
         raise skipped(f"{CONTEXT.home.root} holds no recipes. Crawl or import some.")
     get_current_context()["asset_state_store"][RAW].set(PINNED, state)
@@ -96,7 +97,8 @@ def announce(version: str) -> None:
 
     preset = chosen("preset", RAW)
     settings = CONTEXT.settings(flags={"train.preset": preset})
-    published = CONTEXT.version(version, settings)
+    with showing_errors():
+        published = CONTEXT.version(version, settings)
     profile, announced = published.settings.profile, get_current_context()["asset_state_store"][DATASET]
     if announced.get(profile) == version and (
         reason := why_not_train(CONTEXT.home, published, settings.train)

@@ -1,4 +1,4 @@
-"""How a task runs Rezeptwerk, and which failures Airflow should not retry."""
+"""Runs Rezeptwerk's commands in a task, shows their results, and decides which failures are retried."""
 
 import logging
 import os
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class Refused(AirflowFailException):
-    """A gate said no, and would again."""
+    """The checks block a version, or a run may not be promoted. A retry would change nothing."""
 
     def __init__(self, message: str, output: str = "") -> None:
         super().__init__(message)
@@ -30,7 +30,7 @@ class Refused(AirflowFailException):
 
 
 def rezeptwerk(*arguments: object) -> str:
-    """Run a command and return what it prints. A task's own process may not start a process pool."""
+    """Run a command in a subprocess, since a task may not start a process pool, and return its output."""
     words = [str(argument) for argument in arguments]
     log.info("rezeptwerk %s", shlex.join(words))
     command = [sys.executable, "-P", "-m", "rezeptwerk", *words]
@@ -53,6 +53,8 @@ def rezeptwerk(*arguments: object) -> str:
         stdout.seek(0)
         output = stdout.read().decode().strip()
     error = error or f"`rezeptwerk {words[0]}` ended with status {code}."
+    if code:
+        show(error)
     if code == GateError.exit_code:
         raise Refused(error, output)
     if code == InputError.exit_code:
@@ -63,17 +65,20 @@ def rezeptwerk(*arguments: object) -> str:
 
 
 @contextmanager
-def bad_input_fails() -> Iterator[None]:
-    """Fail the task without retries on bad input, since waiting does not fix a wrong setting."""
+def showing_errors() -> Iterator[None]:
+    """Show the cause of a failure beside the task. Bad input is not retried, since waiting cannot fix it."""
     try:
         yield
-    except InputError as error:
-        raise AirflowFailException(str(error)) from None
+    except (RezeptwerkError, OSError) as error:
+        show(str(error))
+        if isinstance(error, InputError):
+            raise AirflowFailException(str(error)) from None
+        raise
 
 
 @contextmanager
 def progress_as_info() -> Iterator[None]:
-    """Airflow marks all that a child process writes to stderr as an error."""
+    """Redirect stderr to stdout, since Airflow logs all that a child process writes to stderr as an error."""
     stderr = os.dup(2)
     os.dup2(1, 2)
     try:

@@ -5,7 +5,7 @@ Fetches what is new or changed on each portal, then emits `rezeptwerk_raw`, whic
 - A portal that **fails** does not hold back the others or the build, but it fails this run.
 - A portal is **skipped** until `crawl.permissions` records the permission that its terms ask for.
 - A portal that needs longer than `airflow.crawl_hours` ends **green** with what it has.
-- A portal of which far too little was found ends green with a **warning**. Its log says what to try.
+- If far too few of a portal's recipes were found, it ends green with a **warning**. See its log.
 - The next run, like a retry, goes on where the crawl stopped.
 """
 
@@ -15,11 +15,10 @@ from typing import Any
 
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import CronTriggerTimetable, Param, dag, get_current_context, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from rezeptwerk.crawlers.portals.registry import PORTALS, configured_portals
 from rezeptwerk.dags.assets import RAW, emit
-from rezeptwerk.dags.commands import LABEL, bad_input_fails, progress_as_info, show
+from rezeptwerk.dags.commands import LABEL, progress_as_info, show, showing_errors, skipped
 from rezeptwerk.dags.defaults import CONTEXT, SETTINGS, dag_arguments, preset_param, profile_param
 from rezeptwerk.pipeline.airflow_names import CRAWL_POOL
 
@@ -43,8 +42,8 @@ def crawl(portal: str) -> None:
 
     home, limit = CONTEXT.home, get_current_context()["params"]["limit"]
     hours = SETTINGS.airflow.crawl_budget_hours
-    with bad_input_fails(), progress_as_info():
-        # The sample's home takes the portals that are served on loopback for it, and no real one.
+    with showing_errors(), progress_as_info():
+        # The demo's home accepts only the sample's portals, which are served on loopback.
         if not (home.is_sample and Site.named(portal, SETTINGS.crawl).is_loopback):
             home.prepare_for_real_data()
         migrate(home)
@@ -53,7 +52,7 @@ def crawl(portal: str) -> None:
                 home, portal, SETTINGS.crawl, limit=limit, max_hours=hours, words=search_words()
             )
         except PermissionNeeded as error:
-            raise AirflowSkipException(str(error)) from None
+            raise skipped(str(error)) from None
     if report.warning:
         logging.getLogger(__name__).warning("%s", report.warning)
     show(f"WARNING, too few recipes (see the log). {report.summary}" if report.warning else report.summary)
@@ -66,7 +65,7 @@ def announce() -> None:
 
     snapshot, params = RawStore(CONTEXT.home).snapshot(), get_current_context()["params"]
     if not snapshot:
-        raise AirflowSkipException("The home holds no recipes.")
+        raise skipped("The home holds no recipes.")
     emit(RAW, snapshot=snapshot, profile=params["profile"], preset=params["preset"])
     show(f"snapshot {snapshot}")
 

@@ -1,4 +1,4 @@
-"""What the DAGs share: the home, its settings, the params and the arguments of every task."""
+"""Holds what all DAGs share: the home, its settings, the params and the arguments of every task."""
 
 from datetime import timedelta
 from typing import Any
@@ -10,11 +10,11 @@ from rezeptwerk.model.presets import PRESETS
 from rezeptwerk.pipeline.context import Context
 from rezeptwerk.schemas.settings.data import PROFILES
 
-# Airflow parses a DAG's file anew for each task, so a changed setting holds from the next task on.
+# Airflow parses a DAG's file again for each task, so a changed setting applies from the next task on.
 CONTEXT = Context.from_environment()
 SETTINGS = CONTEXT.settings()
 
-# All but backfills. They ignore `max_active_runs`, and a portal shows only what it has today.
+# Every type except backfills, which ignore `max_active_runs`, and a portal shows only what it has today.
 RUN_TYPES = ["scheduled", "manual", "operator_triggered", "asset_triggered", "asset_materialization"]
 
 FAILURE_MAIL = """

@@ -1,4 +1,4 @@
-"""The buttons that lead from a task to its report, and to the history.
+"""Adds the buttons that lead from a task to its report, and to the history.
 
 They need no plugin: when a task ends, in whatever state, Airflow asks each link for its address and keeps
 that as an XCom, which is all that the UI reads.

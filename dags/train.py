@@ -2,7 +2,7 @@
 
 Trains a model on the version that `rezeptwerk_build` announced, and scores it on the validation split.
 
-- All tasks are **skipped** if that version has no photos, or has been trained on and decided already.
+- All tasks are **skipped** if that version has no photos, or if its run has already been through `promote`.
 - `promote` makes it the model that predicts, and emits `rezeptwerk_model`. It is **skipped**, with the reason
   under *Map Index*, unless the model beats the frequency baseline and is no worse than the current one.
 - `evaluate` and `promote` have the button **Report** under *Details*.
@@ -15,7 +15,7 @@ from typing import Any
 from airflow.sdk import Param, dag, task
 
 from rezeptwerk.dags.assets import DATASET, MODEL, chosen, emit
-from rezeptwerk.dags.commands import LABEL, Refused, bad_input_fails, rezeptwerk, show, skipped
+from rezeptwerk.dags.commands import LABEL, Refused, rezeptwerk, show, showing_errors, skipped
 from rezeptwerk.dags.defaults import CONTEXT, SETTINGS, dag_arguments, preset_param
 from rezeptwerk.dags.links import add_links, link_to_evaluation
 from rezeptwerk.schemas.settings.root import Settings
@@ -31,13 +31,14 @@ def _settings() -> Settings:
 
 @task(map_index_template=LABEL)
 def pin() -> str:
-    """Fixes the version: the event's, or in a run by hand the param's, or else the latest."""
+    """Chooses the version: the one in the run's param, else in the asset's event, else the latest."""
     from rezeptwerk.pipeline.models.promotion import why_not_train
 
-    settings = _settings()
-    with bad_input_fails():
+    with showing_errors():
+        settings = _settings()
         version = CONTEXT.version(chosen("version", DATASET), settings)
-    if reason := why_not_train(CONTEXT.home, version, settings.train):
+        reason = why_not_train(CONTEXT.home, version, settings.train)
+    if reason:
         raise skipped(reason)
     show(f"version {version.id}; preset {settings.train.preset}")
     return version.id

@@ -27,10 +27,10 @@ def raw_state(home: Home) -> str | None:
 
 
 class RawDataTrigger(BaseEventTrigger):
-    """Fires once for raw data that no build has taken, when it has rested for one interval."""
+    """Fires once when the raw data differs from the last build's, and has not changed for one interval."""
 
     def __init__(self, home: str, seconds: float) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.home = home
         self.seconds = seconds
 
@@ -40,7 +40,7 @@ class RawDataTrigger(BaseEventTrigger):
     async def run(self) -> AsyncIterator[TriggerEvent]:
         assert self.asset_state_store
         home = Home(Path(self.home))
-        resting = announced = None
+        last_seen = announced = None
         while True:
             try:
                 state = await asyncio.to_thread(raw_state, home)
@@ -49,9 +49,9 @@ class RawDataTrigger(BaseEventTrigger):
                 state = None
             change = (await self.asset_state_store.aget(PINNED), state)
             if state in (None, change[0]) or change == announced or await sync_to_async(_is_busy)(home):
-                resting = None
-            elif change != resting:
-                resting = change
+                last_seen = None
+            elif change != last_seen:
+                last_seen = change
             else:
                 announced = change
                 yield TriggerEvent({"state": state})
@@ -59,7 +59,7 @@ class RawDataTrigger(BaseEventTrigger):
 
 
 def _is_busy(home: Home) -> bool:
-    """Tell whether a crawl or import is still landing data, or a build is about to take it."""
+    """Tell whether a crawl or import is still writing, or a build is queued or running."""
     runs = RuntimeTaskInstance.get_dr_count
     if runs(CRAWL_DAG, states=["running"]) or runs(BUILD_DAG, states=["queued", "running"]):
         return True

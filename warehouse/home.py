@@ -14,7 +14,7 @@ from rezeptwerk.warehouse.locks import Area, Locks
 from rezeptwerk.warehouse.storage.blobs import ContentStore
 
 # `pipeline/migrations.py` leads here from each earlier format.
-HOME_FORMAT = 5
+HOME_FORMAT = 6
 # What may lie in a folder before the first data does.
 EXPECTED_ENTRIES = {
     "rezeptwerk.toml",

@@ -24,7 +24,8 @@ def convert_verdict(content: dict[str, Any]) -> None:
 
 
 def convert_source_figures(source: dict[str, Any]) -> None:
-    """Convert a source's figures in a history entry, which in format 1 had such counts too."""
+    """Convert a source's figures in a history entry, which in format 1 had such counts and no `pending`."""
+    source.setdefault("pending", None)
     source["measures"] |= _unknown_names_share(*source.pop("tallies", {}).get("unknown_names", (0, 0)))
 
 

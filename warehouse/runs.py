@@ -5,6 +5,8 @@ import logging
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -35,6 +37,10 @@ class Run:
     @property
     def created(self) -> str:
         return _recorded(self, "created")
+
+    @property
+    def preset(self) -> str:
+        return _recorded(self, "settings", "preset")
 
     @property
     def pull_file(self) -> Path:
@@ -94,6 +100,9 @@ class RunStore:
             log.warning("The promoted run %r is gone from %s. Promote another.", wanted, self.home.runs)
         return run
 
+    def promotion_time(self) -> str:
+        return str(read_document(self._pointer, format_version=PROMOTION_FORMAT).get("promoted", ""))
+
     def promote(self, run: Run) -> None:
         pointer = {"run": run.id, "promoted": timestamp()}
         write_document(self._pointer, pointer, format_version=PROMOTION_FORMAT)
@@ -103,12 +112,15 @@ class RunStore:
         return self.home.runs / "promoted.json"
 
     def resolve(self, reference: str | None) -> Run:
-        """Find the run with this id or unique prefix. Without one, take the promoted or the newest run."""
+        """Find a run by its id, a unique prefix, or `latest`. By default take the promoted or the latest
+        run."""
         runs = self.all()
         if not runs:
             raise InputError(f"{self.home.root} holds no run yet. Train one with `rezeptwerk train`.")
         if reference is None:
             return self.promoted() or runs[-1]
+        if reference == "latest":
+            return runs[-1]
         exact = [run for run in runs if run.id == reference]
         matches = exact or [run for run in runs if reference and run.id.startswith(reference)]
         if not matches:
@@ -120,9 +132,9 @@ class RunStore:
         return matches[0]
 
 
-def _recorded(run: Run, key: str) -> str:
+def _recorded(run: Run, *keys: str) -> str:
     try:
-        return str(json.loads((run.path / "run.json").read_bytes())[key])
+        return str(reduce(getitem, keys, json.loads((run.path / "run.json").read_bytes())))
     except (ValueError, KeyError, TypeError):
         # A damaged run must not block the others. Whoever opens it is told.
         return ""

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from rezeptwerk.cli.main import rezeptwerk
+from rezeptwerk.cli.advice import NAMED_HOME, complete_commands
+from rezeptwerk.cli.main import TASKS, rezeptwerk
 from rezeptwerk.warehouse.home import Home
 from tests.support.corpus import build, land, recipe
 
@@ -56,6 +57,43 @@ def test_help_loads_no_heavy_library():
 def test_mistakes_get_one_line_and_create_nothing(cli, home, arguments, pattern):
     assert_one_line_error(cli(*arguments), pattern)
     assert not home.root.exists()
+
+
+def test_help_lists_each_command_under_one_task_and_cuts_nothing_short(cli):
+    assert sorted(name for names in TASKS.values() for name in names) == sorted(rezeptwerk.commands)
+    assert not re.search(r"(?m)\w\.\.\.$", cli("--help").out)
+
+
+@pytest.mark.parametrize(
+    ("message", "completed"),
+    [
+        ("Run `build` for it.", "Run `rezeptwerk build --home 'my home'` for it."),
+        (
+            "`rezeptwerk why 'a && `b`' && rezeptwerk retract 2`",
+            "`rezeptwerk why 'a && `b`' --home 'my home' && rezeptwerk retract 2 --home 'my home'`",
+        ),
+        ("It keeps it from `gc`. See `rezeptwerk gc --help`, or try `rezeptwerk demo`.", None),
+    ],
+)
+def test_a_suggested_command_gets_the_home(message, completed):
+    NAMED_HOME.set(Path("my home"))
+    assert complete_commands(message) == (completed or message)
+
+
+def test_errors_name_the_home_only_if_the_command_would_miss_it(cli, home, monkeypatch):
+    assert f"`rezeptwerk train --home {home.root}`" in cli("runs").err
+    assert f"`rezeptwerk import FILE --home {home.root}`" in cli("build").err
+    monkeypatch.setenv("REZEPTWERK_HOME", str(home.root))
+    assert "`rezeptwerk import FILE`" in cli("build").err
+
+
+def test_a_checkout_without_torch_is_told_to_install_it(cli, monkeypatch):
+    def lacking(home):
+        raise ModuleNotFoundError(name="torch")
+
+    monkeypatch.setattr(Home, "open", lacking)
+    monkeypatch.setenv("REZEPTWERK_COMMAND", "./run")
+    assert_one_line_error(cli("train"), "`./run install`", 1)
 
 
 def test_a_home_of_a_newer_format_is_refused(cli, home):

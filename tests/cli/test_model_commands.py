@@ -153,7 +153,7 @@ def test_predict_writes_for_the_users_ingredients(cli, dish):
         ),
         ("train --version cc --set train.overrides.loss.iou=1", "(tiny.loss.iou): there is no such value"),
         ("train --shards absent", "absent has no index.json"),
-        ("evaluate 1234", "holds no run yet. Train one with `rezeptwerk train`."),
+        ("evaluate 1234", "holds no run yet. Train one with `rezeptwerk train --home"),
         ("predict dish.jpg", "holds no run yet"),
         ("predict dish.jpg --beam 9", "Choose one from 1 to 8"),
         ("predict dish.jpg --rerank", "Choose a beam size above 1"),

@@ -83,7 +83,8 @@ def the_history_shows_the_week(page, batch):
     page.click("nav >> text=History")
     page.wait_for_selector("#events")
     assert_readable(page)
-    assert page.locator(".event .status").all_inner_texts()[:3] == ["retracted", "blocked", "promoted"]
+    events = page.locator(".event .status").all_inner_texts()
+    assert events[events.index("retracted") :][:4] == ["retracted", "blocked", "import", "promoted"]
     assert f"Batch {batch} " in page.inner_text(f"#retraction-{batch}")
     assert page.locator("#default-score-1 circle").count() == 4
     page.click(f"#version-{blocked} a")

@@ -18,7 +18,7 @@ from tests.histories.invariants import contents_of
 from tests.histories.machine import BLOCKED, SETTINGS, History, dishes, picks
 from tests.histories.scheduling import action
 
-ADVICE = re.compile("`rezeptwerk (forget [^`]*)`")
+ADVICE = re.compile("`rezeptwerk (forget [^`]*?)(?: --home [^`]*)?`")
 REFUSED = 2
 
 

@@ -15,7 +15,7 @@ from rezeptwerk.warehouse.home import HOME_FORMAT, Home
 from rezeptwerk.warehouse.upkeep.verify import verify
 from rezeptwerk.warehouse.versions.split_registry import pin_registry
 from rezeptwerk.warehouse.versions.store import VersionStore
-from tests.support.history import contents
+from tests.support.history import answer, contents
 
 
 def registry(home):
@@ -35,12 +35,34 @@ def test_a_newer_home_is_refused(cli, home):
 
 def test_reading_changes_nothing_and_writing_migrates_once(cli, home, answers):
     before = contents(home)
-    for command in (["verify"], ["versions"], ["history"], ["sql", "FROM recipes"], ["gc", "--dry-run"]):
+    for command in (
+        ["status"],
+        ["verify"],
+        ["versions"],
+        ["history"],
+        ["sql", "FROM recipes"],
+        ["gc", "--dry-run"],
+    ):
         assert cli(*command).code == 0
     assert contents(home) == before
     assert ["Upgrading" in cli("gc").err for _ in range(2)] == [True, False]
     assert home.format == HOME_FORMAT
     assert len(HistoryStore(home).files()) == 3
+
+
+def test_status_and_the_events_are_the_same_before_and_after_and_the_link_appears(cli, home, answers):
+    def state():
+        status = answer(cli("status", "--format=json"))
+        return status["latest"], status["changes"], answer(cli("history", "--events", "--format=json"))
+
+    before = latest, changes, events = state()
+    # Two defaults have changed since release 0.1.0.
+    assert set(changes["settings"]) <= {"text.min_chars", "text.max_chars"}
+    assert not any(value for key, value in changes.items() if key != "settings")
+    assert latest in [event["version"] for event in events if event["current"]]
+    migrate(home)
+    assert state() == before
+    assert (home.root / "latest/default").resolve() == (home.root / "versions" / latest).resolve()
 
 
 def test_of_two_commands_at_once_one_migrates(home, answers, monkeypatch):

@@ -57,7 +57,7 @@ def publish(home, *assignments, **options):
 
 
 def copy_home(original: Home, home: Home):
-    shutil.copytree(original.root, home.root)
+    shutil.copytree(original.root, home.root, symlinks=True)
 
 
 def answer(outcome):

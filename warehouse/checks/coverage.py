@@ -20,4 +20,4 @@ def check_coverage(database: Database, checked: CheckInput) -> Finding:
         return Finding(" ".join(warnings.values()), "blocked", rows=rows, next_step=command)
     summary = " ".join(f"{portal.source}: {portal.summary}." for portal in portals)
     is_known = all(portal.finished and portal.expected for portal in portals)
-    return Finding(summary, "passed" if is_known else "not_measured")
+    return Finding(summary, "passed" if is_known else "not_measured", rows=rows)

@@ -14,6 +14,7 @@ from jinja2 import Environment, StrictUndefined
 from rezeptwerk.common.files import read_document
 from rezeptwerk.common.messages import printable
 from rezeptwerk.schemas.settings.sharing import ExportSettings
+from rezeptwerk.schemas.tables import BLS_CREDIT
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from rezeptwerk.warehouse.export.tables import Subset
 from rezeptwerk.warehouse.home import Home
@@ -56,6 +57,7 @@ def write_card(
         recipes=len(database.table("recipes")),
         subsets=subsets,
         rights=RIGHTS,
+        bls_credit=BLS_CREDIT if version.settings.nutrition.bls else None,
         citation=citation(version, settings),
         sources=_sources(database, home, version),
         rejects=records(

@@ -22,6 +22,7 @@ from rezeptwerk.schemas.tables import (
     IMAGES,
     INGREDIENT_LINES,
     MERGES,
+    NUTRITION,
     RECIPES,
     REJECTS,
     VOCABULARY,
@@ -30,7 +31,7 @@ from rezeptwerk.warehouse.storage.database import Database, chunks
 from rezeptwerk.warehouse.versions.own_tables import own_tables
 from rezeptwerk.warehouse.versions.store import Version
 
-EXPORTED = (RECIPES, INGREDIENT_LINES, VOCABULARY, MERGES, REJECTS, IMAGES, FOODS, EDITS)
+EXPORTED = (RECIPES, INGREDIENT_LINES, NUTRITION, VOCABULARY, MERGES, REJECTS, IMAGES, FOODS, EDITS)
 # Hugging Face's name for the one split of a table that has none.
 WHOLE = "train"
 # The split of the rows that belong to no kept recipe.
@@ -80,15 +81,17 @@ def write_tables(kind: str, database: Database, version: Version, folder: Path) 
 
 
 def write_side_tables(database: Database, version: Version, folder: Path) -> list[Subset]:
-    """Write as Parquet what a format for photos has no place for: the recipes' details, and own tables."""
+    """Write as Parquet what a format for photos has no place for: details, nutrition and own tables."""
     names = {"recipe_id", "split", "course", "diet", "allergens", *(column.name for column in DETAILS)}
     details = replace(
         version.as_stored(RECIPES).with_columns(names),
         name="details",
         doc="Each recipe's servings, times, stated nutrients, diet and own columns.",
     )
+    # The profile `thesis` estimates no nutrients.
+    others = [*([NUTRITION] if version.manifest["counts"].get(NUTRITION.name) else []), *own_tables(version)]
     subsets = []
-    for table, view in [(details, RECIPES.name), *((own, own.name) for own in own_tables(version))]:
+    for table, view in [(details, RECIPES.name), *((other, other.name) for other in others)]:
         rows, file = database.table(view).select(*table.schema.names), f"{table.name}.parquet"
         _write_parquet(table, rows, chunks, folder / file)
         subsets.append(Subset(file, table.doc, {}, len(rows), table))

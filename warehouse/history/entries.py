@@ -11,7 +11,7 @@ from rezeptwerk.warehouse.versions.store import Version
 from rezeptwerk.warehouse.versions.verdicts import State, VerdictStore
 
 SourceFigures = dict[str, Any]
-"""`recipes` and `rejects`; `found`, `expected` and `expected_from`; the verdict's `measures`."""
+"""`recipes` and `rejects`; `found`, `expected`, `expected_from` and `pending`; the verdict's `measures`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,7 @@ def describe_version(
                 **{name: counts[name][source] if has_data else None for name in (RECIPES.name, REJECTS.name)},
                 **{
                     key: (coverage or {}).get(source, {}).get(key)
-                    for key in ("found", "expected", "expected_from")
+                    for key in ("found", "expected", "expected_from", "pending")
                 },
                 "measures": measures.get(source, {}),
             }

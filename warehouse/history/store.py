@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.common.errors import RezeptwerkError
-from rezeptwerk.common.files import is_intact, write_document
+from rezeptwerk.common.files import is_intact, timestamp, write_document
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.history.entries import HistoryEntry, describe_version
+from rezeptwerk.warehouse.history.events import Event, EventLog
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.old_formats import convert_source_figures
 from rezeptwerk.warehouse.storage.documents import read_record
 from rezeptwerk.warehouse.versions.store import VERSION_GLOB, Version, VersionStore
+from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
 HISTORY_FORMAT = 2
 
@@ -59,17 +61,53 @@ class HistoryStore:
         """Store the entry of a version that has just become the latest. Repeating it changes nothing."""
         stored = self._stored(version.id)
         published = self._publication_time(version, version.settings.profile)
+        EventLog(self._home).add(
+            Event("publish", published or timestamp(), version.id, version.settings.profile)
+        )
         if stored is None or stored.published != published:
             self._write(replace(describe_version(self._home, version, self._coverage()), published=published))
 
+    def record_override(self, version_id: str, profile: str) -> None:
+        for event in self._override_events(version_id, profile):
+            EventLog(self._home).add(event)
+
+    def unlogged_events(self) -> list[Event]:
+        """Work out the events that the log lacks: those of earlier releases, and of other homes."""
+        logged = {(event.kind, event.version) for event in EventLog(self._home).all()}
+        published, events = self.published(), []
+        for entry in [*published, *self.unpublished()]:
+            if entry.checked and entry.verdict != "unchecked":
+                verdict = "blocked" if entry.verdict == "overridden" else entry.verdict
+                results = (verdict, entry.blocked_by, entry.warned_by, entry.recipes)
+                events.append(Event("build", entry.checked, entry.version, entry.profile, *results))
+                events += self._override_events(entry.version, entry.profile)
+        # The order of publication holds even where a time is unknown.
+        times: dict[str | None, str] = {}
+        for entry in published:
+            times[entry.profile] = max(times.get(entry.profile, ""), entry.time or "")
+            events.append(Event("publish", times[entry.profile], entry.version, entry.profile))
+        return [event for event in events if (event.kind, event.version) not in logged]
+
+    def _override_events(self, version_id: str, profile: str | None) -> list[Event]:
+        verdicts = VerdictStore(self._home)
+        verdict = verdicts.read(version_id)
+        if not verdict or not (given := verdicts.override_of(verdict)):
+            return []
+        return [
+            Event(
+                "override", given.time, version_id, profile, "overridden", given.checks, reason=given.reason
+            )
+        ]
+
     def store_missing(self) -> None:
-        """Write the entries of the published and blocked versions that lack one, so that they may be
-        deleted."""
+        """Write the entries and events that versions lack, so that they may be deleted."""
         with self._home.shared_lock("versions"):
             unstored = [entry for entry in self.published() if not self._path(entry.version).exists()]
             for entry in [*unstored, *(each for each in self.unpublished() if each.verdict == "blocked")]:
                 if entry.time and entry != self._stored(entry.version):
                     self._write(entry)
+            for event in self.unlogged_events():
+                EventLog(self._home).add(event)
 
     def _describe_published(self, version: Version, profile: str) -> HistoryEntry:
         published = self._publication_time(version, profile)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from rezeptwerk.common.files import timestamp
 from rezeptwerk.common.messages import counted
 from rezeptwerk.warehouse.crawl.upkeep import refetch_pages
+from rezeptwerk.warehouse.history.events import Event, EventLog
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.batches import BatchRecord, retracted_among
 from rezeptwerk.warehouse.raw.deliveries import define_deliveries, rows_to_copy
@@ -70,7 +72,12 @@ def reinstate(home: Home, number: int) -> None:
     with home.shared_lock("landing"), connect() as database:
         with home.lock("raw"):
             retracted = _prepare(database, raw, number, is_retracted=False)
+            before = raw.batches.get(number)
             raw.batches.reinstate(number)
+        if before.retracted:
+            # The batch's record now knows of neither.
+            EventLog(home).add(Event("retract", before.retracted, batch=number, reason=before.reason))
+            EventLog(home).add(Event("reinstate", timestamp(), batch=number))
         _follow_up(database, home, number, retracted)
 
 

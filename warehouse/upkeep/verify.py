@@ -13,6 +13,7 @@ from rezeptwerk.schemas.splits import SPLITS
 from rezeptwerk.warehouse.cache.stages import StageCache, damaged_files
 from rezeptwerk.warehouse.crawl.upkeep import damage_in_crawls
 from rezeptwerk.warehouse.export.records import RECORD_GLOB
+from rezeptwerk.warehouse.history.events import EventLog
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Folder, Home
 from rezeptwerk.warehouse.raw.batches import retracted_among
@@ -82,7 +83,8 @@ class Audit:
             }
             self.seen.update(finished_files(folder))
         verdicts = (folder / name for folder in report_folders(home) for name in VERDICT_FILES)
-        for path in [*home.exports.glob(RECORD_GLOB), *verdicts, *HistoryStore(home).files()]:
+        history = [*HistoryStore(home).files(), *EventLog(home).files()]
+        for path in [*home.exports.glob(RECORD_GLOB), *verdicts, *history]:
             if path.exists():
                 self._document(path)
 

@@ -70,6 +70,11 @@ class Version:
         """Whether another home built it, so that the raw parts and batches that it names are not here."""
         return self.pull_file.exists()
 
+    @property
+    def remote(self) -> str:
+        """Where a pulled version came from."""
+        return str(read_document(self.pull_file, format_version=VERSION_FORMAT)["remote"])
+
     @cached_property
     def manifest(self) -> dict[str, Any]:
         return read_document(self.manifest_file, format_version=VERSION_FORMAT)
@@ -163,6 +168,10 @@ class VersionStore:
     def latest(self) -> dict[str, Version]:
         """Return the latest published version of each profile, unless it was withdrawn."""
         return {profile: past[-1] for profile, past in self.histories().items() if not past[-1].is_withdrawn}
+
+    def latest_link(self, profile: str) -> Path:
+        """Return the path under which other programs find the profile's latest version."""
+        return self.latest_folder / profile
 
     def carry_file(self, profile: str) -> Path:
         """Return the path of the profile's split registry.
@@ -304,7 +313,9 @@ class VersionStore:
                 return version
             if self.unsorted():
                 raise InputError(f"{self.home.root} has no published version. Choose one with --version.")
-            raise InputError(f"{self.home.root} has no version yet. Run `import` or `crawl`, then `build`.")
+            raise InputError(
+                f"{self.home.root} has no version yet. Import or crawl recipes, and run `build`."
+            )
         if version := self.tags().get(reference):
             return version
         found = [version for version in self.unsorted() if reference and version.id.startswith(reference)]

@@ -10,28 +10,28 @@ from importlib import import_module
 
 import click
 
+from rezeptwerk.cli.advice import NAMED_HOME, AdviceFormatter, advise
 from rezeptwerk.cli.options import global_options
 from rezeptwerk.common.errors import RezeptwerkError
 
-# `--help` lists the commands in the order of the flow. Each of these modules is quick to import.
+# Each of these modules is quick to import.
 COMMAND_MODULES = (
-    "flow",
-    "crawl",
-    "extract",
-    "importing",
-    "build",
-    "quality",
-    "history",
-    "normalize",
-    "warehouse",
-    "lineage",
-    "export",
-    "remote",
-    "upkeep",
-    "model",
-    "serve",
-    "airflow",
+    *("status", "flow", "crawl", "extract", "importing", "build", "quality", "history", "normalize"),
+    *("warehouse", "lineage", "export", "remote", "upkeep", "model", "serve", "airflow"),
 )
+# `--help` lists the commands under these headings.
+TASKS = {
+    "Start here": ("status", "demo", "settings"),
+    "Get recipes": ("import", "crawl", "extract", "batches", "retract"),
+    "Build a data set": ("build", "report", "publish", "review", "normalize", "rebuild"),
+    "Look at the data": ("serve", "sql", "why", "diff", "versions", "history"),
+    "Share it": ("export", "tag", "push", "pull"),
+    "Train and use a model": ("train", "runs", "evaluate", "compare", "promote", "predict"),
+    "Run everything": ("run", "airflow"),
+    "Look after the home": ("verify", "gc", "forget"),
+}
+# `./run` installs these only for the commands that always need them.
+MODEL_LIBRARIES = ("torch", "torchvision", "timm", "tensorboard")
 
 
 class Commands(click.Group):
@@ -39,8 +39,13 @@ class Commands(click.Group):
         cmd.params += global_options()
         super().add_command(cmd, name)
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for task, names in TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+                )
 
 
 @click.group(
@@ -65,6 +70,7 @@ for _name in COMMAND_MODULES:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    NAMED_HOME.set(None)
     _log_to_stderr()
     try:
         exit_code = rezeptwerk.main(arguments, prog_name="rezeptwerk", standalone_mode=False)
@@ -79,6 +85,11 @@ def main(arguments: list[str] | None = None) -> int:
         return _fail(str(error), error.exit_code)
     except OSError as error:
         return _fail(_describe(error), 1)
+    except ModuleNotFoundError as error:
+        program = os.environ.get("REZEPTWERK_COMMAND")
+        if not program or (error.name or "").partition(".")[0] not in MODEL_LIBRARIES:
+            raise
+        return _fail(f"This needs the model's libraries. Install them with `{program} install`.", 1)
     return exit_code if isinstance(exit_code, int) else 0
 
 
@@ -94,10 +105,11 @@ def _describe(error: OSError) -> str:
 def _log_to_stderr() -> None:
     logger = logging.getLogger("rezeptwerk")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
+    logger.handlers[0].setFormatter(AdviceFormatter())
     logger.setLevel(logging.INFO)
     logger.propagate = False
 
 
 def _fail(message: str, exit_code: int) -> int:
-    click.echo(f"error: {' '.join(message.splitlines())}", err=True)
+    advise(f"error: {' '.join(message.splitlines())}", err=True)
     return exit_code

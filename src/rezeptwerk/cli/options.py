@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from rezeptwerk.cli.advice import NAMED_HOME
 from rezeptwerk.pipeline.context import DEFAULT_HOME, Context
 
 HOME_GIVEN = "rezeptwerk.home_given"
@@ -15,7 +16,7 @@ profile_option = click.option(
     help="Our best cleaning, or the thesis's as written.",
 )
 run_option = click.option(
-    "--run", metavar="RUN", help="An id or a prefix. Default: the promoted run, else the newest."
+    "--run", metavar="RUN", help="An id, its start, or `latest`. Default: the promoted run, else the latest."
 )
 version_option = click.option(
     "--version", metavar="VERSION", help="An id, its start, or a tag. Default: the latest published one."
@@ -53,6 +54,8 @@ def _take_home(click_context: click.Context, _: click.Parameter, home: Path | No
     if home is not None:
         click_context.obj = replace(_context(click_context), root=home)
         click_context.meta[HOME_GIVEN] = True
+        is_default = home.expanduser().absolute() == Context.from_environment().root.expanduser().absolute()
+        NAMED_HOME.set(None if is_default else home)
 
 
 def _take_assignments(click_context: click.Context, _: click.Parameter, assignments: tuple[str, ...]) -> None:

@@ -26,6 +26,7 @@ from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import HOME_FORMAT, Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.database import connect
+from rezeptwerk.warehouse.upkeep.latest_links import update_latest_links
 from rezeptwerk.warehouse.versions.split_registry import RegistryDraft, has_intact_tables
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
@@ -56,6 +57,12 @@ def rename_scratch_folders(home: Home) -> None:
 def store_history(home: Home) -> None:
     """Write a history entry for each version of release 0.1.0, which kept no history."""
     HistoryStore(home).store_missing()
+
+
+def store_events_and_links(home: Home) -> None:
+    """Log what is known of earlier builds before later ones blur it, and make `latest/PROFILE`."""
+    HistoryStore(home).store_missing()
+    update_latest_links(home)
 
 
 def requeue_false_photos(home: Home) -> None:
@@ -155,4 +162,5 @@ MIGRATIONS: dict[int, Callable[[Home], None]] = {
     3: store_history,
     4: upgrade_split_registries,
     5: requeue_false_photos,
+    6: store_events_and_links,
 }

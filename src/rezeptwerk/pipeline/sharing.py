@@ -4,26 +4,29 @@ import logging
 import re
 from collections.abc import Collection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.building.gate import report_on
 from rezeptwerk.pipeline.building.publishing import publish, save_before_deleting, update_carry
+from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.export.exporting import require_outside
 from rezeptwerk.warehouse.export.records import known_remotes, note_remote
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstone, Tombstones
-from rezeptwerk.warehouse.remote.contents import version_contents
+from rezeptwerk.warehouse.remote.contents import RUN_RECORD, version_contents
 from rezeptwerk.warehouse.remote.documents import RemoteVersion
 from rezeptwerk.warehouse.remote.layout import RUN_ID, Remote
 from rezeptwerk.warehouse.remote.object_store import ObjectStore
 from rezeptwerk.warehouse.remote.pull import pull_run, pull_version
 from rezeptwerk.warehouse.remote.push import push_run, push_version
 from rezeptwerk.warehouse.remote.takedown import take_down
-from rezeptwerk.warehouse.remote.transfer import BlobSource
+from rezeptwerk.warehouse.remote.transfer import BlobSource, download_missing
 from rezeptwerk.warehouse.remote.withdrawal import known_forgotten, learn_takedowns
-from rezeptwerk.warehouse.runs import RunStore
+from rezeptwerk.warehouse.runs import Run, RunStore
+from rezeptwerk.warehouse.upkeep.latest_links import update_latest_links
 from rezeptwerk.warehouse.versions.store import TAG_NAME, Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
@@ -82,7 +85,7 @@ def pull(
     if run_reference is None or reference is not None:
         pulled += _pull_version(home, remote, reference, settings.profile, forgotten)
     if run_reference is not None:
-        run_id = _choose(remote, "run", run_reference, remote.run_ids())
+        run_id = _choose_run(remote, run_reference)
         if (record := remote.run(run_id)) is None:
             raise InputError(f"Run {run_id} has just been deleted at {remote.url}.")
         home.create()
@@ -99,6 +102,8 @@ def _learn(home: Home, remote: Remote) -> list[Tombstone]:
     if stones := remote.forgotten():
         save_before_deleting(home)
         learn_takedowns(home, stones, remote.url)
+        if home.exists:
+            update_latest_links(home)
     return stones
 
 
@@ -179,6 +184,8 @@ def _take_in(
         with home.build_lock(profile):
             current = VersionStore(home).latest().get(profile)
             if current == version:
+                migrate(home)
+                update_latest_links(home)
                 return version
             if verdicts.state(version.id) == "blocked":
                 reason = "the checks block it"
@@ -200,6 +207,22 @@ def _copy_tag(store: VersionStore, name: str, version: Version) -> None:
         store.tag(name, version, move=True)
     else:
         log.warning("Warning: in this home the tag %s stays on %s, which was built here.", name, before.id)
+
+
+def _choose_run(remote: Remote, reference: str) -> str:
+    """Find a run at the remote. For `latest`, each run's record is downloaded, since only that has its
+    time."""
+    ids = remote.run_ids()
+    if reference != "latest" or not ids:
+        return _choose(remote, "run", reference, ids)
+    with TemporaryDirectory() as folder:
+        runs = [Run(Path(folder, run_id)) for run_id in sorted(ids)]
+        for run in runs:
+            if (record := remote.run(run.id)) and (blob := record.files.get(RUN_RECORD)):
+                download_missing(remote, {run.path / RUN_RECORD: blob})
+        return max(
+            (run for run in runs if run.path.exists()), key=lambda run: run.created, default=runs[0]
+        ).id
 
 
 def _choose(remote: Remote, kind: str, reference: str, ids: Collection[str]) -> str:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rezeptwerk.common.files import write_document
 from rezeptwerk.reports.history.weeks import WeekAxis, chart, places
 from rezeptwerk.reports.html.charts import BOTTOM, TOP
+from rezeptwerk.warehouse.crawl.coverage import Coverage
 from rezeptwerk.warehouse.history.store import HistoryStore
 from tests.support.corpus import land
 from tests.support.history import copy_home, dish
@@ -34,7 +35,15 @@ def test_it_links_to_each_report_or_says_why_not(cli, home, page, published):  #
     cli("gc", "--keep=2")
     (home.reports / second / "report.html").unlink()
     show(cli, page)
-    assert page.locator(".event .status").all_inner_texts() == ["retracted", "blocked", "passed", "passed"]
+    assert page.locator(".event .status").all_inner_texts() == [
+        "retracted",
+        "blocked",
+        "import",
+        "passed",
+        "import",
+        "passed",
+        "import",
+    ]
     assert page.locator(".verdicts a").count() == 3
     assert page.inner_text("#retraction-3 q") == SCRIPT
     assert "gone: the version was deleted" in page.inner_text(f"#version-{published}")
@@ -45,8 +54,28 @@ def test_it_links_to_each_report_or_says_why_not(cli, home, page, published):  #
     )
     assert len(titles(page, "default-1-amounts")) == sum(len(entry.sources) for entry in entries)
     assert "Unknown in all versions" in page.inner_text("#default-1-coverage")
-    page.click(f"#version-{blocked} a")
+    page.click(f"#version-{blocked} a:first-child")
     assert page.inner_text("#verdict h2") == "Blocked"
+
+
+def test_after_a_retraction_and_a_passing_build_it_ends_on_the_current_version(cli, home, page, published):  # noqa: F811
+    land(home, map(garble, week(5)))
+    assert cli("build", "--workers=1").code == 3
+    cli("retract", 2)
+    assert [cli("build", "--workers=1").out.strip() for _ in range(2)] == [published] * 2
+    show(cli, page)
+    assert page.locator(".event .status").all_inner_texts()[:3] == ["passed", "retracted", "blocked"]
+    assert page.locator(".event:has(.mark)").get_attribute("id") == f"version-{published}"
+    assert page.locator(".verdicts a").last.get_attribute("class") == "passed current"
+    assert published in page.inner_text("#current-default h2")
+    assert (home.reports / page.get_attribute("#current-default a:last-child", "href")).is_file()
+
+
+def test_a_portal_without_a_total_shows_what_is_found_and_pending(cli, home, page, published, monkeypatch):  # noqa: F811
+    portal = Coverage(source="fooby", landed=40, paid=0, pending=110)
+    monkeypatch.setattr("rezeptwerk.reports.history.page.read_coverage", lambda home: [portal])
+    show(cli, page)
+    assert page.locator("#coverage td.number").all_inner_texts() == ["40", "unknown", "110", "unknown"]
 
 
 def test_a_source_stays_text(cli, home, page, hostile):  # noqa: F811
@@ -63,12 +92,13 @@ def test_two_years_of_many_sources_can_be_read(cli, home, page, published):  # n
         time = datetime.fromisoformat(latest.published) - timedelta(weeks=104 - n)
         found = {"found": 900 + n, "expected": None if n == 50 else 1000}
         sources = {f"portal{k}": usual | found | {"recipes": (n + 1) * 3**k} for k in range(8)}
-        entry = replace(latest, version=version, published=time.isoformat(), sources=sources)
+        times = dict.fromkeys(("checked", "published"), time.isoformat())
+        entry = replace(latest, version=version, sources=sources, **times)
         write_document(home.history / f"{version}.json", vars(entry), format_version=1)
     pointer = home.root / "latest" / "default.json"
     pointer.write_text(pointer.read_text().replace('"earlier": []', f'"earlier": {ids}'.replace("'", '"')))
     show(cli, page)
-    assert page.locator(".event").count() == page.locator(".verdicts a").count() == 105
+    assert page.locator(".event").count() - 1 == page.locator(".verdicts a").count() == 105
     assert titles(page, "default-1-coverage")[:2] == ["portal7: 94.9%", "portal7: 100.3%"]
     assert "log scale" in page.inner_text("#default-1-recipes")
     assert page.locator("#default-3-recipes").count() == 1

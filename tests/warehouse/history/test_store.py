@@ -42,11 +42,39 @@ def test_it_has_each_published_version_by_source_oldest_first(cli, home):
 
     before = contents(home)
     build(cli)
-    assert {path: before[path] for path in HistoryStore(home).files()} == {
-        path: path.read_bytes() for path in home.history.iterdir()
-    }
+    assert all(before.get(path) == path.read_bytes() for path in home.history.rglob("*.json"))
     assert cli("publish", first, "--reason=back").code == 0
-    assert [entry["version"] for entry in history(cli)] == [second, first]
+    assert [(entry["version"], entry["current"]) for entry in history(cli)] == [
+        (second, False),
+        (first, True),
+    ]
+
+
+def test_the_events_keep_an_override_a_rollback_and_an_undone_retraction(cli, home):
+    first = history(cli)[0]["version"]
+    land(home, map(garble, week(5)))
+    second = build(cli)
+    for command in (
+        ("publish", second, "--reason=Checked by hand"),
+        ("retract", 2, "--reason=Garbled"),
+        ("publish", first),
+        ("retract", 2, "--undo"),
+        ("gc", "--keep=0"),
+    ):
+        assert cli(*command).code == 0
+    events = answer(cli("history", "--events", "--format=json"))
+    assert [(each["event"], each["version"] or each["batch"], each["reason"]) for each in events] == [
+        ("import", 1, None),
+        ("passed", first, None),
+        ("import", 2, None),
+        ("blocked", second, None),
+        ("overridden", second, "Checked by hand"),
+        ("retracted", 2, "Garbled"),
+        ("rollback", first, None),
+        ("restored", 2, None),
+    ]
+    assert [each["event"] for each in events if each["current"]] == ["rollback"]
+    assert max(map(len, cli("history", "--events").out.splitlines())) <= 80
 
 
 def test_it_outlasts_gc_and_forget_and_quotes_no_recipe(cli, home):
@@ -58,7 +86,7 @@ def test_it_outlasts_gc_and_forget_and_quotes_no_recipe(cli, home):
     before = history(cli)
     assert cli("forget", "test:secret", "--yes").code == cli("gc", "--keep=0").code == 0
     assert not (home.reports / before[0]["version"]).exists()
-    assert history(cli) == before
+    assert history(cli) == [entry | {"current": False} for entry in before]
     [entry] = HistoryStore(home).unpublished()
     assert (entry.version, entry.verdict, entry.published) == (blocked, "blocked", None)
     assert "garbled_text" in entry.blocked_by

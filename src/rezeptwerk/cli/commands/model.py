@@ -1,4 +1,4 @@
-"""`train`, `evaluate`, `compare`, `promote` and `predict`."""
+"""The commands `train`, `runs`, `evaluate`, `compare`, `promote` and `predict`."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from rezeptwerk.cli.advice import advise
 from rezeptwerk.cli.options import run_option, version_option
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.messages import printable
@@ -57,6 +58,26 @@ def train(
 
 
 @click.command()
+@table_option
+@click.pass_obj
+def runs(context: Context, style: str) -> None:
+    """List the trained models, oldest first.
+
+    The table has the ingredient F1 on the validation split, beside that of the best baseline. JSON has all
+    scores.
+    """
+    from rezeptwerk.reports.history.runs import describe_runs, runs_table
+
+    described = describe_runs(context.home)
+    if not described:
+        advise(f"{context.home.root} holds no run yet. Train one with `rezeptwerk train`.", err=True)
+    if style == "json":
+        click.echo(json.dumps(described, indent=2))
+    elif described:
+        click.echo(runs_table(described))
+
+
+@click.command()
 @click.argument("run", required=False)
 @click.option(
     "--predictions",
@@ -93,7 +114,7 @@ def evaluate(
 ) -> None:
     """Score a run beside three baselines, and write its report.
 
-    RUN is an id that `train` printed, or a unique prefix. With --predictions, another model is scored
+    RUN is an id that `runs` lists, its start, or `latest`. With --predictions, another model is scored
     instead.
     """
     from rezeptwerk.pipeline.models.training import evaluate_predictions, evaluate_run
@@ -114,16 +135,16 @@ def evaluate(
 
 
 @click.command()
-@click.argument("runs", nargs=-1, required=True)
+@click.argument("references", metavar="RUNS...", nargs=-1, required=True)
 @split_option
 @table_option
 @click.pass_obj
-def compare(context: Context, runs: tuple[str, ...], split: str, style: str) -> None:
+def compare(context: Context, references: tuple[str, ...], split: str, style: str) -> None:
     """Put the scores of runs on one version side by side."""
     from rezeptwerk.pipeline.models.training import compare_runs
     from rezeptwerk.reports.score_tables import comparison_table
 
-    compared = compare_runs(context.home, runs, split, context.settings().train.device)
+    compared = compare_runs(context.home, references, split, context.settings().train.device)
     click.echo(json.dumps(compared, indent=2) if style == "json" else comparison_table(compared))
 
 

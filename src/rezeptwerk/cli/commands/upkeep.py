@@ -1,10 +1,12 @@
 """The commands that look after a home: `tag`, `verify`, `gc`, `batches`, `retract` and `forget`."""
 
+import shutil
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
+from rezeptwerk.cli.advice import advise
 from rezeptwerk.cli.commands.warehouse import format_option, print_rows
 from rezeptwerk.cli.output.why import some_of
 from rezeptwerk.common.errors import InputError, RezeptwerkError
@@ -87,7 +89,7 @@ def gc(context: Context, dry_run: bool, keep: int, grace: float) -> None:
         if not dry_run:
             garbage.delete()
     for reason in garbage.skipped:
-        click.echo(f"Skipped: {reason}. Run `gc` again later.", err=True)
+        advise(f"Skipped: {reason}. Run `gc` again later.", err=True)
     verb = "would delete" if dry_run else "deleted"
     outcomes = [(path.name, verb) for path in garbage.paths.get("versions", ())]
     outcomes += [(version_id, f"kept: {some_of(reasons)}") for version_id, reasons in garbage.kept.items()]
@@ -104,23 +106,22 @@ def gc(context: Context, dry_run: bool, keep: int, grace: float) -> None:
 @format_option
 @click.pass_obj
 def batches(context: Context, output_format: str) -> None:
-    """List the crawls and imports that were stored, oldest first."""
+    """List the crawls and imports that were stored, oldest first.
+
+    The table names the first files of an import. JSON and CSV have them all, with their folders.
+    """
+    from rezeptwerk.cli.output.batches import format_batches
     from rezeptwerk.warehouse.upkeep.retract import list_batches
 
     context.home.require_data()
-    rows = [
-        (
-            batch.number,
-            batch.kind,
-            batch.started,
-            count,
-            some_of(batch.origins) if output_format == "table" else batch.origins,
-            batch.retracted,
-            batch.reason,
+    listed = list_batches(context.home)
+    if output_format == "table":
+        click.echo(format_batches(listed, shutil.get_terminal_size().columns))
+    else:
+        rows = [(b.number, b.kind, b.started, count, b.origins, b.retracted, b.reason) for b, count in listed]
+        print_rows(
+            ("batch", "kind", "started", "rows", "origins", "retracted", "reason"), rows, output_format
         )
-        for batch, count in list_batches(context.home)
-    ]
-    print_rows(("batch", "kind", "started", "rows", "origins", "retracted", "reason"), rows, output_format)
 
 
 @click.command()
@@ -134,11 +135,11 @@ def retract(context: Context, batch: int, reason: str | None, undo: bool) -> Non
 
     if undo:
         retraction.reinstate(context.home, batch)
-        click.echo(f"Batch {batch} counts again. Run `build` for a version with it.")
+        advise(f"Batch {batch} counts again. Run `build` for a version with it.")
         return
     result = retraction.retract(context.home, batch, reason)
     repeated = f", {result.repeated:,} kept as another batch delivered them too" if result.repeated else ""
-    click.echo(
+    advise(
         f"Batch {batch} is retracted. Recipes: {result.gone:,} left out, {result.reverted:,} back at an "
         f"earlier revision, {result.superseded:,} revised since{repeated}. "
         "Run `build` for a version without it."
@@ -166,6 +167,7 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
     from rezeptwerk.warehouse.upkeep.copies import find_copies
     from rezeptwerk.warehouse.upkeep.forget import forget as forget_recipes
     from rezeptwerk.warehouse.upkeep.forget_plan import plan_takedown
+    from rezeptwerk.warehouse.upkeep.latest_links import update_latest_links
 
     recipe_ids = set()
     for reference in recipes:
@@ -186,7 +188,8 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
             raise RezeptwerkError("Nothing was forgotten. Answer y, or give --yes.") from None
     save_before_deleting(context.home)
     click.echo("\n".join(map(printable, _describe_takedown(forget_recipes(context.home, recipe_ids)))))
-    click.echo("Forgotten. Run `build` for a new version.")
+    update_latest_links(context.home)
+    advise("Forgotten. Run `build` for a new version.")
 
 
 def _describe_takedown(takedown: "Takedown") -> Iterator[str]:

@@ -11,12 +11,15 @@ from rezeptwerk.common.files import json_sha256
 from rezeptwerk.common.messages import printable
 from rezeptwerk.pipeline.building.fingerprints import code_checksum
 from rezeptwerk.pipeline.building.publishing import current_carry, publish
+from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.reports.quality.writing import ensure_report
 from rezeptwerk.schemas.settings.checks import CheckSettings
 from rezeptwerk.warehouse.checks.base import Baseline, CheckInput
 from rezeptwerk.warehouse.checks.run import NOT_EMPTY, run_checks
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
 from rezeptwerk.warehouse.crawl.log import read_crawls
+from rezeptwerk.warehouse.history.events import EventLog
+from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.store import Part, RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
@@ -32,10 +35,12 @@ def pass_gate(
     """Check the version that was built from these parts, and raise `Blocked` unless it may be published."""
     started = time.monotonic()
     store = VerdictStore(home)
+    migrate(home)
     before = store.read(version.id)
     verdict = _verdict(home, version, parts, settings, fresh=fresh)
     if verdict != before:
         store.write(verdict)
+    EventLog(home).add_build(version, verdict)
     effort = "cached" if verdict == before else f"{time.monotonic() - started:.1f} s"
     _log_statuses(verdict, effort)
     _warn(verdict)
@@ -47,6 +52,7 @@ def publish_version(home: Home, version: Version, settings: CheckSettings, reaso
     """Make a stored version `latest`. A reason overrides the checks that block it, and is recorded."""
     store = VerdictStore(home)
     with home.build_lock(version.settings.profile):
+        migrate(home)
         before, verdict = store.read(version.id), _check_stored(home, version, settings)
         is_overridden = bool(reason) and _is_blocked(store, verdict) and not _is_empty(verdict)
         if before and _is_blocked(store, verdict) and not is_overridden:
@@ -57,6 +63,7 @@ def publish_version(home: Home, version: Version, settings: CheckSettings, reaso
             _warn(verdict)
         if reason and is_overridden:
             store.override(verdict, reason)
+            HistoryStore(home).record_override(version.id, version.settings.profile)
         if not version.is_pulled:
             ensure_report(home, version, verdict)
         _require_fit(store, version, verdict)

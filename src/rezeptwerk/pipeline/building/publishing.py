@@ -14,6 +14,7 @@ from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.schemas.settings.data import PROFILES
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home
+from rezeptwerk.warehouse.upkeep.latest_links import update_latest_links
 from rezeptwerk.warehouse.versions.split_registry import (
     Role,
     extend_registry,
@@ -32,6 +33,7 @@ def publish(home: Home, version: Version, *, fresh: bool = False, signatures: Se
     role: Role = "fresh" if fresh or not version.settings.split.carry else "latest"
     write = partial(extend_registry, home, version, sign=compute_signatures, signatures=signatures, role=role)
     VersionStore(home).publish(version, write, fresh=fresh)
+    update_latest_links(home)
     HistoryStore(home).record_publication(version)
 
 
@@ -67,6 +69,8 @@ def save_before_deleting(home: Home) -> None:
     except (RezeptwerkError, OSError) as error:
         log.warning("The split registry was not updated, and may lack deleted versions: %s", error)
     try:
+        # A kill may have left a link on a version that is about to go.
+        update_latest_links(home)
         HistoryStore(home).store_missing()
     except (RezeptwerkError, OSError) as error:
         log.warning("The history may lose the figures of deleted versions: %s", error)

@@ -1,19 +1,15 @@
 """The figures of the history: those of each source in a version, and the scores of the runs."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.reports.history.runs import describe_runs
 from rezeptwerk.warehouse.checks.measures import MEASURES, Measure
 from rezeptwerk.warehouse.history.entries import SourceFigures
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.runs import Run, RunStore
-
-log = logging.getLogger(__name__)
-
+from rezeptwerk.warehouse.versions.store import VersionStore
 
 MAIN_FIGURES = (
     Measure("recipes", "recipes kept", is_share=False),
@@ -23,6 +19,7 @@ MAIN_FIGURES = (
         "unknown_names_share", "unknown names", note="Recipes in which over a third of the foods are unknown."
     ),
 )
+COVERAGE_FIGURES = tuple(Measure(name, name, is_share=False) for name in ("found", "expected", "pending"))
 MEASURED_FIGURES = tuple(each for each in MEASURES if each.name != "unknown_names_share")
 
 
@@ -30,7 +27,10 @@ def figures_of(source: SourceFigures) -> dict[str, Any]:
     """Return a source's figures as one flat dictionary, with None for each measure that is unknown."""
     recipes, rejects = source["recipes"], source["rejects"]
     return {
-        **{key: source[key] for key in ("recipes", "rejects", "found", "expected", "expected_from")},
+        **{
+            key: source[key]
+            for key in ("recipes", "rejects", "found", "expected", "expected_from", "pending")
+        },
         "coverage": _share(source["found"], source["expected"]),
         "reject_share": _share(rejects, None if recipes is None else recipes + rejects),
         **dict.fromkeys(each.name for each in MEASURES),
@@ -42,41 +42,13 @@ def _share(part: int | None, whole: int | None) -> float | None:
     return part / whole if part is not None and whole else None
 
 
-def describe_runs(home: Home) -> list[dict[str, Any]]:
-    """Describe the runs, oldest first. `gc` and `forget` leave runs alone, so the history stores none."""
-    runs = RunStore(home)
-    try:
-        promoted = runs.promoted()
-    except RezeptwerkError as error:
-        log.warning("%s", error)
-        promoted = None
-    return [
-        {
-            "run": run.id,
-            "version": run.version,
-            "created": run.created,
-            "promoted": run == promoted,
-            **_scores(run),
-        }
-        for run in runs.all()
-    ]
-
-
-def _scores(run: Run) -> dict[str, Any]:
-    try:
-        scores = run.scores("validation") or {}
-    except RezeptwerkError as error:
-        log.warning("%s", error)
-        scores = {}
-    return {"model": scores.get("model"), "baselines": scores.get("baselines")}
-
-
 def published_history(home: Home) -> list[dict[str, Any]]:
     """Return what `history --format json` prints."""
-    runs = describe_runs(home)
+    runs, current = describe_runs(home), {version.id for version in VersionStore(home).latest().values()}
     return [
         {
             **asdict(entry),
+            "current": entry.version in current,
             "sources": {name: figures_of(source) for name, source in entry.sources.items()},
             "runs": [run for run in runs if run["version"] == entry.version],
         }
@@ -86,7 +58,7 @@ def published_history(home: Home) -> list[dict[str, Any]]:
 
 def source_rows(entry: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield a row for each source of a version, or a single one if its sources are unknown."""
-    known = {"version": entry["version"], "profile": entry["profile"], "verdict": entry["verdict"]}
+    known = {key: entry[key] for key in ("version", "profile", "verdict", "current")}
     scored = [run["model"]["f1"] for run in entry["runs"] if run["model"]]
     known |= {"published": entry["published"] or entry["checked"], "f1": scored[-1] if scored else None}
     for source, figures in entry["sources"].items() or [(None, {})]:

@@ -1,20 +1,24 @@
 """Renders the history page. Its links are relative to the home's `reports`, on disk as in the server."""
 
+import logging
+import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import atomic_file, timestamp
-from rezeptwerk.reports.history.figures import MAIN_FIGURES, MEASURED_FIGURES, describe_runs, figures_of
+from rezeptwerk.reports.history.figures import COVERAGE_FIGURES, MAIN_FIGURES, MEASURED_FIGURES, figures_of
+from rezeptwerk.reports.history.runs import describe_runs
+from rezeptwerk.reports.history.timeline import Entry, timeline
 from rezeptwerk.reports.history.weeks import WeekAxis, WeeklyChart, chart, places
 from rezeptwerk.reports.html.rendering import environment_of
-from rezeptwerk.reports.score_tables import BASELINE_NAMES, SCORE_NAMES, headline
+from rezeptwerk.reports.score_tables import BASELINE_NAMES, SCORE_NAMES
 from rezeptwerk.schemas.splits import SPLITS
+from rezeptwerk.warehouse.crawl.coverage import Coverage, read_coverage
 from rezeptwerk.warehouse.history.entries import HistoryEntry
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.batches import BatchLog
 from rezeptwerk.warehouse.runs import Run
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
@@ -22,6 +26,8 @@ from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 # One for each colour. Further sources get plots of their own.
 SOURCES_IN_A_PLOT = 6
 SOURCES_PLOTTED = 30
+
+log = logging.getLogger(__name__)
 
 
 def write_history(home: Home) -> Path:
@@ -33,33 +39,62 @@ def write_history(home: Home) -> Path:
 
 
 def render_history(home: Home) -> str:
-    store, runs = HistoryStore(home), describe_runs(home)
-    published, unpublished = store.published(), store.unpublished()
+    published, runs, events = HistoryStore(home).published(), describe_runs(home), timeline(home)
     profiles = sorted({entry.profile for entry in published if entry.profile and entry.time})
+    current = {version.id for version in VersionStore(home).latest().values()}
     return (
         environment_of(__package__)
         .get_template("history.html")
         .render(
             now=timestamp(),
             is_sample=home.is_sample,
-            profiles={name: _profile(name, published, unpublished, runs) for name in profiles},
-            events=_events(home, published, unpublished, runs),
+            current=[
+                (entry, VerdictStore(home).state(entry.version))
+                for entry in published
+                if entry.version in current
+            ],
+            events=events[::-1],
+            # The links of a version or a run stand beside its newest event.
+            newest={event.version or event.run: event for event in events if event.version or event.run},
+            reports={each: _report(home, each) for each in {*current, *(e.version for e in events)} if each},
+            evaluations={
+                run["run"]: [split for split in SPLITS if Run(home.runs / run["run"]).report(split).is_file()]
+                for run in runs
+            },
+            portals=_coverage(home),
+            profiles={name: _profile(name, published, events, runs) for name in profiles},
             main_figures=MAIN_FIGURES,
+            coverage_figures=COVERAGE_FIGURES,
             measured_figures=MEASURED_FIGURES,
         )
     )
 
 
+def _coverage(home: Home) -> list[Coverage]:
+    try:
+        return read_coverage(home)
+    except (RezeptwerkError, sqlite3.Error) as error:
+        log.warning("The history lacks the portals' coverage: %s", error)
+        return []
+
+
 def _profile(
-    name: str, published: list[HistoryEntry], unpublished: list[HistoryEntry], runs: list[dict[str, Any]]
+    name: str, published: list[HistoryEntry], events: list[Entry], runs: list[dict[str, Any]]
 ) -> dict[str, Any]:
-    blocked = [entry for entry in unpublished if entry.verdict == "blocked"]
-    own = [entry for entry in [*published, *blocked] if entry.profile == name and entry.time]
-    own.sort(key=lambda entry: entry.time or "")
-    placed = list(zip(places([entry.time or "" for entry in own]), own, strict=True))
-    weeks = [week for week, entry in placed if entry not in blocked]
-    entries = [entry for entry in own if entry not in blocked]
-    axis = WeekAxis.spanning([week for week, _ in placed])
+    entries = [entry for entry in published if entry.profile == name and entry.time]
+    weeks = places([entry.time or "" for entry in entries])
+    # Going back to a version, or publishing it later, shows with that version's verdict.
+    verdicts = {entry.version: entry.verdict for entry in entries}
+    marks = [event for event in events if event.profile == name and event.time]
+    placed = [
+        (
+            week,
+            event,
+            verdicts.get(event.version or "") if event.event in ("rollback", "published") else event.event,
+        )
+        for week, event in zip(places([event.time for event in marks]), marks, strict=True)
+    ]
+    axis = WeekAxis.spanning([*weeks, *(week for week, _, _ in placed)])
     figures = [{source: figures_of(values) for source, values in entry.sources.items()} for entry in entries]
     sizes = {source: values["recipes"] or 0 for version in figures for source, values in version.items()}
     sources = sorted(sizes, key=lambda source: (-sizes[source], source))
@@ -106,36 +141,9 @@ def _scores(
     return chart(axis, list(scored), values, is_share=False)
 
 
-def _events(
-    home: Home, published: list[HistoryEntry], unpublished: list[HistoryEntry], runs: list[dict[str, Any]]
-) -> list[dict[str, Any]]:
-    """List the versions, retractions and runs, newest first."""
-    events = [
-        {
-            "kind": "version",
-            "time": entry.time,
-            "is_published": is_published,
-            "report": _report(home, entry),
-            **asdict(entry),
-        }
-        for entries, is_published in ((published, True), (unpublished, False))
-        for entry in entries
-    ]
-    events += [
-        {"kind": "retraction", "time": batch.retracted, "batch": batch.number, "reason": batch.reason}
-        for batch in BatchLog(home).all()
-        if batch.retracted
-    ]
-    for run in runs:
-        splits = [split for split in SPLITS if Run(home.runs / run["run"]).report(split).is_file()]
-        summary = headline(run) if run["model"] else "not scored on the validation split"
-        events.append({"kind": "run", "time": run["created"], "splits": splits, "summary": summary, **run})
-    return sorted(events, key=lambda event: event["time"] or "")[::-1]
-
-
-def _report(home: Home, entry: HistoryEntry) -> str:
+def _report(home: Home, version_id: str) -> str:
     """Return `stored` if the version has a report, or else why not: `withdrawn`, `unwritten` or `deleted`."""
-    version = Version(VersionStore(home).folder / entry.version)
-    if VerdictStore(home).report_file(entry.version).is_file():
+    version = Version(VersionStore(home).folder / version_id)
+    if VerdictStore(home).report_file(version_id).is_file():
         return "stored"
     return "withdrawn" if version.is_withdrawn else "unwritten" if version.path.is_dir() else "deleted"
