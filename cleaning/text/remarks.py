@@ -41,7 +41,10 @@ _OTHER_ORDER = re.compile(
     r"^[A-ZÄÖÜ]\w+[et] (?:den|die|das|alles?|sie|es|ihn)\b"
 )
 _OUTER_INFINITIVE = re.compile(r"^\w+n(?=[;,.!])|\b[a-zäöüß]+n(?=\W*$)")
-_PASSIVE = re.compile(r"\b(?:wird|werden) [^,]* \w*ge\w{3,}(?<!gessen)(?<!gereicht)\W*$")
+_PASSIVE = re.compile(
+    r"\b(?:wird|werden) [^,]* (?:\w*ge\w{3,}|(?:über|unter|ver|zer|be|ent)\w{3,}(?:t|en)|(?!serv)\w+iert)"
+    r"(?<!gessen)(?<!gereicht)(?<!wendet)(?<!zehrt)\W*$"
+)
 _MODAL = re.compile(
     r"\b(?:kann|k[öo]nn\w+|lässt|lassen sich|darf|mag|möchte|würde|zu \w+n\W*$|ich|wir|schmeck(?:t|en)|"
     r"traditionell|original)\b",
@@ -63,16 +66,15 @@ _SEQUENCE = re.compile(
 _ABOUT_THE_DISH = re.compile(
     r"""\b(?:
         # its taste and its use
-        (?<!ab)schmeck(?:t|te|en)(?!\ man|.*\ ab\b) | \w*lecker | köstlich\w* | ideal | wunderbar\w*
-      | renner | beliebt\w*
-      | gesund\w* | geeignet | eigne[nt]\ sich | pa(?:ss|ß)(?:t|en)\ (?:\w+\ ){0,3}(?:da)?zu
+        (?<!ab)schmeck(?:t|te|en)(?!\ man|.*\ ab\b) | \w*lecker(?:e[rs]?)? | köstlich\w*
+      | ideal | wunderbar\w* | renner | beliebt\w* | gesund\w*
+      | geeignet | eigne[nt]\ sich | pa(?:ss|ß)(?:t|en)\ (?:\w+\ ){0,3}(?:da)?zu
       # its story
       | (?:diese[ms]?|das|mein)\ (?:\w+\ )?\w*rezept | diese[ms]\ gericht | das\ gericht\ (?:ist|kann)
       | \w*originalrezept | traditionell\w*
-      | bei\ (?:uns\w*|mir) | meine[rmn]?\ (?:\w*mutter|oma|mama|kind\w+|familie|mann|freund\w*)
-      | heute\ gibt\ es | video | ich\ (?:habe?|hoffe|meine) | habe?\ ich
-      | stammt | spezialität | \w*nationalgericht | genannt | handelt\ sich
-      | klassiker
+      | bei\ (?:uns\w*|mir) | mein(?:e[rmn]?)?\ (?:\w*mutter|oma|[mp]a[mp]a|kind\w+|familie|mann|freund\w*)
+      | heute\ gibt\ es | video | ich\ (?:habe?|hoffe|meine) | habe?\ ich | kennt\ ihr
+      | stammt | spezialität | \w*nationalgericht | genannt | handelt\ sich | klassiker
       # its yield and its keeping
       | ww | mengenangaben? | ausgelegt\. | reicht\ (?:\w+\ ){0,2}für | kcal\b.{0,3}(?:angabe|tabelle)
       | haltbar\w* | h(?:ält|alten)\ (?:\w+\ )?sich
@@ -87,12 +89,14 @@ _INTRODUCTION = re.compile(
 # After the method, these offer a variation, a side dish, a way to keep the dish, or a shop.
 _AFTERTHOUGHT = re.compile(
     r"^(?:Anstelle|Anstatt|Statt|Natürlich|Selbstverständlich|Alternativ|Es ist auch möglich|Fertig ist|"
-    r"Und fertig ist|Noch besser|Ich (?:nehme|verwende|finde|koche das|serviere dazu)|"
+    r"Und fertig ist|Noch besser|Ich (?:nehme|verwende|finde|bevorzuge|koche das|serviere dazu)|"
+    r"Ich empfehle (?:als|dazu)|Aus de[rn] angegebenen Menge|"
     r"(?:Dazu|Zu diese\w \w+) (?:\w+ ){0,3}(?:reich|servier|gereicht|gegessen|mach))|"
     r"\b(?:kann|können|könnte|lässt sich|lassen sich) (?:[\w-]+ ){0,6}"
     r"(?:auch|ebenso|statt|variier\w+|ersetz\w+|weg(?:ge)?lassen|ein(?:frieren|gefroren)|aufbewahr\w+)\b|"
     r"\b(?:bekommt|erhält|findet) man\b.*(?:laden|läden|markt|shop|kaufen)|\d ?(?:P|Punkte)\b"
 )
+_MAX_ASIDE_CHARS = 200
 _CLAUSE_BREAK = re.compile(r"[,;:(] ?| - ")
 _SUBORDINATE = re.compile(
     r"\W*(?:da|dass|damit|weil|wenn|falls|bis|sodass|so dass|obwohl|ob|um|ohne|wie|wo|was|wer|wem|welche\w?|"
@@ -106,7 +110,7 @@ _FINITE = re.compile(
     re.IGNORECASE,
 )
 _NO_ORDER = re.compile(r"\b(?:schmecken|passen|eignen|halten|(?:aus)?probieren|variieren|mögen)\b")
-_FIRST_PERSON_VERB = re.compile(r"\b(?!serviere)(\w+e) ich\b")
+_FIRST_PERSON_VERB = re.compile(r"\b(?!serviere)(\w+en?) (?:ich|wir)\b")
 _VERB_AT_END = re.compile(r"\b[a-zäöüß]+n(?=\W*$| und | oder )")
 # A sentence with one of these goes on with the method, or says what must happen for the dish to succeed.
 _GOES_ON = re.compile(
@@ -122,17 +126,18 @@ _GOES_ON = re.compile(
 
 
 def without_comments(steps: list[str]) -> list[str]:
-    """Remove the introduction and the closing comments, unless the whole text is told as a story."""
+    """Remove the introduction, asides and closing comments, unless the whole text is told as a story."""
     start, end = 0, len(steps)
     while end - start > 1 and not _ends_in_order(steps[start]) and _is_introduction(steps[start]):
         start += 1
     for is_no_step in (_is_comment, _is_afterthought):
         while end - start > 1 and not _ends_in_order(steps[end - 1]) and is_no_step(steps[end - 1]):
             end -= 1
-    if (start, end) == (0, len(steps)):
+    kept = [step for at, step in enumerate(steps[start:end]) if not (at and _is_aside(step))]
+    if len(kept) == len(steps):
         return steps
-    orders = sum(_gives_order(step) and not _FIRST_PERSON.search(step) for step in steps[start:end])
-    return steps[start:end] if 2 * orders > end - start else steps
+    orders = sum(_gives_order(step) and not _FIRST_PERSON.search(step) for step in kept)
+    return kept if 2 * orders > len(kept) else steps
 
 
 def is_remark(paragraph: str) -> bool:
@@ -155,6 +160,13 @@ def _ends_in_order(step: str) -> bool:
 
 def _is_introduction(step: str) -> bool:
     return bool(_ABOUT_THE_DISH.search(step) or _INTRODUCTION.search(step)) and not _has_method(step)
+
+
+def _is_aside(step: str) -> bool:
+    """Return whether a step amid the method is one sentence about the dish. Any doubt keeps it."""
+    if len(step) > _MAX_ASIDE_CHARS or ". " in step or _ends_in_order(step) or not _COMMENT.search(step):
+        return False
+    return bool(_ABOUT_THE_DISH.search(_ASIDE.sub("", step))) and _is_comment(step) and not _has_method(step)
 
 
 def _is_afterthought(step: str) -> bool:

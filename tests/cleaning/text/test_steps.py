@@ -95,6 +95,7 @@ def test_a_story_before_the_method_is_no_step(story):
         "Dieses Gericht mit einem Spritzer Zitronensaft abrunden.",
         "Wenn das Fleisch gar ist, gibt man Sahne dazu, rührt gut durch und schmeckt mit Salz ab.",
         "Bei diesem Rezept muss der Teig über Nacht ruhen.",
+        "Hier entsteht eine leckere Creme. Dazu wird die Schokolade mit Sahne übergossen.",
         "Dann können die Waffeln auch schon gebacken werden.",
         "Bei der Mengenangabe Tasse ist eine Kaffeetasse gemeint.",
     ],
@@ -102,3 +103,7 @@ def test_a_story_before_the_method_is_no_step(story):
 def test_a_step_that_sounds_like_a_remark_stays(step):
     assert list_steps(f"{step}\n{KNEAD}\n{BAKE}") == [step, KNEAD, BAKE]
     assert list_steps(f"{KNEAD}\n{BAKE}\n{step}\nFür 8 Stück.") == [KNEAD, BAKE, step]
+
+
+def test_a_sentence_of_opinion_amid_the_method_is_no_step():
+    assert list_steps(f"{KNEAD}\nDer Teig ist bei uns sehr beliebt.\n{BAKE}") == [KNEAD, BAKE]
