@@ -12,6 +12,9 @@ from tests.support.corpus import build, column, land, recipe
     [
         ("parse", "compound: …", "Bio-Zitronen", "Zitronen", True),
         ("parse", "typo: …", "Mozarella", "Mozzarella", True),
+        ("parse", "typo: …", "Fussili", "Fusilli", True),
+        ("parse", "typo: …", "Zuckereier", "Zucker", False),
+        ("parse", "typo: …", "Toamten", "Tomate", True),
         ("typos", "…", "Bier", "Eier", False),
         ("typos", "…", "Rosenzucker", "Zucker", False),
         ("stems", "…", "Schweinelunge", "Schweinefilet", False),

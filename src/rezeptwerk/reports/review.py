@@ -1,6 +1,7 @@
 """The review list: the names of a version that most need a cook's eye. `review` and its page both show it."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from rezeptwerk.warehouse.versions.store import Version
 EXAMPLES = 3
 # Two spellings that differ in no more than this share of their letters are nearly always one word.
 PLAIN_DISTANCE = 0.2
+_DOUBLED = re.compile(r"(.)\1")
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,10 @@ class DoubtfulMerge:
 
     @property
     def is_plainly_right(self) -> bool:
-        """Whether it only mends a slip in a long word, or takes a part off a compound of the lexicon."""
-        written, name = fold(self.from_name), fold(self.to_name)
-        is_part = (self.stage, self.rule) == ("parse", "compound") and name[:-1] in written
-        return is_part or OSA.normalized_distance(written, name) <= PLAIN_DISTANCE
+        """Whether the lexicon knows the compound's parts, or only a slip in a long word was mended."""
+        written, name = (_DOUBLED.sub(r"\1", fold(each)) for each in (self.from_name, self.to_name))
+        distance = min(OSA.normalized_distance(each, name) for each in (written, written.removesuffix("n")))
+        return (self.stage, self.rule) == ("parse", "compound") or distance <= PLAIN_DISTANCE
 
 
 class Example(NamedTuple):

@@ -89,6 +89,9 @@ def _with_navigation(
     if site.has_browser:
         root, query = Links.of(request).root, f"?version={version_id}" if version_id else ""
         page = MARKED.sub(lambda mark: f'<a href="{root}{mark[1]}{query}">', page)
+    # From the latest version's report, the navigation goes on following the latest.
+    with suppress(PageError):
+        version_id = None if version_id == _version_id(site, "latest") else version_id
     navigation = site.render(request, "navigation.html", current=current, pinned=version_id)
     page = page.replace("<body>", f"<body>{navigation}", 1)
     return HTMLResponse(page.encode(errors="replace"), headers=HEADERS)

@@ -220,3 +220,20 @@ def test_marking_changes_loses_no_text(raw, clean):
         ["".join(piece.text.split()) for piece in side if not piece.is_changed] for side in (before, after)
     ]
     assert same[0] == same[1]
+
+
+def test_links_stay_with_a_chosen_version_and_otherwise_follow_the_latest(own_site, browsed, home):
+    old = browsed[1].id
+    steps = (
+        "Den Lauch in Ringe schneiden, mit den Zwiebeln in eine Form schichten und eine Stunde im Ofen "
+        "backen."
+    )
+    land(home, [recipe("later", instructions=steps)])
+    new = build(home, *SETTINGS).id
+    assert total(read(own_site, "/recipes")) == total(read(own_site, "/recipes", version=old[:6])) + 1
+    assert own_site.get(address_of("test:later"), params={"version": old}).status_code == 404
+    for path in (f"/recipes?version={old}", f"/reports/{old}/report.html"):
+        found = links(read(own_site, path), path, "#site a")
+        assert [each for each in found if old not in each] == ["/reports/"]
+    path = f"/reports/{new}/report.html"
+    assert "/recipes" in links(read(own_site, path), path, "#site a")

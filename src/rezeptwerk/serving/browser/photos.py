@@ -47,7 +47,8 @@ def first_photos(database: Database, home: Home, recipe_ids: list[str]) -> dict[
 
 
 def sample_photos(home: Home, version: Version) -> list[Row]:
-    """Choose a few photos to try the photo app on. They are of the test split, which no model trains on."""
+    """Choose a few photos to try the photo app on. They are of the test split, so that they flatter no
+    model."""
     with open_tables(version, RECIPES, IMAGES) as database:
         query = f"""
             SELECT recipe_id, min(position) AS position, arg_min(sha256, position) AS sha256

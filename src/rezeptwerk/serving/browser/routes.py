@@ -34,6 +34,7 @@ def browser_routes(site: Site) -> APIRouter:
             state=VerdictStore(home).state(version.id),
             versions=[each for each in reversed(store.all()) if not each.is_withdrawn],
             latest=list(store.latest().values()),
+            default=store.default(site.profile),
             tags=store.tags(),
             **values,
         )
