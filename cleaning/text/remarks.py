@@ -53,13 +53,15 @@ _MODAL = re.compile(
 _FIRST_PERSON = re.compile(r"\we ich\b|\bIch \w+e\b")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _ADVICE = re.compile(r"\W*(?:Wer|Wem|Statt|Anstatt|Anstelle|Alternativ|Natürlich|Man kann|Ich|Wir)\b")
+# Finishing the dish is a step, even if it is only told or offered.
+_FINISHING = r"\b(?:angerichtet|garniert|verziert|dekoriert|(?:be)?streut|beträufelt|bestäubt)\b"
 # A step with one of these belongs to the method, whatever its grammar.
 _SEQUENCE = re.compile(
     r"\d ?(?:°|grad|min|sek|st(?:un)?d)|(?:^|[.!] )(?:dann|danach|nun|jetzt|anschließend|zum schluss|zuletzt|"
     r"nach de[mr]|"
     r"vor dem|am ende|in der zwischenzeit|sobald|achtung|wichtig|vorsicht)\b|\b(?:fertig|"
     r"gar),? (?:ist|sind|wenn|sobald)\b|"
-    r"\b(?:muss|müssen|sollten?)\b|(?:t\W? man|wird|werden) (?:dann|nun|jetzt)\b",
+    rf"\b(?:muss|müssen|sollten?)\b|(?:t\W? man|wird|werden) (?:dann|nun|jetzt)\b|{_FINISHING}",
     re.IGNORECASE,
 )
 # What an author says about a dish, as opposed to how it is made.
@@ -120,7 +122,7 @@ _GOES_ON = re.compile(
     r"\b(?:fertig|gar),? (?:wenn|sobald)\b|(?:back|gar)zeit.*\d|"
     r"\b(?:m[uü]ss\w*|sollten?) [^,]*\b"
     r"(?:vortag|über nacht|stunden|tage?|wochen|vorher|vor dem|unbedingt|erst)\b|"
-    r"\b(?:braucht|benötigt)\b(?! (?:es|nicht|nur))|\b(?:tasse|becher)\b.*(?:gemeint|ml)",
+    rf"\b(?:braucht|benötigt)\b(?! (?:es|nicht|nur))|\b(?:tasse|becher)\b.*(?:gemeint|ml)|{_FINISHING}",
     re.IGNORECASE,
 )
 

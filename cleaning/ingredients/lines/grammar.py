@@ -30,7 +30,7 @@ _LISTED_TOGETHER = (
 )
 # These too, unless both are of one category: "Butter, Mehl", but "Joghurt, Vollmilch".
 _STAPLES = {"dairy", "fats", "sweeteners", "grains", "eggs"}
-_NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"})
+_NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"}, {"paprika", "curry"})
 _WITH_PARTS = ("fruit", "spices", "preserves")
 _PLANTS = ("fruit", "vegetables")
 _OF_PLANTS = ("kraut", "frucht", "fruechte")

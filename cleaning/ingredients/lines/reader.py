@@ -25,7 +25,12 @@ from rezeptwerk.cleaning.ingredients.lines.notes import join_notes, lost_grades,
 from rezeptwerk.cleaning.ingredients.lines.opening import find_opening
 from rezeptwerk.cleaning.ingredients.lines.phrases import PhraseReader
 from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, tidy
-from rezeptwerk.cleaning.ingredients.lines.remarks import may_be_left_out, qualifiers, says_optional
+from rezeptwerk.cleaning.ingredients.lines.remarks import (
+    may_be_left_out,
+    qualifiers,
+    says_optional,
+    with_plain_offers,
+)
 from rezeptwerk.cleaning.ingredients.lines.sizes import METRIC_UNITS, read_size
 
 __all__ = ["LineReader", "MatchStep", "Mention"]
@@ -194,7 +199,8 @@ class LineReader:
             match = match_of(text, entry)
             food = _Food(match, notes=lost_grades(text, match.name), form=unit_in_word(match))
             return (food,) if entry.is_food else ()
-        completed = complete(with_commas(_LABEL.sub(r"\1: ", text), self._matcher), self._matcher)
+        plain = with_plain_offers(_LABEL.sub(r"\1: ", text))
+        completed = complete(with_commas(plain, self._matcher), self._matcher)
         clauses = self._clauses.read(completed)
         opening = find_opening(clauses, self._phrases)
         foods: dict[str, _Food] = {}

@@ -20,6 +20,11 @@ _OPTIONAL = re.compile(rf"\b(?:{_IF_WANTED}|{_AS_WANTED})(?!\w)", re.IGNORECASE 
 _CHOICE = re.compile(
     r"\b(?:mehr|weniger|menge|anzahl|sorte|ander\w*|auch(?! weg| entf)|bis)\b", re.IGNORECASE
 )
+_WHO_LIKES = r"\b([Ww]er (?:mag|möchte|will|hat)),? "
+_OFFER = re.compile(
+    rf"{_WHO_LIKES}(?:nimmt|kann(?=.* (?:nehmen|verwenden)))(?: auch)? (?=(?:\w+e[nrs]? )?[A-ZÄÖÜ])"
+)
+_OFFER_OF_MORE = re.compile(rf"{_WHO_LIKES}(?=kann .*\b(?:mehr|weniger)\b)")
 _QUALIFIER = re.compile(
     r"""(?<![^\W\d])(?:
         (?:leicht\ |gut\ )?(?:gehäuft\w*|geh\b) | gestrichen\w* | gestr\b | knapp\w* | n\.\ ?b\b
@@ -30,6 +35,11 @@ _QUALIFIER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ABBREVIATIONS = {"geh": "gehäuft", "gestr": "gestrichen", "kl": "klein", "gr": "groß", "n.b": "n. B."}
+
+
+def with_plain_offers(text: str) -> str:
+    """Rewrite "wer mag, nimmt Dill" as an alternative, and keep "wer mag, kann mehr nehmen" one clause."""
+    return _OFFER_OF_MORE.sub(r"\1 ", _OFFER.sub("oder ", text)) if "er " in text else text
 
 
 @lru_cache(maxsize=1 << 14)

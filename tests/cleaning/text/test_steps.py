@@ -98,6 +98,8 @@ def test_a_story_before_the_method_is_no_step(story):
         "Hier entsteht eine leckere Creme. Dazu wird die Schokolade mit Sahne übergossen.",
         "Dann können die Waffeln auch schon gebacken werden.",
         "Bei der Mengenangabe Tasse ist eine Kaffeetasse gemeint.",
+        "Jeder bekommt ein Viertel, angerichtet auf der warmen Sauce.",
+        "Der Rand kann auch mit Mandeln verziert werden.",
     ],
 )
 def test_a_step_that_sounds_like_a_remark_stays(step):

@@ -17,6 +17,7 @@ RULES = {
         "400 ml Milch, 3,5 % Fett": "Milch",
         "🧂 1 Prise Salz": "Salz",
         "100 g Brie(s)": "Brie",
+        "400 g Mehl (wer mag, kann Vollkornmehl verwenden)": "Mehl",
     },
     "an adjective selects a product": {
         "Zwiebel(n), rote": "rote Zwiebel",
@@ -227,6 +228,8 @@ def test_the_note_keeps_sizes_and_how_full_a_spoon_is(line, note):
         ("Minze, evtl. zum Garnieren", [True]),
         ("Salz, Pfeffer, evtl. Muskat", [False, False, True]),
         ("300 g Mehl, evtl. mehr", [False]),
+        ("80 g Honig, wer mag, kann auch mehr nehmen", [False]),
+        ("Rum, wer mag, kann ihn weglassen", [True]),
         ("1 Knoblauchzehe oder mehr, nach Belieben", [False]),
         ("100 ml Calvados, nach Belieben bis zu 150 ml", [False]),
         ("2 Äpfel, evtl. geschält", [False]),
@@ -260,3 +263,7 @@ def test_each_decision_is_a_step_with_its_evidence():
     assert [step.rule for step in mention.steps] == ["quantity", "inflection", "alias", "narrower", "alias"]
     assert mention.steps[-1].after == "Limettensaft"
     assert all(step.evidence for step in mention.steps)
+
+
+def test_the_umlaut_of_a_last_part_starts_no_unit():
+    assert [(mention.unit, mention.note) for mention in read("1 Dose Ananasstücke")] == [("Dose", None)]
