@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from rezeptwerk.schemas.tables import RECIPES
+from rezeptwerk.schemas.settings.data import NutritionSettings
+from rezeptwerk.schemas.tables import BLS_CREDIT, RECIPES
 from rezeptwerk.warehouse.crawl.log import CrawlRecord
 from rezeptwerk.warehouse.export import card
 from rezeptwerk.warehouse.export.destination import STAGING, Destination
@@ -80,6 +81,17 @@ def test_without_photos_only_webdataset_is_refused(cli, home, tmp_path):
     }
     assert codes == {"webdataset": 2, "recipe1m": 0}
     assert json.loads((tmp_path / "recipe1m/layer2.json").read_text()) == []
+
+
+def test_the_card_credits_bls_only_if_it_was_used(cli, version, exports, tmp_path, monkeypatch):
+    used = version.settings.model_copy(update={"nutrition": NutritionSettings(bls="sha256:0123")})
+    monkeypatch.setattr(Version, "settings", used)
+    assert cli("export", tmp_path / "out").code == 0
+    cards = [
+        (folder / "README.md").read_text(encoding="utf-8")
+        for folder in (tmp_path / "out", exports / "parquet")
+    ]
+    assert [BLS_CREDIT in text for text in cards] == [True, False]
 
 
 def test_the_card_names_the_permissions_of_the_crawls_in_the_version(cli, version, tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ LOOKALIKES = (
 
 def test_no_command_deletes_a_file_that_it_did_not_write(cli, home, versions):
     assert cli("report", "--version", versions[0].id).code == 0
-    folders = [path for path in home.root.rglob("*") if path.is_dir()]
+    folders = [path for path in home.root.rglob("*") if path.is_dir() and not path.is_symlink()]
     own = [*(folder / "notiz.txt" for folder in folders), *(home.root / name for name in LOOKALIKES)]
     for path in own:
         path.parent.mkdir(parents=True, exist_ok=True)
