@@ -8,7 +8,7 @@ MAX_CHARS = 20_000
 URL = r"(?:h?ttps?://|www\.)[^\s<>()]*[^\s<>().,;:!?]"
 _ABBREVIATIONS = (
     "ca|bzw|ggf|ggfs|evtl|evt|event|etc|usw|inkl|incl|mind|max|gr|kl|geh|gem|getr|ger|gestr|tl|el|msp|pck|pkt|"
-    "nr|dr|st|bsp|bspw|zb|od|frl|vgl|mittl|ital|franz|österr|tk"
+    "nr|dr|st|bsp|bspw|zb|od|frl|vgl|mittl|ital|franz|österr|tk|restl|zerl|entspr"
 )
 _BREAK = re.compile(r"(?<=[.!?…]) (?=[\"„(*]?[A-ZÄÖÜ\d])|(?<=[.!?][)\"“]) (?=[A-ZÄÖÜ])|(?<=!) ")
 _OPEN_END = re.compile(rf"(?:(?<![\w°'])(?:{_ABBREVIATIONS}|[^\W\dg]|\d\d?))\.$", re.IGNORECASE)

@@ -26,9 +26,10 @@ _CHOICE = re.compile(
 _ABSENT = re.compile(r"\b(?:ohne|statt|anstatt|anstelle|für|zum|zur|wie)\b", re.IGNORECASE)
 _NOUN = re.compile(r"[^\W\d_]{3,}")
 # `Fleisch` and `Filet` are also said of fruit, `Herz` of lettuce, and `gehackt` of nearly anything.
+# The `mag` of `wer mag` is no Magen.
 _ALSO_OF_PLANTS = re.compile(
     r"fleisch|filets?|herz(?:en)?|rippen?|mark|braten|schnitzel|steaks?|rinde|darm|koteletts?|"
-    r"schwanz|knack|(?-i:wild)|wilde\w?|"
+    r"schwanz|knack|mag|(?-i:wild)|wilde\w?|"
     r"(?!(?-i:Gehacktes))ge(?:hackt|wiegt|schnetzelt)\w*|hacken|(?-i:grieben)",
     re.IGNORECASE,
 )
