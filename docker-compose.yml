@@ -201,7 +201,7 @@ services:
   # Apart from the app, since reports quote recipes and the app may be opened to others.
   reports:
     <<: *rezeptwerk
-    command: rezeptwerk serve --reports --host 0.0.0.0 --port 8081
+    command: rezeptwerk serve --reports --browse --host 0.0.0.0 --port 8081
     ports:
       - 127.0.0.1:${REPORTS_PORT:-8081}:8081
     volumes:

@@ -273,10 +273,10 @@ def test_another_home_follows_the_latest_only_with_its_splits(
     land(other, [replace(each, instructions=f"{each.instructions} Fertig.") for each in edited])
     if builds_first:
         build(other, *QUICK)
-        assert "Run `pull` and `build`" in cli("push", remote, home=other).err
+        assert "Run `rezeptwerk pull --home" in cli("push", remote, home=other).err
     ok("pull", remote, home=other)
     if builds_first:
-        assert "Run `build`" in cli("push", remote, home=other).err
+        assert "Run `rezeptwerk build --home" in cli("push", remote, home=other).err
     assert Remote(ObjectStore(str(remote))).latest() == {"default": weeks[1].id}
     own = build(other, *QUICK, "checks.lost_recipes=warn")
     ok("push", remote, home=other)
