@@ -88,10 +88,10 @@ def test_a_kill_at_any_step_leaves_a_sound_home(cli, home, next_id, week, tmp_pa
         assert cli(*COLLECT).code == cli("import", week).code == 0
     assert len(building) > 20
     assert [problem for state in [*building, *others] for problem in verify(state)[1]] == []
-    # The last three steps publish: the registry, the pointer, and the registry's name.
-    for state in [building[len(building) // 2], *building[-3:]]:
+    # These three steps publish: the pointer, the registry's name, and the link. The history follows.
+    for state in [building[len(building) // 2], *building[-5:-2]]:
         assert cli(*BUILD, home=state).out.strip() == latest(state).id == next_id
-        assert verify(state)[1] == []
+        assert (verify(state)[1], (state.root / "latest/default").resolve().name) == ([], next_id)
         assert sorted(path.name for path in (state.root / "latest").glob("*carry*")) == [
             "default.carry.parquet"
         ]
