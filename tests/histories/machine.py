@@ -1,6 +1,7 @@
 """The state machine: each action runs commands as a user would, and tells the model what should follow."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -270,10 +271,10 @@ class History(ScheduledHome):
     def add_user_file(self, pick: int, name: str) -> None:
         """In a folder at the top, or in any."""
         found = self.home.root.glob("[!.]*/" if pick % 2 else "[!.]*/**/")
-        # What lies in an unfinished write, under a hidden name, goes with it.
+        # What lies in an unfinished write, under a hidden name, goes with it. `latest/PROFILE` moves.
         folders = [
             self.home.root,
-            *sorted(f for f in found if "/." not in str(f.relative_to(self.home.root))),
+            *sorted(f for f in found if not re.search(r"/\.|^latest/", str(f.relative_to(self.home.root)))),
         ]
         path = folders[(pick // 2 * self.step) % len(folders)] / name
         path.parent.mkdir(exist_ok=True)
