@@ -2,22 +2,35 @@
 
 import json
 
+import duckdb
 import pytest
 
 from rezeptwerk.common.errors import InputError
 from tests.importing.support import SOUP, json_lines, write
+from tests.support.corpus import STEPS, build, rows
 
 NUTRIENTS = ("protein_per_serving", "fat_per_serving", "carbohydrate_per_serving")
 
 
 def test_kept_columns_land_as_json_and_count_as_used(read):
-    rows = json_lines(SOUP | {"Cuisine": "Süd", "meta": {"level": 2.0}, "vegan": False}, SOUP | {"id": "2"})
-    result = read("r.jsonl", rows, keep=["vegan", "cuisine", "meta.level"])
+    lines = json_lines(SOUP | {"Cuisine": "Süd", "meta": {"level": 2.0}, "vegan": False}, SOUP | {"id": "2"})
+    result = read("r.jsonl", lines, keep=["vegan", "cuisine", "meta.level"])
     assert [row["extra"] for row in result.rows] == [
         '{"cuisine": "Süd", "meta.level": 2, "vegan": false}',
         None,
     ]
     assert result.unused == {}
+
+
+def test_a_kept_column_reaches_the_version_and_its_exports(cli, home, tmp_path):
+    file = write(tmp_path / "r.jsonl", json_lines(SOUP | {"instructions": STEPS, "Küche": "badisch"}))
+    cli("import", file, "--keep", "Küche")
+    version, extra = build(home), '{"Küche": "badisch"}'
+    assert rows(home, version, "SELECT extra FROM recipes") == [(extra,)]
+    for kind in ("parquet", "jsonl", "csv"):
+        assert cli("export", tmp_path / kind, "--format", kind, "--version", version.id).code == 0
+        (table,) = (tmp_path / kind).glob("recipes/*")
+        assert duckdb.sql(f"SELECT extra FROM '{table}'").fetchall() == [(extra,)]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from rezeptwerk.common.files import json_sha256
 from rezeptwerk.schemas.records import RawRecipe
@@ -34,6 +35,7 @@ class Staging:
         self._rows: list[dict[str, Any]] = []
         self._files: list[Path] = []
         self._names = count()
+        self._ranges: dict[Path, tuple[int, int]] = {}
         # Compressing a file needs no Python, so it runs beside the reading of the next rows.
         self._writer = ThreadPoolExecutor(1)
         self._last_write: Future[int] | None = None
@@ -55,6 +57,15 @@ class Staging:
 
     def add_file(self, path: Path) -> None:
         self._files.append(path)
+
+    def files_with(self, first: int, last: int) -> list[Path]:
+        """List the files that may have a row with a number in this range."""
+        for path in set(self._files) - self._ranges.keys():
+            numbers = pq.ParquetFile(path).read(["part"])["part"].to_pylist()
+            self._ranges[path] = min(numbers, default=0), max(numbers, default=-1)
+        return [
+            path for path in self._files if self._ranges[path][0] <= last and first <= self._ranges[path][1]
+        ]
 
     def define_view(self, database: Database) -> None:
         """Define the view `staged`, with all rows so far."""

@@ -20,15 +20,14 @@ from rezeptwerk.warehouse.raw.batches import retracted_among
 from rezeptwerk.warehouse.raw.deliveries import REPEATS, define_deliveries, is_delivered_already
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
 from rezeptwerk.warehouse.raw.identity import identify_rows
-from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART, Staging, recipes_in, storable_row
+from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART, STAGED, Staging, recipes_in, storable_row
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, fingerprints, name_mark
-from rezeptwerk.warehouse.storage.capacity import available_cores
-from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, records
+from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files, records
 
 FORGOTTEN_PHOTO = "the photo of a forgotten recipe"
-# What DuckDB may hold. Only ids and hashes grow with a batch, and those spill to the disk.
-MEMORY_MB = 500
+# What DuckDB may hold. Only ids and hashes grow with a batch, and most of those can spill to the disk.
+MIN_MEMORY_BYTES, BYTES_PER_ROW = 400_000_000, 90
 ROWS_PER_SORT = 8 * ROWS_PER_PART
 
 
@@ -140,7 +139,7 @@ class BatchWriter:
                 FROM last LEFT JOIN latest USING (recipe_id, content_hash)
             """)
             self._stage_repeats(database)
-            for rows in ahead(_changed_rows(database)):
+            for rows in ahead(_changed_rows(database, self._staging)):
                 self._append(rows)
             if self.number or self._deserves_a_batch(database):
                 self._store_repeats()
@@ -149,7 +148,7 @@ class BatchWriter:
     def _identify(self, database: Database) -> None:
         """Define `staged` with the final ids, and `last`, which names the row that counts for each."""
         store = self._store
-        database.execute(f"SET memory_limit = '{MEMORY_MB}MB'; SET threads = {min(available_cores(), 2)}")
+        _use_little_memory(database, self.offered + ROWS_PER_PART * len(store.all_parts()))
         self._staging.define_view(database)
         if database.sql("FROM staged WHERE NOT is_id_certain LIMIT 1").fetchall():
             store.revisions(database, store.readable_parts()).create_view("revisions")
@@ -259,15 +258,28 @@ class BatchWriter:
         self.stored += rows.num_rows
 
 
-def _changed_rows(database: Database) -> Iterator[pa.Table]:
+def _use_little_memory(database: Database, rows: int) -> None:
+    """Lower DuckDB's limits to what a commit needs, since it fills whatever memory it is given."""
+    [(threads, limit)] = database.execute(
+        "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+    ).fetchall()
+    limit = min(limit, max(MIN_MEMORY_BYTES, BYTES_PER_ROW * rows))
+    database.execute(f"SET threads = {min(threads, 2)}; SET memory_limit = '{limit}B'")
+
+
+def _changed_rows(database: Database, staging: Staging) -> Iterator[pa.Table]:
     """Yield the new and changed rows, a part at a time. They are sorted in slices, which fit into memory."""
-    numbers = database.sql("SELECT part FROM offered WHERE equal_part IS NULL ORDER BY part").fetchnumpy()
-    for start in range(0, len(numbers["part"]), ROWS_PER_SORT):
-        first, last = numbers["part"][start : start + ROWS_PER_SORT][[0, -1]]
+    database.execute(
+        "CREATE TABLE changed AS SELECT part, recipe_id FROM offered WHERE equal_part IS NULL ORDER BY part"
+    )
+    numbers = database.sql("SELECT part FROM changed ORDER BY part").fetchnumpy()["part"]
+    for start in range(0, len(numbers), ROWS_PER_SORT):
+        first, last = numbers[start : start + ROWS_PER_SORT][[0, -1]]
+        # A row that was renamed is in two files, and its id tells which counts.
+        read_files(database, STAGED, staging.files_with(first, last)).create_view("nearby")
         rows = database.sql(f"""
-            SELECT * EXCLUDE (is_id_certain)
-            FROM (FROM staged WHERE part BETWEEN {first} AND {last})
-            SEMI JOIN (FROM offered WHERE equal_part IS NULL AND part BETWEEN {first} AND {last}) USING (part)
+            SELECT * EXCLUDE (is_id_certain) FROM nearby
+            SEMI JOIN (FROM changed WHERE part BETWEEN {first} AND {last}) USING (part, recipe_id)
             ORDER BY recipe_id
         """)
         yield from (pa.Table.from_batches([batch]) for batch in rows.to_arrow_reader(ROWS_PER_PART))
