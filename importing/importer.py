@@ -30,16 +30,16 @@ EXAMPLES_SHOWN = 10
 def open_import(paths: Sequence[Path], options: Options) -> Iterator["Import"]:
     """Read up to the first recipe, so that useless input is refused before anything is written."""
     collect_garbage_rarely()
-    with TemporaryFile("w+", encoding="ascii") as bad_rows:
-        job = Import(paths, options, bad_rows)
+    with TemporaryFile("w+", encoding="ascii") as bad_rows, closing(Workers(paths)) as workers:
+        job = Import(paths, options, bad_rows, workers)
         with closing(job.entries):
             yield job
 
 
 class Import:
-    def __init__(self, paths: Sequence[Path], options: Options, bad_rows: IO[str]) -> None:
+    def __init__(self, paths: Sequence[Path], options: Options, bad_rows: IO[str], workers: Workers) -> None:
         self._paths, self._options, self._bad_rows, self._summary = paths, options, bad_rows, Summary()
-        self._reading = Reading(options, self._summary, self._set_aside)
+        self._workers, self._reading = workers, Reading(options, self._summary, self._set_aside, workers)
         self.entries = self._reading.entries(paths)
         self._first = next(self.entries)
 
@@ -63,8 +63,8 @@ class Import:
 
     def _fill(self, batch: BatchWriter, store: Callable[[bytes], str], in_worker: Callable[..., str]) -> None:
         batch.on_superseded, self._summary.batch = self._set_aside_superseded, batch
-        self._reading.workers = workers = Workers(batch, in_worker)
-        with closing(workers), closing(self.entries), show_progress("Importing", unit="recipes") as progress:
+        self._workers.stage_for(batch, in_worker)
+        with closing(self._workers), show_progress("Importing", unit="recipes") as progress:
             for entry in chain([self._first], self.entries):
                 recipe = RawRecipe(**entry.facts)
                 if entry.photos:

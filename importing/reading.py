@@ -23,7 +23,7 @@ from rezeptwerk.warehouse.raw.writer import BatchWriter
 log = logging.getLogger(__name__)
 
 MAX_ROWS_BEFORE_RECIPE = 10_000
-# A worker takes about as long to start as these take to read.
+# A file with fewer is not worth a worker.
 RECIPES_BEFORE_WORKERS = 2000
 ROWS_AT_ONCE = 200
 
@@ -47,11 +47,17 @@ class Summary(Account):
 
 
 class Reading:
-    def __init__(self, options: Options, summary: Summary, set_aside: Callable[..., None]) -> None:
+    def __init__(
+        self,
+        options: Options,
+        summary: Summary,
+        set_aside: Callable[..., None],
+        workers: Workers | None = None,
+    ) -> None:
         self._options, self._summary, self._set_aside = options, summary, set_aside
         # The place of each row, by its number. The line 0 stands for none.
         self._files, self._lines = list[str](), array("Q")
-        self.workers: Workers | None = None
+        self._workers = workers
 
     def place_of(self, number: int) -> tuple[str, int | None]:
         """Give the file and the line of the recipe with this number."""
@@ -126,7 +132,7 @@ class Reading:
         may_share = layout.fits and not layout.app.photo_list
         try:
             for first in numbered:
-                rest, workers = chain([first], numbered), self.workers
+                rest, workers = chain([first], numbered), self._workers
                 if workers and may_share and total.recipes >= RECIPES_BEFORE_WORKERS and workers.have_room():
                     waiting.append(workers.submit(reader, rest))
                 else:

@@ -1,12 +1,13 @@
 """Lets further processes read rows of a large file. Each stages its recipes itself, in a Parquet file."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.processes import process_pool
@@ -19,6 +20,7 @@ from rezeptwerk.warehouse.storage.capacity import available_cores, collect_garba
 
 # The process that reads the file cannot feed more.
 MAX_WORKERS = 3
+LARGE_FILE_BYTES = 2**23
 JOB_ROWS, JOB_BYTES = 2000, 2**23
 
 
@@ -44,12 +46,19 @@ class Job:
 class Workers:
     """A process for each core but one, since the caller reads rows too whenever they are all busy."""
 
-    def __init__(self, batch: BatchWriter, store_photo: Callable[[bytes], str]) -> None:
-        self._batch, self._store_photo = batch, store_photo
-        # Only the batch recognises forgotten recipes.
-        self._count = 0 if batch.known_forgotten.recipe_ids else min(available_cores() - 1, MAX_WORKERS)
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._count = min(available_cores() - 1, MAX_WORKERS)
         self._pool: ProcessPoolExecutor | None = None
         self._running: list[Job] = []
+        self._target: tuple[BatchWriter, Callable[[bytes], str]] | None = None
+        # They start while the file is checked.
+        if any(path.is_file() and path.stat().st_size > LARGE_FILE_BYTES for path in paths):
+            for _ in range(self._count):
+                self._submit(STAGED.from_rows, [])
+
+    def stage_for(self, batch: BatchWriter, store_photo: Callable[[bytes], str]) -> None:
+        """Take work from now on, unless the home has forgotten recipes, which only the batch recognises."""
+        self._target = None if batch.known_forgotten.recipe_ids else (batch, store_photo)
 
     def close(self) -> None:
         if self._pool:
@@ -57,16 +66,20 @@ class Workers:
 
     def have_room(self) -> bool:
         self._running = [job for job in self._running if not job.is_done()]
-        return len(self._running) < 2 * self._count
+        return bool(self._target) and len(self._running) < 2 * self._count
 
     def submit(self, reader: FileReader, items: Iterable[tuple[int, Item]]) -> Job:
         """Hand the next rows to a worker."""
-        rows, path = list(_pickled(items)), self._batch.staging_path()
+        assert self._target
+        batch, store_photo = self._target
+        rows, path = list(_pickled(items)), batch.staging_path()
+        self._running.append(Job(self._submit(_stage, reader, rows, store_photo, path), path, reader, batch))
+        return self._running[-1]
+
+    def _submit(self, function: Callable[..., Any], *arguments: object) -> Future[Any]:
         with _stopping_at_faults():
             self._pool = self._pool or process_pool(self._count)
-            future = self._pool.submit(_stage, reader, rows, self._store_photo, path)
-        self._running.append(job := Job(future, path, reader, self._batch))
-        return job
+            return self._pool.submit(function, *arguments)
 
 
 @contextmanager

@@ -14,11 +14,11 @@ _LETTER = re.compile(r"[^\W\d_¼½¾⅓⅔⅛]")
 _SENTENCE = re.compile(r"[A-ZÄÖÜ]\S*(?: \S+){3,} [a-zäöüß]{4,}[.!]")
 _ID = r"\S*\d|[0-9a-f-]{12,}|(?:https?:/)?/\S+"
 _NO_FOOD = re.compile(rf"(?=\d)(?i:{ONLY_AMOUNT.pattern})|[kmcd]?[gl]|[ET]L|{_ID}|{_SENTENCE.pattern}")
-_AMOUNT_LINE = re.compile(rf"\n(?=.{{2,12}}+\n)([\d¼½¾][\d,./ ]*+(?i:{UNIT.pattern}))(?=\n)")
+_AMOUNT = re.compile(rf"[\d¼½¾][\d,./ ]*+(?i:{UNIT.pattern})")
 _WEIGHED_FOOD = re.compile(rf"[\d¼½¾] ?(?i:{UNIT.pattern}) [A-ZÄÖÜ]")
 _ASIDE = re.compile(r"\([^()]*\)|\b(?:oder|or|und|and)\b.*")
 _TIME = re.compile(r"(?i)(?:ca\. ?)?(?:\d[\d,–-]* ?(?:min|std|stunde|h)\w*\.? ?)+")
-_MAX_TIME_CHARS = 30
+_MAX_AMOUNT_CHARS, _MAX_TIME_CHARS = 9, 30
 _PRINTED_OBJECT = re.compile(r"\[object Object\]|^\{['\"]\w+['\"]: ", re.MULTILINE)
 
 
@@ -55,7 +55,7 @@ def _check_lines(lines: Sequence[str]) -> None:
     odd = [*filter(_NO_FOOD.fullmatch, lines)] if any(map(_NO_FOOD.fullmatch, lines[:2])) else []
     if odd and 2 * len(odd) >= len(lines):
         raise UnreadableError(f"the ingredients are only numbers, ids, amounts or steps, as {odd[0][:40]!r}")
-    amounts = _AMOUNT_LINE.findall("\n".join(["", *lines, ""]))
+    amounts = [line for line in lines if len(line) < _MAX_AMOUNT_CHARS and _AMOUNT.fullmatch(line)]
     if len(amounts) > max(1, len(lines) // 5):
         raise UnreadableError(f"amounts stand apart from their foods, as {amounts[0]!r}")
     if len(lines) == 1 and len(_WEIGHED_FOOD.findall(_ASIDE.sub("", lines[0]))) > 1:

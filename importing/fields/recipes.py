@@ -63,7 +63,8 @@ class RowReader:
             recipe = without_authors(ExtractedRecipe(**signed, instructions=lines), self._authors())
             facts |= {name: getattr(recipe, name) for name in signed}
             facts["instructions"] = "\n".join(recipe.instructions)
-        for column in [name for name in self._values if name not in column_of.values()]:
+        used = set(column_of.values())
+        for column in [name for name in self._values if name not in used]:
             is_wanted = not (has_value(fields.get("images")) or people.names_a_person(column))
             if is_wanted and not _NO_DISH.search(column) and names_photos(self._values[column]):
                 column_of["images"], fields["images"] = column, self._values[column]
