@@ -33,6 +33,8 @@ class Resource(StrEnum):
 
     LEXICON = auto()
     """The lexicon with the user's overrides, or None if `parse.lexicon` is off."""
+    SHIPPED_LEXICON = auto()
+    """The same without the overrides, so that a new override leaves the step's cached results valid."""
     BLS = auto()
     """The user's copy of the food composition table, or None if `nutrition.bls` is unset."""
     TAGGER = auto()
@@ -130,7 +132,8 @@ def map_step(*partitioned: Table, outputs: Sequence[Table]) -> Callable[[StepFun
     """Declare a step that runs once for each file of its input, which it gets as an Arrow table.
 
     The files are worked on in parallel and cached one by one, so a weekly build skips the old ones. Several
-    inputs must be partitioned alike, as a map's input and its output are.
+    inputs must be partitioned alike, as a map's input and its output are. `Table.with_columns` spares reading
+    the other columns. An input that the step returns as it is becomes a link to the same file.
     """
     return lambda function: Step(function, partitioned, tuple(outputs), is_map=True)
 
@@ -177,7 +180,8 @@ def check_order(stages: Sequence[Stage]) -> None:
     written = {table.name: table for table in (*BUILD_INPUTS, *APPENDED_TABLES)}
     for step in (step for stage in stages for step in stage.steps):
         for table in step.inputs:
-            if written.get(table.name) != table:
+            whole = written.get(table.name)
+            if not whole or whole.with_columns(table.schema.names) != table:
                 raise TypeError(f"The step {step.name} reads {table.name}, which no earlier step writes.")
         for table in step.outputs:
             if table.name in written and table not in APPENDED_TABLES:

@@ -47,8 +47,9 @@ class Table:
     partition_by: str | None = None
     """A stage stores one file for each value of this column, and later stages map over those files."""
     traced_by: str | None = None
-    """The column that tells `forget` whether a cached file holds anything of a recipe: `recipe_id`, `part`,
-    or the `sha256` of a photo or shard. Without one, `forget` deletes the cached file in any case."""
+    """The column that tells `forget` whether a cached file holds anything of a recipe: `part`, or the
+    `sha256` of a photo or shard. Without one, `forget` deletes the file, unless it was made from one raw file
+    alone."""
     format: int = 1
     """Raised when an older file needs more than nulls in the columns that it lacks."""
 
@@ -67,7 +68,7 @@ class Table:
 
     def read(self, path: Path) -> pa.Table:
         """Read a file. A column that the table has gained since it was written reads as null."""
-        rows = pq.ParquetFile(path).read()
+        rows = pq.ParquetFile(path).read(self.schema.names)
         return pa.table(
             {
                 column.name: rows[column.name]

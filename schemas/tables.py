@@ -317,7 +317,6 @@ SIGNATURES = Table(
         Column("minhash", BANDS, "The shorter signature that the split registry stores."),
     ),
     key=("recipe_id",),
-    traced_by="recipe_id",
 )
 
 CONTENT_MARKS = ("no_food", "unfinished", "other_dish")

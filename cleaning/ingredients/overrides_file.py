@@ -35,4 +35,5 @@ class OverridesFile:
         return {key: value for key, value in tomllib.loads(self.text).items() if value and key != "format"}
 
     def lexicon(self) -> Lexicon:
-        return load_lexicon(parse_overrides(self.text, self.origin))
+        """Load the lexicon with these overrides. Without any, it is the shipped lexicon itself."""
+        return load_lexicon(parse_overrides(self.text, self.origin)) if self.content else load_lexicon()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from sys import intern
 from typing import Any
@@ -45,6 +46,11 @@ class ReadingCache:
         above = [line.heading or given for line, given in zip(parsed, headings, strict=True)]
         return list(map(self._readings, parsed)), above
 
+    def describe(self, text: str, region: Region) -> object:
+        """Return a value that is equal for two lexicons if they read a line alike, in any recipe."""
+        line = self._reader.parse(text, region)
+        return self._readings(line), replace(line, mentions=())
+
     def _read_alone(self, region: Region, text: str) -> Readings:
         """Read a line without its neighbours, or return nothing if it affects them."""
         line = self._reader.parse(text, region)
@@ -55,7 +61,7 @@ class ReadingCache:
         return tuple([(slot, len(line.mentions), *_columns(food, self._lexicon)) for slot, food in foods])
 
 
-reading_cache = lru_cache(maxsize=1)(ReadingCache)
+reading_cache = lru_cache(maxsize=2)(ReadingCache)
 
 
 def _columns(mention: Mention, lexicon: Lexicon | None) -> tuple[Any, ...]:

@@ -38,7 +38,16 @@ MENTIONS = Table(
         Column("changes", TEXT, "How the lexicon changed the name: JSON triples of from, to and why."),
     ),
     key=("revision", "position", "slot"),
-    traced_by="part",
+)
+
+SHIPPED_MENTIONS = replace(
+    MENTIONS,
+    name="shipped_mentions",
+    doc="The mentions as the shipped lexicon reads them, without overrides.",
+)
+
+OVERRIDDEN = Table(
+    "overridden", "The revisions in which the overrides change a mention.", (REVISION,), key=("revision",)
 )
 
 MISFITS = Table(

@@ -1,7 +1,8 @@
 """The nutrition stage: weighs each line and links it to its steps, and gives a recipe nutrients and a course.
 
-Each raw partition is estimated once, with the names that the parser gave. The few recipes in which a later
-stage changed a name are then estimated again, and their new rows replace the first ones.
+Each raw partition is estimated once, with the shipped lexicon and the names that it gave. The few recipes
+that a corpus stage or an override changes are then estimated again, and their new rows replace the first
+ones.
 """
 
 from functools import lru_cache
@@ -14,83 +15,111 @@ import pyarrow.compute as pc
 from rezeptwerk.cleaning.courses import CourseFinder
 from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.diets.foods import food_facts
-from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon, load_lexicon
+from rezeptwerk.cleaning.ingredients.override_scope import override_scope
 from rezeptwerk.cleaning.ingredients.step_links import step_linker
-from rezeptwerk.cleaning.ingredients.tables import MENTIONS
-from rezeptwerk.cleaning.names.tables import PHRASE_NAMES
+from rezeptwerk.cleaning.ingredients.tables import MENTIONS, OVERRIDDEN, SHIPPED_MENTIONS
+from rezeptwerk.cleaning.names.tables import NOUN_INDEX, PHRASE_NAMES
 from rezeptwerk.cleaning.nutrition.bls import BlsFile
 from rezeptwerk.cleaning.nutrition.forms import Line
 from rezeptwerk.cleaning.nutrition.recipes import Estimator
 from rezeptwerk.cleaning.nutrition.stage_tables import (
+    CHANGED_MENTIONS,
+    CHANGED_RECIPES,
     ESTIMATES,
     LINE_ESTIMATES,
-    RENAMED_MENTIONS,
-    RENAMED_RECIPES,
     REVISED_ESTIMATES,
     REVISED_LINE_ESTIMATES,
 )
 from rezeptwerk.cleaning.text.tables import CLEANED, LATEST
 from rezeptwerk.common.messages import counted
-from rezeptwerk.schemas.settings.data import ParseSettings
 from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, map_step, reduce_step
 from rezeptwerk.schemas.tables import FOODS, LINE_ESTIMATE, REJECTS
 
 
-@map_step(CLEANED, MENTIONS, outputs=[LINE_ESTIMATES, ESTIMATES])
+@map_step(CLEANED, SHIPPED_MENTIONS, outputs=[LINE_ESTIMATES, ESTIMATES])
 def estimate_recipes(
-    cleaned: pa.Table, mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
+    cleaned: pa.Table, shipped_mentions: pa.Table, shipped_lexicon: Lexicon | None, bls: BlsFile | None
 ) -> StepResult:
     """Estimate each revision that passes the text stage, taking its phrases for its foods."""
-    recipes = cleaned.filter(pc.is_null(cleaned["reason"]))
-    lines, totals = _estimate(recipes, mentions, mentions["phrase"].to_pylist(), lexicon, bls)
+    recipes, names = cleaned.filter(pc.is_null(cleaned["reason"])), shipped_mentions["phrase"].to_pylist()
+    lines, totals = _estimate(recipes, shipped_mentions, names, shipped_lexicon, bls)
     return StepResult({LINE_ESTIMATES: lines, ESTIMATES: totals})
 
 
 @reduce_step(
-    inputs=[CLEANED, LATEST, REJECTS, MENTIONS, PHRASE_NAMES], outputs=[RENAMED_RECIPES, RENAMED_MENTIONS]
+    inputs=[CLEANED, LATEST, REJECTS, MENTIONS, OVERRIDDEN, PHRASE_NAMES, NOUN_INDEX],
+    outputs=[CHANGED_RECIPES, CHANGED_MENTIONS],
 )
-def select_renamed(
+def select_changed(
     database: Database,
     cleaned: Relation,
     latest: Relation,
     rejects: Relation,
     mentions: Relation,
+    overridden: Relation,
     phrase_names: Relation,
-    settings: ParseSettings,
+    noun_index: Relation,
+    lexicon: Lexicon | None,
 ) -> StepResult:
-    """Select the recipes with a phrase that is not its final name."""
+    """Select the recipes with a merged name, or with a line, food or word that the overrides change."""
     # A phrase that became several foods does not say how much of each, so it stays unknown.
     names = database.materialize(
         "SELECT phrase, if(min(name) = max(name), min(name), phrase) AS name FROM named GROUP BY phrase",
         named=phrase_names,
     )
-    renamed = database.materialize(
+    changed = database.materialize(
         """
-        SELECT DISTINCT revision FROM mentions ANTI JOIN (FROM final WHERE name = phrase) USING (phrase)
-        SEMI JOIN accepted USING (revision) WHERE phrase IS NOT NULL AND $has_lexicon
+        SELECT revision FROM accepted WHERE $has_lexicon AND revision IN (
+            SELECT revision FROM mentions
+            ANTI JOIN (FROM final WHERE name = phrase AND phrase NOT IN (FROM foods)) USING (phrase)
+            WHERE phrase IS NOT NULL
+            UNION ALL SELECT unnest(revisions) FROM noun_index WHERE noun IN (FROM nouns)
+            UNION ALL FROM overridden
+        )
         """,
+        accepted=database.accepted(latest, rejects),
         mentions=mentions,
         final=names,
-        accepted=database.accepted(latest, rejects),
-        has_lexicon=settings.lexicon,
+        noun_index=noun_index,
+        overridden=overridden,
+        foods=_redefined(names.select("phrase"), lexicon, are_foods=True),
+        nouns=_redefined(noun_index.select("noun").distinct(), lexicon, are_foods=False),
+        has_lexicon=lexicon is not None,
     )
     tables = {
-        RENAMED_RECIPES: cleaned.join(renamed, "revision", "semi"),
-        RENAMED_MENTIONS: mentions.join(renamed, "revision", "semi").join(names, "phrase", "left"),
+        CHANGED_RECIPES: cleaned.join(changed, "revision", "semi"),
+        CHANGED_MENTIONS: mentions.join(changed, "revision", "semi").join(names, "phrase", "left"),
     }
     return StepResult(
         {table: rows.select(*table.schema.names) for table, rows in tables.items()},
-        {"renamed": len(renamed)},
+        {"revised": len(changed)},
     )
 
 
-@map_step(RENAMED_RECIPES, RENAMED_MENTIONS, outputs=[REVISED_LINE_ESTIMATES, REVISED_ESTIMATES])
+def _redefined(words: Relation, lexicon: Lexicon | None, *, are_foods: bool) -> pa.Table:
+    """Return the names of foods, or the nouns of the steps, that mean something else under the overrides."""
+    found = []
+    if lexicon and lexicon is not load_lexicon():
+        scope = override_scope(lexicon)
+        for (word,) in words.fetchall():
+            # Weights and nutrients are inherited, also by an unknown compound.
+            if are_foods and not scope.products.isdisjoint({word, *lexicon.ancestors(word)}):
+                found.append(word)
+            elif scope.is_named_in(word):
+                old, new = (step_linker(each).noun(word) for each in (scope.shipped, lexicon))
+                if (old.kinds, old.starts, old.parts) != (new.kinds, new.starts, new.parts):
+                    found.append(word)
+    return pa.table({"word": pa.array(found, pa.string())})
+
+
+@map_step(CHANGED_RECIPES, CHANGED_MENTIONS, outputs=[REVISED_LINE_ESTIMATES, REVISED_ESTIMATES])
 def revise_estimates(
-    renamed_recipes: pa.Table, renamed_mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
+    changed_recipes: pa.Table, changed_mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
 ) -> StepResult:
     """Estimate those recipes again, with their final names."""
-    names, mentions = renamed_mentions["name"].to_pylist(), renamed_mentions.drop_columns("name")
-    lines, totals = _estimate(renamed_recipes, mentions, names, lexicon, bls)
+    names, mentions = changed_mentions["name"].to_pylist(), changed_mentions.drop_columns("name")
+    lines, totals = _estimate(changed_recipes, mentions, names, lexicon, bls)
     return StepResult({REVISED_LINE_ESTIMATES: lines, REVISED_ESTIMATES: totals})
 
 
@@ -174,7 +203,7 @@ def _describe(facts: Facts) -> str:
 
 STAGE = Stage(
     "nutrition",
-    steps=(list_foods, estimate_recipes, select_renamed, revise_estimates),
+    steps=(list_foods, estimate_recipes, select_changed, revise_estimates),
     affects=Aspect.ESTIMATES,
     describe=_describe,
     libraries=("rapidfuzz",),

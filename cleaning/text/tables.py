@@ -39,7 +39,6 @@ CLEANED = Table(
         Column("detail", TEXT, "What the rule saw.", nullable=True),
     ),
     key=("recipe_id",),
-    traced_by="recipe_id",
 )
 
 REVISION_EDITS = Table(
@@ -47,7 +46,6 @@ REVISION_EDITS = Table(
     "The edits of every revision.",
     (REVISION, PART, *EDIT),
     key=("revision", "position"),
-    traced_by="part",
 )
 
 LATEST = Table(

@@ -28,6 +28,7 @@ from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.storage.database import chunks
 from rezeptwerk.warehouse.storage.leftovers import delete
+from rezeptwerk.warehouse.versions.links import link_or_copy
 
 CACHE_FORMAT = 1
 ENTRY_FILE = re.compile(r"entry\.json|\w+-\d+\.parquet")
@@ -41,6 +42,8 @@ log = logging.getLogger(__name__)
 class StoredFile:
     path: Path
     sha256: str
+    raw_part: str | None = None
+    """The checksum of the raw file that it was made from, if that was the only one."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,18 @@ class CacheEntry:
     facts: dict[str, Any]
     traced_by: dict[str, str | None]
     """By the name of each table, what it declares as `Table.traced_by`."""
+    raw_part: str | None
 
     def values(self, table: Table, column: str) -> set[Any]:
         return _values(self.files.get(table.name, []), column)
 
-    def may_hold(self, traces: Mapping[str, Set[Any]]) -> bool:
-        """Tell whether it may hold anything of some recipes, given their values in each trace column."""
+    def may_hold(self, traces: Mapping[str, Set[Any]], clean_parts: Set[str]) -> bool:
+        """Tell whether it may hold anything of some recipes.
+
+        `traces` has their values in each trace column, and `clean_parts` the raw files that lack them.
+        """
+        if self.raw_part:
+            return self.raw_part not in clean_parts
         for table, files in self.files.items():
             column = self.traced_by.get(table)
             if column is None or not traces[column].isdisjoint(_values(files, column)):
@@ -92,11 +101,22 @@ class StageCache:
         discard_entry(folder)
         return None
 
-    def put(self, step: str, key: str, tables: Mapping[Table, Rows], facts: Mapping[str, Any]) -> CacheEntry:
+    def put(
+        self,
+        step: str,
+        key: str,
+        tables: Mapping[Table, Rows | StoredFile],
+        facts: Mapping[str, Any],
+        raw_part: str | None = None,
+    ) -> CacheEntry:
         folder = self._root / step / key
         with atomic_folder(folder) as scratch:
             checksums: dict[str, dict[str, str]] = {table.name: {} for table in tables}
             for table, rows in tables.items():
+                if isinstance(rows, StoredFile):
+                    link_or_copy(rows.path, scratch / f"{table.name}-0.parquet")
+                    checksums[table.name][f"{table.name}-0.parquet"] = rows.sha256
+                    continue
                 for number, partition in enumerate(_partitions(table, rows)):
                     path = scratch / f"{table.name}-{number}.parquet"
                     table.without_docs().write(
@@ -106,7 +126,7 @@ class StageCache:
             if any(table.partition_by for table in tables):
                 _share_with_last_entry(scratch, checksums)
             traced_by = {table.name: table.traced_by for table in tables}
-            entry = {"tables": checksums, "facts": facts, "traced_by": traced_by}
+            entry = {"tables": checksums, "facts": facts, "traced_by": traced_by, "raw_part": raw_part}
             write_document(scratch / "entry.json", entry, format_version=CACHE_FORMAT)
             if folder.is_dir() and not _is_entry(folder):
                 fill_folder(scratch, folder, "entry.json")
@@ -157,10 +177,12 @@ def damaged_files(folder: Path) -> list[Path]:
 def read_entry(folder: Path) -> CacheEntry:
     entry = read_document(folder / "entry.json", format_version=CACHE_FORMAT)
     files = {
-        table: [StoredFile(folder / name, sha256) for name, sha256 in checksums.items()]
+        table: [
+            StoredFile(folder / name, sha256, entry.get("raw_part")) for name, sha256 in checksums.items()
+        ]
         for table, checksums in entry["tables"].items()
     }
-    return CacheEntry(files, entry["facts"], entry.get("traced_by", {}))
+    return CacheEntry(files, entry["facts"], entry.get("traced_by", {}), entry.get("raw_part"))
 
 
 def _share_with_last_entry(scratch: Path, checksums: Mapping[str, Mapping[str, str]]) -> None:

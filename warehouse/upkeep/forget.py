@@ -125,16 +125,18 @@ def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
         s.recipe_id for s in Tombstones(home).all() if pulled.intersection(s.versions)
     }
     shards = [shard for shard in home.shards.files() if holds(shard, ids)]
-    # A cache entry stays only if its tables show that it has nothing of these.
+    # A cache entry stays only if its raw file or its tables show that it has nothing of these.
     traces: dict[str, Set[object]] = {
         "recipe_id": ids,
         "part": {part.number for part in takedown.parts},
         "sha256": {*takedown.photos, *(shard.name for shard in shards)},
     }
 
+    clean_parts = {part.sha256 for part in RawStore(home).all_parts() if part not in takedown.parts}
+
     def is_clean(folder: Path) -> bool:
         try:
-            return not read_entry(folder).may_hold(traces)
+            return not read_entry(folder).may_hold(traces, clean_parts)
         except (RezeptwerkError, OSError, ValueError, KeyError):
             return False
 

@@ -123,7 +123,7 @@ class Build:
         for part in self.parts:
             part.verify()
         inputs = {
-            REVISIONS.name: [StoredFile(part.path, part.sha256) for part in self.parts],
+            REVISIONS.name: [StoredFile(part.path, part.sha256, part.sha256) for part in self.parts],
             CARRY.name: [StoredFile(self.carry, file_sha256(self.carry))] if self.carry else [],
         }
         with open_workers(self.running) as workers:
@@ -157,8 +157,8 @@ class Build:
             table: [file.path for file in runner.files[table.name]]
             for table in (*VERSION_TABLES, LABELS, SHARDS, CARRY)
         }
-        with computed(self._join(runner)) as joined:
-            version = assembly.assemble(home, joined.tables, files, self.resources.overrides.text, provenance)
+        with computed(self._join(runner)) as (joined, _):
+            version = assembly.assemble(home, joined, files, self.resources.overrides.text, provenance)
         runner.cache.put(ID_ENTRY, self._version_key(runner), {}, {"id": version.id})
         log.info("%-10s %6.1f s  %s", "version", time.monotonic() - started, version.path)
         return version

@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, assert_never
 
+from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 from rezeptwerk.cleaning.ingredients.overrides_file import OverridesFile
 from rezeptwerk.cleaning.nutrition.bls import BlsFile
 from rezeptwerk.pipeline.building import spacy_model
@@ -56,6 +57,8 @@ class Resources:
         match need:
             case Resource.LEXICON:
                 return _load_lexicon(self.overrides) if self.settings.parse.lexicon else None
+            case Resource.SHIPPED_LEXICON:
+                return load_lexicon() if self.settings.parse.lexicon else None
             case Resource.BLS:
                 return self.bls
             case Resource.TAGGER:
@@ -83,6 +86,8 @@ class Resources:
                     # As text, since the order of the entries counts.
                     json.dumps(self.overrides.content) if self.settings.parse.lexicon else None,
                 ]
+            case Resource.SHIPPED_LEXICON:
+                return self.settings.parse.lexicon and word_lists_checksum()
             case Resource.BLS:
                 return self.bls and self.bls.checksum
             case Resource.TAGGER:

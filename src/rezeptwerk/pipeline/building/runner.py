@@ -22,8 +22,9 @@ from rezeptwerk.pipeline.building.fingerprints import (
 )
 from rezeptwerk.pipeline.building.resources import Resources
 from rezeptwerk.pipeline.building.workers import Pool
-from rezeptwerk.schemas.stage import Stage, Step, StepResult
-from rezeptwerk.warehouse.cache.stages import CacheEntry, StageCache, StoredFile
+from rezeptwerk.schemas.stage import Facts, Stage, Step
+from rezeptwerk.schemas.table import Table
+from rezeptwerk.warehouse.cache.stages import CacheEntry, Rows, StageCache, StoredFile
 from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
 from rezeptwerk.warehouse.storage.database import connect, read_files
 
@@ -39,6 +40,12 @@ class Job:
     inputs: Mapping[str, list[StoredFile]]
     resources: Resources
     libraries: tuple[str, ...] = ()
+
+    @property
+    def raw_part(self) -> str | None:
+        """The checksum of the raw file that all of a map's inputs were made from, if there is one."""
+        sources = {file.raw_part for files in self.inputs.values() for file in files}
+        return sources.pop() if self.step.is_map and len(sources) == 1 else None
 
     @property
     def key(self) -> str:
@@ -65,12 +72,12 @@ def execute(keyed_job: tuple[str, Job]) -> CacheEntry:
             f"The worker on {socket.gethostname()} {problem}. Every worker needs the home at the same path, "
             "and the same installation as the build."
         )
-    with computed(job) as result:
-        return StageCache(home).put(job.name, key, result.tables, result.facts)
+    with computed(job) as (tables, facts):
+        return StageCache(home).put(job.name, key, tables, facts, job.raw_part)
 
 
 @contextmanager
-def computed(job: Job) -> Iterator[StepResult]:
+def computed(job: Job) -> Iterator[tuple[dict[Table, Rows | StoredFile], Facts]]:
     """Call the step, and yield its result. A reduce returns queries, which can be read in the block only."""
     collect_garbage_rarely()
     step, arguments = job.step, job.resources.arguments(job.step)
@@ -87,7 +94,8 @@ def computed(job: Job) -> Iterator[StepResult]:
         if odd := {*result.tables} ^ {*step.outputs}:
             names = ", ".join(sorted(table.name for table in odd))
             raise TypeError(f"The step {step.name} returns other tables than it declares: {names}.")
-        yield result
+        read = {id(arguments[name]): files[0] for name, files in job.inputs.items() if step.is_map}
+        yield {table: read.get(id(rows), rows) for table, rows in result.tables.items()}, result.facts
 
 
 class Runner:
