@@ -10,6 +10,7 @@ that table in `describe_recipes`: by `revision` for `recipes`, and by `revision`
 from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.dataset.tables import KEPT, PLACED
 from rezeptwerk.cleaning.ingredients.diets.recipes import recipe_diets
+from rezeptwerk.cleaning.ingredients.diets.unlisted import UNLISTED_FOODS
 from rezeptwerk.cleaning.ingredients.tables import MISFITS
 from rezeptwerk.cleaning.nutrition.stage_tables import (
     ESTIMATES,
@@ -23,7 +24,16 @@ from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import EDITS, FOODS, INGREDIENT_LINES, NUTRITION, RECIPES
 from rezeptwerk.shards.tables import LABELS
 
-DESCRIBING = (CLEANED, MISFITS, FOODS, LINE_ESTIMATES, ESTIMATES, REVISED_LINE_ESTIMATES, REVISED_ESTIMATES)
+DESCRIBING = (
+    CLEANED,
+    MISFITS,
+    FOODS,
+    UNLISTED_FOODS,
+    LINE_ESTIMATES,
+    ESTIMATES,
+    REVISED_LINE_ESTIMATES,
+    REVISED_ESTIMATES,
+)
 """The tables that `describe_recipes` joins."""
 
 
@@ -64,6 +74,7 @@ def describe_recipes(
     cleaned: Relation,
     misfits: Relation,
     foods: Relation,
+    unlisted_foods: Relation,
     line_estimates: Relation,
     estimates: Relation,
     revised_line_estimates: Relation,
@@ -106,7 +117,7 @@ def describe_recipes(
         lines=lines,
         misfits=misfits,
         totals=totals,
-        diets=recipe_diets(database, named, foods),
+        diets=recipe_diets(database, named, foods, unlisted_foods),
     )
     return {
         RECIPES: recipes,

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from rezeptwerk.cleaning.courses import CourseFinder
 from rezeptwerk.cleaning.database import Database, Relation
 from rezeptwerk.cleaning.ingredients.diets.foods import food_facts
+from rezeptwerk.cleaning.ingredients.diets.unlisted import list_unlisted_foods
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon, load_lexicon
 from rezeptwerk.cleaning.ingredients.override_scope import override_scope
 from rezeptwerk.cleaning.ingredients.step_links import step_linker
@@ -203,7 +204,7 @@ def _describe(facts: Facts) -> str:
 
 STAGE = Stage(
     "nutrition",
-    steps=(list_foods, estimate_recipes, select_changed, revise_estimates),
+    steps=(list_foods, list_unlisted_foods, estimate_recipes, select_changed, revise_estimates),
     affects=Aspect.ESTIMATES,
     describe=_describe,
     libraries=("rapidfuzz",),

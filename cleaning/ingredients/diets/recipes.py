@@ -7,17 +7,20 @@ from rezeptwerk.cleaning.ingredients.diets.claims import allergen_bits
 from rezeptwerk.schemas.diets import ALLERGENS, DIETS
 
 
-def recipe_diets(database: Database, named: Relation, foods: Relation) -> Relation:
+def recipe_diets(database: Database, named: Relation, foods: Relation, unlisted: Relation) -> Relation:
     """Return the `diet` and `allergens` of each revision, given its mentions with their final `name`."""
     # Allergens are combined as bits, since lists would not spill to disk.
-    products = foods.select("name, food_id, diet, allergens").to_arrow_table()
+    products = (
+        foods.select("name, diet, allergens").union(unlisted.select("name, diet, allergens")).to_arrow_table()
+    )
     bits = [None if each is None else allergen_bits(each) for each in products["allergens"].to_pylist()]
     return database.materialize(
         """
         WITH lines AS (
-            SELECT revision, food_id IS NULL AND NOT says_vegan AS is_unlisted, bits & ~free_of AS bits, CASE
+            SELECT revision, products.name IS NULL AND NOT says_vegan AS is_unlisted,
+                bits & ~free_of AS bits, CASE
                 WHEN claim = 'vegan' OR claim = 'vegetarian' AND diet IS DISTINCT FROM 'vegan' THEN claim
-                WHEN food_id IS NULL AND says_vegan THEN 'vegan'
+                WHEN products.name IS NULL AND says_vegan THEN 'vegan'
                 WHEN claim = 'unknown' AND diet != 'meat' THEN NULL
                 ELSE diet
             END AS diet

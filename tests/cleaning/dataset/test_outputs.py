@@ -1,4 +1,5 @@
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.support.corpus import STEPS, build, column, land, recipe, rows
 QUICK = ["synonyms.enabled=false", "filters.min_count=1", "split.validation=0", "split.test=0"]
 BASE = ["2 Zwiebeln", "1 TL Salz"]
 DIETS = {
+    "100 ml Mango-Apfel-Saft; 1 Banane": ("vegan", ANY),
     "1 l Gemüsebrühe": ("vegan", ["celery"]),
     "1 l Brühe": (None, ["celery"]),
     "1 l Brühe; 100 g Speck": ("meat", ["celery"]),
@@ -21,7 +23,7 @@ DIETS = {
     "1 Glas Tomatensauce mit Speck": (None, []),
     "2 EL Fischsauce; 50 g Marzipan": ("pescetarian", ["fish", "nuts"]),
     "2 EL Wumpelquark": (None, None),
-    "2 EL Wumpelquark; 100 g Speck; 1 Ei": (None, ["eggs"]),
+    "2 EL Wumpelquark; 100 g Speck; 1 Ei": ("meat", ["eggs"]),
 }
 FLAGS = {
     "500 Liter Brühe": ["implausible_amount"],
