@@ -1,4 +1,4 @@
-"""Clean the real corpus beside the plain implementation of the thesis, and score all three. Then add a week.
+"""Clean the real corpus beside the plain implementation of the thesis, and score all three. Then rebuild.
 
 python -m benchmarks.cleaning ../shared
 """
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.scale import compare_week
+from benchmarks.scale import compare_rebuilds
 from rezeptwerk.pipeline.building.spacy_model import model_folder
 from tests.support.growing import Grower, real_recipes
 from tests.support.measuring import Command, measure, rezeptwerk
@@ -44,7 +44,7 @@ def compare(shared: Path, folder: Path) -> None:
             f"{profile}: {ours}; {ratios[0]:.1f} times as fast, {ratios[1]:.1f} by CPU time; scores", end=" "
         )
         print(*scores(shared, rezeptwerk(home, "normalize")), flush=True)
-    compare_week(home, Grower(real_recipes(shared), seed=1), REAL_RECIPES, ours)
+    compare_rebuilds(home, Grower(real_recipes(shared), seed=1), REAL_RECIPES, ours)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The stages of a build: tables and settings in, tables out. Reading a home belongs in `warehouse`.
 
-Each folder has its stages, and in `tables.py` the tables that they hand to later stages.
+Each folder has its stages, and in `tables.py` or `stage_tables.py` the tables that they hand to later stages.
 `schemas/stage.py` says what a step is given. Work that SQL can express may need no stage: see the settings
 `rules.reject` and `rules.tables`.
 

@@ -33,6 +33,7 @@ from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.storage.database import chunks, connect
 from rezeptwerk.warehouse.storage.leftovers import delete, leftovers
 from rezeptwerk.warehouse.upkeep.forget_plan import Takedown, plan_takedown
+from rezeptwerk.warehouse.upkeep.latest_links import update_latest_links
 from rezeptwerk.warehouse.upkeep.own_files import RENDERED_REPORTS, data_files, report_folders
 from rezeptwerk.warehouse.upkeep.search_words import forget_search_words
 from rezeptwerk.warehouse.upkeep.shard_contents import features_to_erase, holds
@@ -49,6 +50,7 @@ def forget(home: Home, recipe_ids: Collection[str]) -> Takedown:
         stones = _write_tombstones(home, takedown)
         for version in takedown.versions:
             withdraw(version)
+        update_latest_links(home)
         reports = [folder / name for folder in report_folders(home) for name in RENDERED_REPORTS]
         for path in [*leftovers(home), *reports, *_of_runs(home, takedown)]:
             delete(path)

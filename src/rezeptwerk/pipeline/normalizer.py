@@ -86,20 +86,14 @@ class Normalizer:
     def _normalized(self, line: str, parsed: ParsedLine, explain: bool) -> NormalizedLine:
         ingredients: dict[str, Ingredient] = {}
         for mention in parsed.mentions:
-            for ingredient in self._ingredients(mention):
-                if not explain:
-                    del ingredient["steps"]
+            for ingredient in self._ingredients(mention, explain):
                 ingredients.setdefault(ingredient["name"], ingredient)
         return {"line": line, "heading": parsed.heading, "ingredients": list(ingredients.values())}
 
-    def _ingredients(self, mention: Mention) -> Iterator[Ingredient]:
-        parsing = [
-            Explanation(stage="parse", rule=s.rule, before=s.before, after=s.after, evidence=s.evidence)
-            for s in mention.steps
-        ]
+    def _ingredients(self, mention: Mention, explain: bool) -> Iterator[Ingredient]:
         is_settled = mention.known or self._version is None
         for name, steps in [(mention.name, [])] if is_settled else self._learnt.names_in(mention.name):
-            yield {
+            ingredient: Ingredient = {
                 "name": name,
                 "amount": mention.amount,
                 "amount_max": mention.amount_max,
@@ -111,8 +105,15 @@ class Normalizer:
                 "grams": None,
                 "grams_from": None,
                 "nutrients": None,
-                "steps": parsing + steps,
             }
+            if explain:
+                ingredient["steps"] = [
+                    Explanation(
+                        stage="parse", rule=s.rule, before=s.before, after=s.after, evidence=s.evidence
+                    )
+                    for s in mention.steps
+                ] + steps
+            yield ingredient
 
     @cached_property
     def _learnt(self) -> "LearntNames":

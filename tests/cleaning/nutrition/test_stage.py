@@ -82,6 +82,19 @@ def test_bls_counts_by_its_content_and_no_version_holds_its_path(home, cake, cli
     assert "cannot read" in cli("build", f"--set=nutrition.bls={tmp_path / 'gone.csv'}").err
 
 
+def test_the_report_compares_estimated_and_stated_calories_for_each_source(home):
+    stated = {"ours": 400, "theirs": 800}
+    land(home, [recipe(None, CAKE, source=s, servings=2, kcal_per_serving=n) for s, n in stated.items()])
+    version = build(home, *QUICK)
+    [estimated] = column(home, version, "SELECT DISTINCT kcal / 2 FROM nutrition")
+    page = home.reports / version.id / "report.html"
+    compared = json.loads(page.with_suffix(".json").read_text())["analysis"]["nutrition"]["calories"]
+    assert {row["source"]: row["median_error"] for row in compared} == {
+        source: pytest.approx(abs(estimated - n) / n, abs=1e-4) for source, n in stated.items()
+    }
+    assert page.read_text().count("Estimated and stated calories") == 2
+
+
 def test_without_the_lexicon_nothing_is_estimated(home, cake):
     version = build(home, *QUICK, "parse.lexicon=false")
     assert (len(version.read(NUTRITION)), len(version.read(FOODS))) == (0, 0)

@@ -1,6 +1,7 @@
 """The commands `normalize` and `review`."""
 
 import codecs
+import gc
 import io
 import json
 import os
@@ -51,10 +52,18 @@ def normalize(
     normalizer = Normalizer.for_home(context, context.settings({"profile": profile}), version)
     if stream.isatty():
         click.echo("Type ingredient lines, such as `2 EL Vollrahm`. Ctrl-D ends.", err=True)
+    # The parser's caches hold millions of objects without cycles.
+    gc.set_threshold(100_000)
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+    # Whoever writes to a pipe may wait for each answer before sending the next line.
+    is_awaited = not stream.seekable() or stream.isatty()
     for result in normalizer.normalize_lines(
         _input_lines(stream), explain=explain, region=region, recipe=recipe
     ):
-        click.echo(json.dumps(result, ensure_ascii=False).encode())
+        sys.stdout.buffer.write(f"{encode(result)}\n".encode())
+        if is_awaited:
+            sys.stdout.buffer.flush()
+    sys.stdout.buffer.flush()
 
 
 def _as_stream(arguments: tuple[str, ...]) -> BinaryIO:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from rezeptwerk.cli.advice import advise
 from rezeptwerk.cli.options import profile_option, version_option
 from rezeptwerk.pipeline.context import Context
 
@@ -91,9 +92,7 @@ def versions(context: Context, output_format: str) -> None:
             )
         )
     if not rows:
-        click.echo(
-            f"{context.home.root} has no version yet. Run `import` or `crawl`, then `build`.", err=True
-        )
+        advise(f"{context.home.root} has no version yet. Import or crawl recipes, and run `build`.", err=True)
     if rows or output_format != "table":
         print_rows(VERSION_COLUMNS, rows, output_format)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import TextWrapper
 from typing import Any
 
+from rezeptwerk.cli.advice import complete_commands
 from rezeptwerk.common.messages import printable
 from rezeptwerk.reports.terminal import format_table, terminal_width
 
@@ -65,7 +66,7 @@ def _fate(story: Story) -> Iterator[str]:
             yield (
                 f"Newer than version {version}. The next build takes it up."
                 if version
-                else "In no version yet. Run `build`."
+                else complete_commands("In no version yet. Run `build`.")
             )
     if story["status"] in ("kept", "dropped"):
         counting = [revision for revision in story["revisions"] if not revision["retracted"]]
@@ -78,7 +79,7 @@ def _fate(story: Story) -> Iterator[str]:
 def _diet_and_flags(story: Story) -> Iterator[str]:
     if any(line["diet"] for line in story["lines"]):
         unknown = dict.fromkeys(line["name"] for line in story["lines"] if line["name"] and not line["diet"])
-        cause = f"that of {some_of(list(unknown))} is" if unknown else "a line also names meat or fish"
+        cause = f"that of {some_of(list(unknown))} is" if unknown else "a line leaves it open"
         diet = story["diet"] or f"unknown, since {cause}"
         allergens = "unknown" if story["allergens"] is None else ", ".join(story["allergens"]) or "none found"
         yield f"Diet: {diet}. Allergens: {allergens}."

@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import Any
 
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
+from rezeptwerk.reports.quality.estimates import describe_estimates
 from rezeptwerk.warehouse.query.annotations import count_annotations
 from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import Version
@@ -60,6 +61,7 @@ def analyse(database: Database, version: Version) -> dict[str, Any]:
         "itemsets": _itemsets(database),
         "photos": _photos(database),
         **count_annotations(database),
+        **describe_estimates(database),
     }
 
 

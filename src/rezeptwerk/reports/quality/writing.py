@@ -16,7 +16,7 @@ REPORT_FORMAT = 1
 # Near the start of both files, so that an earlier report can be told from a user's own file.
 GENERATOR = "Rezeptwerk quality report"
 # Raise it when a figure is corrected, so that stored reports are written anew.
-REVISION = 4
+REVISION = 5
 
 log = logging.getLogger(__name__)
 
