@@ -47,9 +47,9 @@ class Table:
     partition_by: str | None = None
     """A stage stores one file for each value of this column, and later stages map over those files."""
     traced_by: str | None = None
-    """The column that tells `forget` whether a cached file holds anything of a recipe: `part`, or the
-    `sha256` of a photo or shard. Without one, `forget` deletes the file, unless it was made from one raw file
-    alone."""
+    """The column that tells `forget` whether a cached file holds anything of a recipe: `recipe_id`, `part`,
+    or the `sha256` of a photo or shard. Without one, `forget` deletes the file, unless a map step made it
+    from a raw file that lacks the recipe."""
     format: int = 1
     """Raised when an older file needs more than nulls in the columns that it lacks."""
 

@@ -38,6 +38,7 @@ MENTIONS = Table(
         Column("changes", TEXT, "How the lexicon changed the name: JSON triples of from, to and why."),
     ),
     key=("revision", "position", "slot"),
+    traced_by="part",
 )
 
 SHIPPED_MENTIONS = replace(

@@ -13,7 +13,6 @@ LINE_ESTIMATES = replace(
     name="line_estimates",
     doc="The mentions, each with its weight and its steps.",
     columns=(*(c for c in MENTIONS.columns if c.name not in ("known", "changes")), *LINE_ESTIMATE),
-    traced_by="part",
 )
 
 ESTIMATES = Table(
@@ -24,17 +23,18 @@ ESTIMATES = Table(
     traced_by="part",
 )
 
-CHANGED_RECIPES = replace(
+RENAMED_RECIPES = replace(
     CLEANED.with_columns({"revision", "part", "title", "categories", "instructions", "steps"}),
-    name="changed_recipes",
+    name="renamed_recipes",
     doc="The recipes whose first estimate does not hold.",
     key=("revision",),
     partition_by="part",
+    traced_by="part",
 )
 
-CHANGED_MENTIONS = replace(
+RENAMED_MENTIONS = replace(
     MENTIONS,
-    name="changed_mentions",
+    name="renamed_mentions",
     doc="Their mentions.",
     columns=(*MENTIONS.columns, Column("name", TEXT, "The phrase's final name.", nullable=True)),
     partition_by="part",

@@ -39,6 +39,7 @@ CLEANED = Table(
         Column("detail", TEXT, "What the rule saw.", nullable=True),
     ),
     key=("recipe_id",),
+    traced_by="recipe_id",
 )
 
 REVISION_EDITS = Table(
@@ -46,6 +47,7 @@ REVISION_EDITS = Table(
     "The edits of every revision.",
     (REVISION, PART, *EDIT),
     key=("revision", "position"),
+    traced_by="part",
 )
 
 LATEST = Table(

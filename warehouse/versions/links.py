@@ -1,4 +1,4 @@
-"""Gives a stored file a second name, such as a shard in a version's folder."""
+"""Puts a shard from the shard store into a version's folder."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def link_or_copy(stored: Path, target: Path) -> None:
-    """Make a hard link, which takes no room on the disk, or copy where there are no such links."""
+    """Make a hard link, so that versions share unchanged shards, or copy where there are no such links."""
     try:
         os.link(stored, target)
     except OSError:
