@@ -15,7 +15,7 @@ from rezeptwerk.pipeline.airflow_names import BUILD_DAG, CRAWL_DAG
 from rezeptwerk.warehouse.home import Home
 
 PINNED = "pinned"
-"""Under this key the raw asset's state store has the `raw_state` that the last build started from."""
+"""The key in Airflow's asset state under which the last build has noted its `raw_state`."""
 
 
 def raw_state(home: Home) -> str | None:
@@ -47,8 +47,9 @@ class RawDataTrigger(BaseEventTrigger):
             except (RezeptwerkError, OSError) as error:
                 self.log.warning("Cannot read the raw data: %s", error)
                 state = None
-            change = (await self.asset_state_store.aget(PINNED), state)
-            if state in (None, change[0]) or change == announced or await sync_to_async(_is_busy)(home):
+            pinned = await self.asset_state_store.aget(PINNED)
+            change = (pinned, state)
+            if state in (None, pinned) or change == announced or await sync_to_async(_is_busy)(home):
                 last_seen = None
             elif change != last_seen:
                 last_seen = change

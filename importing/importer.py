@@ -1,4 +1,4 @@
-"""One import: the recipes of its files land as one batch, or are only printed."""
+"""Imports files as one batch of raw recipes, or prints their recipes in a dry run."""
 
 import hashlib
 import json
@@ -58,7 +58,7 @@ class Import:
                 self._fill(batch, _checksum, _checksum)
                 for recipe in batch.preview():
                     write(json.dumps(_as_row(recipe), ensure_ascii=False) + "\n")
-        deque(self._rows_set_aside(batch), maxlen=0)
+        deque(self._rows_set_aside(batch), maxlen=0)  # Only to count them.
         return self._summary
 
     def _fill(self, batch: BatchWriter, store: Callable[[bytes], str], in_worker: Callable[..., str]) -> None:
@@ -85,7 +85,7 @@ class Import:
         self._bad_rows.write(json.dumps([message, vars(SetAside(file, *row))]) + "\n")
 
     def _rows_set_aside(self, batch: BatchWriter) -> Iterator[SetAside]:
-        """Yield and count the bad rows, but leave out those that would bring a forgotten recipe back."""
+        """Yield and count the bad rows, except those that hold a recipe which `forget` has erased."""
         self._bad_rows.seek(0)
         for message, fields in map(json.loads, self._bad_rows):
             if batch.known_forgotten.is_in_row(fields["content"]):

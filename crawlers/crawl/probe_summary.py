@@ -39,7 +39,7 @@ def _methods(current: Round, own: SiteSettings) -> Iterator[str]:
         elif not stats.shown:
             result = f"no recipe: {stats.problem or 'the pages link to none'}"
         else:
-            result = f"works: {stats.shown:,} recipes named, {stats.new_urls:,} of them by no earlier method"
+            result = f"works: {stats.shown:,} links to recipes, {stats.new_urls:,} of them new"
         yield printable(f"{method:<12}{result}")
 
 

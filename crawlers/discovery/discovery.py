@@ -1,7 +1,8 @@
 """Discovers one portal's recipes: it fills the crawl's queue from what the fetched pages link to.
 
-A full round uses every method until none finds enough. Once that has covered the portal, later rounds read
-the lists until they meet known recipes, and spend a small budget on the rest.
+A *round* is one pass over a portal, and may span several crawls. A full round uses every discovery method
+until none brings enough new recipes. Once that has covered the portal, later rounds read the lists until they
+meet known recipes, and spend a small budget on the rest.
 """
 
 import logging
@@ -328,7 +329,7 @@ class Discovery:
             return f"{failed[0].url} could not be read"
         search, links = self._round.method_stats("search"), self._round.method_stats("links")
         categories = self._round.stats_for("categories")
-        # The pages link to many recipes and to no new one: a menu or a fixed box of teasers proves nothing.
+        # Coverage is credible if the pages link to many recipes, all of them known. A few could be a menu.
         # Or categories that were read to their ends hold nearly all that the other methods found.
         if (len(self._linked - self._categories) >= 20 and not links.new_urls) or (
             categories.shown - categories.new_urls >= 0.9 * (self._queue.known_so_far() - categories.new_urls)

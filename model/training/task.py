@@ -14,22 +14,23 @@ class EpochPlan(Protocol):
     """The steps of one epoch."""
 
     recipes: list[int]
-    """How many each step has."""
+    """The number of recipes in each step."""
 
     def micro_batch(self, step: int, part: int, parts: int) -> Any:
-        """Make one of the parts of a step, as a named tuple of tensors."""
+        """Make micro-batch number `part` of a step's `parts`, as a named tuple of tensors."""
 
 
 class Task(nn.Module, ABC):
     """Its `forward` takes a micro-batch, and gives the loss of the ingredients and that of the text.
 
     The losses of a step's micro-batches add up to those of the step. On validation data, those of all steps
-    add up to the split's.
+    add up to the validation loss.
     """
 
     optimizers: list[torch.optim.Optimizer]
     loss_weights: tuple[float, float] = (1, 1)
     has_unused_weights = False
+    """Some weights get no gradient in a step, which DDP must be told."""
     reads_files = False
     """Its batches are worth making in other processes."""
     has_fixed_shapes = False

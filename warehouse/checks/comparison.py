@@ -88,7 +88,8 @@ class Comparison:
         self.scope, self.label, self.seen, self.threshold, self.rows = scope, label, seen, threshold, rows
         self.status = threshold.status(seen)
         self.failed = self.status in ("blocked", "warned")
-        self.expected = threshold.usual.value if threshold.usual else min(threshold.warn, 1)
+        limit = threshold.block if self.status == "blocked" and threshold.block else threshold.warn
+        self.expected = threshold.usual.value if threshold.usual else min(limit, 1)
 
     def __str__(self) -> str:
         against = f"{'usually' if self.threshold.usual else 'the limit is'} {percent(self.expected)}"

@@ -31,7 +31,7 @@ KITCHEN_WORDS = re.compile(
 WHOLE_LIST = re.compile(r"\balles\b|zutaten|zusammen")
 # A German instruction ends in an infinitive.
 OPEN_END = re.compile(r"(?:[\w,](?<![elr]n)|\.\.\.|…)\]?$")
-# The check `garbled_text` watches the one that is left out.
+# Garbled text has a check of its own.
 RUINED = frozenset(Ruin) - {Ruin.GARBLED}
 # Fewer recipes share a thing by chance.
 MIN_SHARING = 5
@@ -50,12 +50,11 @@ class Metric:
     """What makes its share rise in a source. The more innocent the cause, the further the share may rise."""
     warn: float | None = None
     block: float | None = None
-    """The shares from which it warns and blocks in any source, whatever that has published."""
+    """The shares from which it warns and blocks in any source, regardless of that source's history."""
     among: Test = lambda recipe, sample: True
     """The recipes to which the question applies."""
     min_affected: int | None = None
-    """How many flagged recipes are enough, if fewer than `checks.min_affected` are, as no author causes
-    it."""
+    """Lowers `checks.min_affected`, for damage that no author would cause."""
 
 
 def _lists(recipe: Recipe, sample: Sample) -> bool:

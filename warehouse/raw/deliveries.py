@@ -1,8 +1,10 @@
-"""Works out which batch delivered which revision of a recipe, and in what order.
+"""Works out which batch delivered which revision of a recipe, so that a batch can be retracted.
+
+A *batch* is one crawl or import, and a *part* is one of its numbered Parquet files. A build reads the parts
+of the batches that are not retracted, and takes each recipe's row from the highest part.
 
 A batch stores only its new and changed rows, and lists the others as *repeats*. If the batch that stored a
-repeated row is retracted, the row is copied into a part of the batch that repeated it. So readers need only
-know which parts count, and that a recipe's row in the highest part wins.
+repeated row is retracted, the row is copied into a new part of the batch that repeated it.
 """
 
 import logging
@@ -36,8 +38,8 @@ def define_deliveries(
 ) -> None:
     """Define the views `revisions` (the rows of the parts), `repeats`, and `deliveries` (both together).
 
-    Deliveries sort by `arrival`: first by the last part that existed then, and a part's own rows before the
-    repeats that followed it, which go by their batch.
+    `arrival` puts deliveries in the order of time. It is a pair: the newest part at that time, and the batch
+    that repeated the row, or 0 for a stored row.
     """
     raw.revisions(database, parts).create_view("revisions")
     repeats = read_files(database, REPEATS, []).select("*, 0::BIGINT AS batch")
@@ -67,7 +69,10 @@ def define_deliveries(
 def rows_to_copy(
     database: Database, retracted: Collection[int], counting: Sequence[Part]
 ) -> duckdb.DuckDBPyRelation:
-    """Select each recipe's last delivery, with its batch, unless the `counting` parts give that row."""
+    """Select each recipe's last delivery that is not retracted, unless a build would read that row already.
+
+    `counting` are the parts that a build reads. It needs the views of `define_deliveries`.
+    """
     return database.sql(f"""
         WITH last AS (
             SELECT recipe_id, arg_max(part, arrival) AS part, arg_max(batch, arrival) AS deliverer,
@@ -82,7 +87,11 @@ def rows_to_copy(
 
 
 def is_delivered_already(database: Database, retracted: Collection[int], count: int) -> bool:
-    """Tell whether a batch delivered exactly the `count` rows of `offered`, and none differed since."""
+    """Tell whether an earlier batch delivered exactly the new rows, and none of them has changed since.
+
+    It needs the views of `define_deliveries`, and a view `offered` with the `recipe_id` and `content_hash` of
+    the `count` new rows.
+    """
     equal_batches = database.sql(f"""
         WITH batches AS (
             SELECT count(*) AS delivered, max(arrival) AS ended,

@@ -32,6 +32,8 @@ _KIND_SUFFIXES = ("geschmack", "fuellung", "aroma")
 
 
 class Narrower:
+    """Makes a food more specific. A name is *listed* if the lexicon has it, and *wide* if it has kinds."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._matcher = lexicon.matcher
@@ -62,7 +64,7 @@ class Narrower:
         return food
 
     def _by_head(self, food: Match, head: str) -> Match | None:
-        """Return the listed compound of a name's noun with a head: "schwarze Johannisbeer Saft"."""
+        """Join a name's last word with the noun after it, if that is listed: 'schwarze Johannisbeer Saft'."""
         entry = (
             self._compose(fold(food.name.split()[-1]), head)
             if " " in food.name and head in FLAVOURED
@@ -96,7 +98,8 @@ class Narrower:
         return found
 
     def as_variant(self, food: Match, clause: Clause) -> Match | None:
-        """Return what a clause after "oder" or in a list would make of the food, had it stood first."""
+        """Return what a clause after 'oder' or in a list would make of the food if it directly followed
+        it."""
         phrase = clause.phrase
         kind = self._to_kind(food, phrase.food) if phrase.food and not phrase.doubtful else None
         parts = [word.key for word in phrase.others[:1]] or [phrase.noun]

@@ -42,7 +42,7 @@ def test_check_reports_field_by_field_and_one_portal_does_not_stop_another(cli, 
     assert "error: fooby: discovery found no recipe" in outcome.err
     lines = [" ".join(line.split()) for line in outcome.out.splitlines()]
     assert {"fooby: FAILED", "kochbar: ok", "servings 5 of 5 4", "rating 0 of 5"} <= set(lines)
-    assert "sitemaps works: 20 recipes named, 20 of them by no earlier method" in lines
+    assert "sitemaps works: 20 links to recipes, 20 of them new" in lines
     assert f"listings no recipe: {portal.url}/rezepte/alle-rezepte.html (HTTP 404)" in lines
     assert "size 20 recipes in its sitemaps" in lines
     assert len(portal.asked("/rezept/")) == 5

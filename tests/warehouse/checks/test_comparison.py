@@ -39,6 +39,6 @@ def test_the_finding_names_the_one_batch_to_retract_unless_it_is_excused():
             Comparison(Scope("a", batches), "are odd", seen, limit) for batches, seen in shares.items()
         )
 
-    assert finding().summary == "a, batch 3: 19 of 20 are odd (95.0%, the limit is 20.0%)."
+    assert finding().summary == "a, batch 3: 19 of 20 are odd (95.0%, the limit is 40.0%)."
     assert finding().next_step == "rezeptwerk retract 3 --reason 'failed the checks'"
     assert (finding(explanation="why not").status, finding(explanation="why not").next_step) == ("warned", "")

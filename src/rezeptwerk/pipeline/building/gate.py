@@ -32,7 +32,11 @@ log = logging.getLogger(__name__)
 def pass_gate(
     home: Home, version: Version, parts: list[Part], settings: CheckSettings, *, fresh: bool
 ) -> None:
-    """Check the version that was built from these parts, and raise `Blocked` unless it may be published."""
+    """Check the version that was built from these parts, and raise `Blocked` unless it may be published.
+
+    `fresh` says that it was built with `--fresh`, so that its splits may differ from those of earlier
+    versions.
+    """
     started = time.monotonic()
     store = VerdictStore(home)
     migrate(home)
@@ -91,7 +95,7 @@ def report_on(home: Home, version: Version, settings: CheckSettings) -> Path:
 def _check_stored(home: Home, version: Version, settings: CheckSettings) -> Verdict:
     """Check a version of an earlier build, on its own raw data and against today's split registry.
 
-    Drift is measured from the version that it followed, so a later retraction or week cannot excuse it.
+    Drift is measured from its predecessor, so a later retraction or week cannot excuse it.
     """
     Tombstones(home).require_finished()
     stored = VerdictStore(home).read(version.id)
@@ -104,7 +108,7 @@ def _check_stored(home: Home, version: Version, settings: CheckSettings) -> Verd
     own = Baseline(version, stored).parts
     parts = [part for part in RawStore(home).all_parts() if part.number in own]
     fresh = bool(stored and stored.fresh)
-    return _verdict(home, version, parts, settings, fresh=fresh, followed=_followed(home, stored))
+    return _verdict(home, version, parts, settings, fresh=fresh, followed=_predecessor(home, stored))
 
 
 def _verdict(
@@ -131,7 +135,7 @@ def _verdict(
         # Its own publication has changed the baseline and the splits, which is no reason to check it again.
         if stored.key.startswith(checks_key):
             return stored
-        followed, fresh = _followed(home, stored), stored.fresh
+        followed, fresh = _predecessor(home, stored), stored.fresh
     usual = _choose_baseline(history, version, followed)
     baseline = Baseline(usual, store.read(usual.id)) if usual else None
     crawls, coverage, registry = read_crawls(home), read_coverage(home), current_carry(home, profile)
@@ -151,16 +155,17 @@ def _verdict(
     return replace(verdict, baseline=followed.id) if followed and usual == version else verdict
 
 
-def _followed(home: Home, verdict: Verdict | None) -> Version | None:
+def _predecessor(home: Home, verdict: Verdict | None) -> Version | None:
     """Return the version that was the latest when this verdict was given."""
     return Version(VersionStore(home).folder / verdict.baseline) if verdict and verdict.baseline else None
 
 
 def _choose_baseline(history: list[Version], version: Version, followed: Version | None) -> Version | None:
-    """Choose the version to compare with: the one that this version followed, or else the last published.
+    """Choose the version to compare with: this version's predecessor, or else the last published one.
 
-    A withdrawn version will do, as its raw data is left. A pulled one does if the home has built none. If the
-    version that the latest one followed is deleted, nothing in the latest counts as new any more.
+    A withdrawn version can be the baseline, since its raw data is left. A pulled one can only if none was
+    built in this home. If the latest version's predecessor is deleted, nothing in the latest counts as new
+    any more.
     """
     if followed and followed.manifest_file.exists():
         return followed

@@ -1,4 +1,4 @@
-"""Renders the history page. Its links are relative to the home's `reports`, on disk as in the server."""
+"""Renders the history page. Its links are relative, so they work both from disk and when served."""
 
 import logging
 import sqlite3
@@ -83,7 +83,7 @@ def _profile(
 ) -> dict[str, Any]:
     entries = [entry for entry in published if entry.profile == name and entry.time]
     weeks = places([entry.time or "" for entry in entries])
-    # Going back to a version, or publishing it later, shows with that version's verdict.
+    # A rollback or a late publication is marked with its version's verdict.
     verdicts = {entry.version: entry.verdict for entry in entries}
     marks = [event for event in events if event.profile == name and event.time]
     placed = [
