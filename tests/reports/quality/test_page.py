@@ -9,7 +9,7 @@ from tests.support.hostile import FORMULA, SCRIPT, SOURCE
 from tests.support.pages import LAPTOP, open_file
 from tests.support.quality import garble, week
 
-ANALYSES = 21
+ANALYSES = 23
 
 
 def show(page, home, version_id):
@@ -29,9 +29,9 @@ def test_the_real_corpus_has_every_plot_and_the_leak_of_a_random_split(page, hom
     assert page.locator("#verdict h2").inner_text() == "Passed"
     assert f"kept {version.manifest['counts']['recipes']:,}" in " ".join(page.inner_text("#funnel").split())
     figures = page.locator("#analysis figure").all()
-    assert len(figures) == ANALYSES
+    assert len(figures) == ANALYSES + len(content["analysis"]["nutrition"]["calories"])
     for figure in figures:
-        assert figure.locator("rect, polyline, .fill, .cloud span, td").count(), figure.inner_text()
+        assert figure.locator("rect, polyline, circle, .fill, .cloud span, td").count(), figure.inner_text()
     written = "SELECT count(DISTINCT (recipe_id, position)) FROM ingredient_lines WHERE name NOT NULL"
     assert [content["analysis"]["names_before"]["uses"]] == column(home, version, written)
     leak = content["leak"]
