@@ -18,7 +18,7 @@ from rezeptwerk.importing.rows import BadRow
 from rezeptwerk.importing.workers import Workers
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.warehouse.home import Home
-from rezeptwerk.warehouse.raw.set_aside import SetAside, SetAsideStore
+from rezeptwerk.warehouse.raw.quarantine import Quarantine, QuarantinedRow
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.writer import BatchWriter, Superseded, open_batch
 from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
@@ -47,7 +47,7 @@ class Import:
         with open_batch(home, "import", [str(path) for path in self._paths]) as batch:
             self._fill(batch, batch.store_photo, home.photos.put)
             batch.commit()
-            SetAsideStore(home).add(self._rows_set_aside(batch))
+            Quarantine(home).add(self._rows_set_aside(batch))
         return self._summary
 
     def preview(self, write: Callable[[str], None], home: Home | None = None) -> Summary:
@@ -82,9 +82,9 @@ class Import:
         self._set_aside(f"{_place(file, line)}: {cause}.", file, BadRow(line, cause, _as_row(row.recipe)))
 
     def _set_aside(self, message: str, file: str, row: BadRow) -> None:
-        self._bad_rows.write(json.dumps([message, vars(SetAside(file, *row))]) + "\n")
+        self._bad_rows.write(json.dumps([message, vars(QuarantinedRow(file, *row))]) + "\n")
 
-    def _rows_set_aside(self, batch: BatchWriter) -> Iterator[SetAside]:
+    def _rows_set_aside(self, batch: BatchWriter) -> Iterator[QuarantinedRow]:
         """Yield and count the bad rows, except those that hold a recipe which `forget` has erased."""
         self._bad_rows.seek(0)
         for message, fields in map(json.loads, self._bad_rows):
@@ -93,7 +93,7 @@ class Import:
                 continue
             self._summary.set_aside += 1
             self._summary.examples += [message] if self._summary.set_aside <= EXAMPLES_SHOWN else []
-            yield SetAside(**fields)
+            yield QuarantinedRow(**fields)
 
 
 def _place(file: str, line: int | None) -> str:

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import CARRY, MERGES, RAW_RECIPES, REJECTS, SUGGESTIONS
+from rezeptwerk.schemas.tables import MERGES, RAW_RECIPES, REJECTS, SPLIT_REGISTRY, SUGGESTIONS
 
 if TYPE_CHECKING:
     import duckdb
     import pyarrow as pa
 
 REVISIONS = Table("revisions", "Every revision of every raw recipe.", RAW_RECIPES.columns, RAW_RECIPES.key)
-BUILD_INPUTS = (REVISIONS, CARRY)
+BUILD_INPUTS = (REVISIONS, SPLIT_REGISTRY)
 """The tables that a build starts from."""
 APPENDED_TABLES = (MERGES, SUGGESTIONS, REJECTS)
 """Any step may add rows to these. Every other table is written once, by one step."""

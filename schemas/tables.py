@@ -284,7 +284,7 @@ SIMILAR_PAIRS = Table(
 )
 
 BANDS, SKETCH = pa.list_(pa.uint32()), pa.list_(pa.uint64())
-CARRY = Table(
+SPLIT_REGISTRY = Table(
     "carry",
     "The split registry: the split of each published recipe, text and photo, and each published label's id.",
     (

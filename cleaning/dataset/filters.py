@@ -20,10 +20,10 @@ from rezeptwerk.common import messages
 from rezeptwerk.schemas.settings.data import FilterSettings
 from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, reduce_step
 from rezeptwerk.schemas.tables import (
-    CARRY,
     MERGES,
     NAMES,
     REJECTS,
+    SPLIT_REGISTRY,
     VOCABULARY,
 )
 from rezeptwerk.shards.tables import LABELS
@@ -63,7 +63,7 @@ CHECKED_RECIPES = """
 
 
 @reduce_step(
-    inputs=[LATEST, SPLITS, RECIPE_PHRASES, PHRASE_NAMES, CARRY],
+    inputs=[LATEST, SPLITS, RECIPE_PHRASES, PHRASE_NAMES, SPLIT_REGISTRY],
     outputs=[KEPT, REJECTS, NAMES, LABELS, VOCABULARY, MERGES],
 )
 def filter_recipes(

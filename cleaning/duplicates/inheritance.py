@@ -1,8 +1,11 @@
 """Finds the split that a recipe inherits from published versions, whatever has become of its id.
 
-An *exact* match is a text or a photo file that was published. A text counts both as edited and as unedited,
-so that a rule of the text stage moves no split. A *near* match is another file of a published picture, or a
-text like a published one that has *departed*: no recipe has it any more. Texts that recipes still have are
+The *split registry* has the split of every text and photo that was published. `nodes` are this build's
+recipes, each with the split that its id had, `own_split`. A *picture* is what several photo files show alike.
+
+An *exact* match is a text or a photo file in the registry. A text is looked up before and after cleaning, so
+that a changed cleaning rule moves no recipe. A *near* match is another file of a published picture, or a text
+like a published one that has *departed*: no recipe has it any more. Texts that recipes still have are
 compared in full, in `pairs.py`.
 """
 
@@ -20,9 +23,9 @@ from rezeptwerk.cleaning.text.tables import CLEANED
 from rezeptwerk.schemas.settings.data import DuplicateSettings
 from rezeptwerk.schemas.stage import StepResult, reduce_step
 from rezeptwerk.schemas.tables import (
-    CARRY,
     IMAGES,
     SIGNATURES,
+    SPLIT_REGISTRY,
 )
 
 # A band that many texts share is a stock phrase, and a copy shares rarer ones too.
@@ -30,7 +33,7 @@ TEXTS_PER_BAND = 2
 
 
 @reduce_step(
-    inputs=[NODES, CARRY, CLEANED, SIGNATURES, IMAGES, CHECKED_PHOTOS, RETRACTED_HASHES],
+    inputs=[NODES, SPLIT_REGISTRY, CLEANED, SIGNATURES, IMAGES, CHECKED_PHOTOS, RETRACTED_HASHES],
     outputs=[INHERITED, SPLIT_CONFLICTS],
 )
 def inherit_splits(
@@ -86,7 +89,7 @@ def inherit_splits(
         SELECT recipe_id,
             CASE
                 WHEN matched_split IS NULL THEN own_split
-                -- Only exact evidence, such as renumbered rows leave, takes an id out of training.
+                -- An id leaves training only on an exact match, as when a source renumbers its rows.
                 WHEN trains OR own_split = 'train' AND NOT is_exact THEN 'train'
                 ELSE matched_split
             END AS split,
@@ -140,6 +143,7 @@ def _match_departed_texts(
                 SELECT recipe_id, is_known, generate_subscripts(minhash, 1) AS band, unnest(minhash) AS value
                 FROM open
             ) JOIN buckets USING (band, value)
+            -- A new text needs one band in common, and one with an exact match needs two.
             GROUP BY recipe_id, is_known, text_key HAVING count(*) > is_known::INT
         )
         -- An estimate is rough. In doubt a new text trains, which leaks nothing.
@@ -152,7 +156,7 @@ def _match_departed_texts(
             split = 'train' AND similarity >= $least,
             similarity >= if(split = 'train', $least / 2, $least)
         ) GROUP BY recipe_id, own_split
-        -- What is most like a text of its own split is that text, cleaned by other rules.
+        -- If the best match is in its own split, that is its own earlier text, cleaned by other rules.
         HAVING own_split IS DISTINCT FROM arg_max(split, (similarity, split = 'train', split))
         """,
         nodes=nodes,

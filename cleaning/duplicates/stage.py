@@ -33,12 +33,12 @@ from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.settings.data import DuplicateSettings, ImageSettings, ShardSettings
 from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, map_step, reduce_step
 from rezeptwerk.schemas.tables import (
-    CARRY,
     DUPLICATES,
     IMAGES,
     REJECTS,
     SIGNATURES,
     SIMILAR_PAIRS,
+    SPLIT_REGISTRY,
 )
 
 
@@ -50,7 +50,7 @@ def hash_texts(cleaned: pa.Table) -> StepResult:
     return StepResult({SIGNATURES: pa.table(columns, names=SIGNATURES.schema.names)})
 
 
-@reduce_step(inputs=[CARRY, CHECKED_PHOTOS], outputs=[RETRACTED_PHOTOS])
+@reduce_step(inputs=[SPLIT_REGISTRY, CHECKED_PHOTOS], outputs=[RETRACTED_PHOTOS])
 def list_retracted_photos(database: Database, carry: Relation, checked_photos: Relation) -> StepResult:
     """List the published photos that no raw file of this build holds."""
     photos = database.query(
@@ -78,7 +78,7 @@ def hash_retracted_photos(
     return StepResult({RETRACTED_HASHES: RETRACTED_HASHES.from_rows(rows)})
 
 
-@reduce_step(inputs=[SIGNATURES, REJECTS, CARRY], outputs=[NODES])
+@reduce_step(inputs=[SIGNATURES, REJECTS, SPLIT_REGISTRY], outputs=[NODES])
 def list_nodes(database: Database, signatures: Relation, rejects: Relation, carry: Relation) -> StepResult:
     """Number the recipes to compare. A published one that is now rejected still binds its copies' split."""
     nodes = database.query(

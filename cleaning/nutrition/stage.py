@@ -25,10 +25,10 @@ from rezeptwerk.cleaning.nutrition.bls import BlsFile
 from rezeptwerk.cleaning.nutrition.forms import Line
 from rezeptwerk.cleaning.nutrition.recipes import Estimator
 from rezeptwerk.cleaning.nutrition.stage_tables import (
+    CHANGED_MENTIONS,
+    CHANGED_RECIPES,
     ESTIMATES,
     LINE_ESTIMATES,
-    RENAMED_MENTIONS,
-    RENAMED_RECIPES,
     REVISED_ESTIMATES,
     REVISED_LINE_ESTIMATES,
 )
@@ -50,7 +50,7 @@ def estimate_recipes(
 
 @reduce_step(
     inputs=[CLEANED, LATEST, REJECTS, MENTIONS, OVERRIDDEN, PHRASE_NAMES, NOUN_INDEX],
-    outputs=[RENAMED_RECIPES, RENAMED_MENTIONS],
+    outputs=[CHANGED_RECIPES, CHANGED_MENTIONS],
 )
 def select_changed(
     database: Database,
@@ -89,8 +89,8 @@ def select_changed(
         has_lexicon=lexicon is not None,
     )
     tables = {
-        RENAMED_RECIPES: cleaned.join(changed, "revision", "semi"),
-        RENAMED_MENTIONS: mentions.join(changed, "revision", "semi").join(names, "phrase", "left"),
+        CHANGED_RECIPES: cleaned.join(changed, "revision", "semi"),
+        CHANGED_MENTIONS: mentions.join(changed, "revision", "semi").join(names, "phrase", "left"),
     }
     return StepResult(
         {table: rows.select(*table.schema.names) for table, rows in tables.items()},
@@ -114,13 +114,13 @@ def _redefined(words: Relation, lexicon: Lexicon | None, *, are_foods: bool) -> 
     return pa.table({"word": pa.array(found, pa.string())})
 
 
-@map_step(RENAMED_RECIPES, RENAMED_MENTIONS, outputs=[REVISED_LINE_ESTIMATES, REVISED_ESTIMATES])
+@map_step(CHANGED_RECIPES, CHANGED_MENTIONS, outputs=[REVISED_LINE_ESTIMATES, REVISED_ESTIMATES])
 def revise_estimates(
-    renamed_recipes: pa.Table, renamed_mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
+    changed_recipes: pa.Table, changed_mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
 ) -> StepResult:
     """Estimate those recipes again, with their final names."""
-    names, mentions = renamed_mentions["name"].to_pylist(), renamed_mentions.drop_columns("name")
-    lines, totals = _estimate(renamed_recipes, mentions, names, lexicon, bls)
+    names, mentions = changed_mentions["name"].to_pylist(), changed_mentions.drop_columns("name")
+    lines, totals = _estimate(changed_recipes, mentions, names, lexicon, bls)
     return StepResult({REVISED_LINE_ESTIMATES: lines, REVISED_ESTIMATES: totals})
 
 

@@ -23,18 +23,18 @@ ESTIMATES = Table(
     traced_by="part",
 )
 
-RENAMED_RECIPES = replace(
+CHANGED_RECIPES = replace(
     CLEANED.with_columns({"revision", "part", "title", "categories", "instructions", "steps"}),
-    name="renamed_recipes",
+    name="changed_recipes",
     doc="The recipes whose first estimate does not hold.",
     key=("revision",),
     partition_by="part",
     traced_by="part",
 )
 
-RENAMED_MENTIONS = replace(
+CHANGED_MENTIONS = replace(
     MENTIONS,
-    name="renamed_mentions",
+    name="changed_mentions",
     doc="Their mentions.",
     columns=(*MENTIONS.columns, Column("name", TEXT, "The phrase's final name.", nullable=True)),
     partition_by="part",

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rezeptwerk.common.damage import MOJIBAKE, Ruin
+from rezeptwerk.common.damage import MOJIBAKE, RuinReason
 from rezeptwerk.common.named_lines import share_named
 
 # Foreign letters in a name or two often arrive as question marks.
@@ -38,7 +38,7 @@ _OPEN_END = re.compile(
 )
 _AMOUNT = re.compile(r"[\d¼-¾⅐-⅞][\d.,/]*")
 
-Objection = tuple[Ruin, str]
+Objection = tuple[RuinReason, str]
 
 
 def find_ruined(revisions: pa.Table) -> list[Objection | None]:
@@ -60,18 +60,18 @@ def _objection(
     lines: Sequence[str], text: str, garbled_words: int, site_words: int, has_notice: bool
 ) -> Objection | None:
     if garbled_words >= MIN_GARBLED_WORDS:
-        return Ruin.GARBLED, f"{garbled_words} words are in a wrong encoding"
+        return RuinReason.GARBLED, f"{garbled_words} words are in a wrong encoding"
     if len(text) > MIN_GLUED_CHARS * (text.count(" ") + text.count("\n") + 1):
-        return Ruin.GLUED_WORDS, "the instructions have hardly a space"
+        return RuinReason.GLUED_WORDS, "the instructions have hardly a space"
     if _has_only_zeros(lines):
-        return Ruin.ZERO_AMOUNTS, "every amount is 0"
+        return RuinReason.ZERO_AMOUNTS, "every amount is 0"
     ending = text[-ENDING_CHARS:].lower()
     if has_notice and (notice := _PAYWALL.search(ending)):
-        objection = Ruin.PAYWALLED, f"the instructions end in a notice: {notice[0]}"
+        objection = RuinReason.PAYWALLED, f"the instructions end in a notice: {notice[0]}"
     elif site_words >= 2:
-        objection = Ruin.SITE_NOTICE, "the instructions speak of the site"
+        objection = RuinReason.SITE_NOTICE, "the instructions speak of the site"
     elif "." in text and (last_word := _OPEN_END.search(ending[-20:])):
-        objection = Ruin.CUT_OFF, f"the instructions break off after: {last_word[0].strip()}"
+        objection = RuinReason.CUT_OFF, f"the instructions break off after: {last_word[0].strip()}"
     else:
         return None
     return objection if (share_named(lines, text.lower()) or 0) < WHOLE else None

@@ -32,8 +32,8 @@ from rezeptwerk.crawlers.politeness.site import Site
 from rezeptwerk.crawlers.portals.configured import OtherSite, portal_named
 from rezeptwerk.schemas.settings.crawl import CrawlSettings, DiscoveryMethod, SiteSettings
 from rezeptwerk.warehouse.crawl.coverage import Expectation, coverage_in, load_expectation, save_expectation
-from rezeptwerk.warehouse.crawl.leads import Leads, Seed
 from rezeptwerk.warehouse.crawl.queue import CrawlQueue
+from rezeptwerk.warehouse.crawl.seeds import Seed, Seeds
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch
 
 # A round becomes a full one if coverage has sunk by this much since the last.
@@ -61,7 +61,7 @@ class Discovery:
         self._own = settings.sites.get(site.name, SiteSettings())
         self._words = words
         self._memory = memory.load_memory(state)
-        self._seeds = Leads(state, queue.round)
+        self._seeds = Seeds(state, queue.round)
         self._round = self._resumed_round() or self._new_round()
         self._planner = Planner(self.portal, self._seeds, self._round.all_stats)
         self._listings = Listings(

@@ -10,8 +10,8 @@ from rezeptwerk.crawlers.discovery.memory import Round, SiteMemory
 from rezeptwerk.crawlers.discovery.pager import MAX_MISSES, MAX_SHORT, Pager, Pagination
 from rezeptwerk.crawlers.discovery.strategies import STRATEGIES, TO_THE_END
 from rezeptwerk.crawlers.portals.portal import Portal
-from rezeptwerk.warehouse.crawl.leads import Leads, pop_pagination, save_pagination
 from rezeptwerk.warehouse.crawl.queue import CrawlQueue
+from rezeptwerk.warehouse.crawl.seeds import Seeds, pop_pagination, save_pagination
 from rezeptwerk.warehouse.crawl.state import CrawlState, Fetch
 
 # The listings that no strategy has started: the portal's lists of all recipes, and its start pages.
@@ -28,7 +28,7 @@ class Listings:
         queue: CrawlQueue,
         portal: Portal,
         addresses: Addresses,
-        seeds: Leads,
+        seeds: Seeds,
         memory: SiteMemory,
         current: Round,
     ) -> None:

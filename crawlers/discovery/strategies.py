@@ -8,7 +8,7 @@ from typing import Literal
 from rezeptwerk.crawlers.discovery.words import has_umlaut, search_path
 from rezeptwerk.crawlers.portals.portal import Portal
 from rezeptwerk.schemas.settings.crawl import DiscoveryMethod
-from rezeptwerk.warehouse.crawl.leads import Leads, Seed, SeedKind
+from rezeptwerk.warehouse.crawl.seeds import Seed, SeedKind, Seeds
 
 # A strategy is given up below this many new recipes per request, or the second while many are still missing.
 MIN_YIELD, MIN_YIELD_IF_SHORT = 0.04, 0.008
@@ -118,7 +118,7 @@ class Situation:
 
 
 class Planner:
-    def __init__(self, portal: Portal, seeds: Leads, all_stats: dict[str, Stats]) -> None:
+    def __init__(self, portal: Portal, seeds: Seeds, all_stats: dict[str, Stats]) -> None:
         self._portal = portal
         self._seeds = seeds
         self._all_stats = all_stats

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from rezeptwerk.warehouse.raw.set_aside import SetAsideStore
+from rezeptwerk.warehouse.raw.quarantine import Quarantine
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.storage.database import connect
 from tests.importing.support import CAKE, RECIPES, SALAD, SOUP, dumps, json_lines, preview, write
@@ -16,7 +16,7 @@ def landed(home):
 
 
 def set_aside(home):
-    return [json.loads(line) for line in SetAsideStore(home).path.read_bytes().splitlines()]
+    return [json.loads(line) for line in Quarantine(home).path.read_bytes().splitlines()]
 
 
 def stored(home):

@@ -8,7 +8,7 @@ import pytest
 
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.pipeline.migrations import MIGRATIONS, migrate
-from rezeptwerk.schemas.tables import CARRY
+from rezeptwerk.schemas.tables import SPLIT_REGISTRY
 from rezeptwerk.warehouse.crawl.state import CrawlState
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import HOME_FORMAT, Home
@@ -19,7 +19,7 @@ from tests.support.history import answer, contents
 
 
 def registry(home):
-    return CARRY.read(VersionStore(home).intact_registry("default"))
+    return SPLIT_REGISTRY.read(VersionStore(home).intact_registry("default"))
 
 
 def test_the_migrations_lead_to_todays_format():

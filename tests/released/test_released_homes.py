@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rezeptwerk.pipeline.migrations import migrate
-from rezeptwerk.schemas.tables import CARRY
+from rezeptwerk.schemas.tables import SPLIT_REGISTRY
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.corpus import land, picture, recipe, rows
 from tests.support.history import publish
@@ -90,7 +90,7 @@ def test_edited_copies_of_its_texts_are_found_by_the_upgraded_carry(cli, home, a
     """The registry of release 0.1.0 knew no texts, so it needs its versions. That of 0.2.0 does not."""
     trained = ask(cli, "sql", "SELECT title FROM recipes WHERE split = 'train' AND source = 'fooby'")
     raw = ask(cli, "sql", "SELECT title, ingredients, instructions FROM raw_recipes WHERE source = 'fooby'")
-    if not has_versions and CARRY.format_of(VersionStore(home).carry_file("default")) > 1:
+    if not has_versions and SPLIT_REGISTRY.format_of(VersionStore(home).registry_file("default")) > 1:
         for path in home.root.glob("versions/*/recipes.parquet"):
             path.unlink()
     assert cli("retract", 1).code == 0

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
 
-from rezeptwerk.common.damage import Ruin
+from rezeptwerk.common.damage import RuinReason
 from rezeptwerk.common.named_lines import has_word_of
 from rezeptwerk.warehouse.checks.features import Recipe, Sample
 
@@ -32,7 +32,7 @@ WHOLE_LIST = re.compile(r"\balles\b|zutaten|zusammen")
 # A German instruction ends in an infinitive.
 OPEN_END = re.compile(r"(?:[\w,](?<![elr]n)|\.\.\.|…)\]?$")
 # Garbled text has a check of its own.
-RUINED = frozenset(Ruin) - {Ruin.GARBLED}
+RUINED = frozenset(RuinReason) - {RuinReason.GARBLED}
 # Fewer recipes share a thing by chance.
 MIN_SHARING = 5
 WORDS, PATTERNS = attrgetter("words"), attrgetter("patterns")
@@ -171,7 +171,7 @@ METRICS: dict[str, list[Metric]] = {
                warn=0.25, block=0.75, min_affected=3),
     ],
     "reject_rate": [
-        Metric("are rejected", lambda r, s: r.row["reason"] not in (None, Ruin.GARBLED), "either",
+        Metric("are rejected", lambda r, s: r.row["reason"] not in (None, RuinReason.GARBLED), "either",
                warn=0.5, among=_built),
         Metric("are rejected as ruined", lambda r, s: r.row["reason"] in RUINED,
                warn=0.05, block=0.1, among=_built),

@@ -2,7 +2,7 @@
 
 from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.splits import TEXT_KEY
-from rezeptwerk.schemas.tables import CARRY
+from rezeptwerk.schemas.tables import SPLIT_REGISTRY
 from rezeptwerk.warehouse.checks.base import NOTHING_PUBLISHED, CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, read_files, records
 from rezeptwerk.warehouse.versions.verdicts import Finding
@@ -15,7 +15,7 @@ GROUPS_SHOWN = 5
 def check_moved_splits(database: Database, checked: CheckInput) -> Finding:
     if checked.registry is None:
         return NOTHING_PUBLISHED
-    read_files(database, CARRY, [checked.registry]).create_view("published")
+    read_files(database, SPLIT_REGISTRY, [checked.registry]).create_view("published")
     count, rows = failing_rows(
         database,
         f"""
@@ -52,7 +52,9 @@ def check_moved_labels(database: Database, checked: CheckInput) -> Finding:
         return NOTHING_PUBLISHED
     if not checked.version.settings.split.carry:
         return Finding("split.carry is off, so each version numbers its labels anew.", "not_measured")
-    read_files(database, CARRY, [checked.registry]).filter("kind = 'name'").create_view("published_labels")
+    read_files(database, SPLIT_REGISTRY, [checked.registry]).filter("kind = 'name'").create_view(
+        "published_labels"
+    )
     count, rows = failing_rows(
         database,
         """

@@ -15,13 +15,13 @@ from rezeptwerk.schemas.fetches import COVERAGE, FETCHES
 from rezeptwerk.schemas.settings.data import RuleSettings, TableRule
 from rezeptwerk.schemas.table import SchemaError, Table
 from rezeptwerk.schemas.tables import (
-    CARRY,
     FOODS,
     IMAGES,
     INGREDIENT_LINES,
     NUTRITION,
     RAW_RECIPES,
     RECIPES,
+    SPLIT_REGISTRY,
     SUGGESTIONS,
     VERSION_TABLES,
 )
@@ -40,7 +40,7 @@ REJECT_RULES_READ = tuple(
 # Suggestions differ between CPUs, and must not reach the id through a user's table.
 TABLE_RULES_READ = tuple(table for table in VERSION_TABLES if table != SUGGESTIONS)
 TAKEN_NAMES = frozenset(
-    {"details", *(t.name for t in (*VERSION_TABLES, CARRY, RAW_RECIPES, FETCHES, COVERAGE))}
+    {"details", *(t.name for t in (*VERSION_TABLES, SPLIT_REGISTRY, RAW_RECIPES, FETCHES, COVERAGE))}
 )
 SELECTED = pa.schema({"recipe_id": pa.string(), "reason": pa.string(), "detail": pa.string()})
 # A text, a quoted name or a comment.

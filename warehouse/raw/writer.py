@@ -23,7 +23,7 @@ from rezeptwerk.warehouse.raw.identity import identify_rows
 from rezeptwerk.warehouse.raw.staging import ROWS_PER_PART, STAGED, Staging, recipes_in, storable_row
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstones, fingerprints, name_mark
-from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files, records
+from rezeptwerk.warehouse.storage.database import Database, chunks, connect, prefetch, read_files, records
 
 FORGOTTEN_PHOTO = "the photo of a forgotten recipe"
 # What DuckDB may hold. Only ids and hashes grow with a batch, and most of those can spill to the disk.
@@ -139,7 +139,7 @@ class BatchWriter:
                 FROM last LEFT JOIN latest USING (recipe_id, content_hash)
             """)
             self._stage_repeats(database)
-            for rows in ahead(_changed_rows(database, self._staging)):
+            for rows in prefetch(_changed_rows(database, self._staging)):
                 self._append(rows)
             if self.number or self._deserves_a_batch(database):
                 self._store_repeats()

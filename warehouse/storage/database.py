@@ -105,7 +105,7 @@ def chunks(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
         yield pa.Table.from_batches([batch])
 
 
-def ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+def prefetch(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
     """Prefetch the next chunk on another thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, tables, None)

@@ -19,7 +19,7 @@ from rezeptwerk.warehouse.crawl.upkeep import forget_pages, photos_in_use
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.lookup import view_pulled
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
-from rezeptwerk.warehouse.raw.set_aside import SetAsideStore
+from rezeptwerk.warehouse.raw.quarantine import Quarantine
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.tombstones import (
     Tombstone,
@@ -152,7 +152,7 @@ def _purge_set_aside(home: Home, takedown: Takedown) -> None:
     forgotten = Forgotten(Tombstones(home).all())
     for row in takedown.revisions:
         forgotten.learn(row)
-    SetAsideStore(home).remove(forgotten.is_in_row)
+    Quarantine(home).remove(forgotten.is_in_row)
 
 
 def _erase_pages_and_photos(home: Home, takedown: Takedown) -> None:

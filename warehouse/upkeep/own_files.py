@@ -30,10 +30,10 @@ def report_files(folder: Path) -> list[Path]:
 def data_files(version: Version) -> list[Path]:
     """List the files that the version was written with, except its manifest and split registry."""
     paths = (version.path / name for name in version.manifest["checksums"])
-    return [path for path in paths if path != version.carry_file]
+    return [path for path in paths if path != version.registry_file]
 
 
 def foreign_files(version: Version) -> list[Path]:
-    own = {*data_files(version), version.manifest_file, version.carry_file}
+    own = {*data_files(version), version.manifest_file, version.registry_file}
     own |= {version.withdrawal_file, version.pull_file}
     return [path for path in finished_files(version.path) if path not in own]

@@ -10,7 +10,7 @@ from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.crawl.state import read_states, state_file
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.forgotten import Forgotten
-from rezeptwerk.warehouse.raw.set_aside import SetAsideStore
+from rezeptwerk.warehouse.raw.quarantine import Quarantine
 from rezeptwerk.warehouse.raw.store import Part, RawStore
 from rezeptwerk.warehouse.raw.tombstones import Tombstone
 from rezeptwerk.warehouse.upkeep.forget_plan import parts_not_among
@@ -44,7 +44,7 @@ def find_traces(
 
 
 def _in_set_aside(home: Home, stones: Sequence[Tombstone]) -> Iterator[tuple[Path, str]]:
-    store = SetAsideStore(home)
+    store = Quarantine(home)
     rows = list(filter(Forgotten(stones).is_in_row, store.contents()))
     for stone in stones if rows else ():
         if any(map(Forgotten([stone]).is_in_row, rows)):

@@ -100,7 +100,7 @@ class Audit:
         if version.is_withdrawn:
             self._document(version.withdrawal_file)
             checksums = {
-                name: sha256 for name, sha256 in checksums.items() if name == version.carry_file.name
+                name: sha256 for name, sha256 in checksums.items() if name == version.registry_file.name
             }
         self._folder(version.path, checksums)
         return not version.is_withdrawn
@@ -113,7 +113,7 @@ class Audit:
             if pointer := self._document(store.latest_folder / f"{profile}.json"):
                 if "version" in pointer:
                     self._require(store.folder / pointer["version"], f"the latest of the profile {profile}")
-                self._file(store.carry_file(profile), pointer.get("carry"))
+                self._file(store.registry_file(profile), pointer.get("carry"))
         if store.tags_file.exists() and self._document(store.tags_file):
             for name, version in store.tags().items():
                 self._require(version.path, f"tagged {name}")

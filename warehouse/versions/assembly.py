@@ -22,11 +22,11 @@ from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import (
-    CARRY,
     IMAGES,
     INGREDIENT_LINES,
     MERGES,
     RECIPES,
+    SPLIT_REGISTRY,
     VERSION_TABLES,
     VOCABULARY,
 )
@@ -37,7 +37,7 @@ from rezeptwerk.shards.writing import write_index
 from rezeptwerk.warehouse.cache.stages import Rows, StoredFile, discard_entry
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.query.rules import TABLE_RULES_READ, run_table_rule
-from rezeptwerk.warehouse.storage.database import Database, ahead, chunks, connect, read_files
+from rezeptwerk.warehouse.storage.database import Database, chunks, connect, prefetch, read_files
 from rezeptwerk.warehouse.versions.identity import version_id
 from rezeptwerk.warehouse.versions.links import link_or_copy
 from rezeptwerk.warehouse.versions.row_digest import RowDigest
@@ -79,8 +79,8 @@ def assemble(
             shards = _write_shards(home, database, files, draft, version)
         if overrides:
             draft.overrides_file.write_text(overrides, encoding="utf-8")
-        for carry in files[CARRY]:
-            shutil.copyfile(carry, draft.carry_file)
+        for carry in files[SPLIT_REGISTRY]:
+            shutil.copyfile(carry, draft.registry_file)
         manifest = {
             "id": version.id,
             "created": timestamp(),
@@ -97,7 +97,7 @@ def assemble(
             version.withdrawal_file.unlink()
         elif version.is_pulled:
             # This home has now built it too, so its manifest must name this home's raw parts and registry.
-            version.carry_file.unlink(missing_ok=True)
+            version.registry_file.unlink(missing_ok=True)
             fill_folder(draft.path, version.path, draft.manifest_file.name)
         version.pull_file.unlink(missing_ok=True)
         settle_folder(draft.path, version.path)
@@ -122,8 +122,8 @@ def discard_damaged_shards(home: Home, listings: Sequence[StoredFile]) -> int:
 def _write_table(draft: Version, table: Table, rows: Rows) -> tuple[int, str]:
     """Write a table, and return the number and the checksum of its rows."""
     digest, read = RowDigest(), iter([rows]) if isinstance(rows, pa.Table) else chunks(rows)
-    hashed = (digest.add(table.conform(chunk)) for chunk in ahead(read))
-    return table.write(draft.table_file(table), ahead(hashed)), digest.hexdigest()
+    hashed = (digest.add(table.conform(chunk)) for chunk in prefetch(read))
+    return table.write(draft.table_file(table), prefetch(hashed)), digest.hexdigest()
 
 
 def _checksums(draft: Version, shards: Sequence[Shard]) -> dict[str, str]:

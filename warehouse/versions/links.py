@@ -1,4 +1,4 @@
-"""Puts a shard from the shard store into a version's folder."""
+"""Shares a stored file, such as a shard, between folders."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def link_or_copy(stored: Path, target: Path) -> None:
-    """Make a hard link, so that versions share unchanged shards, or copy where there are no such links."""
+    """Make a hard link, which takes no room, or copy where the file system has no such links."""
     try:
         os.link(stored, target)
     except OSError:

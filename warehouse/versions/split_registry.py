@@ -19,7 +19,7 @@ from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import atomic_file, file_sha256, is_intact
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.splits import TEXT_KEY
-from rezeptwerk.schemas.tables import CARRY, IMAGES, RECIPES, SIGNATURES, VOCABULARY
+from rezeptwerk.schemas.tables import IMAGES, RECIPES, SIGNATURES, SPLIT_REGISTRY, VOCABULARY
 from rezeptwerk.warehouse.export.records import list_exports
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore
@@ -58,7 +58,7 @@ def pin_registry(home: Home, profile: str) -> Path | None:
     copies = home.pinned_registries
     with home.lock("publish"):
         path = VersionStore(home).intact_registry(profile)
-        if path and CARRY.format_of(path) < CARRY.format:
+        if path and SPLIT_REGISTRY.format_of(path) < SPLIT_REGISTRY.format:
             # Its signatures would match no text, so edited copies of training recipes would be held out.
             raise RezeptwerkError(
                 f"{path} is older than its home. Restore {home.marker} from the same backup."
@@ -104,7 +104,7 @@ def labels_agree(version: Version, registry: Path | None) -> bool:
     """Tell whether the version and the registry give no name two ids, and no id to two names."""
     with connect() as database:
         read_files(database, VOCABULARY, version.table_files(VOCABULARY)).create_view("vocabulary")
-        read_files(database, CARRY, [registry] if registry else []).create_view("registry")
+        read_files(database, SPLIT_REGISTRY, [registry] if registry else []).create_view("registry")
         clashes = """
             FROM vocabulary JOIN (FROM registry WHERE kind = 'name') known
             ON (name = key) != (vocabulary.id = known.id)
@@ -130,8 +130,8 @@ def extend_registry(
         draft = RegistryDraft(database, earlier, sign)
         draft.select(version)
         draft.add_version(role)
-        if version.is_pulled and version.carry_file.exists():
-            draft.add_registry(version.carry_file)
+        if version.is_pulled and version.registry_file.exists():
+            draft.add_registry(version.registry_file)
         draft.copy_signatures(signatures)
         draft.add_signatures()
         draft.write(target)
@@ -146,7 +146,7 @@ class RegistryDraft:
 
     def __init__(self, database: Database, earlier: Path | None, sign: Signer) -> None:
         self._database, self._sign = database, sign
-        read_files(database, CARRY, [earlier] if earlier else []).create_view("stored")
+        read_files(database, SPLIT_REGISTRY, [earlier] if earlier else []).create_view("stored")
         database.execute("""
             CREATE TABLE registry AS SELECT kind, key, split, id FROM stored;
             CREATE TABLE signed AS SELECT key, minhash FROM stored LIMIT 0;
@@ -180,8 +180,8 @@ class RegistryDraft:
 
     def add_registry(self, path: Path) -> None:
         """Add another home's registry. One of a newer format is refused."""
-        CARRY.format_of(path)
-        read_files(self._database, CARRY, [path]).create_view("other_registry")
+        SPLIT_REGISTRY.format_of(path)
+        read_files(self._database, SPLIT_REGISTRY, [path]).create_view("other_registry")
         self._merge("FROM other_registry", "used")
         self._take_signatures("SELECT key, minhash FROM other_registry")
 
@@ -220,7 +220,7 @@ class RegistryDraft:
             ) RIGHT JOIN registry USING (kind, key) ORDER BY kind, key
         """)
         with atomic_file(target) as scratch:
-            CARRY.write(scratch, chunks(rows))
+            SPLIT_REGISTRY.write(scratch, chunks(rows))
 
     def _merge(self, rows: str, role: Role) -> None:
         """Update the splits that the role may replace, and add the new rows, except labels of a taken id."""

@@ -48,7 +48,7 @@ class Version:
         return self.path / "overrides.toml"
 
     @property
-    def carry_file(self) -> Path:
+    def registry_file(self) -> Path:
         """The split registry that it was built with, if there was one."""
         return self.path / "carry.parquet"
 
@@ -173,7 +173,7 @@ class VersionStore:
         """Return the path under which other programs find the profile's latest version."""
         return self.latest_folder / profile
 
-    def carry_file(self, profile: str) -> Path:
+    def registry_file(self, profile: str) -> Path:
         """Return the path of the profile's split registry.
 
         After a kill it may still have its interim name.
@@ -192,7 +192,7 @@ class VersionStore:
         """
         if (checksum := self.registry_checksum(profile)) is None:
             return None
-        path = self.carry_file(profile)
+        path = self.registry_file(profile)
         if not path.is_file() or file_sha256(path) != checksum:
             raise RezeptwerkError(
                 f"{path} is missing or damaged, and it holds the published splits. Restore it from a backup, "
@@ -251,7 +251,7 @@ class VersionStore:
     def _finish_rename(self, profile: str) -> None:
         """Give the registry its final name, if a kill came between writing the pointer and that rename."""
         interim, settled = self._registry_names(profile)
-        if interim.exists() and self.carry_file(profile) == interim:
+        if interim.exists() and self.registry_file(profile) == interim:
             interim.replace(settled)
 
     def tags(self) -> dict[str, Version]:

@@ -89,6 +89,7 @@ def _has_milk(name: str, lexicon: Lexicon) -> bool:
 @lru_cache(maxsize=1 << 16)
 def _diet_rank(name: str, lexicon: Lexicon) -> int:
     """Return the place of a food's diet in `DIETS`, or 0 if it is unknown."""
-    product = lexicon.find(name) or lexicon.matcher.compounds.modifier(name.lower().removesuffix("füllung"))
+    filling = lexicon.matcher.compounds.modifier(name.lower().removesuffix("füllung"))
+    product = lexicon.find(name) or (filling.product if filling else None)
     diet = food_facts(lexicon)[product.name].diet if product else None
     return DIETS.index(diet) if diet else 0

@@ -17,7 +17,7 @@ MOJIBAKE = (
 )
 
 
-class Ruin(StrEnum):
+class RuinReason(StrEnum):
     """The reasons for which a ruined recipe is rejected."""
 
     GARBLED = "garbled"

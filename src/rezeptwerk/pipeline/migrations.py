@@ -20,7 +20,7 @@ import pyarrow as pa
 from rezeptwerk.common.messages import counted
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.settings.data import TextSettings
-from rezeptwerk.schemas.tables import CARRY, RAW_RECIPES
+from rezeptwerk.schemas.tables import RAW_RECIPES, SPLIT_REGISTRY
 from rezeptwerk.warehouse.crawl.state import CrawlState, crawled_sources
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import HOME_FORMAT, Home
@@ -117,7 +117,9 @@ def upgrade_split_registries(home: Home) -> None:
     store = VersionStore(home)
     with home.lock("publish"):
         for profile, published in store.histories().items():
-            if (path := store.intact_registry(profile)) and CARRY.format_of(path) < CARRY.format:
+            if (path := store.intact_registry(profile)) and SPLIT_REGISTRY.format_of(
+                path
+            ) < SPLIT_REGISTRY.format:
                 store.replace_registry(profile, partial(_upgrade_registry, home, published))
 
 
@@ -125,7 +127,7 @@ def _upgrade_registry(home: Home, published: Sequence[Version], old: Path | None
     """Take the texts from the published versions that still have them, and the rest from the raw data."""
     from rezeptwerk.cleaning.duplicates.minhash import compute_signatures
 
-    lacks_texts = old and CARRY.format_of(old) == 1
+    lacks_texts = old and SPLIT_REGISTRY.format_of(old) == 1
     versions = _since_last_fresh_build(published) if lacks_texts else published[::-1]
     with connect(home.scratch) as database:
         draft = RegistryDraft(database, old, compute_signatures)
@@ -141,7 +143,7 @@ def _upgrade_registry(home: Home, published: Sequence[Version], old: Path | None
 
 def _since_last_fresh_build(published: Sequence[Version]) -> Sequence[Version]:
     """Drop the versions whose splits a later build without a registry has replaced."""
-    fresh = [n for n, v in enumerate(published) if v.manifest_file.exists() and not v.carry_file.exists()]
+    fresh = [n for n, v in enumerate(published) if v.manifest_file.exists() and not v.registry_file.exists()]
     return published[max(fresh, default=0) :]
 
 

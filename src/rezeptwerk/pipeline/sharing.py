@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.building.gate import report_on
-from rezeptwerk.pipeline.building.publishing import publish, save_before_deleting, update_carry
+from rezeptwerk.pipeline.building.publishing import publish, save_before_deleting, update_registry
 from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.warehouse.export.exporting import require_outside
@@ -64,7 +64,7 @@ def push(
             return []
         if version:
             _prepare(home, versions.resolve(reference, settings.profile), settings)
-            update_carry(home, version.settings.profile, also=remote.latest().values())
+            update_registry(home, version.settings.profile, also=remote.latest().values())
             push_version(home, remote, version, forgotten, force=force)
         if run:
             push_run(remote, run)

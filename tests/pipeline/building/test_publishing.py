@@ -10,12 +10,12 @@ import pyarrow as pa
 import pytest
 from PIL import Image
 
-from benchmarks.crops import cropped
 from rezeptwerk.cleaning.duplicates.minhash import compute_signatures
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.corpus import build, land, rows, stored_photo
+from tests.support.crops import cropped
 from tests.support.history import QUICK, copy_home, dish, fake_run, files_naming, publish
 from tests.support.quality import failures, findings
 

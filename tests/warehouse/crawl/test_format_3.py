@@ -7,7 +7,7 @@ from contextlib import closing
 from rezeptwerk.crawlers.discovery.memory import load_round
 from rezeptwerk.crawlers.discovery.pager import Pagination
 from rezeptwerk.warehouse.crawl.coverage import read_coverage
-from rezeptwerk.warehouse.crawl.leads import pop_pagination
+from rezeptwerk.warehouse.crawl.seeds import pop_pagination
 from rezeptwerk.warehouse.crawl.state import MIGRATIONS, CrawlState, read_fetches, state_file
 
 DETAILS = {

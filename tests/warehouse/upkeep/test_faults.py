@@ -173,7 +173,7 @@ def test_commands_that_meet_a_corrupt_file_say_so(cli, home, next_id, week):
 
 
 def test_a_corrupt_carry_never_moves_a_split(cli, home, next_id):
-    carry = VersionStore(home).carry_file("default")
+    carry = VersionStore(home).registry_file("default")
     flip_a_byte(carry)
     assert_clear_failure(cli(*BUILD), str(carry), "default.json")
     carry.with_name("default.json").unlink()

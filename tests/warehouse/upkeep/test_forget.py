@@ -7,7 +7,7 @@ import pytest
 from rezeptwerk.schemas.tables import RECIPES, VOCABULARY
 from rezeptwerk.warehouse.cache.stages import StageCache
 from rezeptwerk.warehouse.export.records import ExportRecord, record_export
-from rezeptwerk.warehouse.raw.set_aside import SetAside, SetAsideStore
+from rezeptwerk.warehouse.raw.quarantine import Quarantine, QuarantinedRow
 from rezeptwerk.warehouse.runs import Run, RunStore
 from rezeptwerk.warehouse.upkeep import forget as forgetting
 from rezeptwerk.warehouse.versions.store import Version
@@ -68,7 +68,7 @@ def test_no_byte_of_it_is_left_and_all_else_goes_on(cli, home, versions):
     )
     features = fake_features(home, versions[2])
     rows = [SECRET, {"title": "Anderes"}, json.dumps(SECRET)[:-9]]
-    SetAsideStore(home).add(SetAside("a.jsonl", line, "odd", row) for line, row in enumerate(rows))
+    Quarantine(home).add(QuarantinedRow("a.jsonl", line, "odd", row) for line, row in enumerate(rows))
     for version in versions:
         (home.reports / version.id).mkdir(parents=True)
         (home.reports / version.id / "report.html").write_text(f"Removed: {SECRET['title']}")
@@ -84,7 +84,7 @@ def test_no_byte_of_it_is_left_and_all_else_goes_on(cli, home, versions):
     assert (own.exists(), shared.exists()) == (False, True)
     assert not any(path.exists() for path in features["test:secret"])
     assert features["test:plain"][0].exists()
-    assert "Anderes" in SetAsideStore(home).path.read_text()
+    assert "Anderes" in Quarantine(home).path.read_text()
     spared = {folder.parent.name for folder in StageCache(home).folders()}
     assert {"images.check_photos", "text.clean_revisions"} <= spared
     assert cli("verify").code == 0
@@ -110,7 +110,7 @@ def test_no_byte_of_it_is_left_and_all_else_goes_on(cli, home, versions):
     assert pairs(rebuilt, VOCABULARY, "name", "id") == ids
     assert cli("gc", "--keep", 0).code == cli("verify").code == 0
     assert versions[2].manifest_file.exists()
-    assert versions[2].carry_file.exists()
+    assert versions[2].registry_file.exists()
 
 
 def test_it_never_comes_back_by_import_under_any_id(cli, home, versions):

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from rezeptwerk.common.files import write_document
-from rezeptwerk.warehouse.crawl.leads import Leads
+from rezeptwerk.warehouse.crawl.seeds import Seeds
 from rezeptwerk.warehouse.crawl.state import CrawlState
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.tombstones import Tombstones
@@ -98,7 +98,7 @@ def test_the_crawler_keeps_no_word_to_search_for_that_only_it_had(cli, home, por
     assert cli("forget", "kochbar:0", "kochbar:1", "--yes").code == 0
     assert files_naming(home, "quixot") == []
     with CrawlState.read(home, "kochbar") as state:
-        assert {"lauchsuppe", "fein"} <= {lead.term for lead in Leads(state, 9).heaviest("title word", 9)}
+        assert {"lauchsuppe", "fein"} <= {lead.term for lead in Seeds(state, 9).heaviest("title word", 9)}
     assert crawl(home, portal).stored == 0
 
 

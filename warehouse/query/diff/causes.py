@@ -16,9 +16,9 @@ OTHER_RECIPES = "other recipes"
 SETTINGS = "settings"
 OVERRIDES = "overrides"
 CODE = "code"
-CARRY = "carry"
+SPLIT_REGISTRY = "carry"
 UNKNOWN = "unknown"
-ORDER = (SOURCE_DATA, OTHER_RECIPES, SETTINGS, OVERRIDES, CODE, CARRY, UNKNOWN)
+ORDER = (SOURCE_DATA, OTHER_RECIPES, SETTINGS, OVERRIDES, CODE, SPLIT_REGISTRY, UNKNOWN)
 
 Candidates = frozenset[str]
 
@@ -70,7 +70,7 @@ class PossibleCauses:
             SETTINGS: not self._settings.isdisjoint(stages),
             OVERRIDES: bool(self._overrides) and not self._using(Resource.LEXICON).isdisjoint(stages),
             CODE: not self._code.isdisjoint(stages),
-            CARRY: self._carry_breaks and Aspect.COPIES in reach.aspects,
+            SPLIT_REGISTRY: self._carry_breaks and Aspect.COPIES in reach.aspects,
         }
         return frozenset(cause for cause, is_possible in possible.items() if is_possible)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import (
-    CARRY,
     EDITS,
     FOODS,
     HEADING,
@@ -17,6 +16,7 @@ from rezeptwerk.schemas.tables import (
     QUANTITY,
     RECIPES,
     REJECTS,
+    SPLIT_REGISTRY,
     VOCABULARY,
 )
 from rezeptwerk.warehouse.raw.store import RawStore
@@ -37,8 +37,10 @@ def load(database: Database, raw: RawStore, old: Version, new: Version) -> None:
     for side, version in (("old", old), ("new", new)):
         for table in (RECIPES, INGREDIENT_LINES, IMAGES, REJECTS, VOCABULARY, FOODS, NUTRITION, EDITS):
             read_files(database, table, version.table_files(table)).create_view(f"{side}_{table.name}")
-        carry = [version.carry_file] if version.carry_file.exists() else []
-        read_files(database, CARRY, carry).filter("kind IN ('recipe', 'name')").create_view(f"{side}_carry")
+        carry = [version.registry_file] if version.registry_file.exists() else []
+        read_files(database, SPLIT_REGISTRY, carry).filter("kind IN ('recipe', 'name')").create_view(
+            f"{side}_carry"
+        )
         latest = raw.latest(database, raw.parts_of(version.manifest))
         latest.select("recipe_id, title, batch, part, content_hash").create(f"{side}_raw")
     database.execute("""

@@ -83,7 +83,7 @@ def import_files(
     from rezeptwerk.importing.importer import open_import
     from rezeptwerk.importing.layouts import Options
     from rezeptwerk.pipeline.migrations import migrate
-    from rezeptwerk.warehouse.raw.set_aside import SetAsideStore
+    from rezeptwerk.warehouse.raw.quarantine import Quarantine
 
     home = context.home
     with open_import(paths, Options(source, mapping, encoding, photo_folders, keep)) as job:
@@ -98,7 +98,7 @@ def import_files(
         click.echo(printable(f"Set aside: {example}").encode(), err=True)
     for line in _refusals("Did not read", summary, Reason.NOT_READ):
         click.echo(printable(line).encode(), err=True)
-    for line in _report(summary, None if dry_run else SetAsideStore(home).path):
+    for line in _report(summary, None if dry_run else Quarantine(home).path):
         click.echo(printable(line).encode(), err=dry_run)
     if outside := summary.photos[OUTSIDE]:
         advice = "Name their folder with --photo-folder DIR, and import again."

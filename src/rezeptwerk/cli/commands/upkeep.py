@@ -167,7 +167,6 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
     from rezeptwerk.warehouse.upkeep.copies import find_copies
     from rezeptwerk.warehouse.upkeep.forget import forget as forget_recipes
     from rezeptwerk.warehouse.upkeep.forget_plan import plan_takedown
-    from rezeptwerk.warehouse.upkeep.latest_links import update_latest_links
 
     recipe_ids = set()
     for reference in recipes:
@@ -188,7 +187,6 @@ def forget(context: Context, recipes: tuple[str, ...], yes: bool) -> None:
             raise RezeptwerkError("Nothing was forgotten. Answer y, or give --yes.") from None
     save_before_deleting(context.home)
     click.echo("\n".join(map(printable, _describe_takedown(forget_recipes(context.home, recipe_ids)))))
-    update_latest_links(context.home)
     advise("Forgotten. Run `build` for a new version.")
 
 

@@ -25,7 +25,7 @@ from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.running import BuildSettings
 from rezeptwerk.schemas.stage import REVISIONS, check_order
-from rezeptwerk.schemas.tables import CARRY, SIGNATURES, VERSION_TABLES
+from rezeptwerk.schemas.tables import SIGNATURES, SPLIT_REGISTRY, VERSION_TABLES
 from rezeptwerk.shards.tables import LABELS, SHARDS
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.cache.stages import StoredFile
@@ -65,7 +65,7 @@ class Build:
     parts: list[Part]
     resources: Resources
     running: BuildSettings
-    carry: Path | None = None
+    registry: Path | None = None
     """The split registry, which holds the splits and label ids of earlier versions."""
     is_rebuild: bool = False
     """Whether to write the version even if the cache knows that it exists."""
@@ -88,7 +88,7 @@ class Build:
         if fresh or not settings.split.carry:
             return build
         # With nothing new, the registry that the latest version left would lead to it again, but slowly.
-        publishing.update_carry(home, settings.profile)
+        publishing.update_registry(home, settings.profile)
         store = VersionStore(home)
         latest = (
             None if store.pointer(settings.profile).get("is_ahead") else store.latest().get(settings.profile)
@@ -98,8 +98,8 @@ class Build:
         if latest and all(
             json.dumps(manifest.get(key)) == json.dumps(value) for key, value in build.provenance().items()
         ):
-            return replace(build, carry=_carry_of(latest))
-        return replace(build, carry=publishing.current_carry(home, settings.profile))
+            return replace(build, registry=_registry_of(latest))
+        return replace(build, registry=publishing.current_registry(home, settings.profile))
 
     @classmethod
     def repeating(cls, home: Home, version: Version, settings: Settings) -> "Build":
@@ -113,7 +113,7 @@ class Build:
             )
         parts = RawStore(home).parts_of(version.manifest)
         resources = _resources(home, version.settings, OverridesFile.read(version.overrides_file), settings)
-        return cls(parts, resources, settings.build, _carry_of(version), is_rebuild=True)
+        return cls(parts, resources, settings.build, _registry_of(version), is_rebuild=True)
 
     def run_stages(self, until: str | None = None) -> Runner:
         """Run the stages through the cache, all of them or up to the one named."""
@@ -124,7 +124,9 @@ class Build:
             part.verify()
         inputs = {
             REVISIONS.name: [StoredFile(part.path, part.sha256, part.sha256) for part in self.parts],
-            CARRY.name: [StoredFile(self.carry, file_sha256(self.carry))] if self.carry else [],
+            SPLIT_REGISTRY.name: [StoredFile(self.registry, file_sha256(self.registry))]
+            if self.registry
+            else [],
         }
         with open_workers(self.running) as workers:
             runner = Runner(inputs, self.resources, workers)
@@ -155,7 +157,7 @@ class Build:
         started, provenance = time.monotonic(), {**self.provenance(), "stages": runner.facts}
         files = {
             table: [file.path for file in runner.files[table.name]]
-            for table in (*VERSION_TABLES, LABELS, SHARDS, CARRY)
+            for table in (*VERSION_TABLES, LABELS, SHARDS, SPLIT_REGISTRY)
         }
         with computed(self._join(runner)) as (joined, _):
             version = assembly.assemble(home, joined, files, self.resources.overrides.text, provenance)
@@ -203,5 +205,5 @@ def _resources(home: Home, data: DataSettings, overrides: OverridesFile, machine
     return Resources(home, data, overrides, models.spacy, models.backbones, machine.train.device, bls)
 
 
-def _carry_of(version: Version) -> Path | None:
-    return version.carry_file if version.carry_file.exists() else None
+def _registry_of(version: Version) -> Path | None:
+    return version.registry_file if version.registry_file.exists() else None

@@ -10,7 +10,7 @@ from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import json_sha256
 from rezeptwerk.common.messages import printable
 from rezeptwerk.pipeline.building.fingerprints import code_checksum
-from rezeptwerk.pipeline.building.publishing import current_carry, publish
+from rezeptwerk.pipeline.building.publishing import current_registry, publish
 from rezeptwerk.pipeline.migrations import migrate
 from rezeptwerk.reports.quality.writing import ensure_report
 from rezeptwerk.schemas.settings.checks import CheckSettings
@@ -138,7 +138,7 @@ def _verdict(
         followed, fresh = _predecessor(home, stored), stored.fresh
     usual = _choose_baseline(history, version, followed)
     baseline = Baseline(usual, store.read(usual.id)) if usual else None
-    crawls, coverage, registry = read_crawls(home), read_coverage(home), current_carry(home, profile)
+    crawls, coverage, registry = read_crawls(home), read_coverage(home), current_registry(home, profile)
     key = checks_key + json_sha256(
         {
             "crawls": [asdict(crawl) for crawl in crawls],

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def publish(home: Home, version: Version, *, fresh: bool = False, signatures: Sequence[Path] = ()) -> None:
     """Make the version its profile's latest. The build's MinHash `signatures` save computing them again."""
-    update_carry(home, version.settings.profile, but=version)
+    update_registry(home, version.settings.profile, but=version)
     role: Role = "fresh" if fresh or not version.settings.split.carry else "latest"
     write = partial(extend_registry, home, version, sign=compute_signatures, signatures=signatures, role=role)
     VersionStore(home).publish(version, write, fresh=fresh)
@@ -37,13 +37,15 @@ def publish(home: Home, version: Version, *, fresh: bool = False, signatures: Se
     HistoryStore(home).record_publication(version)
 
 
-def current_carry(home: Home, profile: str) -> Path | None:
+def current_registry(home: Home, profile: str) -> Path | None:
     """Update the registry, and return a copy of it that no later publication changes."""
-    update_carry(home, profile)
+    update_registry(home, profile)
     return pin_registry(home, profile)
 
 
-def update_carry(home: Home, profile: str, *, also: Iterable[str] = (), but: Version | None = None) -> None:
+def update_registry(
+    home: Home, profile: str, *, also: Iterable[str] = (), but: Version | None = None
+) -> None:
     """Register the versions that were put to use without being published, and those named in `also`."""
     migrate(home)
     store = VersionStore(home)
@@ -65,7 +67,7 @@ def save_before_deleting(home: Home) -> None:
         return
     try:
         for profile in PROFILES:
-            update_carry(home, profile)
+            update_registry(home, profile)
     except (RezeptwerkError, OSError) as error:
         log.warning("The split registry was not updated, and may lack deleted versions: %s", error)
     try:

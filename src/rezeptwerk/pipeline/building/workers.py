@@ -1,10 +1,5 @@
-"""Who does the work on partitions: a process pool, or a Dask cluster. Both start only when needed."""
+"""Runs the work on partitions, in a process pool or on a Dask cluster. Both start only when needed."""
 
-import atexit
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -12,6 +7,7 @@ from contextlib import closing
 from typing import Protocol, TypeVar
 
 from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.processes import process_pool
 from rezeptwerk.pipeline.building.dask import Cluster
 from rezeptwerk.schemas.settings.running import BuildSettings
 from rezeptwerk.warehouse.storage.capacity import available_cores
@@ -47,9 +43,7 @@ class Workers:
         if self._count == 1 or len(jobs) <= 1:
             yield from map(function, jobs)
             return
-        # A fork would copy DuckDB's and Arrow's threads in whatever state they are in.
-        context = multiprocessing.get_context("spawn")
-        self._pool = self._pool or ProcessPoolExecutor(self._count, context, initializer=_serve_parent)
+        self._pool = self._pool or process_pool(self._count)
         try:
             yield from self._pool.map(function, jobs)
         except BrokenProcessPool as error:
@@ -64,17 +58,3 @@ class Workers:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
         self._pool = None
-
-
-def _serve_parent() -> None:
-    # Ctrl-C reaches the workers too. They end at once and leave the message to the parent.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Python would take a second to free the parser's caches, object by object.
-    atexit.register(os._exit, 0)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -17,7 +17,7 @@ class Seed(NamedTuple):
     """For a word or a listing, the number of pages that had it."""
 
 
-class Leads:
+class Seeds:
     """The seeds of one portal, in the table `leads`."""
 
     def __init__(self, state: CrawlState, round_number: int) -> None:

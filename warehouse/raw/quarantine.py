@@ -13,7 +13,7 @@ SET_ASIDE_FORMAT = 1
 
 
 @dataclass(frozen=True)
-class SetAside:
+class QuarantinedRow:
     file: str
     """Its path within the imported folder, else its name."""
     line: int | None
@@ -28,12 +28,12 @@ class SetAside:
         ]
 
 
-class SetAsideStore:
+class Quarantine:
     def __init__(self, home: Home) -> None:
         self.path = home.root / Folder.RAW / "set-aside.jsonl"
         self._home = home
 
-    def add(self, rows: Iterable[SetAside]) -> None:
+    def add(self, rows: Iterable[QuarantinedRow]) -> None:
         """Append the rows that are not there yet."""
         rows = iter(rows)
         if (first := next(rows, None)) is None:
