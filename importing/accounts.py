@@ -94,7 +94,9 @@ class FileReader:
             results = read_row(item, self.layout, self.photos) if isinstance(item, Row) else [item]
             for place, result in enumerate(results):
                 if isinstance(result, BadRow):
-                    account.bad_rows.append(result._replace(content=people.without_people(result.content)))
+                    account.bad_rows.append(
+                        result._replace(content=people.without_people(result.content, people.mask_contacts))
+                    )
                     continue
                 result.number = number * NUMBERS_PER_ROW + place
                 self._identify(result)

@@ -66,7 +66,7 @@ def as_extra(kept: Mapping[str, object], authors: Sequence[str], warnings: list[
     """Give a row's kept columns as JSON. Contact details and its authors are masked, with a warning."""
 
     def masked(text: str) -> str:
-        result = _mask_contacts(text := stated(text))
+        result = mask_contacts(text := stated(text))
         for author in (author for author in authors if author.lower() in text.lower()):
             result = re.sub(rf"(?i)(?<!\w){re.escape(author)}(?!\w)", "[author]", result)
         if result != text and _WAS_MASKED not in warnings:
@@ -78,10 +78,10 @@ def as_extra(kept: Mapping[str, object], authors: Sequence[str], warnings: list[
 
 
 @lru_cache(maxsize=1024)
-def _mask_contacts(text: str) -> str:
-    from rezeptwerk.cleaning.text.contacts import mask_contacts
+def mask_contacts(text: str) -> str:
+    from rezeptwerk.cleaning.text import contacts
 
-    return mask_contacts(text)
+    return contacts.mask_contacts(text)
 
 
 def _blank_people(text: str) -> str:

@@ -4,6 +4,7 @@ import shutil
 import sys
 
 import pytest
+from fastapi.testclient import TestClient
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
@@ -181,3 +182,17 @@ def test_without_pytorch_the_app_says_how_to_get_it(app, monkeypatch):
     answer = post(app, photo("red", 0))
     assert (answer.status_code, "./run install" in answer.text) == (503, True)
     assert app.get("/").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("flags", "refused"),
+    [([], {"/recipes", "/reports/"}), (["--reports"], {"/recipes"}), (["--browse"], set())],
+)
+def test_a_proxy_gets_the_data_only_if_asked(cli, monkeypatch, flags, refused):
+    apps = []
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, _: apps.append(server.config.app))
+    assert cli("serve", "--port", 0, *flags).code == 0
+    client = TestClient(apps[0], base_url="http://localhost")
+    for headers, expected in (({}, set()), ({"X-Forwarded-For": "192.0.2.1"}, refused)):
+        paths = ("/", "/health", "/recipes", "/reports/")
+        assert {path for path in paths if client.get(path, headers=headers).status_code == 403} == expected

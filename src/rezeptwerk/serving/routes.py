@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from fastapi import FastAPI, Form, Request, UploadFile
+from fastapi import Depends, FastAPI, Form, Request, UploadFile
 from fastapi.responses import JSONResponse, Response
 from PIL import Image
 from pydantic import BaseModel, ConfigDict
@@ -119,9 +119,9 @@ def create_app(site: Site, holder: ModelHolder, max_bytes: int, hosts: frozenset
     app.add_exception_handler(PageError, site.error_page)
     app.include_router(photo_page_routes(site, holder))
     if site.has_browser:
-        app.include_router(browser_routes(site))
+        app.include_router(browser_routes(site), dependencies=[Depends(site.refuse_proxy("browser"))])
     if site.has_reports:
-        app.include_router(report_routes(site))
+        app.include_router(report_routes(site), dependencies=[Depends(site.refuse_proxy("reports"))])
 
     @app.get("/health")
     def health() -> Health:

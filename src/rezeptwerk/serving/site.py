@@ -1,7 +1,7 @@
 """What the pages share: which parts are served, the version on show, the links and the error page."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +24,7 @@ HEADERS = {
     # A browser must not keep a copy of what `forget` deletes.
     "Cache-Control": "no-store",
 }
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,17 @@ class Site:
     profile: str = "default"
     command: str = "rezeptwerk"
     """How the commands that a page suggests begin, with `--home` if they need it."""
+    local_parts: frozenset[str] = frozenset()
+    """Which of `browser` and `reports` are served only since the host is loopback, and so not to a proxy."""
+
+    def refuse_proxy(self, part: str) -> Callable[[Request], None]:
+        """Return a route dependency that refuses forwarded requests if that part is only for this machine."""
+
+        def check(request: Request) -> None:
+            if part in self.local_parts and any(name in request.headers for name in PROXY_HEADERS):
+                raise PageError(403, "Not served through a proxy", "Start `serve` with --browse to allow it.")
+
+        return check
 
     @contextmanager
     def version(self, reference: str | None) -> Iterator[Version]:

@@ -93,3 +93,17 @@ def test_a_report_says_that_its_photos_were_not_compared_with_their_recipes(home
     assert "were not compared" in VerdictStore(home).report_file(version_id).read_text()
     without_photos = VerdictStore(published_original[0]).report_file(published_original[1])
     assert "were not compared" not in without_photos.read_text()
+
+
+def test_a_report_quotes_no_contact_details_or_credits_from_the_raw_data(home):
+    text = "Alles verrühren und backen. Fragen an erika@example.org. Ein Rezept von Sabine."
+    kept, dropped = dish("kept"), dish("dropped")
+    recipes = [
+        replace(kept, instructions=text, ingredients=(*kept.ingredients, "Salz (0171 2345678)")),
+        replace(dropped, title="Brot, Tel. 0171 2345678", instructions=""),
+    ]
+    land(home, recipes)
+    version = build(home, *QUICK, "checks.custom.all.sql=FROM recipes", "checks.custom.all.action=warn")
+    content = json.dumps(content_of(home, version.id), ensure_ascii=False)
+    assert [part for part in ("Alles verrühren", "Brot") if part not in content] == []
+    assert [part for part in ("erika@", "2345678", "Sabine") if part in content] == []

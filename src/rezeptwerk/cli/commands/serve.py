@@ -51,5 +51,6 @@ def serve(
     command = "rezeptwerk" if is_default else f"rezeptwerk --home {shlex.quote(str(context.root))}"
     with listen(host, port) as listener:
         has_browser = is_loopback(listener) if browse is None else browse
-        site = Site(home, has_browser, reports or has_browser, settings.profile, command)
+        local_parts = frozenset(() if browse else ["browser"] if reports else ["browser", "reports"])
+        site = Site(home, has_browser, reports or has_browser, settings.profile, command, local_parts)
         run_server(site, holder, listener, max_upload * 10**6, click.echo)

@@ -4,6 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from rezeptwerk.cleaning.stages import load_stages
+from rezeptwerk.cleaning.text.authors import remove_names, remove_names_from_title
+from rezeptwerk.cleaning.text.contacts import mask_contacts
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.reports.quality.analysis import analyse, define_arrived
 from rezeptwerk.reports.quality.gallery import marked_photos
@@ -35,7 +37,7 @@ def gather(home: Home, version: Version, verdict: Verdict) -> dict[str, Any]:
         raw.latest(database, parts).create_view(RAW_RECIPES.name)
         define_arrived(database, version)
         rejects = _rejects(database, version)
-        return {
+        content = {
             "version": version.id,
             "profile": version.settings.profile,
             "created": version.manifest["created"],
@@ -64,6 +66,17 @@ def gather(home: Home, version: Version, verdict: Verdict) -> dict[str, Any]:
             "marked_photos": marked_photos(home, database),
             "analysis": analyse(database, version),
         }
+    _mask_titles(content)
+    return content
+
+
+def _mask_titles(content: object) -> None:
+    """Take people out of every title, since many come from the raw data and a report is shared."""
+    if isinstance(content, dict) and isinstance(content.get("title"), str):
+        content["title"] = remove_names_from_title(mask_contacts(content["title"]))
+    for value in content.values() if isinstance(content, dict) else ():
+        for item in value if isinstance(value, list) else [value]:
+            _mask_titles(item)
 
 
 def _funnel(version: Version, rejects: list[dict[str, Any]]) -> dict[str, Any]:
@@ -106,11 +119,12 @@ def _checks(database: Database, verdict: Verdict) -> list[dict[str, Any]]:
     for row in rows:
         row["title"] = None
         if recipe := recipes.get(row["recipe_id"]):
-            lines = [_cut(line, LINE_SHOWN) for line in recipe["ingredients"][:LINES_SHOWN]]
+            lines = [_cut(mask_contacts(line), LINE_SHOWN) for line in recipe["ingredients"][:LINES_SHOWN]]
             if more := len(recipe["ingredients"][LINES_SHOWN:]):
                 lines.append(f"… and {more:,} more")
-            row["title"] = _cut(recipe["title"], LINE_SHOWN)
-            row["arrived"] = {"lines": lines, "text": _cut(recipe["instructions"], TEXT_SHOWN)}
+            row["title"] = _cut(mask_contacts(recipe["title"]), LINE_SHOWN)
+            text = remove_names(mask_contacts(recipe["instructions"]))
+            row["arrived"] = {"lines": lines, "text": _cut(text, TEXT_SHOWN)}
     return checks
 
 
