@@ -1,13 +1,14 @@
 """### Build
 
-Cleans the raw recipes into a version, one task a stage. It runs after each crawl, and after an `import` or a
-`retract` from the command line. The table of a run's tasks shows each stage's counts under *Map Index*.
+This DAG cleans the raw recipes into a new version of the data set, with one task for each cleaning stage. It
+runs after each crawl, and after an `import` or a `retract` from the command line. In the table of a run's
+tasks, Airflow's column *Map Index* shows each stage's counts.
 
 - `pin` records which raw files to build from, so recipes that arrive later wait for the next run.
 - `report` stores the version with its quality report. `gate` publishes it, or **fails** if a check blocks,
   with the reason under *Map Index*. Both have the button **Report** under *Details*.
-- `announce` emits `rezeptwerk_dataset`, which starts `rezeptwerk_train`. It is **skipped** when the version
-  is the one announced last and needs no training.
+- `announce` updates the asset `rezeptwerk_dataset`, which starts `rezeptwerk_train`. It is **skipped** when
+  the version is the one announced last and needs no training.
 - `push` copies the published version to the setting `remote.url`. Without that setting there is no such task.
 """
 
@@ -32,7 +33,7 @@ def _build(*arguments: str) -> str:
 
 @task(inlets=[RAW], map_index_template=LABEL)
 def pin() -> list[str]:
-    """Records the raw snapshot and the profile, as the options that each later task gives to `build`."""
+    """Records this run's raw files and profile, as options that each later task gives to `build`."""
     from rezeptwerk.warehouse.raw.store import RawStore
 
     with showing_errors():
@@ -82,7 +83,7 @@ def gate(version: str) -> str:
 
 
 def _why_blocked(version: str) -> str:
-    """Return the blocking findings as a label. They come first, since Airflow cuts a label short."""
+    """Return the findings that block the version, as a task label. Airflow cuts off a long label's end."""
     from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
     verdict = VerdictStore(CONTEXT.home).read(version)
@@ -92,7 +93,7 @@ def _why_blocked(version: str) -> str:
 
 @task(outlets=[DATASET], map_index_template=LABEL)
 def announce(version: str) -> None:
-    """Emits the data set if it is new, and again for as long as its training has not finished."""
+    """Emits an asset event if the version is new, or if it still needs training."""
     from rezeptwerk.pipeline.models.promotion import why_not_train
 
     preset = chosen("preset", RAW)

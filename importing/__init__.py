@@ -1,4 +1,4 @@
-"""Lands recipes from the files that users bring, and accounts for every row that does not land.
+"""Imports recipes from users' files. A row *lands* in the raw store, or is reported with the reason.
 
 `files` finds the files, and `formats` turns each into rows. `layouts` says which column holds which field,
 by the usual names, the table in `apps` or the user's `--map`. `fields` turns a row into a recipe and checks

@@ -1,4 +1,4 @@
-"""Turns rows into recipes that are ready to land, and keeps an account of all else that they hold."""
+"""Turns rows into recipes that are ready to store, and counts their warnings, bad rows and unused columns."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ _portal_at = lru_cache(maxsize=1024)(portal_of)
 
 @dataclass
 class Account:
-    """What some rows hold besides their recipes."""
+    """The counts for some rows: their recipes, bad rows, warnings, unused columns and photos."""
 
     recipes: int = 0
     has_steps: bool = False
@@ -104,9 +104,10 @@ class FileReader:
                 yield result
 
     def _identify(self, entry: Entry) -> None:
-        """Add the source and the id that an entry proposes, and whether no unrelated recipe can have it.
+        """Set the entry's source and proposed id, and whether that id is certain.
 
-        That is so for a checksum of the text, and for the id that a portal gives to this very page.
+        An id is certain if no unrelated recipe can have it: a checksum of the text, or the id that a portal
+        gives to this very page.
         """
         source, own_id, url = self.options.source or entry.source, entry.own_id, entry.facts["url"]
         address = _ORIGIN_AND_PATH.match(url or "")

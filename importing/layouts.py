@@ -24,7 +24,8 @@ Names = tuple[str, ...]
 _NAMES = {**FIELD_NAMES, "amount": PART_NAMES["amount"], "unit": PART_NAMES["unit"]}
 _MAPPABLE = {**_NAMES, "food": ("food",), "note": ("note",), "recipes": ("recipes",)}
 _PARTS = ("amount", "unit", "food", "note")
-# Of these, a row may fill another column than the one that is named best. Its identity must not waver so.
+# If a row leaves the best column for one of these fields empty, the next filled one is used. Fields that
+# identify a recipe are not listed, since they must always come from the same column.
 _FIRST_FILLED = ("ingredients", "instructions", "images", "published", *NUTRIENTS)
 _FROM_STEPS = "ingredients of the steps"
 _NUMBERED = re.compile(r"([a-z]+)(\d{1,3})([a-z]*)")

@@ -1,4 +1,8 @@
-"""Reads all files of an import, and sums up what became of each."""
+"""Reads the files of an import, yields their recipes, and counts what could not be imported.
+
+Each file gets a *layout*, which says which column holds which field of a recipe. A row that cannot be read is
+*set aside* for the user to fix. The rows of a large file are shared with worker processes.
+"""
 
 import logging
 from array import array
@@ -23,18 +27,22 @@ from rezeptwerk.warehouse.raw.writer import BatchWriter
 log = logging.getLogger(__name__)
 
 MAX_ROWS_BEFORE_RECIPE = 10_000
-# A file with fewer is not worth a worker.
+# Worker processes help with a file only after it has given this many recipes.
 RECIPES_BEFORE_WORKERS = 2000
 ROWS_AT_ONCE = 200
 
 
 class Refusal(NamedTuple):
+    """Why a file gave no recipe."""
+
     reason: Reason
     cause: str
     message: str
 
 
 class Summary(Account):
+    """The counts and problems of a whole import."""
+
     batch: BatchWriter
 
     def __init__(self) -> None:
@@ -42,7 +50,7 @@ class Summary(Account):
         self.set_aside = self.clashes = self.forgotten_rows = 0
         self.examples: list[str] = []  # The first rows that were set aside.
         self.refusals: list[Refusal] = []  # The files that gave no recipe.
-        # Rows by how they were read, and the files of no known format by suffix.
+        # These count the recipes by format and layout, and the skipped files by suffix.
         self.layouts, self.passed_over = Counter[str](), Counter[str]()
 
 
@@ -55,7 +63,7 @@ class Reading:
         workers: Workers | None = None,
     ) -> None:
         self._options, self._summary, self._set_aside = options, summary, set_aside
-        # The place of each row, by its number. The line 0 stands for none.
+        # The file and the line of each row, indexed by the row's number. Line 0 means that it has none.
         self._files, self._lines = list[str](), array("Q")
         self._workers = workers
 
@@ -64,7 +72,10 @@ class Reading:
         return self._files[number // NUMBERS_PER_ROW], self._lines[number // NUMBERS_PER_ROW] or None
 
     def entries(self, paths: Sequence[Path]) -> Generator[Entry]:
-        """Yield the recipes that no worker takes. At the end, raise an InputError if there was none."""
+        """Yield the recipes that this process reads. Workers add theirs to the batch without yielding them.
+
+        At the end, raise an InputError if no file had a recipe.
+        """
         for path, folder in find_files(paths):
             yield from self._read(InputFile(path, self._options, folder))
         refusals, suffixes = self._summary.refusals, ", ".join(self._summary.passed_over)
@@ -81,7 +92,8 @@ class Reading:
         raise InputError(printable(f"Found no recipe. {' '.join(shown)}"))
 
     def _read(self, file: InputFile) -> Iterator[Entry]:
-        # Plain files are as often notes as data, and those that a browser saved with a page are neither.
+        # In a folder, a text file may be just a note, and a browser saves a page's assets in `NAME_files`.
+        # Neither counts as an error if it has no recipe.
         is_plain, passed_over = file.suffix in ("", ".txt"), self._summary.passed_over
         is_of_page = file.path.parent.name.endswith(("_files", "-Dateien"))
         is_known = is_plain or any(file.suffix in each.suffixes.split() for each in registry.FORMATS)
@@ -124,11 +136,12 @@ class Reading:
     def _share_out(
         self, file: InputFile, layout: Layout, items: Iterator[Item], total: Account
     ) -> Iterator[Entry]:
-        """Read the rows here or hand them to a worker, and add up their accounts in the file's order."""
+        """Read the rows here or hand them to a worker, and add up their counts in the file's order."""
         reader, numbered = FileReader(layout, file.photos, file.stem), self._numbered(items, file)
         waiting, start = deque[Account | Job](), len(self._lines)
         fault: Exception | None = None
-        # Pages come as recipes already, and an app's list of photos is too large to copy.
+        # Workers get no saved pages, which are parsed already, and no file that needs an app's list of
+        # photos, which is too large to copy to them.
         may_share = layout.fits and not layout.app.photo_list
         try:
             for first in numbered:
@@ -145,7 +158,7 @@ class Reading:
                     raise UnreadableError(cause, line=self._lines[-1])
         except (UnreadableError, OSError, RecursionError) as error:
             fault = error
-        # The rows before a fault land, whoever has read them.
+        # The rows before an error are still imported, including those that workers have read.
         for work in waiting:
             self._settle(work, total, file)
         self._summary.add(total)
@@ -159,7 +172,7 @@ class Reading:
             yield number, item
 
     def _settle(self, work: Account | Job, total: Account, file: InputFile) -> None:
-        """Add to a file's total, which keeps only the first bad row, and set the bad rows aside."""
+        """Add some rows' counts to the file's total, and set the bad rows aside. The total keeps one."""
         account = work.finish() if isinstance(work, Job) else work
         total.add(account)
         total.bad_rows = total.bad_rows or account.bad_rows[:1]
@@ -168,7 +181,10 @@ class Reading:
 
 
 def _choose_layout(items: Iterator[Any], file: InputFile, is_table: bool) -> tuple[Layout, Iterator[Any]]:
-    """Take the layout of the first row that fits any, and give all rows again, one for each recipe."""
+    """Choose the layout by the first row that fits one, and return it with all rows from the start.
+
+    Where a recipe spans several rows of a table, these are joined into one.
+    """
     first, layout = [], Layout({}, file.options)
     for item in islice(items, MAX_ROWS_BEFORE_RECIPE):
         first.append(item)

@@ -1,4 +1,4 @@
-"""What the formats yield and raise, and the limits that they keep."""
+"""Defines the rows that the readers of file formats yield, their errors, and their size limits."""
 
 import shlex
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ Fields = Mapping[str, str]
 
 
 class Reason(IntEnum):
-    """Why a file gave no recipe. The first ones are the likeliest to concern a file that has some."""
+    """Why a file gave no recipe. The lower the value, the likelier it is that the file does hold recipes."""
 
     DAMAGED, BAD_ROWS, NOT_READ, NO_LAYOUT, NO_RECIPES, EMPTY, UNRELATED = range(7)
 

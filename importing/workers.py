@@ -18,7 +18,7 @@ from rezeptwerk.warehouse.raw.staging import STAGED, staged_row, storable_row
 from rezeptwerk.warehouse.raw.writer import BatchWriter
 from rezeptwerk.warehouse.storage.capacity import available_cores, collect_garbage_rarely
 
-# The process that reads the file cannot feed more.
+# The one process that reads the file cannot keep more workers busy.
 MAX_WORKERS = 3
 LARGE_FILE_BYTES = 2**23
 JOB_ROWS, JOB_BYTES = 2000, 2**23
@@ -57,7 +57,7 @@ class Workers:
                 self._submit(STAGED.from_rows, [])
 
     def stage_for(self, batch: BatchWriter, store_photo: Callable[[bytes], str]) -> None:
-        """Take work from now on, unless the home has forgotten recipes, which only the batch recognises."""
+        """Start taking work, unless the home has forgotten recipes: only the batch writer keeps those out."""
         self._target = None if batch.known_forgotten.recipe_ids else (batch, store_photo)
 
     def close(self) -> None:

@@ -1,7 +1,8 @@
-"""How stages and their steps are declared. The docstring of `cleaning` says how to add one.
+"""Defines how stages and their steps are declared. The docstring of `cleaning` says how to add one.
 
 A *stage* is one task of a build, such as `text` or `duplicates`. It consists of *steps*: pure functions from
-tables to tables, whose results the build caches.
+tables to tables, whose results the build caches. A *map* step runs once for each file of its input, and a
+*reduce* step once on whole tables.
 """
 
 import inspect
@@ -32,7 +33,7 @@ class Resource(StrEnum):
     """What a step can ask for beside tables and settings, by naming a parameter after it."""
 
     LEXICON = auto()
-    """The lexicon with the user's overrides, or None if `parse.lexicon` is off."""
+    """The list of known foods with the user's corrections (overrides), or None if `parse.lexicon` is off."""
     SHIPPED_LEXICON = auto()
     """The same without the overrides, so that a new override leaves the step's cached results valid."""
     BLS = auto()
@@ -76,7 +77,7 @@ class Aspect(Flag):
 class StepResult:
     tables: "Mapping[Table, pa.Table | duckdb.DuckDBPyRelation]"
     facts: Facts = field(default_factory=dict)
-    """Counts and other JSON values about the work of a reduce. The version's manifest keeps them."""
+    """Counts and other JSON values about the work of a reduce step. The version's manifest keeps them."""
 
 
 StepFunction = Callable[..., StepResult]
@@ -96,7 +97,7 @@ class Step:
         given = [table.name for table in self.inputs] + ([] if self.is_map else ["database"])
         named = {name for name, each in self._parameters.items() if each.kind is not each.VAR_KEYWORD}
         declared = {*given, *self.settings, *self.resources}
-        # A parameter with `**` takes the inputs that have none of their own.
+        # A `**` parameter takes the input tables that no parameter is named after.
         if odd := named ^ declared if len(named) == len(self._parameters) else named - declared:
             raise TypeError(
                 f"The parameters of the step {self.name} do not fit its declaration: "
@@ -132,8 +133,8 @@ def map_step(*partitioned: Table, outputs: Sequence[Table]) -> Callable[[StepFun
     """Declare a step that runs once for each file of its input, which it gets as an Arrow table.
 
     The files are worked on in parallel and cached one by one, so a weekly build skips the old ones. Several
-    inputs must be partitioned alike, as a map's input and its output are. `Table.with_columns` spares reading
-    the other columns. An input that the step returns as it is becomes a link to the same file.
+    inputs must be partitioned alike, as a map's input and its output are. To read only some columns, declare
+    the input with `Table.with_columns`. An input that the step returns unchanged is linked, not copied.
     """
     return lambda function: Step(function, partitioned, tuple(outputs), is_map=True)
 
@@ -151,10 +152,10 @@ def reduce_step(
 
 @dataclass(frozen=True)
 class Guess:
-    """A kind of merge that may be wrong, and so is listed by `review`."""
+    """A kind of merge of two ingredient names that may be wrong, and so is listed by `review`."""
 
     doubt: int
-    """Ranks the merges in that list that changed equally many lines."""
+    """Breaks ties in that list between merges that changed equally many ingredient lines."""
     rule: str | None = None
     """The code of the parser's rule that made the merge. None stands for all merges of the stage."""
 
@@ -176,7 +177,7 @@ class Stage:
 
 
 def check_order(stages: Sequence[Stage]) -> None:
-    """Raise a TypeError unless each table has one meaning, and is written before it is read."""
+    """Raise a TypeError unless each table's name is unique, and the table is written before it is read."""
     written = {table.name: table for table in (*BUILD_INPUTS, *APPENDED_TABLES)}
     for step in (step for stage in stages for step in stage.steps):
         for table in step.inputs:

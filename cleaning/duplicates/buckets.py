@@ -2,7 +2,8 @@
 
 from rezeptwerk.cleaning.database import Database, Relation
 
-# A crowded bucket is a template or a placeholder. Its members are linked as a chain, not each with each.
+# A very large bucket comes from a template text or a placeholder photo. To avoid comparing all its pairs,
+# each member is paired only with its neighbours, which links the members as a chain.
 NEIGHBOURS = 16
 
 

@@ -37,7 +37,7 @@ class Grouping:
         return {*self.copy_of, *self.conflicts}
 
     def followed_by(self, later: "Grouping") -> "Grouping":
-        """Combine it with a grouping of the recipes that it left. A copy shares the fate of its original."""
+        """Combine it with a later grouping of the recipes that it kept. Copies follow their original."""
         copy_of, conflicts = dict(later.copy_of), self.conflicts | later.conflicts
         for own, original in self.copy_of.items():
             if original in conflicts:

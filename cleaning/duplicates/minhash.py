@@ -1,4 +1,8 @@
-"""MinHash signatures of instructions, cut into bands: similar texts are likely to share one."""
+"""Computes MinHash signatures of instructions, for locality-sensitive hashing (LSH).
+
+A signature is cut into *bands*, and similar texts are likely to share one. A *sketch* keeps one bit of each
+of its values, from which the similarity of two texts is estimated quickly.
+"""
 
 from hashlib import blake2b
 from typing import Any
@@ -40,7 +44,7 @@ def sql_minhash_similarity(a: str, b: str) -> str:
 def compute_signatures(texts: pa.ChunkedArray) -> pa.Table:
     """Compute each text's MinHash signature, as the columns `text_key`, `bands`, `sketch` and `minhash`.
 
-    The split registry stores the first and the last, so they use no hash that a library is free to change.
+    The split registry stores `text_key` and `minhash`, so these use no hash that a library may change.
     """
     with duckdb.connect(config={"threads": 1}) as database:
         database.execute("SET enable_progress_bar = false")
@@ -80,7 +84,7 @@ def _hash_shingles(words: pa.ChunkedArray) -> tuple[NDArray[np.uint32], NDArray[
     shingles = ((hashes[:-2] * MULTIPLIER + hashes[1:-1]) * MULTIPLIER + hashes[2:]) * MULTIPLIER >> 32
     lengths = pc.list_value_length(words).to_numpy()
     ends = np.cumsum(lengths)[:-1]
-    # Two of them reach from each text into the next.
+    # Drop the two 3-grams that span each boundary between texts.
     own = np.delete(shingles, np.concatenate([ends - 2, ends - 1]))
     return own.astype(np.uint32), np.cumsum(lengths - 2) - (lengths - 2)
 

@@ -1,4 +1,4 @@
-"""Finds the pairs of recipes that are alike in their text or share a photo."""
+"""Finds the pairs of recipes that have similar texts or share a photo. A *node* is a recipe to compare."""
 
 from collections.abc import Collection
 
@@ -79,8 +79,10 @@ class PairFinder:
         self.pairs = self._compare(self._compared)
 
     def compare_without(self, nodes: Relation, dropped: Collection[str]) -> int:
-        """Link what is left of each crowded bucket, whose chain the dropped recipes broke. Count new
-        pairs."""
+        """Compare the members of very large buckets again, and return the number of new pairs.
+
+        Only neighbours are compared in such a bucket, and without the `dropped` recipes they have changed.
+        """
         remaining = self._database.materialize(
             "FROM crowded ANTI JOIN (FROM nodes SEMI JOIN dropped USING (recipe_id)) USING (id)",
             crowded=self._crowded,

@@ -80,7 +80,7 @@ def hash_retracted_photos(
 
 @reduce_step(inputs=[SIGNATURES, REJECTS, SPLIT_REGISTRY], outputs=[NODES])
 def list_nodes(database: Database, signatures: Relation, rejects: Relation, carry: Relation) -> StepResult:
-    """Number the recipes to compare. A published one that is now rejected still binds its copies' split."""
+    """Number the recipes to compare, with the rejected ones that were published: they fix a copy's split."""
     nodes = database.query(
         """
         SELECT row_number() OVER (ORDER BY recipe_id) AS id, recipe_id, revision, text_key,

@@ -62,7 +62,7 @@ class CompoundCutter:
         return None
 
     def _is_safe(self, phrase: str, compound: str, other_words: list[str]) -> bool:
-        """Guarded, a compound must be the more usual line by itself, and must not displace a food."""
+        """Tell whether to cut. When guarded, the compound must be the more frequent, and no food be lost."""
         if not self.settings.guarded:
             return True
         if self.lines_by_phrase.get(compound, 0) <= self.lines_by_phrase.get(phrase, 0):

@@ -13,7 +13,7 @@ from rezeptwerk.cleaning.database import Relation
 from rezeptwerk.cleaning.names.merging import MergeTarget
 from rezeptwerk.cleaning.names.tables import COOCCURRENCES
 
-# Synonyms do share a list at times, as one for the dough and one for the tin.
+# Two synonyms are at times in one ingredient list, such as one for the dough and one for the tin.
 MAX_SHARE_TOGETHER = 0.05
 MIN_FORWARD = 2
 # The best product must have this many times the evidence of the second.
@@ -57,7 +57,7 @@ class Cooccurrence(NamedTuple):
 
     @property
     def excess(self) -> float:
-        """How far `backward` exceeds chance. Salt is listed and not mentioned beside any word."""
+        """How far `backward` exceeds chance. Its raw count would favour salt, which most recipes list."""
         return self.backward - self.chance * self.unlisted
 
     def reaches(self, threshold: Threshold) -> bool:

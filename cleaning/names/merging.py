@@ -1,4 +1,7 @@
-"""Merges rarer names into more frequent ones, by the rule that a stage brings, and without chains."""
+"""Merges rarer names into more frequent ones. Each stage supplies the rule for which names match.
+
+Merges never form chains: a name that was merged away is not the target of another merge.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

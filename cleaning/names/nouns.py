@@ -87,7 +87,7 @@ class NounPicker:
         return [MergeTarget(noun, "a noun") for noun in nouns]
 
     def _one_word_names(self, phrase: str, nouns: list[str]) -> Iterator[MergeTarget]:
-        """Yield the kinds of its noun that the instructions use: `Räucherlachs` for `geräucherter Lachs`."""
+        """Yield the one-word names that instructions use for it: `Räucherlachs` for `geräucherter Lachs`."""
         for counts in self.evidence.of(phrase).values():
             is_kind = any(counts.product.endswith(noun.lower()) for noun in nouns)
             is_used = counts.forward >= max(MIN_USES, MIN_SHARE_OF_USES * counts.unsaid)

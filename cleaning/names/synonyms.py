@@ -1,4 +1,9 @@
-"""The synonyms stage: merges names that cooks use alike, however differently they are spelt."""
+"""The synonyms stage: merges different names for one food, such as `Porree` and `Lauch`.
+
+With the setting `guarded`, the default, an unknown name merges into a product of the lexicon if recipes list
+the one and use the other in their instructions. Without it, names merge if their FastText vectors are close,
+which is the method of the thesis that the project starts from (Bravin 2020).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -31,8 +36,10 @@ from rezeptwerk.schemas.tables import (
 
 # FastText gives all rarer words much the same vector.
 MIN_LINES_FOR_VECTOR = 10
+# When guarded, FastText gets at most this many ingredient lists for each line with a frequent unknown name.
 LISTS_PER_LINE = 5
-# A name that also stands for a sibling of its product, this often and at this share, is a wider word.
+# A name is a general term, not a synonym, if it is also used for another product with the same parent: at
+# least this often, and at least this share as often as for the best product.
 MIN_SIBLING_USES, MIN_SIBLING_SHARE = 2, 0.15
 
 
@@ -115,9 +122,9 @@ def learn_vectors(
     vectors = learn_words(sentences, [phrase for (phrase,) in phrases.select("phrase").fetchall()], settings)
     rows = WORD_VECTORS.from_rows({"word": word, "vector": vector} for word, vector in vectors.items())
     if not vectors:
-        # Guarded, that is the usual case: few lines have a frequent unknown name.
+        # When guarded, no vectors are the usual case: few lines have a frequent unknown name.
         return StepResult({WORD_VECTORS: rows}, {} if settings.guarded else {"skipped": "too_little_text"})
-    # Another BLAS kernel rounds differently, which unguarded can change a few merges and so the id.
+    # Record the BLAS kernel. When unguarded, its rounding can change a few merges, and so the version's id.
     kernels = {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
     return StepResult({WORD_VECTORS: rows}, {"blas_kernel": ", ".join(sorted(kernels)) or "not OpenBLAS"})
 
@@ -169,6 +176,7 @@ def merge_synonyms(
     settings: SynonymSettings,
     lexicon: Lexicon | None,
 ) -> StepResult:
+    """Merge the synonyms, which gives each phrase its final names."""
     words = dict(word_vectors.fetchall())
     if not settings.enabled or not (words or settings.guarded):
         return merge_names(database, "synonyms", names_after_typos, PHRASE_NAMES, None, lexicon)
@@ -179,7 +187,7 @@ def merge_synonyms(
         if settings.guarded
         else by_vector
     )
-    # Threads would add up in an order of their own.
+    # With several threads, the order of floating-point sums would vary, and so would the cosines.
     with threadpool_limits(1):
         return merge_names(database, "synonyms", names_after_typos, PHRASE_NAMES, matcher, lexicon)
 

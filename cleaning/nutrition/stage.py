@@ -1,8 +1,12 @@
-"""The nutrition stage: weighs each line and links it to its steps, and gives a recipe nutrients and a course.
+"""The nutrition stage: estimates the weight of each ingredient, and each recipe's nutrients and course.
 
-Each raw partition is estimated once, with the shipped lexicon and the names that it gave. The few recipes
-that a corpus stage or an override changes are then estimated again, and their new rows replace the first
-ones.
+It also links each ingredient to the instruction steps that use it. A *mention* is one food in one ingredient
+line, and its *phrase* is the parser's name for that food. Nutrients come from the lexicon (the list of known
+foods), or from the user's copy of BLS, the German food composition table.
+
+There are two passes, so that the slow one stays cached. The first estimates every recipe from its phrases,
+with the lexicon as shipped. The second repeats the few recipes that are changed by a merge of names or by the
+user's corrections to the lexicon (the *overrides*), and its rows replace those of the first.
 """
 
 from functools import lru_cache
@@ -42,7 +46,7 @@ from rezeptwerk.schemas.tables import FOODS, LINE_ESTIMATE, REJECTS
 def estimate_recipes(
     cleaned: pa.Table, shipped_mentions: pa.Table, shipped_lexicon: Lexicon | None, bls: BlsFile | None
 ) -> StepResult:
-    """Estimate each revision that passes the text stage, taking its phrases for its foods."""
+    """Run the first pass: estimate each revision that the text stage accepts, with phrases as food names."""
     recipes, names = cleaned.filter(pc.is_null(cleaned["reason"])), shipped_mentions["phrase"].to_pylist()
     lines, totals = _estimate(recipes, shipped_mentions, names, shipped_lexicon, bls)
     return StepResult({LINE_ESTIMATES: lines, ESTIMATES: totals})
@@ -64,7 +68,7 @@ def select_changed(
     lexicon: Lexicon | None,
 ) -> StepResult:
     """Select the recipes with a merged name, or with a line, food or word that the overrides change."""
-    # A phrase that became several foods does not say how much of each, so it stays unknown.
+    # A phrase that was split into several foods has no amount for each, so it keeps its unknown name.
     names = database.materialize(
         "SELECT phrase, if(min(name) = max(name), min(name), phrase) AS name FROM named GROUP BY phrase",
         named=phrase_names,
@@ -104,7 +108,7 @@ def _redefined(words: Relation, lexicon: Lexicon | None, *, are_foods: bool) -> 
     if lexicon and lexicon is not load_lexicon():
         scope = override_scope(lexicon)
         for (word,) in words.fetchall():
-            # Weights and nutrients are inherited, also by an unknown compound.
+            # A food inherits weights and nutrients from its ancestors, even if it is an unknown compound.
             if are_foods and not scope.products.isdisjoint({word, *lexicon.ancestors(word)}):
                 found.append(word)
             elif scope.is_named_in(word):
@@ -118,7 +122,7 @@ def _redefined(words: Relation, lexicon: Lexicon | None, *, are_foods: bool) -> 
 def revise_estimates(
     changed_recipes: pa.Table, changed_mentions: pa.Table, lexicon: Lexicon | None, bls: BlsFile | None
 ) -> StepResult:
-    """Estimate those recipes again, with their final names."""
+    """Run the second pass: estimate the changed recipes again, with their final names and the overrides."""
     names, mentions = changed_mentions["name"].to_pylist(), changed_mentions.drop_columns("name")
     lines, totals = _estimate(changed_recipes, mentions, names, lexicon, bls)
     return StepResult({REVISED_LINE_ESTIMATES: lines, REVISED_ESTIMATES: totals})
@@ -169,7 +173,7 @@ def _estimate(
         for start, end, revision, part, title, categories, instructions, steps in zip(
             [0, *ends[:-1]], ends, *texts, strict=True
         ):
-            # A version keeps each food of a line once.
+            # A food that one line names twice counts once, as in the version's tables.
             rows = [n for n in range(start, end) if names[n] and names[n] not in names[n - slots[n] : n]]
             foods = [names[row] for row in rows]
             estimate = estimator.estimate([lines[row] for row in rows], instructions)

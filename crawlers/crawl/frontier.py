@@ -25,7 +25,7 @@ Key = tuple[Kind, str]
 
 
 class Frontier:
-    """Hands out the status rows to fetch. Each must come back through `done`."""
+    """Hands out the URLs to fetch, each as its status row in the crawl state. Each must return via `done`."""
 
     def __init__(self, session: Session, pace: Pace) -> None:
         self._session = session
@@ -86,7 +86,7 @@ class Frontier:
             return False
         del self._attempts[key]
         if fetch.kind != "page":
-            # It may change the rows of these pages.
+            # A sitemap or listing may change the status rows of the pages that were read ahead.
             self._next_pages.clear()
         self._count_progress(fetch)
         return True

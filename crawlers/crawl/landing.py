@@ -1,4 +1,4 @@
-"""Moves recipes from fetched pages into the raw store, and retires those that are gone.
+"""Moves recipes from fetched pages into the raw store (*lands* them), and retires those that are gone.
 
 They wait in the outbox, a table of the crawl state, until they are committed.
 """
@@ -27,7 +27,7 @@ from rezeptwerk.warehouse.storage.database import chunks, connect
 
 # The outbox is durable, so this only bounds how far the raw store lags behind a slow crawl.
 SECONDS_PER_COMMIT = 3600
-# Fewer recipes that are gone at once are believed, whatever their share.
+# If fewer recipes than this are gone at once, they are retired, whatever their share of the portal.
 MIN_MASS_RETIREMENT = 10
 RESERVED = "it is reserved against training"
 
@@ -48,7 +48,7 @@ def read_page(fetch: Fetch, page: ArchivedPage, source: str) -> tuple[ExtractedR
         set_status(fetch, "skipped", error.cause, "paid")
         return None, None
     except Exception as error:
-        # Also a fault in the extractor costs one page only, and a replay makes up for it.
+        # Even a bug in the extractor loses only this page, which a replay can extract again later.
         set_status(fetch, "no_recipe", str(error) if isinstance(error, NoRecipeError) else repr(error))
         return None, None
     set_status(fetch, "ok")

@@ -73,7 +73,8 @@ class PhotoPipeline(Pipeline):
         except Exception as error:
             outcomes.note_error(fetch, error)
         else:
-            # A cache may state the length of half a photo. A file that comes so twice really ends there.
+            # A cache may serve half a photo with a matching Content-Length. If the end is missing on the
+            # second try too, the file really ends there, and is kept.
             may_be_cut_off = "partial" in response.flags or not was_cut_off
             if outcomes.note_response(fetch, response):
                 if may_be_cut_off and lacks_its_end(response.body):

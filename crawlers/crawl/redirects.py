@@ -46,7 +46,7 @@ def _is_permanent(response: Response) -> bool:
 
 
 def _only_adds(fetch: Fetch, response: Response) -> bool:
-    """Return whether the final URL is the one asked for with more parameters or, for now, more segments."""
+    """Return whether the redirect only adds query parameters or, if it is temporary, path segments."""
     asked, final = _path(fetch.url), _path(response.url)
     has_path = asked == final or (not _is_permanent(response) and asked != "/" and asked in final)
     return has_path and _parameters(fetch.url) <= _parameters(response.url)

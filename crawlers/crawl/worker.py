@@ -55,7 +55,7 @@ def _conclude(session: "Session", reason: BaseException | None) -> "CrawlReport"
     from rezeptwerk.crawlers.crawl.engine import Interrupted
 
     if reason and not isinstance(reason, RezeptwerkError):
-        # It may have struck in the middle of a transaction. The next crawl lands the outbox.
+        # An unexpected error may have interrupted a transaction, so the outbox is left to the next crawl.
         raise reason
     session.discovery.checkpoint()
     session.landing.commit()

@@ -10,10 +10,11 @@ from rezeptwerk.crawlers.portals.portal import Portal
 from rezeptwerk.schemas.settings.crawl import DiscoveryMethod
 from rezeptwerk.warehouse.crawl.seeds import Seed, SeedKind, Seeds
 
-# A strategy is given up below this many new recipes per request, or the second while many are still missing.
+# A strategy is given up below this many new recipes per request. The lower value applies while many of the
+# portal's recipes are still missing.
 MIN_YIELD, MIN_YIELD_IF_SHORT = 0.04, 0.008
-# Nearly all recipes are enough once the listings could have shown each this many times, or have taken
-# this many requests for each.
+# Discovery settles for nearly all recipes once the listings could have shown each recipe this many times,
+# or have cost this many requests per recipe.
 AFFORDABLE_VIEWS, AFFORDABLE_REQUESTS = 10, 0.24
 NEARLY_ALL, NEW_SHARE_IF_NEARLY_ALL = 0.985, 0.006
 TRIAL_SEEDS = 3
@@ -203,7 +204,7 @@ class Planner:
             return requests >= SMALL_PORTAL_REQUESTS
         affordable = min(AFFORDABLE_VIEWS / situation.page_size, AFFORDABLE_REQUESTS)
         is_costly = requests > affordable * situation.known
-        # A total may count recipes that no listing shows, so the search for them has a price limit.
+        # A total may count recipes that no listing shows, so the requests spent on them are limited.
         is_short = share is not None and (share < 0.9 or (share < NEARLY_ALL and not is_costly))
         min_yield = MIN_YIELD_IF_SHORT if is_short and stats.shown else MIN_YIELD
         window = max(self._batch_size(situation), int(min(1.5 / min_yield, situation.known / 40)))

@@ -1,4 +1,9 @@
-"""Decides when a host may be asked next. It is the only place in a crawl that spaces requests."""
+"""Limits the rate of requests to a host. Nothing else in a crawl spaces requests.
+
+A *pause* stops all requests for a while, as after HTTP 429 or many failed requests (*faults*) in a row. A
+*slowdown* is a longer delay between requests, which is learnt from 429s and outlasts the pause. A *listing*
+is a page of search results or of a category.
+"""
 
 import asyncio
 import logging
@@ -18,8 +23,8 @@ MAX_PAUSES = 8
 MAX_WAIT = 3600
 # A wrong Retry-After must not lock a portal for good.
 MAX_RETRY_AFTER = 7 * 86400
-# The first and the longest delay after refusals, and the shortest that is kept, as multiples of the first
-# pause. On a live site listings start at 32 s apart, and all requests at 2 s.
+# A slowdown's first and longest delay, and the delay below which it ends, as multiples of `first_pause`.
+# On a live site, the first 429 puts listings 32 s apart if a listing caused it, and else all requests 2 s.
 LISTING_DELAYS, OVERALL_DELAYS, SHORTEST_DELAY = (4, 32), (1 / 4, 4), 1 / 8
 
 log = logging.getLogger(__name__)
@@ -70,7 +75,8 @@ class Pace:
     async def turn(self, *, is_listing: bool = False) -> AsyncIterator[Turn]:
         """Wait until a request may be sent. Where any delay applies, requests are sent one at a time.
 
-        The delays that the host sets count from the end of its last response, and ours from the request.
+        Crawl-delay and slowdowns count from the end of the last response, the configured delay from the
+        start of the last request.
         """
         with ExitStack() as alone:
             await self._lock.acquire()
@@ -124,7 +130,7 @@ class Pace:
                 log.info(
                     "%s: too many requests. Keeping %s %.3g s apart.", self._origin, what, slowdown.delay
                 )
-        # If the last block took several pauses, this one will probably last as long.
+        # If the host last refused us for several pauses in a row, it will probably do so as long again.
         at_least = max(retry_after, self._last_block if is_first else 0)
         self.pause("HTTP 429", turn, at_least, first_pause=slowdown.delay)
 

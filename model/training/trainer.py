@@ -1,4 +1,8 @@
-"""The training loop: epochs, checkpoints, the best weights, and when to stop."""
+"""Runs the training loop, with checkpoints and early stopping.
+
+A `Task` supplies the network, its data, its losses and its optimisers. Each part of the model (ingredients,
+instructions) keeps the weights of its own best epoch.
+"""
 
 import logging
 import math
@@ -20,7 +24,8 @@ from rezeptwerk.model.training.steps import Stepper
 from rezeptwerk.model.training.task import Task
 from rezeptwerk.schemas.settings.training import TrainSettings
 
-# Reading a loss waits for the GPU, so there losses are read only when they are logged.
+# The steps between two log entries. Reading a loss makes the CPU wait for the GPU, so on a GPU the losses are
+# read only this often, and at the end of an epoch.
 LOG_EVERY = 50
 
 log = logging.getLogger(__name__)
@@ -51,7 +56,7 @@ class Trainer:
         """Train, leave the task with its best weights, and return the losses of each epoch."""
         history = self.progress.history
         if self._group.is_main:
-            # What an interrupted run logged after its checkpoint is hidden.
+            # `purge_step` hides what an interrupted run logged after its last checkpoint.
             self._logs = SummaryWriter(self._folder / "logs", purge_step=self.progress.steps + 1)
         bar = show_progress(label, unit="recipes", hide=not self._logs)
         try:
@@ -97,6 +102,7 @@ class Trainer:
         bar.update(len(progress.history) * recipes + sum(plan.recipes[: steps.start]) - bar.n)
         unread = []
         for step, batches in zip(steps, self._stepper.load(plan, steps), strict=True):
+            # The share of the whole training that is done, from which the learning rates are set.
             share = (len(progress.history) + (step + 0.5) / count) / task.epochs
             progress.steps, progress.steps_in_epoch = progress.steps + 1, step + 1
             unread.append(self._stepper.step(batches, seed, progress.steps, share))

@@ -9,7 +9,7 @@ from rezeptwerk.warehouse.versions.verdicts import STATUS_WORDS, Finding, Status
 
 COMPARISONS_SHOWN = 40
 ROWS_SHOWN = 20
-# So many recipes with a sign of damage are not chance, while one bad record must not stop a week.
+# This many damaged recipes are not chance. The minimum keeps one bad record from blocking a weekly build.
 MIN_DAMAGED = 5
 
 

@@ -59,7 +59,7 @@ def check_leakage(database: Database, checked: CheckInput) -> Finding:
 
 
 def _define_cleared(database: Database, checked: CheckInput) -> None:
-    """Define `cleared`: the recipes that passed last time, whose texts need not meet each other again."""
+    """Define `cleared`: the recipes that passed last time, and so are not compared with each other again."""
     baseline = checked.baseline
     verdict = baseline.verdict if baseline and checked.continues_baseline else None
     has_passed = (

@@ -109,7 +109,7 @@ def _breaks_off(recipe: Recipe, sample: Sample) -> bool:
 
 
 def _ending(recipe: Recipe) -> list[tuple[str, bool]]:
-    """Return the last words, and whether the text ends before it has named its list."""
+    """Return the last words, and whether the text ends before it has named most of its ingredients."""
     return [(" ".join(recipe.words[-4:]), recipe.lines_named < 0.75)]
 
 

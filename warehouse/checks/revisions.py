@@ -1,4 +1,4 @@
-"""Compares each revision with its predecessor. Many recipes that change in the same way are an accident."""
+"""Compares each revision with its predecessor. If many recipes change alike, that suggests a fault."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -53,7 +53,7 @@ class Seeds:
         self.add(kind, weights)
 
     def unused(self, kind: SeedKind, count: int, *, least: int = 1, below: int | None = None) -> list[Seed]:
-        """Return the seeds that this round has not used: the longest unused first, and then the heaviest."""
+        """Return the seeds that this round has not used: the longest unused first, then by weight."""
         return self._select(
             """kind = ? AND used_round < ? AND weight >= ? AND weight < coalesce(?, weight + 1)
             ORDER BY used_round, weight DESC, term LIMIT ?""",

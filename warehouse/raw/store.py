@@ -102,7 +102,7 @@ class RawStore:
         return [part for part in self.all_parts() if part in parts or part.is_intact]
 
     def require_erased(self) -> None:
-        """Refuse a home in which a forgotten recipe is not gone, or is back."""
+        """Raise if a `forget` is unfinished, or a backup brought back a forgotten recipe or an old part."""
         Tombstones(self.home).require_finished()
         parts = self.all_parts()
         if holders := self.holders(parts, Tombstones(self.home).recipe_ids()):
@@ -121,7 +121,7 @@ class RawStore:
         """Find the parts that have a row of these recipes, each with the ids that it has."""
         found, wanted = {}, frozenset(recipe_ids)
         for part in parts if wanted else ():
-            # Whoever needs a damaged file names it.
+            # A damaged file is skipped here. The commands that need its rows report it.
             with suppress(OSError, ValueError, KeyError):
                 found[part] = _ids_in(part.path, wanted)
         return {part: ids for part, ids in found.items() if ids}

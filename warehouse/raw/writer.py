@@ -130,7 +130,8 @@ class BatchWriter:
             self._identify(database)
             self._store.latest(database).create_view("latest")
             if self._kind == "import":
-                # A dump is older than the reservation, which only a crawl can find lifted.
+                # An import must not bring back a recipe that its site has reserved against training, since
+                # the file may be older than the reservation. Only a crawl can show that it was lifted.
                 self.reserved += database.execute(
                     "DELETE FROM last WHERE recipe_id IN (SELECT recipe_id FROM latest WHERE reserved)"
                 ).fetchall()[0][0]
@@ -183,8 +184,9 @@ class BatchWriter:
     def _deserves_a_batch(self, database: Database) -> bool:
         """Tell whether rows that brought nothing new must still be recorded as a batch.
 
-        An import must, such as a bad dump less its bad rows, so that its rows stay when the bad dump is
-        retracted. A crawl need not: after a retraction the next one fetches those pages again.
+        An import must, so that its rows stay if the batch that first brought them is retracted, as when a
+        bad dump is imported again without its bad rows. A crawl need not: after a retraction the next one
+        fetches those pages again.
         """
         if self._kind != "import":
             return False

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, NonNegativeInt, StringConstraints
 
 REMOTE_FORMAT = 1
-# What a home says about a version or a run, and no remote may say for it.
+# These files record a home's own state of a version or a run, so they are never taken from a remote.
 LOCAL_FILES = ("pulled.json", "withdrawn.json", "promotion.json")
 
 

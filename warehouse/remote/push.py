@@ -67,7 +67,7 @@ def _require_clean(remote: Remote, version: Version, forgotten: Set[str]) -> Non
 
 
 def _stays(remote: Remote, stored: RemoteVersion | None, version: Version, own: RemoteVersion) -> bool:
-    """Tell whether the remote's copy of the version stays as it is.
+    """Tell whether to keep the remote's copy of the version instead of replacing it.
 
     A complete copy is replaced only by the home that built it, which may have a later verdict. Another home
     that builds the same version writes the same rows into different bytes.

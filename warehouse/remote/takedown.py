@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 def take_down(
     remote: Remote, stones: Collection[Tombstone] = (), upcoming: Version | None = None
 ) -> set[str]:
-    """Add these to the remote's forgotten recipes, delete what holds any of those, and return all ids.
+    """Add tombstones to the remote, delete what holds any forgotten recipe, and return all their ids.
 
     The shards of an `upcoming` version stay, to spare their upload. A repeat finishes what a kill has left.
     """

@@ -1,7 +1,9 @@
-"""Erases recipes from a home.
+"""Erases recipes from everything in a home (the data folder), as for a takedown request.
 
-The tombstones are written first, and the raw rows are deleted last. So after a kill nothing builds on the
-half-erased home, and a repeat learns from those rows what is left to do.
+Each recipe leaves a *tombstone*: its id and some checksums, by which later crawls and imports keep it out.
+
+The tombstones are written first, and builds refuse to run until they are marked as finished. The raw rows are
+deleted last, so that an interrupted `forget` can be repeated and find from them what is left to do.
 """
 
 from collections.abc import Collection, Set
@@ -88,7 +90,10 @@ def _write_tombstones(home: Home, takedown: Takedown) -> list[Tombstone]:
 
 
 def _clauses_of_others(home: Home, takedown: Takedown) -> set[str]:
-    """Return those of the recipes' clauses that other recipes have too, and that so identify nothing."""
+    """Return the checksums of the recipes' clauses that other recipes share, and that so identify nothing.
+
+    A clause is the text between two punctuation marks.
+    """
     own = {mark for row in takedown.revisions for passage in passages_of(row) for mark in passage.split()}
     raw, common = RawStore(home), set()
     with connect() as database:
@@ -121,7 +126,8 @@ def withdraw(version: Version) -> None:
 
 
 def _purge_cache_and_shards(home: Home, takedown: Takedown) -> None:
-    # A backup may bring back the shards of a pulled version, in which a copy had another id.
+    # A version from a remote may hold the recipe under another id, and a backup may bring its shards back.
+    # So the ids of all tombstones that name such a version are searched for too.
     pulled = {version.id for version in takedown.versions if version.is_pulled}
     ids = takedown.recipe_ids | {
         s.recipe_id for s in Tombstones(home).all() if pulled.intersection(s.versions)
@@ -165,14 +171,14 @@ def _erase_pages_and_photos(home: Home, takedown: Takedown) -> None:
 
 
 def _rewrite_parts(home: Home, takedown: Takedown) -> None:
-    """Rewrite the raw parts without the recipes. Each keeps its number, even if it ends up empty.
+    """Rewrite the raw Parquet files (parts) without the recipes. Each keeps its number, even if it is empty.
 
-    A kill can leave a part twice, old and rewritten.
+    An interrupted run can leave both the old and the rewritten file of a part.
     """
     raw, ids = RawStore(home), pa.table({"recipe_id": list(takedown.recipe_ids)})
     clean = {part.number for part in raw.all_parts() if part not in takedown.parts}
     for part in takedown.parts:
-        # Where the rewritten file is there already, versions may name its checksum.
+        # A file that is rewritten already stays as it is, since versions may refer to its checksum.
         if part.number not in clean:
             with connect() as database:
                 raw.revisions(database, [part]).create_view("revisions")

@@ -75,7 +75,7 @@ def reinstate(home: Home, number: int) -> None:
             before = raw.batches.get(number)
             raw.batches.reinstate(number)
         if before.retracted:
-            # The batch's record now knows of neither.
+            # Reinstating has erased the retraction from the batch's record, so both events go to the log.
             EventLog(home).add(Event("retract", before.retracted, batch=number, reason=before.reason))
             EventLog(home).add(Event("reinstate", timestamp(), batch=number))
         _follow_up(database, home, number, retracted)
@@ -95,7 +95,7 @@ def _follow_up(database: Database, home: Home, number: int, retracted: set[int])
             WHEN other < own THEN 'reverted' ELSE 'superseded' END
         FROM last WHERE own IS NOT NULL
     """).fetchall()
-    # The crawler takes these pages for landed, and would not ask for them until they change.
+    # The crawler regards these pages as stored, and would not fetch them again until they change.
     refetch_pages(home, [recipe_id for recipe_id, outcome in recipes if outcome in ("gone", "reverted")])
     return Counter(outcome for _, outcome in recipes)
 

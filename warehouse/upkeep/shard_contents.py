@@ -1,4 +1,4 @@
-"""Finds the shards that hold a recipe, and what the model has cached of shards."""
+"""Finds the shards that hold a recipe, and the features that the model has cached for shards."""
 
 import json
 import mmap

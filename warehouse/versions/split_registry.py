@@ -1,11 +1,13 @@
-"""The split registry, which hands splits and label ids from one version of a profile to the next.
+"""Maintains the split registry, which keeps splits and label ids stable between versions of the data set.
 
-It covers every version that was put to use: published, trained on, exported, pushed or pulled. What any of
-them had in training stays there, and a label keeps the first id that it had. Files and settings call the
-registry `carry`.
+The registry is one Parquet file for each profile. It has the split of each recipe, text and photo, and the id
+of each label, from every version that was published, trained on, exported, pushed or pulled. The next build
+reads it, so that what was once in training is never held out, and a label keeps its first id. Files and
+settings call the registry `carry`.
 
-Nothing leaves it, since a recipe, a text or a name may come back. Texts and photos are in it as hashes only,
-so a forgotten recipe cannot be read from it.
+Rows stay when their recipe goes, since a recipe, a text or a name may come back. Texts and photos are stored
+as hashes only, so a recipe that `forget` has erased cannot be read from them. A text also has a MinHash
+*signature*, by which a build recognises edited copies of it.
 """
 
 import logging
@@ -27,7 +29,8 @@ from rezeptwerk.warehouse.storage.database import Database, chunks, connect, rea
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
 
-# A version as rows of the registry. What is in several splits, as under `thesis`, counts as trained on.
+# Selects a version's rows for the registry. A text or photo that is in several splits, as the profile
+# `thesis` allows, counts as `train` if that is one of them.
 VERSION_ROWS = f"""
     SELECT kind, key, arg_min(split, (split != 'train', split)) AS split, NULL::BIGINT AS id FROM (
         SELECT 'text' AS kind, {TEXT_KEY} AS key, split FROM recipes
@@ -40,7 +43,7 @@ VERSION_ROWS = f"""
 Role = Literal["used", "latest", "fresh"]
 """Why a version is registered: it was used, it is published, or it is published after `build --fresh`."""
 
-# When the split of a new text or photo replaces the registered one.
+# For each role, the SQL condition under which a text's or photo's new split replaces its registered one.
 REPLACES: dict[Role, str] = {
     "used": "new.split = 'train'",
     "latest": "registry.split != 'train'",
@@ -54,12 +57,13 @@ log = logging.getLogger(__name__)
 
 
 def pin_registry(home: Home, profile: str) -> Path | None:
-    """Return a copy of the profile's registry, which no later publication changes."""
+    """Return a copy of the profile's registry for a build to read. No later publication changes the copy."""
     copies = home.pinned_registries
     with home.lock("publish"):
         path = VersionStore(home).intact_registry(profile)
         if path and SPLIT_REGISTRY.format_of(path) < SPLIT_REGISTRY.format:
-            # Its signatures would match no text, so edited copies of training recipes would be held out.
+            # Signatures of an old format match no text, so edited copies of training recipes could be
+            # held out.
             raise RezeptwerkError(
                 f"{path} is older than its home. Restore {home.marker} from the same backup."
             )
@@ -122,9 +126,10 @@ def extend_registry(
     signatures: Sequence[Path] = (),
     role: Role,
 ) -> None:
-    """Write the `earlier` registry plus a version to `target`. A pulled version brings its home's registry.
+    """Add a version to the `earlier` registry, and write the result to `target`.
 
-    Texts that are in none of the files of `signatures` get their signature from `sign`.
+    A version that was pulled from a remote also adds the registry that came with it. Signatures are copied
+    from the files in `signatures`, and `sign` computes the missing ones.
     """
     with connect(home.scratch) as database:
         draft = RegistryDraft(database, earlier, sign)
@@ -163,7 +168,7 @@ class RegistryDraft:
             read_files(self._database, table, version.table_files(table)).create_view(table.name)
 
     def add_version(self, role: Role) -> None:
-        """Add its recipes, texts, photos and labels. A `fresh` version replaces all that it contradicts."""
+        """Add the selected version's rows. With the role `fresh`, they replace all that they contradict."""
         if role == "fresh":
             self._database.execute("""
                 DELETE FROM registry WHERE kind = 'name'
@@ -223,7 +228,7 @@ class RegistryDraft:
             SPLIT_REGISTRY.write(scratch, chunks(rows))
 
     def _merge(self, rows: str, role: Role) -> None:
-        """Update the splits that the role may replace, and add the new rows, except labels of a taken id."""
+        """Update the splits that the role may replace, and add new rows, except labels whose id is taken."""
         self._database.execute(f"""
             CREATE OR REPLACE TABLE new AS SELECT kind, key, split, id FROM ({rows});
             UPDATE registry SET split = new.split FROM new

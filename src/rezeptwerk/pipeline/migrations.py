@@ -1,11 +1,11 @@
-"""Migrates a home that an earlier release wrote to today's format.
+"""Migrates a home (the data folder) that an earlier release wrote to today's format.
 
 A command that changes recipes or versions calls `migrate` first. Commands that only read never do, so they
 work on a read-only home and leave a backup as it is. What they need to read an old document is in
 `warehouse/old_formats.py`.
 
 To add a migration, append a function to `MIGRATIONS` and raise `HOME_FORMAT`. It must be safe to repeat: the
-home's format is raised after it has finished, so a kill runs it again.
+home's format is raised after it has finished, so an interrupted migration runs again.
 """
 
 import logging
@@ -47,7 +47,7 @@ def migrate(home: Home) -> None:
 
 
 def rename_scratch_folders(home: Home) -> None:
-    """Give what a killed import of release 0.1.0 left behind a name that `gc` and `forget` delete."""
+    """Rename the scratch folders of killed imports of release 0.1.0, so that `gc` and `forget` find them."""
     for folder in home.scratch.glob("tmp" + "[a-z0-9_]" * 8 + "/"):
         names = [path.name for path in folder.iterdir()]
         if names and all(re.fullmatch(r"\d+\.parquet", name) for name in names):
@@ -60,13 +60,13 @@ def store_history(home: Home) -> None:
 
 
 def store_events_and_links(home: Home) -> None:
-    """Log what is known of earlier builds before later ones blur it, and make `latest/PROFILE`."""
+    """Add earlier builds to the event log while their files still show them, and link `latest/PROFILE`."""
     HistoryStore(home).store_missing()
     update_latest_links(home)
 
 
 def requeue_false_photos(home: Home) -> None:
-    """Have the next crawl fetch again the photos for which release 0.1.0 stored, say, an error page."""
+    """Queue the photos again for which release 0.1.0 stored something else, such as an error page."""
     for source in crawled_sources(home):
         with CrawlState.open(home, source) as state:
             # Release 0.2.0 did this in its first crawl, and left a note.
@@ -124,7 +124,7 @@ def upgrade_split_registries(home: Home) -> None:
 
 
 def _upgrade_registry(home: Home, published: Sequence[Version], old: Path | None, target: Path) -> None:
-    """Take the texts from the published versions that still have them, and the rest from the raw data."""
+    """Write the upgraded registry. Its texts come from the published versions, or else from the raw data."""
     from rezeptwerk.cleaning.duplicates.minhash import compute_signatures
 
     lacks_texts = old and SPLIT_REGISTRY.format_of(old) == 1
@@ -158,7 +158,7 @@ def _raw_texts(home: Home) -> Iterator[pa.Array]:
         yield pa.array([*edited, *map(clean_text, texts)], pa.string())
 
 
-# By the format that each leads to. Releases 0.1.0 and 0.2.0 wrote format 1.
+# The key is the format that the migration leads to. Releases 0.1.0 and 0.2.0 wrote format 1.
 MIGRATIONS: dict[int, Callable[[Home], None]] = {
     2: rename_scratch_folders,
     3: store_history,
