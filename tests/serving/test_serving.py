@@ -137,13 +137,13 @@ def test_serve_listens_on_loopback_by_default(cli, app, monkeypatch):
     ],
 )
 def test_an_open_host_shows_the_data_only_if_asked(cli, monkeypatch, is_loopback, flags, parts):
-    routes = set()
+    apps = []
     monkeypatch.setattr("rezeptwerk.serving.server.is_loopback", lambda _: is_loopback)
-    monkeypatch.setattr(
-        "uvicorn.Server.run", lambda server, _: routes.update(each.path for each in server.config.app.routes)
-    )
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, _: apps.append(server.config.app))
     assert cli("serve", "--port", 0, *flags).code == 0
-    assert routes & {"/recipes", "/reports/"} == parts
+    client = TestClient(apps[0], base_url="http://localhost")
+    routes = {path for path in ("/recipes", "/reports/", "/photos") if client.post(path).status_code == 405}
+    assert routes - {"/photos"} == parts
     assert ("/photos" in routes) == ("/recipes" in parts)
 
 

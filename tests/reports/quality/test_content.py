@@ -103,7 +103,8 @@ def test_a_report_quotes_no_contact_details_or_credits_from_the_raw_data(home):
         replace(dropped, title="Brot, Tel. 0171 2345678", instructions=""),
     ]
     land(home, recipes)
-    version = build(home, *QUICK, "checks.custom.all.sql=FROM recipes", "checks.custom.all.action=warn")
+    warning = ("checks.custom.all.sql=FROM recipes", "checks.custom.all.action=warn")
+    version = build(home, *QUICK, "filters.min_count=1", *warning)
     content = json.dumps(content_of(home, version.id), ensure_ascii=False)
     assert [part for part in ("Alles verrühren", "Brot") if part not in content] == []
     assert [part for part in ("erika@", "2345678", "Sabine") if part in content] == []
