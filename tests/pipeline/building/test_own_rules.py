@@ -78,8 +78,9 @@ def test_every_export_has_the_table_the_stated_nutrients_and_the_own_columns(bui
         [path] = (tmp_path / "out").glob(pattern)
         return str(pq.read_table(path).to_pylist()) if path.suffix == ".parquet" else path.read_text()
 
-    assert "test:soup" in text("sizes.*")
-    assert "test:quiet" not in text("sizes.*")
+    sizes = "sizes.*" if kind in ("webdataset", "recipe1m") else "sizes/*"
+    assert "test:soup" in text(sizes)
+    assert "test:quiet" not in text(sizes)
     details = text("details.*" if kind in ("webdataset", "recipe1m") else "recipes/*")
     assert all(word in details for word in ("protein_per_serving", "shelf"))
     assert "Foods" in text("README.md")

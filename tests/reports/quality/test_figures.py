@@ -111,7 +111,7 @@ def test_the_instructions(built):
     assert shown["histogram"] == histogram(min(length, 10_000) // 200 * 200 for length in lengths)
     for maximum, dropped in shown["dropped_by_maximum"]:
         assert dropped == sum(length > maximum for length in lengths)
-    texts = [built.raw[row["recipe_id"]].instructions for row in built.recipes]
+    texts = [row["instructions"] for row in built.recipes]
     words = [re.findall(r"[^\W\d_]+", text) for text in texts]
     sentences = [len(re.split(r"[.!?]\s+[A-ZÄÖÜ]|\n", text)) for text in texts]
     assert (shown["sampled"], shown["mean_words"], shown["mean_sentences"]) == pytest.approx(

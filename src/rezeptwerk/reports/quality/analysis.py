@@ -24,12 +24,12 @@ Points = list[list[float]]
 
 
 def define_arrived(database: Database, version: Version) -> None:
-    """Create the table `arrived`: each raw recipe's title and length, and the instructions of a sample."""
+    """Create the table `arrived`: each raw recipe's title and length, and whether it is in a sample."""
     raw = sum(version.manifest["counts"][table] for table in ("recipes", "rejects"))
     database.execute(f"""
         CREATE TABLE arrived AS
         SELECT recipe_id, source, title, length(instructions) AS characters,
-            CASE WHEN {_sampled(TEXTS_SAMPLED, raw)} THEN instructions END AS text
+            {_sampled(TEXTS_SAMPLED, raw)} AS is_sampled
         FROM raw_recipes
     """)
 
@@ -93,9 +93,9 @@ def _instructions(database: Database) -> dict[str, Any]:
     )
     database.execute(r"""
         CREATE TABLE texts AS
-        SELECT regexp_extract_all(text, '\pL+') AS words,
-            len(regexp_extract_all(text, '[.!?]\s+\p{Lu}|\n')) + 1 AS sentences
-        FROM arrived WHERE text IS NOT NULL AND recipe_id NOT IN (SELECT recipe_id FROM rejects)
+        SELECT regexp_extract_all(instructions, '\pL+') AS words,
+            len(regexp_extract_all(instructions, '[.!?]\s+\p{Lu}|\n')) + 1 AS sentences
+        FROM recipes SEMI JOIN (FROM arrived WHERE is_sampled) USING (recipe_id)
     """)
     [means] = records(
         database,
