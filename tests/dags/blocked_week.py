@@ -84,8 +84,9 @@ def the_history_shows_the_week(page, batch):
     page.wait_for_selector("#events")
     assert_readable(page)
     events = page.locator(".event .status").all_inner_texts()
-    assert events[events.index("retracted") :][:4] == ["retracted", "blocked", "import", "promoted"]
-    assert f"Batch {batch} " in page.inner_text(f"#retraction-{batch}")
+    assert events[0] == "retracted"
+    assert events[events.index("blocked") :][:3] == ["blocked", "import", "promoted"]
+    assert f"Batch {batch} " in page.locator(".event").first.inner_text()
     assert page.locator("#default-score-1 circle").count() == 4
     page.click(f"#version-{blocked} a")
     page.wait_for_selector("#verdict.blocked")
