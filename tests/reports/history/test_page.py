@@ -45,7 +45,7 @@ def test_it_links_to_each_report_or_says_why_not(cli, home, page, published):  #
         "import",
     ]
     assert page.locator(".verdicts a").count() == 3
-    assert page.inner_text("#retraction-3 q") == SCRIPT
+    assert page.locator(".event", has_text="Batch 3 is left out").locator("q").inner_text() == SCRIPT
     assert "gone: the version was deleted" in page.inner_text(f"#version-{published}")
     assert f"rezeptwerk report --version {second}" in page.inner_text(f"#version-{second}")
     entries = HistoryStore(home).published()
