@@ -22,6 +22,8 @@ settings.load_profile("quick")
 providers._get_local_constants = lambda: providers._local_constants
 # Its writer of patches crashes pytest once Twisted is imported, and would hide the failure that it is about.
 sys.modules["hypothesis.extra._patching"] = None
+# Commands wrap their output to this width, and pytest's workers inherit one.
+os.environ.pop("COLUMNS", None)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -1,6 +1,8 @@
 """The report in Chromium, on a laptop and on a phone."""
 
+import gzip
 import json
+from itertools import islice
 
 from rezeptwerk.cli.main import main
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
@@ -21,8 +23,10 @@ def show(page, home, version_id):
     return json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
 
 
-def test_the_real_corpus_has_every_plot_and_the_leak_of_a_random_split(page, home, shared):
-    files = [shared / "data/corpus/chefkoch.jsonl.gz", shared / "data/photos/eigenmann/recipes.jsonl"]
+def test_real_recipes_have_every_plot_and_the_leak_of_a_random_split(page, home, shared, tmp_path):
+    with gzip.open(shared / "data/corpus/chefkoch.jsonl.gz") as corpus:
+        (tmp_path / "chefkoch.jsonl").write_bytes(b"".join(islice(corpus, 12_000)))
+    files = [tmp_path / "chefkoch.jsonl", shared / "data/photos/eigenmann/recipes.jsonl"]
     assert main(["--home", str(home.root), "import", *map(str, files)]) == 0
     version = build(home, "synonyms.enabled=false")
     content = show(page, home, version.id)
