@@ -122,13 +122,14 @@ class RecipeChecks:
             yield "Most lines have no amount."
             return
         weights = [self.grams(line) or 0 for line in lines]
+        total = sum(weights)
         # A share says nothing if the bulk may be in a line without a weight, or the dish is a seasoning.
         has_shares = not _title_has(title, "seasoning dish") and all(
             grams or not _is(food, "bulk") for food, grams in zip(foods, weights, strict=True)
         )
         for food, grams in zip(foods, weights, strict=True):
             is_too_much = has_shares and any(
-                _is(food, group) and grams > max(share * sum(weights), least)
+                _is(food, group) and grams > max(share * total, least)
                 for group, (share, least) in MAX_SHARES.items()
             )
             if is_too_much or grams > MAX_LINE_GRAMS:
@@ -137,7 +138,7 @@ class RecipeChecks:
             sum(grams for food, grams in zip(foods, weights, strict=True) if _is(food, group))
             for group in ("baking flour", "dry")
         )
-        if has_shares and sum(weights) - dry < MIN_MOISTURE * flour:
+        if has_shares and total - dry < MIN_MOISTURE * flour:
             yield "There is too little liquid or fat for the flour."
 
 

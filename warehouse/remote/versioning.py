@@ -49,8 +49,8 @@ def require_purged(store: ObjectStore, folder: str) -> None:
     if not store.folder and not store.url.startswith("s3:"):
         raise RezeptwerkError(
             f"The files with forgotten recipes are deleted in {store.url}, but with versioning or soft "
-            "delete "
-            f"they remain there as old versions. Erase those under {folder}/ yourself, then push again."
+            f"delete they remain there as old versions. Erase those under {folder}/ yourself, then "
+            "push again."
         )
 
 
