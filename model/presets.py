@@ -126,7 +126,7 @@ MEDIUM = Preset(
     network=_detector(192, 3, 384, 4096),
     schedule=SMALL.schedule.model_copy(update={"epochs": 8, "instruction_rate": 3e-3}),
     loss=LossConfig(label_smoothing=0),
-    writer=WriterConfig(layers=6, width=384, epochs=8, step_budget=2000, rows=16, micro_batches=8),
+    writer=WriterConfig(layers=6, width=384, epochs=8, step_budget=2000, rows=16, micro_batches=16),
     pretraining=PretrainingConfig(recipes=60_000),
     dishes=DishConfig(names=5000, titles=50_000, tokenizer=SIGLIP2_TOKENIZER),
 )

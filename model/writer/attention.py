@@ -30,16 +30,16 @@ def packed_attention(positions: Tensor) -> Attend:
 
 
 def _attend_by_recipe(lengths: list[int], *inputs: Tensor) -> Tensor:
-    """Attend within one recipe at a time and in fp32. On a CPU that is quicker than a mask, and than bf16."""
-    rows = len(inputs[0])
-    recipes = [each.transpose(0, 1).flatten(1, 2)[None].float().split(lengths, 2) for each in inputs]
-    with torch.autocast("cpu", enabled=False):
-        mixed = [
-            functional.scaled_dot_product_attention(q, k, v, is_causal=True)
-            for q, k, v in zip(*recipes, strict=True)
-        ]
-    joined: Tensor = torch.cat(mixed, 2)[0].unflatten(1, (rows, -1))
-    return joined.transpose(0, 1).to(inputs[0].dtype)
+    """Attend within one recipe at a time. On a CPU, plain products are twice as quick as the fused kernel."""
+    rows, _, _, width = inputs[0].shape
+    recipes = [each.transpose(0, 1).flatten(1, 2).split(lengths, 1) for each in inputs]
+    future = inputs[0].new_full((max(lengths),) * 2, -torch.inf).triu(1)
+    mixed = [
+        torch.baddbmm(future[:length, :length], q, k.mT, alpha=width**-0.5).softmax(-1) @ v
+        for length, q, k, v in zip(lengths, *recipes, strict=True)
+    ]
+    joined: Tensor = torch.cat(mixed, 1).unflatten(1, (rows, -1))
+    return joined.transpose(0, 1)
 
 
 class KVCache:
