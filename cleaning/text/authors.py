@@ -4,6 +4,7 @@ import re
 
 from rezeptwerk.cleaning.text.first_names import FIRST_NAMES
 from rezeptwerk.cleaning.text.sentences import MEASURE, instructs, rewrite_sentences
+from rezeptwerk.cleaning.text.titles import is_food
 from rezeptwerk.cleaning.text.wishes import CUE as WISH_CUE
 from rezeptwerk.cleaning.text.wishes import WISH
 
@@ -35,6 +36,12 @@ _NO_PET_NAME = re.compile(
     r"mädchen|männchen|käppchen|wittchen|röschen|clafouti|scampi|hachi|sushi|"
     r"salami|tti|llini|cchi|ravioli|chapati|roti|mochi|onigiri|rösti|tzli|sterli|johanni)$",
     re.IGNORECASE,
+)
+# In `Feuervogels bunter Salat` the first word can only be a genitive, unless it is one of these, or a food.
+_ADJECTIVE_AND_NOUN = re.compile(r"(?!ohne|oder|über|unter)[a-zäöüß]{3,}er? (?!Art|Variante|Version)[A-ZÄÖÜ]")
+_NO_OWNER = re.compile(
+    rf"^(?:Da|Al|Etwa|Besonder|Ander|Mom|{_KIN})$|(?:[oO]ma|[mM]utter|[vV]ater|land|wärt|s)$|"
+    r"(?:isch|ig|lich|[^s]t|ll|ar|an)e$"
 )
 # `Jakobs Muscheln` and `Martins Gans` are dishes.
 _SAINTS = ("Jakob", "Martin")
@@ -95,7 +102,12 @@ def _is_owner(owner: re.Match[str]) -> bool:
     if name in FIRST_NAMES:
         return name not in _SAINTS
     # A title that is all in lower case tells nothing by its first letter.
-    return bool(_PET_NAME.fullmatch(name)) and not _NO_PET_NAME.search(name) and not owner.string.islower()
+    if _NO_PET_NAME.search(name) or owner.string.islower():
+        return False
+    if _PET_NAME.fullmatch(name):
+        return True
+    is_genitive = _ADJECTIVE_AND_NOUN.match(owner.string, owner.end())
+    return bool(is_genitive) and not _NO_OWNER.search(name) and not is_food(f"{name}s")
 
 
 def remove_names(text: str) -> str:
