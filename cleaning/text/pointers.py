@@ -7,7 +7,7 @@ from rezeptwerk.cleaning.text.sentences import URL, closed, instructs, rewrite_s
 
 CUE = (
     r"ttps?:|www\.|chefkoch|kochbar|\b(?:ck|db|kb)\b|datenbank|blog|video|tube|instagram|facebook|pinterest|"
-    r"homepage|webse?ite|\blinks?\b|profil|forum|thread|album|rezepten|hier:"
+    r"homepage|webse?ite|\blink\b|\b(?-i:Links)(?::| zu| für)|profil|forum|thread|album|rezepten|hier:"
 )
 _PORTAL = r"(?:chefkoch|kochbar)(?:\.de)?"
 _PLACE = (

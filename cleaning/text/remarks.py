@@ -1,239 +1,189 @@
-"""Tells the steps of a method from remarks that have no label: stories, opinions, variations and yields."""
+"""Tells the steps of a method from remarks that have no label: stories, opinions, variations and yields.
+
+A sentence scores by its grammar and by the cues that it has, and a step as its best sentence does.
+Above 0 it is more likely an instruction, and below 0 a remark.
+"""
 
 import re
-from functools import lru_cache
+from collections.abc import Sequence
 
-from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
+from rezeptwerk.cleaning.text.grammar import ORDER, SUGGESTIONS, TOLD, is_plain_order, weigh_grammar
+from rezeptwerk.cleaning.text.sentences import split_sentences
 
-# Remarks on side dishes, yield, taste and keeping, which tell the cook to do nothing.
-_REMARK = re.compile(
-    r"\W*(?:(?:dazu|hierzu|als beilage) (?:\w+ )?(?:pa(?:ss|ß)|schmeck|gibt|gab|eigne|empf|essen|"
-    r"esse |i(?:ss|ß)t|"
-    r"reiche ich|serviere ich)|(?:er|sie|es|das|dies|d\w+ \w+) (?:schmeck(?:t|en) (?!man)|pa(?:ss|"
-    r"ß)(?:t|en)|eigne|"
-    r"ergibt|ergeben|reich(?:t|en) (?:\w+ )*für|hält sich|halten sich|l(?:ässt|"
-    r"assen) sich (?:\w+ )?(?:gut|prima))|"
-    r"(?:schmeck(?:t|en)|pa(?:ss|ß)(?:t|en)|eignet|ergibt|reicht für|hält sich|haltbar)\b|"
-    r"(?:am besten|sehr gut|gut|besonders gut|auch) (?:\w+ )?(?:schmeck|pa(?:ss|ß)|eigne)|"
-    r"(?:(?:sehr|auch|super|total|einfach) )*(?:lecker|köstlich|ideal|perfekt)\b|"
-    r"(?:arbeits|zubereitungs|vorbereitungs)zeit\b|pro (?:portion|stück|"
-    r"person)\W+(?:ca\W+)?\d+ ?(?:g [EFK]|k))|"
-    r".{0,60}(?:\d ?(?:kcal|kalorien)\b|\bkalorienangabe)|(?:kcal|kalorien|eiweiß|fett|kohlenhydrate): ?\d",
-    re.IGNORECASE,
-)
-# A remark with one of these still has something that a cook must do or know.
-_NEEDED = re.compile(
-    r"\d ?(?:°|grad|min)|\b(?:wenn|sobald|bis|dann|danach|vorher|dafür)\b(?! \d)", re.IGNORECASE
-)
-_INFINITIVE = re.compile(
-    r"\b(?!de[nr]|eine|gegen|oben|unten)[a-zäöüß]{3,}(?:en|ern|eln)(?:\W*$| und | oder )"
-)
-_COMMENT = re.compile(
-    r"\b(?:ist|sind|war|hat|haben|kann|können|könnt|darf|mag|ich|wir|mir|uns|meine?[nmr]?|schmeck(?:t|te)|"
-    r"(?<!ab)schmecken|pa(?:ss|ß)(?:t|en)|eigne[nt]|ergibt|ergeben|reicht|erhält|bekommt|hält|lässt sich|"
-    r"lassen sich|gibt es|lecker\w*|perfekt\w*|ideal\w*|mitbringsel|geschenk\w*|halten sich)\b|"
-    r"^(?:Ein \w+e[rs] |Als (?:Vorspeise|Haupt|Beilage)|Dazu (?!komm|w[ie]rd|gibt man))",
-    re.IGNORECASE,
-)
-_OTHER_ORDER = re.compile(
-    r"\d|^(?!In [A-Z]|Traditionell).*\b(?:wird|werden|man|komm(?:t|en)|dazu|darauf|darüber|drauf|"
-    r"drüber|rein|hinein|gibt(?! es))\b|"
-    r"^[A-ZÄÖÜ]\w+[et] (?:den|die|das|alles?|sie|es|ihn)\b"
-)
-_OUTER_INFINITIVE = re.compile(r"^\w+n(?=[;,.!])|\b[a-zäöüß]+n(?=\W*$)")
-_PASSIVE = re.compile(
-    r"\b(?:wird|werden) [^,]* (?:\w*ge\w{3,}|(?:über|unter|ver|zer|be|ent)\w{3,}(?:t|en)|(?!serv)\w+iert)"
-    r"(?<!gessen)(?<!gereicht)(?<!wendet)(?<!zehrt)\W*$"
-)
-_MODAL = re.compile(
-    r"\b(?:kann|k[öo]nn\w+|lässt|lassen sich|darf|mag|möchte|würde|zu \w+n\W*$|ich|wir|schmeck(?:t|en)|"
-    r"traditionell|original)\b",
-    re.IGNORECASE,
-)
-_FIRST_PERSON = re.compile(r"\we ich\b|\bIch \w+e\b")
-_ASIDE = re.compile(r" ?\([^()]*\)")
-_ADVICE = re.compile(r"\W*(?:Wer|Wem|Statt|Anstatt|Anstelle|Alternativ|Natürlich|Man kann|Ich|Wir)\b")
-# Finishing the dish is a step, even if it is only told or offered.
-_FINISHING = r"\b(?:angerichtet|garniert|verziert|dekoriert|(?:be)?streut|beträufelt|bestäubt)\b"
-# A step with one of these belongs to the method, whatever its grammar.
-_SEQUENCE = re.compile(
-    r"\d ?(?:°|grad|min|sek|st(?:un)?d)|(?:^|[.!] )(?:dann|danach|nun|jetzt|anschließend|zum schluss|zuletzt|"
-    r"nach de[mr]|"
-    r"vor dem|am ende|in der zwischenzeit|sobald|achtung|wichtig|vorsicht)\b|\b(?:fertig|"
-    r"gar),? (?:ist|sind|wenn|sobald)\b|"
-    rf"\b(?:muss|müssen|sollten?)\b|(?:t\W? man|wird|werden) (?:dann|nun|jetzt)\b|{_FINISHING}",
-    re.IGNORECASE,
-)
-# What an author says about a dish, as opposed to how it is made.
-_ABOUT_THE_DISH = re.compile(
-    r"""\b(?:
-        # its taste and its use
-        (?<!ab)schmeck(?:t|te|en)(?!\ man|.*\ ab\b) | \w*lecker(?:e[rs]?)? | köstlich\w*
-      | ideal | wunderbar\w* | renner | beliebt\w* | gesund\w*
-      | geeignet | eigne[nt]\ sich | pa(?:ss|ß)(?:t|en)\ (?:\w+\ ){0,3}(?:da)?zu
-      # its story
-      | (?:diese[ms]?|das|mein)\ (?:\w+\ )?\w*rezept | diese[ms]\ gericht | das\ gericht\ (?:ist|kann)
-      | \w*originalrezept | traditionell\w*
-      | bei\ (?:uns\w*|mir) | mein(?:e[rmn]?)?\ (?:\w*mutter|oma|[mp]a[mp]a|kind\w+|familie|mann|freund\w*)
-      | heute\ gibt\ es | video | ich\ (?:habe?|hoffe|meine) | habe?\ ich | kennt\ ihr
-      | stammt | spezialität | \w*nationalgericht | genannt | handelt\ sich | klassiker
-      # its yield and its keeping
-      | ww | mengenangaben? | ausgelegt\. | reicht\ (?:\w+\ ){0,2}für | kcal\b.{0,3}(?:angabe|tabelle)
-      | haltbar\w* | h(?:ält|alten)\ (?:\w+\ )?sich
-    )(?!\w)
-    | ^(?:Für|Ergibt)\ (?:ca\.\ |etwa\ )?\d+(?:\ ?-\ ?\d+)?\ [\w-]+(?:\ à\ \d+\ \w+)?\W*$""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_INTRODUCTION = re.compile(
-    r"^[^,.]{2,50} (?:ist|sind) (?:eine?[sr]?|d(?:er|ie|as)) (?!norm)|Gericht|Rezept|"
-    r"^In [A-Z]\w+ (?:\w+t man|wird)"
-)
-# After the method, these offer a variation, a side dish, a way to keep the dish, or a shop.
-_AFTERTHOUGHT = re.compile(
-    r"^(?:Anstelle|Anstatt|Statt|Natürlich|Selbstverständlich|Alternativ|Es ist auch möglich|Fertig ist|"
-    r"Und fertig ist|Noch besser|Ich (?:nehme|verwende|finde|bevorzuge|koche das|serviere dazu)|"
-    r"Ich empfehle (?:als|dazu)|Aus de[rn] angegebenen Menge|"
-    r"(?:Dazu|Zu diese\w \w+) (?:\w+ ){0,3}(?:reich|servier|gereicht|gegessen|mach))|"
-    r"\b(?:kann|können|könnte|lässt sich|lassen sich) (?:[\w-]+ ){0,6}"
-    r"(?:auch|ebenso|statt|variier\w+|ersetz\w+|weg(?:ge)?lassen|ein(?:frieren|gefroren)|aufbewahr\w+)\b|"
-    r"\b(?:bekommt|erhält|findet) man\b.*(?:laden|läden|markt|shop|kaufen)|\d ?(?:P|Punkte)\b"
-)
-_MAX_ASIDE_CHARS = 200
-_CLAUSE_BREAK = re.compile(r"[,;:(] ?| - ")
-_SUBORDINATE = re.compile(
-    r"\W*(?:da|dass|damit|weil|wenn|falls|bis|sodass|so dass|obwohl|ob|um|ohne|wie|wo|was|wer|wem|welche\w?|"
-    r"bevor|nachdem|indem|sonst|dann (?:wird|werden|bleib\w+|schmeck\w+|bekomm\w+))\b",
-    re.IGNORECASE,
-)
-_FINITE = re.compile(
-    r"\b(?:kann|k[öo]nn\w+|l[äa]ss(?:t|en) (?:\w+ )?sich|d[aü]rf\w*|m[aö]g\w*|möchte\w*|würde\w*|soll\w*|"
-    r"m[uü]ss\w*|woll\w*|ist|sind|war|waren|ha(?:t|be|ben|tte)|wurden?|wird|werden|"
-    r"ich|wir|man|schmeckt|zu \w+n\W*$)\b",
-    re.IGNORECASE,
-)
-_NO_ORDER = re.compile(r"\b(?:schmecken|passen|eignen|halten|(?:aus)?probieren|variieren|mögen)\b")
-_FIRST_PERSON_VERB = re.compile(r"\b(?!serviere)(\w+en?) (?:ich|wir)\b")
-_VERB_AT_END = re.compile(r"\b[a-zäöüß]+n(?=\W*$| und | oder )")
-# A sentence with one of these goes on with the method, or says what must happen for the dish to succeed.
-_GOES_ON = re.compile(
-    r"^(?:dann (?!schmeck|w[ie]rd|bekomm|bleib|s[io]|ist|k[aö]nn|lässt|dürf|m[uü]ss)|danach|nun|jetzt|"
-    r"anschließend|zum schluss|zuletzt|zuerst|zunächst|am ende|(?:kurz )?vor dem|sobald|wichtig|achtung|"
-    r"nach de[mr] (?:back|gar|koch))|\d ?(?:°|grad)|"
-    r"\b(?:fertig|gar),? (?:wenn|sobald)\b|(?:back|gar)zeit.*\d|"
-    r"\b(?:m[uü]ss\w*|sollten?) [^,]*\b"
-    r"(?:vortag|über nacht|stunden|tage?|wochen|vorher|vor dem|unbedingt|erst)\b|"
-    rf"\b(?:braucht|benötigt)\b(?! (?:es|nicht|nur))|\b(?:tasse|becher)\b.*(?:gemeint|ml)|{_FINISHING}",
-    re.IGNORECASE,
+# The method reaches from the first to the last step with this score. Within it, only a sure remark goes.
+SURE_STEP, SURE_REMARK = 4, -4
+# A remark tends to go on, so it takes up to this much from the next sentence, and from the next step.
+NEXT_SENTENCE, NEXT_STEP = -5, -1
+# Some cues are slow on a longer sentence.
+MAX_SENTENCE_CHARS = 600
+
+# Each cue has a weight, and a pattern for whole words in lower case, without punctuation.
+# `§` stands for the start of the sentence.
+_STEP_CUES = {
+    "sequence": (
+        4,
+        r"§ (?:dann(?! (?:ist|sind|ha|schmeck|w[ie]rd|bekomm|bleib|betr))|nun|jetzt|zuerst|zunächst|sobald|"
+        r"nachdem|nach de[mr]|(?:kurz )?vor dem|zuletzt|da(?:zu|für) (?:wird|werden))|danach|daraufhin|"
+        r"a[bn]schlie(?:ß|ss)end|zum (?:schluss|servieren|anrichten)|als letztes|am ende|zwischenzeit|"
+        r"währenddessen|(?:wird|werden|kann|können) (?:\w+ )?(?:nun|jetzt|dann(?! auch))",
+    ),
+    "time or heat": (3, r"\d+ (?:grad|min\w*|sek\w*|std|stunden?)|(?:eine|zwei|drei) stunden?|über nacht"),
+    "doneness": (
+        6,
+        r"(?:fertig|gar|gut|durch\w*|(?:ist|sind) perfekt) (?:wenn|sobald)|(?:ist|sind) (?:\w+ ){0,2}gar|"
+        r"sind sie fertig|§ d\w+ \w+ ist fertig|gartest|(?:stäbchen|gar|gelier)probe",
+    ),
+    "duty or request": (
+        3,
+        r"m[uü]ss(?:en|t)?(?! (?:aber )?nicht)|soll(?:te)?(?:e?n|t)?|wichtig|achtung|vorsicht|bitte|"
+        r"darauf achten|achte[nt]? darauf|(?<=t )(?<!nnt )(?<!nnst )(?<!det )(?:du|ihr)|"
+        r"benötigt|(?:man|ihr|du) brauch\w+",
+    ),
+    "measuring cup": (
+        10,
+        r"abmessen|maß(?:einheit)?|(?:kaffee)?(?:tasse|becher) (?:gemeint|fasst|entspricht)",
+    ),
+    "placing": (
+        1,
+        r"(?:in|auf|durch|über|unter) d(?:en|ie|as)|ins|rein|hinein|da?r(?:auf|über)|hinzu|dazu(?= $)",
+    ),
+    "amount": (1, r"§ \d+ ?(?:g|[mcd]l|[et]l)"),
+    "finishing": (
+        4,
+        r"angerichtet|deko(?:ration)?|garnitur|"
+        r"(?:garnier|verzier|dekorier|bestreu|beträufel|bestäub)(?:t|en)",
+    ),
+}
+_REMARK_CUES = {
+    "taste": (
+        -6,
+        r"(?<!und )schmeck(?:t|te|en)(?! (?:man|lassen|(?:.* )?ab ))|geschmeckt|pa(?:ss|ß)(?:t|en)(?! sie)|"
+        r"eigne[nt]|geeignet|empfiehlt sich|harmonier\w+",
+    ),
+    "yield": (
+        -6,
+        r"(?:ergibt|ergeben|reich(?:t|en)|erhält man) (?:\w+ ){0,5}(?:\d+|für)|§ (?:ergibt|reicht)|"
+        r"ausreichend für|bezieh\w+ sich|für (?:ca |etwa )?\d+ (?:\d+ |bis \d+ )?(?:pers\w*|portionen|stück)|"
+        r"§ für (?:ca |etwa )?\d+(?! min| st[du])(?: \w+){1,4}(?= $)|mengenangaben?|"
+        r"(?:arbeits|zubereitungs|vorbereitungs)(?:zeit|dauer)|§ (?:ca |etwa )?\d+ minuten(?= $)",
+    ),
+    "nutrients": (-6, r"kcal|kalorien|kohlenhydrate|ww|\d+ (?:be|punkte)|§ (?:eiweiß|fette?) \d+"),
+    "side dish": (
+        -10,
+        r"§ (?:dazu|hierzu|als beilage|zu diese\w \w+)(?! (?:komm\w+|gibt man|noch))(?: .*)? "
+        r"(?:(?:ge)?reich(?:e|t|en)|servier\w+|esse?n?|i(?:ss|ß)t|gegessen|trink\w+|mache|gibt es)",
+    ),
+    "serving": (
+        -4,
+        r"beilagen?|vorspeise|haupt(?:gericht|speise|mahlzeit)|(?:abend|mittag)essen|frühstück|nachtisch|"
+        r"snack|buffet|(?:grill)?partys?|mitbringsel|geschenk\w*|verschenken|gegessen|esse|essen wir|"
+        r"wir essen|i(?:ss|ß)t|genossen|gereicht|dazu (?:\w+ )?serviert|serviere (?:ich )?dazu|"
+        r"§ dazu(?! (?:w[ie]rd|komm|gibt man|geb|noch))",
+    ),
+    "opinion": (
+        -4,
+        r"lecker\w*|köstlich\w*|ideal(?:e[rs]?)?|perfekt|wunderbar\w*|hervorragend\w*|super|prima|toll\w*|"
+        r"genial\w*|herrlich\w*|beliebt\w*|gesund\w*|genuss|hit|renner|erfrischend\w*|schmackhaft|lohnt|"
+        r"liebe|lieben|liebsten|lieblings\w+|begeistert|finde|bevorzug\w+|persönlich|leider|angst|"
+        r"gerne?|sieht .*aus|vitamin\w*|enthält|wirkt|kalorien\w+",
+    ),
+    "story": (
+        -4,
+        r"(?:grund|basis|familien)?rezepte?s?|(?:diese[ms]|ein) (?:\w+ ){0,2}\w*gericht|original\w*|"
+        r"traditionell\w*|ursprünglich|klassi\w+|typisch\w*|stammt|spezialität|nennt|genannt|bedeutet|"
+        r"handelt|bekannt\w*|kenn(?:t|en)|bei (?:uns|mir)|meine?[mnrs]?|oma|kinder\w*|gäste\w*|heute|früher|"
+        r"foto|bild|video|§ in (?!eine|de|die|das)\w+ (?:wird|werden|\w+t man)",
+    ),
+    "shop": (-4, r"erhältlich|geschäft\w*|(?:asia|bio)laden|supermarkt|(?:bekommt|findet) man|man bekommt"),
+    "past": (-5, r"(?:ich|wir) ha(?:be?n?|tten?)|ha(?:be?n?|tten?) (?:ich|wir)|war|waren|hätte"),
+    "description": (
+        -2,
+        r"§ diese[rs]? \w+ (?:\w+ )?(?:ist|sind|wird|kommt|kann|hat)|(?:ist|sind) (?:\w+ )?eine?[rs]?",
+    ),
+    "variation": (
+        -4,
+        r"(?:kann|k[öo]nn\w+|darf|geh(?:t|en)) (?:\w+ ){0,9}(?:auch(?! schon)|ebenso|genauso)|"
+        r"l(?:ässt|assen) sich|(?:an)?statt\w*|anstelle|alternativ\w*|ersatzweise|ersetz\w+|varia\w+|"
+        r"variier\w+|(?:aus)?(?:ge)?tausch\w+|weg(?:ge)?lassen|ab(?:ge)?wand\w+|veränder\w+|natürlich|"
+        r"selbstverständlich|übrigens|auch (?:\w+ )?möglich|denkbar|funktioniert",
+    ),
+    "choice": (-2, r"§ (?:wer|wem|außerdem|zusätzlich|man kann|man könnte|ich (?:nehme|verwende|benutze))"),
+    "keeping": (
+        -6,
+        r"haltbar\w*|h(?:ält|alten) (?:\w+ ){0,3}(?:sich|frisch|tage|wochen|monate)|"
+        r"(?:kann|können|sich|zum) .*(?:einfrieren|eingefroren|aufbewahr\w+|aufgewärmt|aufwärmen|lagern)",
+    ),
+}
+_FOR, _AGAINST = (
+    [(weight, re.compile(f" (?:{pattern}) ")) for weight, pattern in cues.values()]
+    for cues in (_STEP_CUES, _REMARK_CUES)
 )
 
+_ASIDE = re.compile(r"\([^()]*\)")
+_WORD = re.compile(r"\w+")
+_OFFER = re.compile(
+    r"(?!.*(?:statt|Statt|stelle|ersetz|weglass|pa(?:ss|ß)t|passen|schmeck))"
+    r"(?:We[rm]|Dazu|Als Beilage|Zusätzlich|Außerdem|Man kann|(?:Je n|N)ach)\b"
+)
+_FOOD_END = re.compile(r"[,(]| (?:nach|zum|zur|für|mit|oder) ")
+_NOUN = re.compile(r"[A-ZÄÖÜ][a-zäöüß]{2,}")
 
-def without_comments(steps: list[str]) -> list[str]:
-    """Remove the introduction, asides and closing comments, unless the whole text is told as a story."""
-    start, end = 0, len(steps)
-    while end - start > 1 and not _ends_in_order(steps[start]) and _is_introduction(steps[start]):
-        start += 1
-    for is_no_step in (_is_comment, _is_afterthought):
-        while end - start > 1 and not _ends_in_order(steps[end - 1]) and is_no_step(steps[end - 1]):
-            end -= 1
-    kept = [step for at, step in enumerate(steps[start:end]) if not (at and _is_aside(step))]
-    if len(kept) == len(steps):
+
+def without_remarks(steps: list[str], ingredients: Sequence[str]) -> list[str]:
+    """Remove the remarks before, amid and after the method. A text of nothing but remarks stays whole."""
+    scores: list[int] = []
+    for step in steps:
+        penalty = NEXT_STEP if scores and scores[-1] < 0 else 0
+        scores.append(ORDER if is_plain_order(step) else _score_step(step, penalty))
+    sure = [at for at, score in enumerate(scores) if score >= SURE_STEP] or [0, len(steps)]
+    kept = [
+        step
+        for at, (step, score) in enumerate(zip(steps, scores, strict=True))
+        if score >= 0
+        or (score > SURE_REMARK and sure[0] <= at <= sure[-1])
+        or _uses_ingredient(step, steps[:at], ingredients)
+    ]
+    if not kept:
         return steps
-    orders = sum(_gives_order(step) and not _FIRST_PERSON.search(step) for step in kept)
-    return kept if 2 * orders > len(kept) else steps
+    sentences = split_sentences(kept[-1])
+    while len(sentences) > 1 and _score(sentences[-1]) <= SURE_REMARK:
+        if _uses_ingredient(sentences[-1], [*kept[:-1], *sentences[:-1]], ingredients):
+            break
+        sentences.pop()
+    return [*kept[:-1], " ".join(sentences)]
 
 
-def is_remark(paragraph: str) -> bool:
-    """Return whether a paragraph starts as a remark, and none of its sentences is an instruction."""
-    if not _REMARK.match(paragraph):
+def _uses_ingredient(text: str, earlier: list[str], ingredients: Sequence[str]) -> bool:
+    """Return whether an offer such as `Wer mag, kann Rum zugeben` is the first use of a listed food."""
+    if not earlier or not _OFFER.match(text):
         return False
-    first, *others = split_sentences(paragraph)
-    return not any(map(_gives_order, others)) and not _NEEDED.search(first)
+    nouns = (_NOUN.findall(_FOOD_END.split(line)[0]) for line in ingredients)
+    before = " ".join(earlier).lower()
+    return any(food[-1] in text and food[-1].lower()[:5] not in before for food in nouns if food)
 
 
-@lru_cache(maxsize=2)
-def _ends_in_order(step: str) -> bool:
-    """Return whether the last sentence is a plain order. Most are, and are spared the slow tests."""
-    verb = step.rstrip(".! ").rpartition(" ")[2]
-    if not (verb.islower() and verb.endswith("n") and COOKING_VERB.search(verb)):
-        return False
-    sentence = split_sentences(step)[-1]
-    return not (_ADVICE.match(sentence) or _FINITE.search(sentence) or _NO_ORDER.search(sentence))
-
-
-def _is_introduction(step: str) -> bool:
-    return bool(_ABOUT_THE_DISH.search(step) or _INTRODUCTION.search(step)) and not _has_method(step)
-
-
-def _is_aside(step: str) -> bool:
-    """Return whether a step amid the method is one sentence about the dish. Any doubt keeps it."""
-    if len(step) > _MAX_ASIDE_CHARS or ". " in step or _ends_in_order(step) or not _COMMENT.search(step):
-        return False
-    return bool(_ABOUT_THE_DISH.search(_ASIDE.sub("", step))) and _is_comment(step) and not _has_method(step)
-
-
-def _is_afterthought(step: str) -> bool:
-    first = step if step.startswith(("Ich ", "Diese")) else split_sentences(step)[0]
-    is_likely = _ABOUT_THE_DISH.search(first) or _AFTERTHOUGHT.search(first) or _is_comment(step)
-    return bool(is_likely) and not _has_method(step)
-
-
-def _has_method(step: str) -> bool:
-    """Return whether a step that looks like a remark still has a sentence of the method."""
-    if step.startswith("Dann "):
-        return True
+def _score_step(step: str, penalty: int) -> int:
+    """Return the score of the best sentence, or of the first that is sure to instruct."""
+    scores = []
     for sentence in split_sentences(step):
-        if _GOES_ON.search(sentence):
-            return True
-        if _ADVICE.match(sentence):
-            continue
-        clauses = _CLAUSE_BREAK.split(_ASIDE.sub("", sentence))
-        main = [clause for clause in clauses if not _SUBORDINATE.match(clause)]
-        if any(map(_is_told, main[:2])):
-            return True
-        if any(_has_order(clause, is_first=not at) for at, clause in enumerate(main)):
-            return True
-    return False
+        scores.append(_score(sentence) + penalty)
+        if scores[-1] >= SURE_STEP:
+            break
+        penalty = max(NEXT_SENTENCE, min(0, scores[-1]))
+    return max(scores)
 
 
-def _has_order(clause: str, *, is_first: bool) -> bool:
-    """Recognise an order in the infinitive. Later in a sentence, only a cooking verb is sure to be one."""
-    if _FINITE.search(clause) or _NO_ORDER.search(clause):
-        return False
-    verbs = _VERB_AT_END.findall(clause)
-    return any(map(COOKING_VERB.search, verbs)) or (is_first and bool(_INFINITIVE.search(clause)))
-
-
-def _is_told(clause: str) -> bool:
-    """Recognise an action in the passive or a person's: `Der Teig wird geknetet`, `Man knetet den Teig`."""
-    if any(COOKING_VERB.search(verb) for verb in _FIRST_PERSON_VERB.findall(clause)):
-        return True
-    if _MODAL.search(clause) or _ABOUT_THE_DISH.search(clause) or _AFTERTHOUGHT.search(clause):
-        return False
-    words = clause.split()
-    has_verb = any(word == "gibt" or (word.islower() and COOKING_VERB.search(word)) for word in words)
-    is_active = has_verb and "man" in clause.lower().split()
-    return is_active or bool(_PASSIVE.search(clause))
-
-
-def _is_comment(step: str) -> bool:
-    if _gives_order(step) or _SEQUENCE.search(step):
-        return False
-    if any(map(_is_told, _CLAUSE_BREAK.split(split_sentences(step)[0])[:2])) and not _ADVICE.match(step):
-        return False
-    has_verb = any(word.islower() and COOKING_VERB.search(word) for word in step.split())
-    return bool(_COMMENT.search(step)) or not (has_verb or _OTHER_ORDER.search(step))
-
-
-def _gives_order(step: str) -> bool:
-    sentences = (_ASIDE.sub("", sentence) for sentence in split_sentences(step))
-    return any(_is_order(sentence) for sentence in sentences if not _ADVICE.match(sentence))
-
-
-def _is_order(sentence: str) -> bool:
-    """Recognise an order in the infinitive or the passive: `Teig kneten`, `Der Teig wird geknetet`."""
-    if not _MODAL.search(sentence) and (
-        _PASSIVE.search(sentence) or any(map(COOKING_VERB.search, _OUTER_INFINITIVE.findall(sentence)))
-    ):
-        return True
-    clauses = re.split(r"[,;(] ?| - ", sentence)
-    return any(_INFINITIVE.search(clause) and not _COMMENT.search(clause) for clause in clauses)
+def _score(sentence: str) -> int:
+    if is_plain_order(sentence):
+        return ORDER
+    sentence = (_ASIDE.sub("", sentence).strip(" .") or sentence[1:])[:MAX_SENTENCE_CHARS]
+    grammar = weigh_grammar(sentence)
+    if grammar == ORDER and not sentence.startswith(SUGGESTIONS):
+        return ORDER
+    words = f" § {' '.join(_WORD.findall(sentence.lower().replace('°', ' grad ')))} "
+    # An order that gets here may be a suggestion, and counts for little more than a told step.
+    score = min(grammar, TOLD + 1) + sum([weight for weight, cue in _FOR if cue.search(words)])
+    for weight, cue in _AGAINST:
+        if cue.search(words) and (score := score + weight) <= NEXT_SENTENCE:
+            break  # A lower score would change nothing.
+    return score

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 # No recipe has a longer text, and some patterns are slow on one.
 MAX_CHARS = 20_000
@@ -10,7 +11,10 @@ _ABBREVIATIONS = (
     "ca|bzw|ggf|ggfs|evtl|evt|event|etc|usw|inkl|incl|mind|max|gr|kl|geh|gem|getr|ger|gestr|tl|el|msp|pck|pkt|"
     "nr|dr|st|bsp|bspw|zb|od|frl|vgl|mittl|ital|franz|österr|tk|restl|zerl|entspr"
 )
-_BREAK = re.compile(r"(?<=[.!?…]) (?=[\"„(*]?[A-ZÄÖÜ\d])|(?<=[.!?][)\"“]) (?=[A-ZÄÖÜ])|(?<=!) ")
+# It starts with the space, since a search for a literal is several times faster.
+_BREAK = re.compile(
+    r" (?<=[.!?…)\"“] )(?:(?<=[.!?…] )(?=[\"„(*]?[A-ZÄÖÜ\d])|(?<=[.!?][)\"“] )(?=[A-ZÄÖÜ])|(?<=! ))"
+)
 _OPEN_END = re.compile(rf"(?:(?<![\w°'])(?:{_ABBREVIATIONS}|[^\W\dg]|\d\d?))\.$", re.IGNORECASE)
 _OPENER = re.compile(r"(?:D(?:er|ie|as|en|ann|azu|anach)|Eine?|Ich|Man|Es|Wer|Nun|Jetzt|Pro|Guten|Viel) ")
 _NUMBER = re.compile(r"\d\d?\.")
@@ -57,7 +61,12 @@ def split_sentences(line: str) -> list[str]:
 def _is_unfinished(start: str, following: str) -> bool:
     if _NUMBER.fullmatch(start) or (len(start) < MAX_ASIDE_CHARS and start.count("(") > start.count(")")):
         return True
-    return bool(_OPEN_END.search(start, max(0, len(start) - 12))) and not _OPENER.match(following)
+    return _is_abbreviation(start.rpartition(" ")[2][-12:]) and not _OPENER.match(following)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_abbreviation(word: str) -> bool:
+    return bool(_OPEN_END.search(word))
 
 
 def instructs(sentence: str) -> bool:

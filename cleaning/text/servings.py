@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rezeptwerk.cleaning.text.sentences import split_sentences
 
-CUE = r"portionen|person|ergibt|ergeben|reicht? |reichen |für .{0,12}\d+ stü"
+CUE = r"portionen|person|ergibt|ergeben|\b(?:aus)?reich(?:t|en) [^.]*(?:\d|für|ca\.)|für .{0,12}\d+ stü"
 MAX_PORTIONS, MAX_PIECES = 100, 500
 
 _WORDS = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf".split()

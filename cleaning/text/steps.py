@@ -1,9 +1,9 @@
 """Cuts instructions into steps, and leaves out their headings, numbers, tips and closing remarks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from rezeptwerk.cleaning.text.remarks import is_remark, without_comments
+from rezeptwerk.cleaning.text.remarks import without_remarks
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
 
 # A longer paragraph is split, into steps of about the usual length.
@@ -11,6 +11,8 @@ MAX_STEP_CHARS, USUAL_STEP_CHARS, MIN_STEP_CHARS = 350, 220, 60
 MAX_HEADING_WORDS = 8
 # After this share of a text, a heading such as `Tipps:` starts its closing notes.
 CLOSING_SHARE = 0.6
+# After a single `Tipp:`, more lines than these go on with the method.
+MAX_NOTE_LINES = 5
 
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NUMBERING = re.compile(
@@ -18,14 +20,17 @@ _NUMBERING = re.compile(
     r"\d\d?\.(?=[A-ZÄÖÜ][a-z])"
 )
 _BARE_HEADING = re.compile(
-    r"(?:(?:Für|Zubereitung) (?:d(?:ie|en|as|er|es) )?)?[A-ZÄÖÜ][\w-]+|\d\d?\. (?:Tag|Schritt)|"
+    r"(?:(?:Für|Zubereitung) (?:d(?:ie|en|as|er|es) )?)?[A-ZÄÖÜ][\w-]+(?: (?:und )?[A-ZÄÖÜ][\w-]+(?<!en))?|"
+    r"\d\d?\. (?:Tag|Schritt)|"
     r"(?:Tag|Schritt) \d\d?"
 )
+_LIST_ITEM = re.compile(r"[\d½¼¾][\d/.,-]* ?(?:k?g|[mcd]?l|[ET]L|Prisen?|Eier|Ei)\b[^.!]{0,50}(?<![,:])")
 _NOTE_WORDS = (
     r"\w*-?tipp?s?|anmerkung(?:en)?|anm\.|bemerkung(?:en)?|hinweise?|info(?:s|rmation(?:en)?)?|"
     r"p\.? ?s\.?|notiz|"
     r"anh[aä]nge?|\w*variante?n?|variation(?:en)?|abwandlung(?:en)?|alternativen?|übrigens|\w*empfehlung|"
-    r"aufbewahrung|(?:arbeits|zubereitungs|vorbereitungs)zeit|"
+    r"aufbewahrung|(?:arbeits|(?:vor- und )?zubereitungs|vorbereitungs)(?:zeit|dauer)|dauer|note|"
+    r"lässt sich vorbereiten|"
     r"(?:für die zubereitung )?benötigte \w*utensilien|"
     r"\w*vorschlag|beilagen?|nährwert\w*|haltbarkeit|quelle|wissenswertes|hintergrund|fazit"
 )
@@ -34,7 +39,7 @@ _NOTE_LABEL = re.compile(
     r"(?: \d\.?| (?:und|&) \w+| (?:zu[mr]?|für|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?(?: ?[:!]| -|\W*$)",
     re.IGNORECASE,
 )
-_MAY_HOLD_NOTE = re.compile(r": |Tip|TIP")
+_LABEL_END = re.compile(r":|! | - [^\d]")
 # These also head a part of the method, as in "Variante 1" and "Beilage".
 _MAY_BE_METHOD = re.compile(r"varia|alternativ|beilage|vorschlag", re.IGNORECASE)
 _FINISHED = re.compile(r"\b(?:servieren|anrichten|genießen|reichen|fertig)\W*$", re.IGNORECASE)
@@ -52,17 +57,13 @@ _CONTINUATION = re.compile(
 _LOWER_CASE_BREAK = re.compile(r"(?<=[a-zäöüß]en[.!]) |(?<=;) |(?<=\.\.\.) ")
 
 
-def list_steps(text: str) -> list[str]:
+def list_steps(text: str, ingredients: Sequence[str] = ()) -> list[str]:
     """Return the steps of a cleaned text. If it has only headings or notes, its lines are the steps."""
     lines = [line for line in text.split("\n") if _WORD.search(line)]
-    paragraphs = [paragraph for paragraph in _method(lines) if not is_remark(paragraph)]
-    if paragraphs:
-        sentences = split_sentences(paragraphs[-1])
-        while len(sentences) > 1 and is_remark(sentences[-1]):
-            sentences.pop()
-        paragraphs[-1] = " ".join(sentences)
-    steps = [_unnumbered(step) for paragraph in paragraphs or lines for step in _split(paragraph)]
-    return without_comments([step for step in steps if _WORD.search(step)])
+    steps = [
+        _unnumbered(step) for paragraph in _with_lists(_method(lines)) or lines for step in _split(paragraph)
+    ]
+    return without_remarks([step for step in steps if _WORD.search(step)], ingredients)
 
 
 def _method(lines: list[str]) -> Iterator[str]:
@@ -70,13 +71,16 @@ def _method(lines: list[str]) -> Iterator[str]:
     length, done, last = sum(map(len, lines)), 0, ""
     skipped = 0.0  # It counts the further lines that belong to a note.
     for at, line in enumerate(lines):
-        is_finished = bool(_FINISHED.search(last[-20:]))
         until_closing = CLOSING_SHARE * length - done
         done += len(line)
-        if label := _note_label(line, is_finished or until_closing <= 0):
+        label = _note_label(line)
+        is_finished = bool((label or skipped) and _FINISHED.search(last[-20:]))
+        if label and _starts_note(label, is_finished or until_closing <= 0):
             has_text = bool(_WORD.search(line, label.end()))
             is_plural = label["word"].lower().endswith(("ps", "en", "se", "ge"))
-            is_rest = is_finished or (until_closing <= 0 and (is_plural or not has_text))
+            is_rest = is_finished or (
+                until_closing <= 0 and (is_plural or (not has_text and len(lines) - at <= MAX_NOTE_LINES))
+            )
             skipped = float("inf") if is_rest else 0 if has_text else 1
         elif at + 1 < len(lines) and _is_heading(line):
             skipped = 0 if not line.endswith(":") or len(line.split()) <= 3 else skipped
@@ -84,16 +88,32 @@ def _method(lines: list[str]) -> Iterator[str]:
             skipped -= 1
         else:
             skipped, last = 0, line
-            if _MAY_HOLD_NOTE.search(line):
+            if ": " in line or "Tip" in line or "TIP" in line:
                 last = _without_notes(line, until_closing if at + 1 == len(lines) else len(line))
             yield last
 
 
-def _note_label(text: str, is_closing: bool) -> re.Match[str] | None:
-    label = (
-        _NOTE_LABEL.match(text) if len(text) < 60 or ":" in text[:80] or "ip" in text[:25].lower() else None
-    )
-    return label if label and (is_closing or not _MAY_BE_METHOD.search(label["word"])) else None
+def _with_lists(lines: Iterator[str]) -> list[str]:
+    """Join the items of a list such as `200 g Mehl` to each other, and to the line that announces them."""
+    paragraphs: list[str] = []
+    follows_item = False
+    for line in lines:
+        is_item = bool(_LIST_ITEM.fullmatch(line)) and not COOKING_VERB.search(line.rpartition(" ")[2])
+        if is_item and paragraphs and (follows_item or paragraphs[-1].endswith(":")):
+            paragraphs[-1] += f"{',' * follows_item} {line}"
+        else:
+            paragraphs.append(line)
+        follows_item = is_item
+    return paragraphs
+
+
+def _note_label(text: str) -> re.Match[str] | None:
+    is_label_like = _LABEL_END.search(text, 0, 80) or (len(text) < 60 and text.count(" ") < 5)
+    return _NOTE_LABEL.match(text) if is_label_like else None
+
+
+def _starts_note(label: re.Match[str] | None, is_closing: bool) -> bool:
+    return bool(label and (is_closing or not _MAY_BE_METHOD.search(label["word"])))
 
 
 def _without_notes(line: str, until_closing: float) -> str:
@@ -101,7 +121,7 @@ def _without_notes(line: str, until_closing: float) -> str:
     kept: list[str] = []
     for sentence in split_sentences(line):
         is_closing = bool(kept) and (bool(_FINISHED.search(kept[-1])) or sum(map(len, kept)) >= until_closing)
-        if not kept or not _note_label(sentence, is_closing):
+        if not kept or not _starts_note(_note_label(sentence), is_closing):
             kept.append(sentence)
         elif is_closing:
             break

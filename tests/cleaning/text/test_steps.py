@@ -73,6 +73,11 @@ def test_splitting_loses_nothing_and_leaves_no_long_step(sentences):
         "In einer Dose etwa 2 Wochen haltbar.",
         "Man kann auch 200 g gemahlene Mandeln verwenden, sollte dann aber mehr Milch zugeben.",
         "Dazu wird Reis serviert.",
+        "Dazu Brot.",
+        "Als Beilage einen Salat reichen.",
+        "Birnen enthalten viel Wasser. Sie wachsen bei uns am Haus.",
+        "Die Suppe lässt sich gut am Vortag kochen. Dann ist sie würziger.",
+        "Ein schlichter Sonntagskuchen.",
         "Die Paste bekommt man im Asialaden.",
         "Das Rezept stammt von meiner Großmutter. Dort wurde der Kuchen früher im Holzofen gebacken.",
     ],
@@ -91,7 +96,7 @@ def test_a_story_before_the_method_is_no_step(story):
 @pytest.mark.parametrize(
     "step",
     [
-        "Das Salz im Wasser auflösen. Ich habe eine Maschine dafür benutzt.",
+        "Ich habe eine Maschine dafür benutzt. Das Salz darin auflösen.",
         "Dieses Gericht mit einem Spritzer Zitronensaft abrunden.",
         "Wenn das Fleisch gar ist, gibt man Sahne dazu, rührt gut durch und schmeckt mit Salz ab.",
         "Bei diesem Rezept muss der Teig über Nacht ruhen.",
@@ -99,6 +104,12 @@ def test_a_story_before_the_method_is_no_step(story):
         "Dann können die Waffeln auch schon gebacken werden.",
         "Bei der Mengenangabe Tasse ist eine Kaffeetasse gemeint.",
         "Jeder bekommt ein Viertel, angerichtet auf der warmen Sauce.",
+        "Öffne 2 Dosen Bohnen.",
+        "Die Rolle kommt für 20 Minuten in den Ofen.",
+        "Das Püree durch die Presse.",
+        "Er ist perfekt, wenn er federt.",
+        "Wenn sie braun sind auf ein Gitter legen",
+        "DEN TEIG NICHT KNETEN!",
         "Der Rand kann auch mit Mandeln verziert werden.",
     ],
 )
@@ -109,3 +120,21 @@ def test_a_step_that_sounds_like_a_remark_stays(step):
 
 def test_a_sentence_of_opinion_amid_the_method_is_no_step():
     assert list_steps(f"{KNEAD}\nDer Teig ist bei uns sehr beliebt.\n{BAKE}") == [KNEAD, BAKE]
+
+
+@pytest.mark.parametrize("offer", ["Wer mag, kann noch Rosinen zugeben.", "Dazu die Rosinen reichen."])
+@pytest.mark.parametrize("gap", ["\n", " "])
+def test_an_offer_stays_if_it_is_the_first_use_of_a_listed_food(offer, gap):
+    text = f"{KNEAD}\n{BAKE}{gap}{offer}"
+    assert list_steps(text, ["200 g Mehl", "2 EL Rosinen, gewaschen"])[-1].endswith(offer)
+    assert list_steps(f"{KNEAD}\n{BAKE}\n{offer}", ["200 g Mehl"]) == [KNEAD, BAKE]
+
+
+def test_the_items_of_a_list_are_no_steps_of_their_own():
+    start = "Für den Guss in einer kleinen Schüssel verrühren:"
+    text = f"{KNEAD}\nSauce Vanille\n{start}\n100 g Puderzucker\n2 EL Rum\n2 EL Wasser zugeben\n{BAKE}"
+    assert list_steps(text) == [KNEAD, f"{start} 100 g Puderzucker, 2 EL Rum", "2 EL Wasser zugeben", BAKE]
+
+
+def test_the_method_goes_on_after_a_late_note():
+    assert list_steps("\n".join([*[KNEAD] * 9, "Anm.:", "Kalt arbeiten.", *[BAKE] * 5]))[9:] == [BAKE] * 5
