@@ -11,7 +11,8 @@ import duckdb
 
 # Of the memory that DuckDB finds, its default limit is this share.
 DUCKDB_MEMORY_SHARE = 0.8
-ALLOCATIONS_PER_COLLECTION = 100_000
+# The allocations before young objects are looked at, and how many such looks come before one at older ones.
+GC_THRESHOLDS = (100_000, 100, 100)
 
 
 def available_cores() -> int:
@@ -29,7 +30,7 @@ def available_memory_gb() -> float:
 
 def collect_garbage_rarely() -> None:
     """Run Python's garbage collector less often, since rows are millions of objects without cycles."""
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    gc.set_threshold(*GC_THRESHOLDS)
 
 
 @cache

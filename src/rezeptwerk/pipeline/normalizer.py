@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 class Normalizer:
     def __init__(self, settings: Settings, overrides: OverridesFile, version: Version | None = None) -> None:
+        self._arguments = settings, overrides, version
         self._spacy_folder = settings.models.spacy
         self._version = version
         self._settings = version.settings if version else settings.data
@@ -32,6 +33,10 @@ class Normalizer:
         self._reader = RecipeReader(self._lexicon)
         bls = settings.nutrition.bls_path
         self._estimator = self._lexicon and Estimator(self._lexicon, read_bls(bls) if bls else None)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let another process make an equal one, without this one's caches."""
+        return Normalizer, self._arguments
 
     @classmethod
     def for_home(cls, context: Context, settings: Settings, reference: str | None) -> "Normalizer":

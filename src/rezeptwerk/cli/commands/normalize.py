@@ -1,15 +1,13 @@
 """The commands `normalize` and `review`."""
 
 import codecs
-import gc
 import io
-import json
 import os
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import BinaryIO, get_args
+from typing import cast, get_args
 
 import click
 
@@ -17,6 +15,8 @@ from rezeptwerk.cli.options import profile_option, version_option
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.pipeline.context import Context
 from rezeptwerk.schemas.normalized import Region
+
+BATCH_BYTES = 2**20
 
 
 @click.command()
@@ -47,26 +47,22 @@ def normalize(
     The LINES are arguments, such as "200 g Mehl". Without any, they are read from stdin.
     """
     from rezeptwerk.pipeline.normalizer import Normalizer
+    from rezeptwerk.pipeline.normalizer_workers import json_lines
 
-    stream = _as_stream(lines) if lines not in ((), ("-",)) else sys.stdin.buffer
+    stream = _as_stream(lines) if lines not in ((), ("-",)) else cast(io.BufferedReader, sys.stdin.buffer)
     normalizer = Normalizer.for_home(context, context.settings({"profile": profile}), version)
     if stream.isatty():
         click.echo("Type ingredient lines, such as `2 EL Vollrahm`. Ctrl-D ends.", err=True)
-    # The parser's caches hold millions of objects without cycles.
-    gc.set_threshold(100_000)
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    # Whoever writes to a pipe may wait for each answer before sending the next line.
-    is_awaited = not stream.seekable() or stream.isatty()
-    for result in normalizer.normalize_lines(
-        _input_lines(stream), explain=explain, region=region, recipe=recipe
-    ):
-        sys.stdout.buffer.write(f"{encode(result)}\n".encode())
-        if is_awaited:
-            sys.stdout.buffer.flush()
-    sys.stdout.buffer.flush()
+    batches: Iterable[list[str]] = _input_batches(stream)
+    if recipe:
+        batches = [list(chain.from_iterable(batches))]
+    for output in json_lines(normalizer, batches, explain=explain, region=region, recipe=recipe):
+        sys.stdout.buffer.write(output)
+        # Whoever writes to a pipe may wait for each answer before sending the next line.
+        sys.stdout.buffer.flush()
 
 
-def _as_stream(arguments: tuple[str, ...]) -> BinaryIO:
+def _as_stream(arguments: tuple[str, ...]) -> io.BytesIO:
     for argument in arguments:
         # Its name would pass for an unknown food. `Path.is_file` raises for a long line.
         if os.path.isfile(argument):  # noqa: PTH113
@@ -74,17 +70,17 @@ def _as_stream(arguments: tuple[str, ...]) -> BinaryIO:
     return io.BytesIO(b"".join(os.fsencode(argument) + b"\n" for argument in arguments))
 
 
-def _input_lines(stream: BinaryIO) -> Iterator[str]:
-    """Yield each line as it arrives. It is UTF-8, or the Windows-1252 or UTF-16 that Windows saves."""
+def _input_batches(stream: io.BufferedIOBase) -> Iterator[list[str]]:
+    """Yield the lines that have arrived. They are UTF-8, or the Windows-1252 or UTF-16 that Windows saves."""
     from rezeptwerk.crawlers.extraction.decoding import decode
 
-    first = stream.readline()
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        lines: Iterable[str] = io.StringIO(decode(first + stream.read(), "utf-16"))
-    else:
-        # One short line is too little to tell a code page by.
-        lines = (decode(line, "utf-8") for line in chain([first], stream) if line)
-    return (line.rstrip("\r\n") for line in lines)
+    while arrived := stream.read1(BATCH_BYTES):
+        if arrived.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            lines: Iterable[str] = io.StringIO(decode(arrived + stream.read(), "utf-16"))
+        else:
+            arrived += b"" if arrived.endswith(b"\n") else stream.readline()
+            lines = (decode(line, "utf-8") for line in io.BytesIO(arrived))
+        yield [line.rstrip("\r\n") for line in lines]
 
 
 @click.command()
