@@ -17,7 +17,7 @@ from statistics import fmean, median
 import numpy as np
 import torch
 
-from rezeptwerk.cleaning.cookable import RecipeChecks
+from rezeptwerk.cleaning.cookable.checks import RecipeChecks
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 from rezeptwerk.model.config import WriterConfig
 from rezeptwerk.model.data.dishes import title_nouns

@@ -209,8 +209,10 @@ class StepLinker:
         """Name the food that a compound begins with. A short one counts only before a known word."""
         compounds, key = self._lexicon.matcher.compounds, key[:_MAX_WORD_LETTERS]
         sure = [first for first, _ in compounds.splits(key)]
+        # A listed word may well be no compound: a Haselnuss has no Hase in it.
+        least = len(key) if compounds.modifier(key) else _MIN_STEM_LETTERS
         for first in (key[:end] for end in range(len(key) - 3, 1, -1)):
-            if (len(first) >= _MIN_STEM_LETTERS or first in sure) and compounds.modifier(first):
+            if (len(first) >= least or first in sure) and compounds.modifier(first):
                 # Before another noun, a noun may drop its e: the Kirsch of `Kirschmasse` is no spirit.
                 stem = f"{first}e" if self._is_no_food(first) else first
                 entry = compounds.modifier(stem)

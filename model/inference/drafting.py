@@ -14,6 +14,8 @@ from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.writer.writer import Draft, Prompt, Writer
 
 F1_WEIGHT = 2
+# For each character of the steps. The longer a draft is, the likelier it has a fault that no check finds.
+LENGTH_WEIGHT = 0.0005
 
 
 class Checks(Protocol):
@@ -65,7 +67,11 @@ def sample_recipes(
 ) -> list[list[Candidate]]:
     count = rounds * writer.config.drafts
     prompts = [
-        Prompt(each.ingredients, is_exact, _title_start(each.dishes, number))
+        Prompt(
+            each.ingredients,
+            is_exact,
+            _title_start([*filter(writer.tokenizer.knows_dish, each.dishes)], number),
+        )
         for each in detections
         for number in range(count)
     ]
@@ -89,11 +95,14 @@ def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, check
         candidate = Candidate.checked(draft.recipe, checks)
         if not draft.has_end:
             candidate.problems.append("The text breaks off.")
+        if not writer.tokenizer.knows_dish(draft.recipe.title):
+            candidate.problems.append("Too few training recipes have this dish.")
         essential = writer.tokenizer.essential_foods(draft.recipe.title)
         if lacking := checks.lacking(essential, draft.recipe.lines):
             candidate.problems.append(f"This dish needs {', '.join(lacking)}, which the list lacks.")
         if words := writer.tokenizer.made_up_words(draft.recipe):
             candidate.problems.append(f"It has words that the training recipes lack: {', '.join(words)}.")
-        score = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients) + draft.log_probability
+        fit = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients)
+        score = fit + draft.log_probability - LENGTH_WEIGHT * len(draft.recipe.instructions)
         scored.append((len(candidate.problems), -score, candidate))
     return [candidate for *_, candidate in sorted(scored, key=lambda each: each[:2])]

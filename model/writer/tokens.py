@@ -61,8 +61,12 @@ class RecipeTokenizer:
         """List the words that no training recipe has, apart from compounds of two that they do have."""
         return sorted(word for word in _words(recipe) - self.words if not self._is_compound(word))
 
+    def knows_dish(self, title: str) -> bool:
+        """Tell whether enough training recipes have the first noun of a title."""
+        return any(noun in self.dishes for noun in title_nouns(title)[:1])
+
     def essential_foods(self, title: str) -> list[str]:
-        """List the foods that nearly all training recipes of the title's dishes have."""
+        """List the foods that most training recipes of the title's dishes have."""
         return list(dict.fromkeys(food for noun in title_nouns(title) for food in self.dishes.get(noun, ())))
 
     def _is_compound(self, word: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from rezeptwerk.cleaning.cookable import RecipeChecks
+from rezeptwerk.cleaning.cookable.checks import RecipeChecks
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 
 TITLE = "Apfelkuchen"
@@ -24,6 +24,10 @@ def checks():
         (TITLE, LINES, [*STEPS, "Dazu passt Schlagsahne."]),
         ("Apfelkuchen ohne Nüsse", LINES, STEPS),
         ("Kräutersalz", [(200, "g", "Salz"), (20, "g", "Thymian")], ["Salz und Thymian mörsern."]),
+        ("Haselnuss-Apfel-Kuchen", [*LINES, (5, None, "Haselnuss")], [*STEPS, "Mit Haselnüssen belegen."]),
+        (TITLE, LINES, [MIX, "Die Äpfel schälen.", "Das Obst auf den Teig legen.", BAKE]),
+        (TITLE, LINES, [MIX, "Die Hälfte der Äpfel zugeben.", "Die übrigen Äpfel unterheben.", BAKE]),
+        ("Apfelstrudel", LINES, [MIX, FILL, "Den Teig aufrollen.", BAKE]),
         ("Tatar", [(300, "g", "Rinderfilet"), (1, None, "Zwiebel")], ["Fleisch und Zwiebel hacken."]),
     ],
 )
@@ -44,8 +48,13 @@ def test_a_recipe_that_can_be_cooked_passes(checks, title, lines, steps):
         (TITLE, [(4, "kg", "Mehl"), *LINES[1:]], STEPS, "too little liquid"),
         (TITLE, [(None, None, name) for *_, name in LINES], STEPS, "Most lines have no amount."),
         (TITLE, [*LINES, LINES[-1]], STEPS, "The list repeats Apfel."),
-        (TITLE, LINES, [MIX, MIX, FILL, BAKE], "It repeats"),
+        (TITLE, LINES, [MIX, FILL, FILL, BAKE], "It repeats"),
         (TITLE, LINES, [], "It lacks"),
+        (TITLE, LINES, [MIX, "Die Äpfel schälen und vierteln.", BAKE], "Apfel is prepared, and never"),
+        (TITLE, LINES, [MIX, "Die Äpfel zugeben.", "Die Äpfel unterheben.", BAKE], "Apfel is added twice."),
+        ("Apfelstrudel", LINES, STEPS, "No step makes it what the title says: strudel"),
+        ("Apfeleis", LINES, STEPS, "No step makes it"),
+        ("Fischkuchen", [*LINES, (1, "TL", "Fischsauce")], [*STEPS, "Mit Fischsauce würzen."], "names Fisch"),
     ],
 )
 def test_each_fault_is_named_alone(checks, title, lines, steps, problem):

@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rezeptwerk.common.errors import InputError
+from rezeptwerk.model.data.dishes import essential_foods
+from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import END, END_OF_TITLE, START, IngredientVocabulary, TextVocabulary
 from tests.model.support import DISHES
 
@@ -15,6 +17,13 @@ def test_any_text_survives_the_tokenizer(text):
     ids = TEXT.encode(text)
     assert all(token > END_OF_TITLE for token in ids)
     assert TEXT.decode(ids).strip() == text.strip()
+
+
+def test_a_dish_needs_enough_recipes_and_a_food_most_of_them():
+    raita = [Recipe("Raita", ["Joghurt", "Minze" if n < 5 else "Dill"], "") for n in range(9)]
+    salads = [Recipe("Bunter Salat", [f"Blatt {n}"], "") for n in range(3)]
+    found = essential_foods([*raita, *salads, Recipe("Gyudon", ["Reis"], "")])
+    assert found == {"Raita": ["Joghurt"], "Bunter": [], "Salat": []}
 
 
 def test_a_stored_tokenizer_encodes_alike(tmp_path):

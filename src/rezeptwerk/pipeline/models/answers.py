@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from PIL.Image import Image
 
-from rezeptwerk.cleaning.cookable import RecipeChecks
+from rezeptwerk.cleaning.cookable.checks import RecipeChecks
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 from rezeptwerk.cleaning.nutrition.forms import Line
 from rezeptwerk.cleaning.nutrition.recipes import Estimator

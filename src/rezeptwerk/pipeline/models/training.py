@@ -21,7 +21,7 @@ from rezeptwerk.warehouse.runs import Run, RunStore
 from rezeptwerk.warehouse.versions.store import Version, VersionStore
 
 if TYPE_CHECKING:
-    from rezeptwerk.cleaning.cookable import RecipeChecks
+    from rezeptwerk.cleaning.cookable.checks import RecipeChecks
     from rezeptwerk.model.evaluation.evaluate import Evaluation
     from rezeptwerk.model.networks.recipe_model import RecipeModel
 
@@ -173,7 +173,7 @@ def load_model(run: Run, record: RunRecord, device: DeviceName) -> "RecipeModel"
 
 def load_checks() -> "RecipeChecks":
     """Give the checks of written recipes. They ignore a home's overrides, so scores compare between homes."""
-    from rezeptwerk.cleaning.cookable import RecipeChecks
+    from rezeptwerk.cleaning.cookable.checks import RecipeChecks
     from rezeptwerk.cleaning.ingredients.lexicon.catalog import load_lexicon
 
     return RecipeChecks(load_lexicon())

@@ -1,12 +1,13 @@
-"""Checks whether a recipe can be cooked as it stands. The model's drafts are chosen and scored by this."""
+"""Compares a recipe's title, list and steps with each other, and says what keeps it from being cooked."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from rezeptwerk.cleaning.cookable.groups import GROUPS, is_in, title_has
+from rezeptwerk.cleaning.cookable.method import follow_food, missing_actions, not_heated
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
-from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 from rezeptwerk.cleaning.ingredients.step_links import Fit, Noun, step_linker
 from rezeptwerk.cleaning.nutrition import forms
 from rezeptwerk.cleaning.nutrition.foods import FoodTable
@@ -16,12 +17,6 @@ from rezeptwerk.cleaning.text.sentences import split_sentences
 Line = tuple[float | None, str | None, str]
 """Amount, unit and name."""
 
-_GROUPS = {group: frozenset(names) for group, names in read_groups("cooking").items()}
-_HEAT = re.compile(
-    r"brat|koch|köchel|back(?!papier|pulver)|grill|dünst|dämpf|schmor|fritt?ier|röst(?!i)|garen|gegart|\bgar\b|ofen|"
-    r"pfanne|pochier|blanchier|erhitz|sieden|anschwitz|°|\bgrad\b|räuchern|\bheiße|binden|packungs",
-    re.IGNORECASE,
-)
 _SUGGESTION = re.compile(
     r"\b(?:dazu (?:pass|schmeck|reich|gibt|serv|ess)|pa(?:ss|ß)t|passen|schmeckt|beilage|tipp|kann|können|"
     r"wer |statt|anstatt|alternativ|evtl|eventuell|belieben|ohne|variante|geeignet|eignet|z\. ?b|oder)",
@@ -40,7 +35,9 @@ MAX_LINE_GRAMS = 6000
 # A food of one of these groups is too much if it has over this share of the dish, and over these grams.
 MAX_SHARES = {"salt": (0.025, 18), "strong": (0.06, 35), "seasoning": (0.2, 120)}
 # Liquids, eggs and fat, for each gram of flour.
-MIN_MOISTURE = 0.3
+MIN_MOISTURE, MIN_MOISTURE_WITH_YEAST = 0.3, 0.45
+# Less of a food may be forgotten without harm.
+MIN_MAIN_GRAMS = 40
 
 
 class RecipeChecks:
@@ -59,9 +56,11 @@ class RecipeChecks:
             *(
                 f"No step uses {food.name}."
                 for food, used in zip(foods, links, strict=True)
-                if not used and not _is(food, "unsaid")
+                if not used and not is_in(food, "unsaid")
             ),
-            *_not_heated(title, foods, links, steps),
+            *not_heated(title, foods, links, steps),
+            *self._method_problems(lines, steps),
+            *missing_actions(_END_OF_DISH.split(title)[0], steps),
             *self._amount_problems(title, lines, foods),
             *_repeats(title, lines, steps),
         ]
@@ -69,7 +68,7 @@ class RecipeChecks:
     def lacking(self, foods: Sequence[str], lines: Sequence[Line]) -> list[str]:
         """Give those of the foods for which the list has nothing like them."""
         names = [name for *_, name in lines]
-        wanted = (food for food in foods if not _is(self.linker.noun(food), "replaceable"))
+        wanted = (food for food in foods if not is_in(self.linker.noun(food), "replaceable"))
         return [food for food in wanted if not self.linker.named_by(food, names)]
 
     def grams(self, line: Line) -> float | None:
@@ -86,14 +85,14 @@ class RecipeChecks:
 
     def _missing_from_list(self, title: str, names: Sequence[str], steps: Sequence[str]) -> Iterator[str]:
         linker = self.linker
-        bases = [base for base in ("flour", "water") if any(_is(linker.noun(name), base) for name in names)]
+        bases = [base for base in ("flour", "water") if any(is_in(linker.noun(name), base) for name in names)]
         made = ["result", *(f"made of {base}" for base in bases)]
 
         def is_made(noun: Noun) -> bool:
             return (
                 not noun.product
-                or noun.name in _GROUPS["result by name"]
-                or any(_is(noun, group) for group in made)
+                or noun.name in GROUPS["result by name"]
+                or any(is_in(noun, group) for group in made)
             )
 
         def is_lacking(word: str) -> bool:
@@ -103,7 +102,7 @@ class RecipeChecks:
         for word, noun in in_title.items():
             is_listed = any(linker.fit(word, name) == Fit.SAME for name in names)
             for food in [] if is_listed else [word, *sorted(noun.starts)]:
-                if is_lacking(food):
+                if is_lacking(food) or (food != word and self._is_other_animal(food, names)):
                     yield f"The title names {food}, which the list lacks."
         sentences = (sentence for step in steps for sentence in split_sentences(step))
         needed = (
@@ -112,10 +111,26 @@ class RecipeChecks:
         for word in dict.fromkeys(word for sentence in needed for word in linker.words(sentence)):
             if (
                 word.lower() not in title.lower()
-                and not _is(linker.noun(word), "at hand")
+                and not is_in(linker.noun(word), "at hand")
                 and is_lacking(word)
             ):
                 yield f"The steps need {word}, which the list lacks."
+
+    def _is_other_animal(self, word: str, names: Sequence[str]) -> bool:
+        """Tell whether a word names meat or fish, and the list has only something like it: `Fischsauce`."""
+        linker = self.linker
+        return (
+            is_in(linker.noun(word), "animal")
+            and not is_in(linker.noun(word), "result")
+            and not any(is_in(linker.noun(n), "animal") and linker.fit(word, n) > Fit.AKIN for n in names)
+        )
+
+    def _method_problems(self, lines: Sequence[Line], steps: Sequence[str]) -> Iterator[str]:
+        sentences = [sentence for step in steps for sentence in split_sentences(step)]
+        for name, count in Counter(name for *_, name in lines).items():
+            grams = sum(self.grams(line) or 0 for line in lines if line[2] == name)
+            if grams >= MIN_MAIN_GRAMS and is_in(self.linker.noun(name), "main"):
+                yield from follow_food(self.linker, name, count, sentences)
 
     def _amount_problems(self, title: str, lines: Sequence[Line], foods: Sequence[Noun]) -> Iterator[str]:
         if sum(amount is not None for amount, *_ in lines) < MIN_SHARE_WITH_AMOUNT * len(lines):
@@ -124,43 +139,23 @@ class RecipeChecks:
         weights = [self.grams(line) or 0 for line in lines]
         total = sum(weights)
         # A share says nothing if the bulk may be in a line without a weight, or the dish is a seasoning.
-        has_shares = not _title_has(title, "seasoning dish") and all(
-            grams or not _is(food, "bulk") for food, grams in zip(foods, weights, strict=True)
+        has_shares = not title_has(title, "seasoning dish") and all(
+            grams or not is_in(food, "bulk") for food, grams in zip(foods, weights, strict=True)
         )
         for food, grams in zip(foods, weights, strict=True):
             is_too_much = has_shares and any(
-                _is(food, group) and grams > max(share * total, least)
+                is_in(food, group) and grams > max(share * total, least)
                 for group, (share, least) in MAX_SHARES.items()
             )
             if is_too_much or grams > MAX_LINE_GRAMS:
                 yield f"There is too much {food.name}."
         flour, dry = (
-            sum(grams for food, grams in zip(foods, weights, strict=True) if _is(food, group))
+            sum(grams for food, grams in zip(foods, weights, strict=True) if is_in(food, group))
             for group in ("baking flour", "dry")
         )
-        if has_shares and total - dry < MIN_MOISTURE * flour:
+        least = MIN_MOISTURE_WITH_YEAST if any("Hefe" in food.kinds for food in foods) else MIN_MOISTURE
+        if has_shares and total - dry < least * flour:
             yield "There is too little liquid or fat for the flour."
-
-
-def _is(food: Noun, group: str) -> bool:
-    """Tell whether a group of `words/cooking.txt` has the food, a wider one or its category."""
-    return not food.kinds.isdisjoint(_GROUPS[group]) and food.kinds.isdisjoint(
-        _GROUPS.get(f"not {group}", ())
-    )
-
-
-def _title_has(title: str, group: str) -> bool:
-    return any(word.lower() in title.lower() for word in _GROUPS[group])
-
-
-def _not_heated(
-    title: str, foods: Sequence[Noun], links: Sequence[Sequence[int]], steps: Sequence[str]
-) -> Iterator[str]:
-    last_heat = max((number for number, step in enumerate(steps) if _HEAT.search(step)), default=-1)
-    if not _title_has(title, "raw dish"):
-        for food, used in zip(foods, links, strict=True):
-            if used and used[0] > last_heat and _is(food, "to heat"):
-                yield f"{food.name} is never heated."
 
 
 def _repeats(title: str, lines: Sequence[Line], steps: Sequence[str]) -> Iterator[str]:

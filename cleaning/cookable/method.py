@@ -1,0 +1,78 @@
+"""Follows each food through a recipe's sentences, and finds where the method loses it or takes it twice."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rezeptwerk.cleaning.cookable.groups import GROUPS, is_in, title_has
+from rezeptwerk.cleaning.ingredients.step_links import Fit, Noun, StepLinker
+
+_HEAT = re.compile(
+    r"brat|koch|köchel|back(?!papier|pulver)|grill|dünst|dämpf|schmor|fritt?ier|röst(?!i)|garen|gegart|\bgar\b|"
+    r"ofen|pfanne|pochier|blanchier|erhitz|sieden|anschwitz|°|\bgrad\b|räuchern|\bheiße|binden|packungs",
+    re.IGNORECASE,
+)
+_ADDS = re.compile(
+    r"(?:zu|hinein|bei|darüber|unter|ein|an|auf)(?:geben|fügen|gießen|heben|rühren|mischen|mengen|ziehen)|"
+    r"ablöschen"
+)
+# Whatever brings a food together with others, as opposed to washing, cutting or boiling it alone.
+_COMBINES = re.compile(
+    rf"{_ADDS.pattern}|geb|gib|füg|(?<!ab)gieß|misch|meng|rühr|quirl|knet|arbeit|herstell|bereit|pürier|mix|"
+    r"stampf|schlag|verteil|leg|schicht|setz|füll|streu|streich|träufel|garnier|dekorier|zier|richt|servier|"
+    r"brat|dünst|schwitz|schmor|grill|back|wend|wälz|tauch|(?<!ab)zieh|wickel|roll|steck|marinier|dar[aiuü]"
+)
+_TAKES_ALL = re.compile(r"[zZ]utaten|\b[aA]lles\b|\b[bB]eides\b")
+_TAKES_PART = re.compile(
+    r"[rR]est|übrig|Hälfte|[dD]rittel|Teil\b|wieder|zurück|erneut|nochmal|etwas|\d ?(?:EL|TL|g|ml)\b"
+)
+_TAKES_OUT = re.compile(r"herausnehmen|aus de[mr] (?:Pfanne|Topf|Wok) nehmen|beiseite ?stellen")
+_ACTIONS = {
+    group.removeprefix("action "): re.compile(
+        rf"(?:{'|'.join(sorted(dishes))})(?:e?[ns]|e)?\b", re.IGNORECASE
+    )
+    for group, dishes in GROUPS.items()
+    if group.startswith("action ")
+}
+
+
+def follow_food(linker: StepLinker, name: str, lines: int, sentences: Sequence[str]) -> Iterator[str]:
+    """Say how the method goes wrong with a main food that the list has on so many lines."""
+    fits = [
+        max((linker.fit(word, name) for word in linker.words(each) if word in each), default=Fit.NONE)
+        for each in sentences
+    ]
+    naming = [each for each, fit in zip(sentences, fits, strict=True) if fit > Fit.CATEGORY]
+    if not naming:
+        return
+    last = max(number for number, fit in enumerate(fits) if fit)
+    is_taken_later = (
+        fits[last] is Fit.CATEGORY or last + 1 == len(fits) or any(map(_TAKES_ALL.search, sentences[last:]))
+    )
+    if not is_taken_later and (_TAKES_OUT.search(naming[-1]) or not any(map(_COMBINES.search, naming))):
+        yield f"{name} is prepared, and never goes into the dish."
+    exact = [each for each, fit in zip(sentences, fits, strict=True) if fit is Fit.SAME]
+    is_added_twice = sum(bool(_ADDS.search(each)) for each in exact) > 1
+    if is_added_twice and lines == 1 and not any(map(_TAKES_PART.search, exact)):
+        yield f"{name} is added twice."
+
+
+def missing_actions(title: str, steps: Sequence[str]) -> Iterator[str]:
+    """Find a dish that is never made: ice cream that is not frozen, or a purée that is not mashed."""
+    text = " ".join(steps).lower()
+    # `Die Lachsröllchen servieren` rolls nothing.
+    for noun in re.findall(r"[A-ZÄÖÜ]\w{7,}", title):
+        text = text.replace(noun.lower(), "")
+    for verbs, dishes in _ACTIONS.items():
+        dish = dishes.search(title)
+        if dish and not any(verb in text for verb in verbs.split(", ")):
+            yield f"No step makes it what the title says: {dish[0]}."
+
+
+def not_heated(
+    title: str, foods: Sequence[Noun], links: Sequence[Sequence[int]], steps: Sequence[str]
+) -> Iterator[str]:
+    last_heat = max((number for number, step in enumerate(steps) if _HEAT.search(step)), default=-1)
+    if not title_has(title, "raw dish"):
+        for food, used in zip(foods, links, strict=True):
+            if used and used[0] > last_heat and is_in(food, "to heat"):
+                yield f"{food.name} is never heated."
