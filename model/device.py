@@ -3,6 +3,8 @@
 import logging
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -90,6 +92,17 @@ def native_dtype(device: torch.device) -> torch.dtype:
     else:
         is_native = torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if is_native else torch.float32
+
+
+@contextmanager
+def one_thread(*, when: bool) -> Iterator[None]:
+    """Compute on one core, for operations so small that waking a second thread takes longer than they do."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if when else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def default_workers(device: torch.device) -> int:

@@ -18,6 +18,7 @@ from rezeptwerk.model.config import Preset
 from rezeptwerk.model.data.dishes import MIN_RECIPES, dish_names
 from rezeptwerk.model.data.recipes import Example, Recipe, read_split, read_texts
 from rezeptwerk.model.data.vocabulary import IngredientVocabulary, TextVocabulary, names_by_frequency
+from rezeptwerk.model.device import one_thread
 from rezeptwerk.model.networks.backbone import Backbone
 from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.networks.text_tower import EmbedTexts
@@ -40,6 +41,8 @@ from rezeptwerk.schemas.settings.training import TrainSettings
 from rezeptwerk.shards.folder import ShardFolder
 
 WRITER_FOLDER = "writer"
+# Networks up to this width, as in `tiny`, train quickest on one core.
+SMALL_WIDTH = 96
 LIBRARIES = ("rezeptwerk", "torch", "timm", "tokenizers", "safetensors", "pillow", "numpy")
 
 log = logging.getLogger(__name__)
@@ -70,7 +73,8 @@ def train(
         backbone = Backbone(preset.backbone, weights, group.device)
         data = _read(shards, preset, backbone, features, embed, group, settings.seed)
         model = _new_model(preset, backbone, shards, data, embed, settings.seed)
-        outcome = _fit(model, data, group, settings, folder)
+        with one_thread(when=preset.network.width <= SMALL_WIDTH and not preset.backbone.trained):
+            outcome = _fit(model, data, group, settings, folder)
         if group.is_main:
             RunRecord(
                 created=timestamp(),

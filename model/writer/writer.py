@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from rezeptwerk.model.config import MAX_PROMPT_TOKENS, WriterConfig
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import END, PAD, TextVocabulary
-from rezeptwerk.model.device import native_dtype
+from rezeptwerk.model.device import native_dtype, one_thread
 from rezeptwerk.model.writer.attention import KVCache, packed_attention
 from rezeptwerk.model.writer.network import WriterNetwork
 from rezeptwerk.model.writer.tokens import STEPS, TITLE, RecipeTokenizer
@@ -22,6 +22,8 @@ from rezeptwerk.model.writer.tokens import STEPS, TITLE, RecipeTokenizer
 WEIGHTS, WORDS = "writer.safetensors", "writer.json"
 # Finished rows leave the batch once they are this share of it.
 FINISHED_SHARE = 0.25
+# Up to this many drafts times the squared width, a step of sampling is quickest on one core.
+SMALL_PRODUCT = 2**22
 
 
 class Prompt(NamedTuple):
@@ -79,7 +81,8 @@ class Writer:
             for prompt, start in zip(prompts, starts, strict=True)
         ]
         ids = pad_sequence(given, batch_first=True, padding_value=PAD, padding_side="left").to(self.device)
-        written, log_probabilities = self._continue(ids, torch.Generator(self.device).manual_seed(seed))
+        with one_thread(when=len(ids) * self.config.width**2 <= SMALL_PRODUCT):
+            written, log_probabilities = self._continue(ids, torch.Generator(self.device).manual_seed(seed))
         means = log_probabilities / (written != PAD).sum(1)
         return [
             Draft(self.tokenizer.decode([*start, *row]), mean, END in row)

@@ -71,6 +71,8 @@ for _name in COMMAND_MODULES:
 
 def main(arguments: list[str] | None = None) -> int:
     NAMED_HOME.set(None)
+    # PyTorch's threads would spin while they wait, which beside a busy core makes it up to 50 times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     _log_to_stderr()
     try:
         exit_code = rezeptwerk.main(arguments, prog_name="rezeptwerk", standalone_mode=False)
