@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
+from rezeptwerk.common.processes import collect_garbage_rarely
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.importing.layouts import Options
 from rezeptwerk.importing.reading import Reading, Summary
@@ -21,7 +22,6 @@ from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.raw.quarantine import Quarantine, QuarantinedRow
 from rezeptwerk.warehouse.raw.store import RawStore
 from rezeptwerk.warehouse.raw.writer import BatchWriter, Superseded, open_batch
-from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
 
 EXAMPLES_SHOWN = 10
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from rezeptwerk.common.errors import RezeptwerkError
-from rezeptwerk.common.processes import process_pool
+from rezeptwerk.common.processes import collect_garbage_rarely, process_pool
 from rezeptwerk.importing.accounts import Account, FileReader
 from rezeptwerk.importing.rows import TOO_DEEP, BadRow, Item
 from rezeptwerk.schemas.records import RawRecipe
 from rezeptwerk.warehouse.raw.staging import STAGED, staged_row, storable_row
 from rezeptwerk.warehouse.raw.writer import BatchWriter
-from rezeptwerk.warehouse.storage.capacity import available_cores, collect_garbage_rarely
+from rezeptwerk.warehouse.storage.capacity import available_cores
 
 # The one process that reads the file cannot keep more workers busy.
 MAX_WORKERS = 3

@@ -116,6 +116,24 @@ def test_a_version_adds_what_it_has_learnt(cli, home, version):
     assert rezeptwerk.normalize(lines, home=home.root, version=version.id, explain=True) == results
 
 
+def test_workers_give_the_same_answers_in_the_same_order(cli, home, version, monkeypatch):
+    home.overrides_file.write_text('[merge]\n"Pastinake" = "Petersilienwurzel"\n')
+    lines = "".join(f"{n} Pastinaken\n{n} Quarzolni\n\n" for n in range(1, 200))
+    alone = answers(cli("normalize", stdin=lines))
+    monkeypatch.setattr("rezeptwerk.cli.commands.normalize.BATCH_BYTES", 4000)
+    monkeypatch.setattr("rezeptwerk.pipeline.normalizer_workers.MIN_LINES_FOR_WORKERS", 500)
+    assert answers(cli("normalize", stdin=lines)) == alone
+    assert names(alone[-3:]) == [["Petersilienwurzel"], ["Quarzolini"], []]
+
+
+def test_a_pipe_gets_each_answer_before_it_sends_the_next_line(tmp_path):
+    command = [sys.executable, "-m", "rezeptwerk", "--home", tmp_path, "normalize"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        for line, name in (b"2 Eier\n", "Ei"), (b"Salz\n", "Salz"):
+            process.stdin.write(line)
+            assert names([json.loads(process.stdout.readline())]) == [[name]]
+
+
 def test_an_edit_of_the_overrides_shows_at_once_but_a_named_version_keeps_its_own(cli, home, version):
     home.overrides_file.write_text('[rename]\n"Karotte" = "Möhre"', encoding="utf-8")
     assert names(answers(cli("normalize", stdin="Rüebli"))) == [["Möhre"]]

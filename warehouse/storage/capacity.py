@@ -3,7 +3,6 @@
 DuckDB derives its defaults from the limits of cgroups (v1 and v2) and of Slurm, so they are read from it.
 """
 
-import gc
 import os
 from functools import cache
 
@@ -11,8 +10,6 @@ import duckdb
 
 # Of the memory that DuckDB finds, its default limit is this share.
 DUCKDB_MEMORY_SHARE = 0.8
-# The allocations before young objects are looked at, and how many such looks come before one at older ones.
-GC_THRESHOLDS = (100_000, 100, 100)
 
 
 def available_cores() -> int:
@@ -26,11 +23,6 @@ def available_memory_gb() -> float:
     # A container's limit may be higher than what its host has.
     installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     return min(memory_limit / DUCKDB_MEMORY_SHARE, installed) / 1e9
-
-
-def collect_garbage_rarely() -> None:
-    """Run Python's garbage collector less often, since rows are millions of objects without cycles."""
-    gc.set_threshold(*GC_THRESHOLDS)
 
 
 @cache

@@ -1,11 +1,20 @@
-"""Starts worker processes that never outlive their parent."""
+"""Starts worker processes that never outlive their parent, and tunes a process for work on many rows."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor
+
+# The allocations before young objects are looked at, and how many such looks come before one at older ones.
+GC_THRESHOLDS = (100_000, 100, 100)
+
+
+def collect_garbage_rarely() -> None:
+    """Run Python's garbage collector less often, since rows are millions of objects without cycles."""
+    gc.set_threshold(*GC_THRESHOLDS)
 
 
 def process_pool(count: int) -> ProcessPoolExecutor:

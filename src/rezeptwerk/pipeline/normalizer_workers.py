@@ -7,9 +7,8 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
-from rezeptwerk.common.processes import process_pool
+from rezeptwerk.common.processes import collect_garbage_rarely, process_pool
 from rezeptwerk.pipeline.normalizer import Normalizer
-from rezeptwerk.warehouse.storage.capacity import available_cores, collect_garbage_rarely
 
 # Fewer lines are done before the workers have started.
 MIN_LINES_FOR_WORKERS = 10_000
@@ -24,14 +23,23 @@ def json_lines(normalizer: Normalizer, batches: Iterable[list[str]], **options: 
     batches, count = iter(batches), 0
     for lines in batches:
         count += len(lines)
-        if count >= MIN_LINES_FOR_WORKERS and not options["recipe"] and available_cores() > 1:
-            with process_pool(available_cores()) as pool:
-                work = partial(_in_worker, pickle.dumps(normalizer), options)
-                for rest in chain([lines], batches):
-                    jobs = (rest[first : first + LINES_PER_JOB] for first in range(0, len(rest), LINES_PER_JOB))
-                    yield from pool.map(work, jobs)
+        if count >= MIN_LINES_FOR_WORKERS and not options["recipe"]:
+            yield from _on_all_cores(normalizer, options, chain([lines], batches))
         else:
             yield _normalized(normalizer, options, lines)
+
+
+def _on_all_cores(
+    normalizer: Normalizer, options: dict[str, Any], batches: Iterable[list[str]]
+) -> Iterator[bytes]:
+    # It loads DuckDB, which a few lines need not wait for.
+    from rezeptwerk.warehouse.storage.capacity import available_cores
+
+    work = partial(_in_worker, pickle.dumps(normalizer), options)
+    with process_pool(available_cores()) as pool:
+        for lines in batches:
+            firsts = range(0, len(lines), LINES_PER_JOB)
+            yield from pool.map(work, (lines[first : first + LINES_PER_JOB] for first in firsts))
 
 
 def _in_worker(pickled: bytes, options: dict[str, Any], lines: list[str]) -> bytes:

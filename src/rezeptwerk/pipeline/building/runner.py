@@ -13,6 +13,7 @@ from typing import Any
 from rezeptwerk.cleaning.database import Database
 from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import json_sha256
+from rezeptwerk.common.processes import collect_garbage_rarely
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.pipeline.building.fingerprints import (
     code_checksum,
@@ -25,7 +26,6 @@ from rezeptwerk.pipeline.building.workers import Pool
 from rezeptwerk.schemas.stage import Facts, Stage, Step
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.warehouse.cache.stages import CacheEntry, Rows, StageCache, StoredFile
-from rezeptwerk.warehouse.storage.capacity import collect_garbage_rarely
 from rezeptwerk.warehouse.storage.database import connect, read_files
 
 log = logging.getLogger(__name__)
