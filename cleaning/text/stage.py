@@ -56,7 +56,7 @@ def clean_revisions(revisions: pa.Table, settings: TextSettings) -> StepResult:
                 **listed,
                 "instructions": text.text,
                 "unedited_key": _unedited_key(row["instructions"], text, settings),
-                "steps": list_steps(text.text),
+                "steps": list_steps(text.text, listed["lines"]),
                 "flags": flags,
                 "photos": [photo["sha256"] for photo in row["photos"]],
                 "reason": reason,
