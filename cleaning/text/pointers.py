@@ -5,9 +5,11 @@ from itertools import pairwise
 
 from rezeptwerk.cleaning.text.sentences import URL, closed, instructs, rewrite_sentences, split_sentences
 
+# RE2's word boundary knows no umlaut, and would find `ck` in `Stück`.
 CUE = (
-    r"ttps?:|www\.|chefkoch|kochbar|\b(?:ck|db|kb)\b|datenbank|blog|video|tube|instagram|facebook|pinterest|"
-    r"homepage|webse?ite|\blink\b|\b(?-i:Links)(?::| zu| für)|profil|forum|thread|album|rezepten|hier:"
+    r"ttps?:|www\.|chefkoch|kochbar|(?:^|\PL)(?:ck|db|kb)\b|datenbank|blog|video|you-?tube|instagram|"
+    r"facebook|pinterest|homepage|webse?ite|\blink\b|\b(?-i:Links)(?::| zu| für)|profil|forum|"
+    r"thread|album|rezepten|hier:"
 )
 _PORTAL = r"(?:chefkoch|kochbar)(?:\.de)?"
 _PLACE = (

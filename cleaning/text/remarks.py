@@ -105,13 +105,15 @@ _REMARK_CUES = {
         r"(?:kann|k[öo]nn\w+|darf|geh(?:t|en)) (?:\w+ ){0,9}(?:auch(?! schon)|ebenso|genauso)|"
         r"l(?:ässt|assen) sich|(?:an)?statt\w*|anstelle|alternativ\w*|ersatzweise|ersetz\w+|varia\w+|"
         r"variier\w+|(?:aus)?(?:ge)?tausch\w+|weg(?:ge)?lassen|ab(?:ge)?wand\w+|veränder\w+|natürlich|"
-        r"selbstverständlich|übrigens|auch (?:\w+ )?möglich|denkbar|funktioniert",
+        r"selbstverständlich|übrigens|auch (?:\w+ )?möglich|denkbar|funktioniert|vegetarier|veganer|"
+        r"§ we[rm] .* (?:weg|weniger)",
     ),
     "choice": (-2, r"§ (?:wer|wem|außerdem|zusätzlich|man kann|man könnte|ich (?:nehme|verwende|benutze))"),
     "keeping": (
         -6,
         r"haltbar\w*|h(?:ält|alten) (?:\w+ ){0,3}(?:sich|frisch|tage|wochen|monate)|"
-        r"(?:kann|können|sich|zum) .*(?:einfrieren|eingefroren|aufbewahr\w+|aufgewärmt|aufwärmen|lagern)",
+        r"(?:kann|können|sich|zum) .*(?:einfrieren|eingefroren|aufbewahr\w+|aufgewärmt|aufwärmen|"
+        r"lagern|gelagert)",
     ),
 }
 _FOR, _AGAINST = (
@@ -146,7 +148,7 @@ def without_remarks(steps: list[str], ingredients: Sequence[str]) -> list[str]:
     if not kept:
         return steps
     sentences = split_sentences(kept[-1])
-    while len(sentences) > 1 and _score(sentences[-1]) <= SURE_REMARK:
+    while len(sentences) > 1 and not is_plain_order(sentences[-1]) and _score(sentences[-1]) <= SURE_REMARK:
         if _uses_ingredient(sentences[-1], [*kept[:-1], *sentences[:-1]], ingredients):
             break
         sentences.pop()
@@ -166,7 +168,8 @@ def _score_step(step: str, penalty: int) -> int:
     """Return the score of the best sentence, or of the first that is sure to instruct."""
     scores = []
     for sentence in split_sentences(step):
-        scores.append(_score(sentence) + penalty)
+        # The first sentence is known to be no plain order.
+        scores.append((ORDER if scores and is_plain_order(sentence) else _score(sentence)) + penalty)
         if scores[-1] >= SURE_STEP:
             break
         penalty = max(NEXT_SENTENCE, min(0, scores[-1]))
@@ -174,8 +177,6 @@ def _score_step(step: str, penalty: int) -> int:
 
 
 def _score(sentence: str) -> int:
-    if is_plain_order(sentence):
-        return ORDER
     sentence = (_ASIDE.sub("", sentence).strip(" .") or sentence[1:])[:MAX_SENTENCE_CHARS]
     grammar = weigh_grammar(sentence)
     if grammar == ORDER and not sentence.startswith(SUGGESTIONS):

@@ -49,9 +49,10 @@ _LOOSE_END = re.compile(r"(?:[ ,;:–—…-]|\.{2,}|\b(?:und|oder|sowie|dann)$)
 
 def split_sentences(line: str) -> list[str]:
     """Split a line so that spaces join it again. In doubt, as after `z. B.`, two sentences stay one."""
-    sentences: list[str] = []
-    for piece in _BREAK.split(line):
-        if sentences and _is_unfinished(sentences[-1], piece):
+    first, *pieces = _BREAK.split(line)
+    sentences = [first]
+    for piece in pieces:
+        if _is_unfinished(sentences[-1], piece):
             sentences[-1] += f" {piece}"
         else:
             sentences.append(piece)
@@ -59,7 +60,9 @@ def split_sentences(line: str) -> list[str]:
 
 
 def _is_unfinished(start: str, following: str) -> bool:
-    if _NUMBER.fullmatch(start) or (len(start) < MAX_ASIDE_CHARS and start.count("(") > start.count(")")):
+    if "(" in start and len(start) < MAX_ASIDE_CHARS and start.count("(") > start.count(")"):
+        return True
+    if len(start) <= 3 and _NUMBER.fullmatch(start):
         return True
     return _is_abbreviation(start.rpartition(" ")[2][-12:]) and not _OPENER.match(following)
 

@@ -30,16 +30,16 @@ _NOTE_WORDS = (
     r"p\.? ?s\.?|notiz|"
     r"anh[aä]nge?|\w*variante?n?|variation(?:en)?|abwandlung(?:en)?|alternativen?|übrigens|\w*empfehlung|"
     r"aufbewahrung|(?:arbeits|(?:vor- und )?zubereitungs|vorbereitungs)(?:zeit|dauer)|dauer|note|"
-    r"lässt sich vorbereiten|"
+    r"lässt sich vorbereiten|vorbereit(?:ung|en)(?=: (?:ca\. )?\d+ Min\w*\W*(?:\w+:|$))|"
     r"(?:für die zubereitung )?benötigte \w*utensilien|"
     r"\w*vorschlag|beilagen?|nährwert\w*|haltbarkeit|quelle|wissenswertes|hintergrund|fazit"
 )
 _NOTE_LABEL = re.compile(
     rf"\W*(?:(?:noch|ein|eine|mein|meine|unser|als|und|hier|\w+e[rs]?) ){{0,3}}(?P<word>{_NOTE_WORDS})"
-    r"(?: \d\.?| (?:und|&) \w+| (?:zu[mr]?|für|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?(?: ?[:!]| -|\W*$)",
+    r"(?: \d\.?| (?:und|&) \w+| (?:zu[mr]?|für|als|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?"
+    r"(?: ?[:!]| -|\W*$)",
     re.IGNORECASE,
 )
-_LABEL_END = re.compile(r":|! | - [^\d]")
 # These also head a part of the method, as in "Variante 1" and "Beilage".
 _MAY_BE_METHOD = re.compile(r"varia|alternativ|beilage|vorschlag", re.IGNORECASE)
 _FINISHED = re.compile(r"\b(?:servieren|anrichten|genießen|reichen|fertig)\W*$", re.IGNORECASE)
@@ -108,7 +108,8 @@ def _with_lists(lines: Iterator[str]) -> list[str]:
 
 
 def _note_label(text: str) -> re.Match[str] | None:
-    is_label_like = _LABEL_END.search(text, 0, 80) or (len(text) < 60 and text.count(" ") < 5)
+    start = text[:80]
+    is_label_like = ":" in start or "! " in start or " - " in start[:40] or start.count(" ") < 5
     return _NOTE_LABEL.match(text) if is_label_like else None
 
 

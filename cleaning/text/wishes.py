@@ -16,7 +16,7 @@ WISH = (
 )
 CUE = (
     r"p[eé]tit|schmecken lassen|gelingen|viel (?:spa|erfolg|freude|vergn)|"
-    r"lass.{0,30} schmecken|guete|wohl|prost|guten hunger|"
+    r"lass.{0,30} schmecken|guete|wohl bekomm|zum wohl|prost|guten hunger|"
     r"grü(?:ß|ss)e|alles liebe|enjoy|frohe|fröhliches"
 )
 _WISH = re.compile(WISH, re.IGNORECASE)
