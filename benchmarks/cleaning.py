@@ -11,13 +11,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.scale import compare_rebuilds
+from benchmarks.scale import REAL_RECIPES, compare_rebuilds
 from rezeptwerk.pipeline.building.spacy_model import model_folder
 from tests.support.growing import Grower, real_recipes
 from tests.support.measuring import Command, measure, rezeptwerk
 
 CORPUS = ("data/corpus/chefkoch.jsonl.gz", "data/photos/eigenmann/recipes.jsonl")
-REAL_RECIPES = 71_962
 SCORES = ("common", "tail", "swiss", "same", "different")
 
 

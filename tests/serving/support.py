@@ -16,10 +16,10 @@ LIGHTS = "[...ingredients.children].map(item => Number(item.style.getPropertyVal
 
 
 @contextmanager
-def serving(home, *, reports=False, browser=False):
+def serving(home, *, reports=False, browser=False, max_bytes=MAX_BYTES):
     site = Site(home, has_browser=browser, has_reports=reports or browser)
     with listen("127.0.0.1", 0) as listener:
-        server = create_server(site, ModelHolder(home, None, "cpu"), listener, MAX_BYTES)
+        server = create_server(site, ModelHolder(home, None, "cpu"), listener, max_bytes)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

@@ -36,12 +36,13 @@ def rezeptwerk(home: Path, *arguments: str | Path) -> Command:
 def measure(command: Command) -> Cost:
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         started, cpu_before, peak = time.monotonic(), _children_cpu(), 0
-        process = psutil.Popen(command, stdout=output)
+        process = subprocess.Popen(command, stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
+                family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(SAMPLE_SECONDS)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(SAMPLE_SECONDS)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
