@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.lines.notes import own_part
 from rezeptwerk.cleaning.nutrition.foods import Food, FoodTable
+from rezeptwerk.cleaning.nutrition.tables import read_nutrients
 
 
 class Line(NamedTuple):
@@ -21,16 +22,18 @@ class Line(NamedTuple):
     """The whole line. Its words may say more than the name does: `Brühpulver`, `Forellenfilet`."""
 
 
+_WITH_FORMS = frozenset(name for name, form in read_nutrients() if form)
 _STATE = re.compile(
     r"(?P<fresh>frisch(?!\w* (?:ge|zu))|kühl(?:regal|theke)|\btk\b|tiefgek|gefror|spätzli|knöpfli)|"
     r"(?P<dried>getrocknet|gerebelt|\btrockene?\b|ungekocht|\brohe?r?\b|einweich|eingeweicht)|"
     r"(?P<oil>\bin (?:\w+)?öl)|(?P<canned>\bdose|\bglas\b|konserv|abgetropft|eingemacht)|"
-    r"(?P<cooked>gekocht|gegart|vortag)"
+    r"(?P<cooked>gekocht|gegart|vortag(?!.* eing))"
 )
 _FORMS = {"oil": ("in oil", "canned"), "canned": ("canned", "cooked")}
 _WEIGHED_RAW = re.compile(r"rohgewicht|trockengewicht|roh gewogen|(?:packung|anleitung|anweisung)\w* ge")
+_BEAN_SEEDS = re.compile(r"kern|braun|schwarz|rot|wei(?:ß|ss)|sauce|gigant")
 _POWDER = re.compile(r"pulver|instant|gekörnt|körnig|würfel\b|granul|paste\b|konzentr")
-_LIQUID = re.compile(r"\b(?:kalt|heiß|warm)")
+_LIQUID = re.compile(r"\b(?:kalt|hei(?:ß|ss)|warm|oder wasser)")
 _LIGHT = re.compile(
     r"\blight|\bleichte?[rs]?\b(?! \w+[tn]\b)|fettarm|reduziert|\bmager|halbfett|\bzero|légère"
 )
@@ -50,6 +53,8 @@ _MOST_PRESERVED = 200
 def find_form(line: Line, table: FoodTable, *, is_soaked: bool = False) -> Food:
     """Return the line's food in the form that it means. `is_soaked` says that the steps soak something."""
     usual = table.get(line.name)
+    if usual.kinds.isdisjoint(_WITH_FORMS):
+        return usual
     foods = (table.get(line.name, form) for form in _likely_forms(line, usual, is_soaked))
     return next((food for food in foods if food.form), usual)
 
@@ -77,6 +82,8 @@ def _likely_forms(line: Line, food: Food, is_soaked: bool) -> Iterator[str]:
         yield from _FORMS.get(states[0], states[:1])
     elif is_soaked and "legumes" in food.kinds:
         yield "dried"
+    elif line.name == "Bohne" and line.unit in ("g", "kg") and not _BEAN_SEEDS.search(note):
+        yield "fresh"  # Beans by weight are green ones.
     elif line.unit != "kg" and (line.amount or 0) < _MOST_PRESERVED:
         yield from (form for name, form in _PRESERVED.items() if name in food.kinds)
 
@@ -89,5 +96,7 @@ def _is_powder(line: Line, food: Food, note: str) -> bool:
         return False
     if line.unit in _POWDER_UNITS or _POWDER.search(note):
         return True
+    if line.unit == "EL" and "bouillon" in note:
+        return False
     is_little = 0 < amount <= _MOST_POWDER.get(line.unit, 0)
     return is_little and not food.kinds.isdisjoint({"Brühe", "Bratensauce"}) and not _LIQUID.search(note)

@@ -65,24 +65,42 @@ _LARGE_PIECE = 380
 _GARNISH = 20
 _FLORET = 25
 _BREAD_ROUND = 10
+_WITHOUT_BONES = 0.8
+_FROZEN = re.compile(r"\btk\b|tiefgek|gefror")
+_SWISS_SHEET = re.compile(r"^(?=.*ausgewallt).*(?:(?:recht|vier)eckig|[0-9] ?[x\u00d7] ?[0-9])")
+# A dough that is sold in one of these ways has another weight than the usual chilled roll.
+_DOUGHS = (
+    ("Blätterteig", _FROZEN, 450),
+    ("Blätterteig", _SWISS_SHEET, 320),
+    ("Pizzateig", _SWISS_SHEET, 550),
+    ("Pizzateig", re.compile(r"\brund|ø|durchmesser"), 270),
+)
 
 _SIZE_WORD = re.compile(
     r"(?:^|[,(] ?)(?:sehr |eher |ganz |möglichst )?"
-    r"(?:(?P<large>gro(?:ß|ss)|gr\.|dick|riesig)|klein|kl\.|dünn|mini)"
+    r"(?:(?P<large>gro(?:ß|ss)|gr\.(?! ?[sm]\b)|dick|riesig)|klein|kl\.(?! ?m\b)|dünn)"
     r"(?:e[rsnm]?|ere[rsn]?)?(?![\w-])"
     r"(?![^,]*(?:schn[ei]|hack|würfel|stück|scheib|streif|ring|hobel|rasp|zupf))"
 )
 _LARGE_EGG = re.compile(r"(?:größe|gr\.|klasse|kl\.) ?x?l\b")
+_SMALL_EGG = re.compile(r"(?:größe|gr\.|klasse|kl\.) ?s\b")
+_MINIATURE = re.compile(r"\b(?:mini(?!m)|baby)", re.IGNORECASE)
+_SMALL_CUT = re.compile(r"plätzli|medaillon", re.IGNORECASE)
+_HALVES = re.compile(r"(?:^|, )(?:halbe|hälften)(?:,|$| aus)")
+_FLORETS = re.compile(r"(?<!\bin )(?<!e )(?<!en )röschen", re.IGNORECASE)
 _HEAPED = re.compile(r"gehäuft|\bgeh\.")
 _LEVEL = re.compile(r"gestrichen|\bgestr\.|knapp")
 _TRIMMED = re.compile(
-    r"filet|fleisch\b|ohne (?:knochen|schale|gräten)|ausgelöst|entbeint|geschält|geputzt|netto|gewürfelt|"
-    r"gewogen|gerüstet|püriert|geraspelt|gerieben|\btk\b|\bdose|\bglas\b"
+    r"filet|fleisch\b|ohne (?:haut und )?(?:knochen|schale|gräten)|ausgelöst|entbeint|geschält|geputzt|netto|gewürfelt|"
+    r"gewogen|gerüstet|püriert|geraspelt|gerieben|\bdose|\bglas\b"
 )
+_WITH_BONES = re.compile(r"\bmit (?:haut und )?(?:knochen\b|bein\b|schale)|\bam knochen")
 _LENGTH = re.compile(r"(?:^|, )(?:ca\. |etwa |von )*([0-9]+)(?: ?- ?([0-9]+))? ?cm(?: lang| groß)?(?:,|$)")
 _NUT_SIZES = {"haselnussgro": 5, "walnussgro": 15}
 _CUT = re.compile(r"filet|steak|kotelett|medaillon")
-_FOR_TIN = re.compile(r"für .*(?:form|förmchen|blech)|fetten|arbeits(?:fläche|platte)|ausrollen|bestäub")
+_FOR_TIN = re.compile(
+    r"für .*(?:form|förmchen|blech)|fetten|arbeits(?:fläche|platte)|ausrollen|auswallen|bestäub"
+)
 _FOR_GARNISH = re.compile(r"garn[ie]|deko|verzier|bestreu")
 _NOT_EATEN = re.compile(r"blindback|wasserbad|zum (?:räuchern|kühlen|abschrecken)")
 _FOR_BOILING = re.compile(
@@ -107,20 +125,41 @@ def weigh(line: Line, food: Food) -> Weight:
         return Weight(amount * _METRIC_VOLUMES[line.unit] * _density(food), "volume")
     if amount is None and line.unit not in (None, *_GRAMS, *_METRIC_VOLUMES):
         amount = 1
-    estimate = _by_unit(amount, line.unit or "Stück", food, note) if amount else UNKNOWN
+    estimate = _by_count(line, amount, food, note) if amount else UNKNOWN
     if size:
         return _by_stated_size(line, food, size, amount or 1, estimate.grams)
     if amount is None:
         return _usual(food, f"{note} {line.line.lower()}")
-    if line.unit in (None, "Stück") and (each := _cut_piece(food, note)):
-        return Weight(amount * each, "piece")
-    if line.unit in (None, "Stück") and "taler" in line.line.lower() and "Brot" in food.kinds:
-        return Weight(amount * _BREAD_ROUND, "piece")
     if line.unit == "Stück" and amount == 1 and _is_large(food, "vegetables") and estimate.grams:
         return Weight(estimate.grams / 4, "piece")  # `1 Stück Sellerie` is cut from the bulb.
-    if line.unit in (None, "Stück") and _is_large(food, "vegetables") and "röschen" in line.line.lower():
-        return Weight(amount * _FLORET, "piece")
     return estimate
+
+
+def _by_count(line: Line, count: float, food: Food, note: str) -> Weight:
+    """Weigh by the unit, unless the line's words mean another piece than the usual one."""
+    unit = line.unit or "Stück"
+    usual = food.weights.get(unit, 0)
+    if "Teig" in food.kinds and unit in ("Stück", "Päckchen", "Rolle") and count < 4:
+        for kind, words, grams in _DOUGHS:
+            if kind in food.kinds and words.search(line.line.lower()):
+                return Weight(count * grams, "piece")
+    if unit == "Stück":
+        if each := _cut_piece(food, note):
+            return Weight(count * each, "piece")
+        if "Brot" in food.kinds and "taler" in line.line.lower():
+            return Weight(count * _BREAD_ROUND, "piece")
+        if count > 2 and _is_large(food, "vegetables") and _FLORETS.search(line.line):
+            return Weight(count * _FLORET, "piece")
+        if count >= 4 and _SMALL_CUT.search(line.line) and "meat" in food.kinds:
+            # A serving is one of these, or two or three small ones.
+            return Weight(max(count * 65, 4 * 130), "piece")
+        is_whole_fish = "fish" in food.kinds and "edible" in food.weights and 100 < usual < _LARGE_PIECE
+        if _HALVES.search(note) or (is_whole_fish and "filet" in line.line.lower()):
+            count /= 2
+    is_large = unit in ("Stück", "Kugel") and usual >= 50
+    if is_large and _MINIATURE.search(own_part(line.line)) and not _MINIATURE.search(line.name):
+        return Weight(count * usual / 3, "piece")
+    return _by_unit(count, unit, food, note)
 
 
 def _cut_piece(food: Food, note: str) -> float | None:
@@ -135,7 +174,7 @@ def _cut_piece(food: Food, note: str) -> float | None:
 def is_too_many(line: Line, food: Food, grams: float) -> bool:
     """Tell whether a count has lost its unit, as `175 Kuvertüre` has, or means far smaller pieces."""
     count = line.amount or 0
-    is_large = _is_large(food, "vegetables", "bread") and grams > count * _FLORET
+    is_large = _is_large(food, "vegetables", "bread") and grams > count * 100
     return (count >= 50 and grams > 6000) or (count >= 8 and is_large)
 
 
@@ -156,9 +195,14 @@ def _is_large(food: Food, *categories: str) -> bool:
 def _edible_share(line: Line, food: Food, grams: float) -> float:
     """Return the share without bones, shells and rind. Less than a whole piece is taken to be trimmed."""
     share = food.weights.get("edible", 1)
+    is_animal = not food.kinds.isdisjoint({"meat", "poultry", "seafood"})
+    if is_animal and line.note and _WITH_BONES.search(own_part(line.note).lower()):
+        return min(share, _WITHOUT_BONES)
     if share == 1 or food.form or grams < 0.8 * food.weights.get("Stück", 0):
         return 1
-    return 1 if _TRIMMED.search(f"{line.line} {line.note}".lower()) else share
+    text = f"{line.line} {line.note}".lower()
+    # Fruit and fish are trimmed before they are frozen, while birds are frozen whole.
+    return 1 if _TRIMMED.search(text) or (_FROZEN.search(text) and "poultry" not in food.kinds) else share
 
 
 def _by_unit(amount: float, unit: str, food: Food, note: str) -> Weight:
@@ -167,6 +211,9 @@ def _by_unit(amount: float, unit: str, food: Food, note: str) -> Weight:
         amount, unit = _PIECES[unit] * amount, "Stück"
     if unit == "Stück" and _is_portion(amount, food, note):
         unit = "Portion"
+    elif unit == "Stück" and amount >= 4 and "poultry" not in food.kinds:
+        # `4 Kalbshaxen` are slices, and `10 Blätterteig` are sheets.
+        unit = "Teil" if weights.get("Teil", math.inf) < weights.get("Stück", 0) else unit
     if unit in _HOUSEHOLD_VOLUMES or (unit in _VESSELS and unit not in weights):
         each = weights.get(unit, (_HOUSEHOLD_VOLUMES | _VESSELS)[unit] * _density(food))
         if unit in _SPOONS:
@@ -185,13 +232,17 @@ def _is_portion(count: float, food: Food, note: str) -> bool:
     """Tell whether pieces are cut from a large one. `4 Schweinefilets` are medallions."""
     if not _is_large(food, "meat", "poultry", "fish"):
         return False
-    return bool(_CUT.search(note)) or (count >= 4 and "edible" not in food.weights)
+    return bool(_CUT.search(note.partition("z.")[0])) or (count >= 4 and "edible" not in food.weights)
 
 
 def _size_factor(unit: str, grams: float, food: Food, note: str) -> float:
     word = _SIZE_WORD.search(note)
     if "eggs" in food.kinds:
-        return 1.15 if _LARGE_EGG.search(note) or (word and word["large"]) else 0.87 if word else 1
+        if _LARGE_EGG.search(note) or (word and word["large"]):
+            return 1.15
+        return 0.87 if word or _SMALL_EGG.search(note) else 1
+    if unit == "Scheibe" and "dünn" in note:
+        return 0.65
     if not word:
         return 1
     if not word["large"]:
@@ -211,10 +262,10 @@ def _by_stated_size(line: Line, food: Food, size: Size, count: float, estimate: 
     elif is_each is None:
         is_each = line.unit in _PACKAGES
     grams *= count if is_each else 1
-    if not size.net and line.unit in _CANS:
-        # People copy either weight from the label.
-        is_gross = estimate and grams > 1.25 * estimate
-        grams *= food.weights.get("drained", 1) if is_gross else 1
+    if line.unit in _CANS and not (size.net and "gewicht" in line.line.lower()):
+        # People copy either weight from the label, and may add `abgetropft` to both.
+        if estimate and grams > 1.2 * estimate:
+            grams = max(grams * food.weights.get("drained", 1), estimate)
     elif not size.net:
         grams *= _edible_share(line, food, grams)
     return Weight(grams, "stated" if size.unit == "g" else "volume")
@@ -227,6 +278,8 @@ def _usual(food: Food, text: str) -> Weight:
         grams = min(grams or 10, 10)
     elif food.kinds and _FOR_GARNISH.search(text):
         grams = min(grams or _GARNISH, _GARNISH)
+    elif grams and grams >= 10 and "wenig " in text:
+        grams /= 2
     return UNKNOWN if grams is None else Weight(grams, "usual")
 
 
