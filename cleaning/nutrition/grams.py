@@ -98,9 +98,7 @@ _WITH_BONES = re.compile(r"\bmit (?:haut und )?(?:knochen\b|bein\b|schale)|\bam 
 _LENGTH = re.compile(r"(?:^|, )(?:ca\. |etwa |von )*([0-9]+)(?: ?- ?([0-9]+))? ?cm(?: lang| groß)?(?:,|$)")
 _NUT_SIZES = {"haselnussgro": 5, "walnussgro": 15}
 _CUT = re.compile(r"filet|steak|kotelett|medaillon")
-_FOR_TIN = re.compile(
-    r"für .*(?:form|förmchen|blech)|fetten|arbeits(?:fläche|platte)|ausrollen|auswallen|bestäub"
-)
+_FOR_TIN = re.compile(r"für .*(?:form|förmchen|blech)|fetten|arbeits[fp]l|ausrollen|auswallen|bestäub")
 _FOR_GARNISH = re.compile(r"garn[ie]|deko|verzier|bestreu")
 _NOT_EATEN = re.compile(r"blindback|wasserbad|zum (?:räuchern|kühlen|abschrecken)")
 _FOR_BOILING = re.compile(
