@@ -47,6 +47,7 @@ _WORD = re.compile(r"([^\W\d_]{2,40})(-?)")
 _END_OF_DISH = re.compile(
     r" (?:mit|an|auf|in|im|aus|vo[mn]|für|zu[mr]?|dazu|nach|ohne|[àaá] ?la|all?a|al|con|en|with|wie|unter) "
 )
+_BEFORE_DISH = re.compile(r"^(?:\w*rezept für|(?:mit|i[nm]|auf|am) .{3,60}?\w(?:t|en)e[rs]?) ")
 _CLAUSE_END = re.compile(r"[(,:]|(?<!-) (?:und|d[eiu]|aux?) ")
 _PRESERVED = re.compile(r"ein(?:ge)?(?:leg|mach|koch|weck)|fermentier|kandiert|haltbar|gekörnt|konservier")
 
@@ -124,7 +125,7 @@ def _resolve(group: str, recipe: _Recipe) -> str | None:
 
 def _by_title(title: str, recipe: _Recipe) -> Iterator[str | None]:
     """Yield what the words before `mit` or the like say, last first: a German compound ends in what it is."""
-    has, dish = recipe.has, _END_OF_DISH.split(title, maxsplit=1)[0]
+    has, dish = recipe.has, _END_OF_DISH.split(_BEFORE_DISH.sub("", title), maxsplit=1)[0]
     if has["preserving"] and not (has["solid"] or has["liquid"]):
         yield "preserve"
     if _PRESERVED.search(dish) and not has["flour"] and (not has["meat"] or recipe.says("keeps")):
@@ -195,8 +196,8 @@ def _by_foods(recipe: _Recipe) -> str | None:
         if says("biscuits"):
             return "biscuit"
         return "dessert" if says("dessert") else "cake" if says("tin") or has["topping"] else "biscuit"
-    if not (has["savoury"] or has["flour"]):
-        return None
+    if not has["savoury"]:
+        return ("bread" if says("baked") else "side") if has["flour"] else None
     if has["stock"] and says("soup"):
         return "soup"
     if not (has["meat"] or has["starch"] or has["flour"] or says("cooked")):

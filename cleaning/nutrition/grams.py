@@ -85,14 +85,14 @@ _SIZE_WORD = re.compile(
 _LARGE_EGG = re.compile(r"(?:größe|gr\.|klasse|kl\.) ?x?l\b")
 _SMALL_EGG = re.compile(r"(?:größe|gr\.|klasse|kl\.) ?s\b")
 _MINIATURE = re.compile(r"\b(?:mini(?!m)|baby)", re.IGNORECASE)
-_SMALL_CUT = re.compile(r"plätzli|medaillon", re.IGNORECASE)
+_SMALL_CUT = re.compile(r"plätzli|medaillon|schwein[es]filet", re.IGNORECASE)
 _HALVES = re.compile(r"(?:^|, )(?:halbe|hälften)(?:,|$| aus)")
 _FLORETS = re.compile(r"(?<!\bin )(?<!e )(?<!en )röschen", re.IGNORECASE)
 _HEAPED = re.compile(r"gehäuft|\bgeh\.")
 _LEVEL = re.compile(r"gestrichen|\bgestr\.|knapp")
 _TRIMMED = re.compile(
-    r"filet|fleisch\b|ohne (?:haut und )?(?:knochen|schale|gräten)|ausgelöst|entbeint|geschält|geputzt|netto|gewürfelt|"
-    r"gewogen|gerüstet|püriert|geraspelt|gerieben|\bdose|\bglas\b"
+    r"filet|fleisch\b|ohne (?:haut und )?(?:knochen|schale|gräten)|ausgelöst|entbeint|geschält|geputzt|"
+    r"netto|gewürfelt|gewogen|gerüstet|püriert|geraspelt|gerieben|\bdose|\bglas\b"
 )
 _WITH_BONES = re.compile(r"\bmit (?:haut und )?(?:knochen\b|bein\b|schale)|\bam knochen")
 _LENGTH = re.compile(r"(?:^|, )(?:ca\. |etwa |von )*([0-9]+)(?: ?- ?([0-9]+))? ?cm(?: lang| groß)?(?:,|$)")
@@ -148,7 +148,7 @@ def _by_count(line: Line, count: float, food: Food, note: str) -> Weight:
             return Weight(count * _BREAD_ROUND, "piece")
         if count > 2 and _is_large(food, "vegetables") and _FLORETS.search(line.line):
             return Weight(count * _FLORET, "piece")
-        if count >= 4 and _SMALL_CUT.search(line.line) and "meat" in food.kinds:
+        if count >= 4 and food.kinds & {"meat", "poultry"} and _SMALL_CUT.search(line.line):
             # A serving is one of these, or two or three small ones.
             return Weight(max(count * 65, 4 * 130), "piece")
         is_whole_fish = "fish" in food.kinds and "edible" in food.weights and 100 < usual < _LARGE_PIECE
@@ -264,6 +264,8 @@ def _by_stated_size(line: Line, food: Food, size: Size, count: float, estimate: 
         # People copy either weight from the label, and may add `abgetropft` to both.
         if estimate and grams > 1.2 * estimate:
             grams = max(grams * food.weights.get("drained", 1), estimate)
+        elif size.unit == "ml" or 400 <= size.amount <= 425:  # No small can holds as much when drained.
+            grams *= food.weights.get("drained", 1)
     elif not size.net:
         grams *= _edible_share(line, food, grams)
     return Weight(grams, "stated" if size.unit == "g" else "volume")

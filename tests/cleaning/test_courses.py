@@ -43,6 +43,7 @@ SAVOURY = ["Mehl", "Zwiebel", "Speck", "Pfeffer"]
         ("Schokoeis", ["Milch", "Schokolade"], "dessert"),
         ("Baharat", ["Zimt", "Kreuzkümmel", "Kardamom"], "preserve"),
         ("Solothurner Wysüppli", ["Weißwein", "Brühe", "Sahne"], "soup"),
+        ("In Honig und Balsamico gebratener Spargel", ["Spargel", "Honig", "Essig"], "side"),
         ("Mailänderli", SWEET, "biscuit"),
         ("Grundrezept", ["Xyzzy"], None),
     ],

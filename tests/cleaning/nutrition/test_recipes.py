@@ -99,6 +99,8 @@ def estimate(*texts, steps=""):
         ("2 kg Lammfleisch mit Knochen", 1600, "stated"),
         ("600 g Pouletschenkel ohne Haut und Knochen", 600, "stated"),
         ("1 Ente, TK (ca. 2800 g)", 1904, "stated"),
+        ("1 Dose Pfirsiche, 425 ml", 246, "volume"),
+        ("8 Schweinefilets", 520, "piece"),
         ("1 Dose Mais (340 g)", 280, "stated"),
         ("1 Dose Kichererbsen (ca. 400 g) abgetropft", 250, "stated"),
     ],
