@@ -70,7 +70,9 @@ def _claim(name: str, note: str, alternatives: tuple[str, ...], lexicon: Lexicon
     if _VEGETARIAN.search(demanded):
         return Claim("vegetarian", free_of)
     own = _diet_rank(name, lexicon)
-    words = _NOUN.findall(_ABSENT.split(note, maxsplit=1)[0])
+    product = lexicon.find(name)
+    imitates = product is not None and product.category == "substitutes"  # `Fleischersatz (Chicken)`
+    words = _NOUN.findall(_ABSENT.split(note.removeprefix(demanded) if imitates else note, maxsplit=1)[0])
     # Beside a fish, "Rücken" and "Leber" are parts of that fish.
     words = [word for word in words if not (own == _FISH and fold(word) in PARTS)]
     others = [*alternatives, *(word for word in words if not _ALSO_OF_PLANTS.fullmatch(word))]

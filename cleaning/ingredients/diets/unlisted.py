@@ -49,6 +49,8 @@ def list_unlisted_foods(database: Database, phrase_names: Relation, lexicon: Lex
 def unlisted_facts(name: str, lexicon: Lexicon) -> FoodFacts:
     """Return the facts of "Walnussbrot" or "Camarguereis". In doubt they are unknown."""
     matcher, facts = lexicon.matcher, food_facts(lexicon)
+    if name.startswith("vegetarisch"):
+        return FoodFacts("vegetarian", None)
     found = split_head(name, matcher)
     if not found or wider_product(name, matcher) is not found[1]:
         return UNKNOWN

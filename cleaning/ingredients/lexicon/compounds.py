@@ -38,12 +38,14 @@ class Nouns:
 _LISTS = read_groups("compounds")
 HARMLESS_MODIFIERS = tuple(map(fold, _LISTS["modifier"]))
 FORMS = Nouns(_LISTS["form"])
-PARTS = Nouns(_LISTS["part"])
+CUTS_OF_MEAT = Nouns(_LISTS["cut of meat"])
+PARTS = Nouns(_LISTS["part"] + _LISTS["cut of meat"])
 FLAVOURED = Nouns(_LISTS["flavoured"])
 ANIMALS = Nouns(_LISTS["animal"])
 VAGUE = Nouns(_LISTS["vague"])
 STYLES = frozenset(map(fold, _LISTS["style"]))
 MIXTURES = frozenset(_LISTS["mixture"])
+ASSORTMENTS = frozenset(_LISTS["assortment"])
 MADE = frozenset(_LISTS["made"])
 PLACES = Nouns(_LISTS["place"])
 _TOOLS = read_groups("non_foods")["ending"]
@@ -63,7 +65,7 @@ _STANDARD_PARTS = _FIRST_PARTS | read_groups("last_parts")
 _REGIONAL = [other for others in _STANDARD_PARTS.values() for other in others]
 _REGIONAL_PARTS = Nouns(_REGIONAL)
 _FIRST_OF_STANDARD = {fold(part): fold(others[0]) for part, others in _STANDARD_PARTS.items()}
-_NO_HEADS = ("modifier", "style", "made", "mixture", "place")
+_NO_HEADS = ("modifier", "style", "made", "mixture", "assortment", "place")
 _HEADS = Nouns(
     [*chain(*(nouns for group, nouns in _LISTS.items() if group not in _NO_HEADS)), *_REGIONAL, *_TOOLS]
 )

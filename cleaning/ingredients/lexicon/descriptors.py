@@ -38,7 +38,7 @@ _ENDING = re.compile(r"(?<=...)e[nrsm]?$")
 # "3,5 % Fett" is one word, so that it names no fat. So are "0,5", "1/4" and "frisch gemahlen".
 _WORD = re.compile(
     r"[0-9][0-9.,]{0,6} ?%(?:-?ig\w*| ?(?:fett|kakao|alk|vol|frucht)\w*)?"
-    r"|frisch gemahlen\w*|(?:[0-9]+[.,/](?=[0-9]))?[^\W_]+(?:['’´`&-][^\W_]+)*",
+    r"|frisch gemahlen\w*|(?:[0-9]+[.,/:](?=[0-9]))?[^\W_]+(?:['’´`&-][^\W_]+)*",
     re.IGNORECASE,
 )
 _NUMBERED_NAME = re.compile(r"[0-9]+-[^\W\d]{4}")

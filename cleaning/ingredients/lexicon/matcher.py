@@ -24,7 +24,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.match import (
 )
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, same_noun, without_umlauts
 from rezeptwerk.cleaning.ingredients.lexicon.typos import SAME_SOUND, Typos
-from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups, read_keys
 
 # No food has a longer name, and the rules below try every cut of a word.
 _MAX_WORD_LENGTH = 60
@@ -34,6 +34,7 @@ _MIN_MISSPELT_PART = 6
 _MIN_LONG_WORD = 12
 _DIMINUTIVE = re.compile(r"(?<=....)(?:li|erln?|lein|chen)$")
 _JOINT = re.compile(r"[- ]")
+_NO_TYPOS = read_keys("staples")["no typo"]
 _FROM_ANIMALS = frozenset(read_groups("distinct")["vegan"])
 
 
@@ -133,13 +134,14 @@ class Matcher:
         return None
 
     def _as_typo(self, text: str, key: str) -> Match | None:
-        corrected, splits = self._typos.correct(key), self.compounds.splits(key)[:1]
-        if any(self.compounds.modifier(first) for first, _ in splits):
+        corrected, splits = self._typos.correct(key), self.compounds.splits(key)
+        firsts = [first for first, _ in splits] + [key[:-2]] * key.endswith("ei")  # too short for a split
+        if key in _NO_TYPOS or any(map(self.compounds.modifier, firsts)):
             # Two correct words make no typo: Kokosreis is no Kokoseis.
             return match_by("typo", text, *corrected) if corrected and corrected[1] == SAME_SOUND else None
         if corrected:
             return match_by("typo", text, *corrected)
-        for first, head in splits:  # "Schockoladenwürfel"
+        for first, head in splits[:1]:  # "Schockoladenwürfel"
             if len(first) >= _MIN_MISSPELT_PART and (corrected := self._typos.correct(first)):
                 respelt = f"{corrected[0].spelling}-{head}"
                 if match := self._as_compound(respelt, fold(respelt)):

@@ -61,7 +61,7 @@ def is_plural(plural: str, singular: str) -> bool:
     if plural.startswith(singular):
         ending = plural[len(singular) :]
         if ending == "s":
-            return len(singular) > 3  # Eis is no plural of Ei
+            return len(singular) > 3 and not singular.endswith("ei")  # Eis is no plural of Ei
         if singular.endswith("e"):
             return ending == "n"
         if ending == "n":

@@ -13,6 +13,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 
 _MAX_ADJECTIVES = 5
+_IN_COLOURS = ("vegetables", "preserves")
 _LISTS = read_groups("distinct")
 _DISTINCT = {
     fold(adjective): (adjective, categories, Nouns(_LISTS.get(f"{adjective} already", [])))
@@ -51,7 +52,7 @@ class Adjectives:
     def _without_colour(self, food: Match, adjectives: Sequence[TaggedWord]) -> Match | None:
         """Return the colourless product if several colours are named: "Paprika rot und gelb"."""
         others = {word.stem for word in adjectives} & COLOURS
-        if not others or food.category != "vegetables" or not food.product or not food.product.parent:
+        if not others or food.category not in _IN_COLOURS or not food.product or not food.product.parent:
             return None
         own = {word.stem for word in split_words(food.name)} & COLOURS
         wider = self._lexicon.matcher.index.get(fold(food.product.parent))

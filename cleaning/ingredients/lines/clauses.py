@@ -50,7 +50,7 @@ _WORDS = "|".join(
 )
 _INITIALS = "".join(sorted({marker[0].lower() for marker in _MARKERS}))
 _MARKER = re.compile(
-    rf"(\b(?=[{_INITIALS}])(?<!['’])(?<!\w-(?!oder |und ))(?<!halb )(?:{_WORDS})"
+    rf"(\b(?=[{_INITIALS}])(?<!['’])(?<!\w-(?!oder |und ))(?<!halb )(?!auch (?:weg|entf))(?:{_WORDS})"
     r"(?![\w'’]|-\w)\.?|\+|(?<= )&(?= )|/(?![0-9]))",
     re.IGNORECASE,
 )
@@ -101,9 +101,9 @@ def _split_at_links(segment: str) -> tuple[tuple[Link, str, str], ...]:
         marker, text = pieces[2 * at : 2 * at + 2]
         earlier, written, said = found[-1] if found else (Link.NONE, "", "")
         if earlier in (Link.AND, Link.OR) and not said.strip():
-            # "oder z. B. Lachs" and "oder/und Lachs" name an alternative; "und zum Braten" is a purpose.
+            # "oder z. B. Lachs" and "oder vom Rind" name an alternative; "und zum Braten" is a purpose.
             if Link.OR in (earlier, link):
-                link = Link.ASIDE if link in (*REMARKS, Link.OF) else Link.OR
+                link = Link.ASIDE if link in (*REMARKS, Link.OF) and marker.lower() != "vom" else Link.OR
             found[-1] = (link, written + marker + text, text)
         elif earlier in REMARKS and not _ends_remark(written, link, text, links[at + 1 : at + 2]):
             found[-1] = (earlier, written + marker + text, said)

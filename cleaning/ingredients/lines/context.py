@@ -1,7 +1,7 @@
 """Reads a recipe's lines together: a heading holds for those below it, and "oder" ties two into one food."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
@@ -21,6 +21,10 @@ class ParsedLine:
     starts_with_or: bool = False
     ends_with_or: bool = False
     ends_with_and: bool = False
+    seasoning: str | None = None
+    """`salt` for a line of salt or pepper, and `a spice` for one of another spice."""
+    by_seasoning: tuple[tuple[str, Mention], ...] = ()
+    """The food that the line means next to each such line: a bare "Paprika" by salt is the powder."""
 
 
 _UNLINKED = ParsedLine(())
@@ -43,7 +47,7 @@ def in_context(lines: Iterable[ParsedLine]) -> list[ParsedLine]:
     heading: str | None = None
     chosen: int | None = None  # the line that an alternative would stand in for
     is_offered = False
-    for line in lines:
+    for line in _among_seasonings(list(lines)):
         if line.heading:
             heading, chosen = line.heading, None
         elif heading:
@@ -55,6 +59,13 @@ def in_context(lines: Iterable[ParsedLine]) -> list[ParsedLine]:
             chosen, is_offered = len(found) if line.mentions else chosen, line.ends_with_or
         found.append(line)
     return found
+
+
+def _among_seasonings(lines: list[ParsedLine]) -> Iterator[ParsedLine]:
+    for at, line in enumerate(lines):
+        around = [other.seasoning for other in lines[max(at - 1, 0) : at + 2]] if line.by_seasoning else []
+        meant = [food for seasoning, food in line.by_seasoning if seasoning in around]
+        yield replace(line, mentions=(meant[0],)) if meant else line
 
 
 def _with_alternatives(line: ParsedLine, offer: ParsedLine) -> ParsedLine:

@@ -12,7 +12,9 @@ _LOOSE_HYPHEN = re.compile(r"-(?:\W|$|oder |und )|\W-", re.I)
 _BRACKETED_START = re.compile(rf"\(({_WORD})-?\)-?({_WORD})")
 _IMITATION = re.compile(r"(?<=[^\W\d]) (?=(?:ersatz|alternative)(?:$|,| \(| veg))", re.I)
 # Maggi alone is the seasoning, but before another food it is the maker.
-_MAKER = re.compile(r"^maggi[ -](?=[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw)", re.I)
+_MAKER = re.compile(
+    r'^maggi[ -](?="?[^\W\d]{3})(?!würz|kraut|flüssig|oder|und|zum|nach|für|bzw|bei|wer|evtl)', re.I
+)
 # With these makers, "Fix" is a mix for the dish that the line names.
 _MIX = re.compile(r"^(?!.*(?:binder|fix (?:für|f\.)))(?=.*\b(?:maggi|knorr)\b)(?=.*\bfix\b)", re.I)
 # "Sojamilch geht auch" and "es geht auch Sojamilch" offer an alternative.
@@ -24,7 +26,13 @@ _WILL_DO = re.compile(
 )
 _HYPHENATED = re.compile(r"(?<![\w-])([^\W\d_]{4,})-([^\W\d_]{3,})(?![\w-])")
 _ANIMAL_PREFIXES = ("schweine", "schweins", "rinder", "rinds", "kalbs", "puten", "huehner", "gaense", "enten")
-_BROTH = re.compile(r"^gemüse(?= oder \w+(brühe|fond|bouillon))", re.IGNORECASE)
+_BROTH = re.compile(
+    r"^(?:gemüse|geflügel|fleisch|fisch)(?=(?: oder | ?/ ?)\w+(brühe|fond|bouillon))", re.IGNORECASE
+)
+# "Schale und Saft 1 Zitrone" lacks a "von".
+_BEFORE_FRUIT = re.compile(
+    r"\b(?:saft|schale|abrieb)(?= [0-9½/ ]+(?:\w+\.? ?)?(?:bio-)?(?:zitrone|orange|limette)n?\b)", re.I
+)
 _BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
 _OPEN_END = re.compile(
     rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} |{_WORD}- ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
@@ -39,8 +47,10 @@ def complete(text: str, matcher: Matcher) -> str:
         return f"Würzfix für {text.replace(',', '')}"
     if "ersatz" in lower or "alternative" in lower:
         text = _IMITATION.sub("-", text)
-    if lower.startswith(("maggi", "gemüse")):
+    if lower.startswith(("maggi", "ge", "fleisch", "fisch")):
         text = _BROTH.sub(r"\g<0>\1", _MAKER.sub("", text))
+    if "saft" in lower:
+        text = _BEFORE_FRUIT.sub(r"\g<0> von", text)
     if "auch" in lower:
         text = _WILL_DO.sub("oder ", _WILL_DO_TOO.sub(r"oder \1", text))
     if "-" in text:
@@ -117,6 +127,8 @@ def _shared_head(modifier: str, after: str, matcher: Matcher) -> str | None:
 def _with_modifier(head: str, before: str, matcher: Matcher) -> str:
     for noun in reversed(_nouns(before)):
         key = fold(noun)
+        if key in ("saft", "schale", "abrieb"):  # "Limette, Saft und -abrieb" asks for two parts
+            break
         for modifier in (*(modifier for modifier, _ in matcher.compounds.splits(key)), key):
             if spelling := _listed(modifier, head, matcher):
                 return spelling

@@ -7,12 +7,13 @@ from itertools import pairwise
 from rezeptwerk.cleaning.ingredients.lexicon.ancestry import PLANT_WORDS
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import (
     ANIMALS,
+    ASSORTMENTS,
     FLAVOURED,
     FORMS_BY_CATEGORY,
     PARTS,
     VAGUE,
 )
-from rezeptwerk.cleaning.ingredients.lexicon.descriptors import COLOURS, TaggedWord, classify
+from rezeptwerk.cleaning.ingredients.lexicon.descriptors import COLOURS, TaggedWord, classify, split_words
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep
 from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
@@ -30,7 +31,7 @@ _LISTED_TOGETHER = (
 )
 # These too, unless both are of one category: "Butter, Mehl", but "Joghurt, Vollmilch".
 _STAPLES = {"dairy", "fats", "sweeteners", "grains", "eggs"}
-_NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"}, {"paprika", "curry"})
+_NEVER_COMPOUNDED = ({"zucker", "zimt"}, {"butter", "mehl"}, {"curry", "paprika"})
 _WITH_PARTS = ("fruit", "spices", "preserves")
 _PLANTS = ("fruit", "vegetables")
 _OF_PLANTS = ("kraut", "frucht", "fruechte")
@@ -70,6 +71,7 @@ class ClauseWalk:
         self._items = [self._item]
         self._enumerating = False  # after "z. B.", "mit" or "aus", commas start no new items
         self._remarking = False
+        self._examples: set[str | None] = set()  # the categories in "Kräuter (Dill, Kerbel oder Minze)"
         for clause in clauses[:start]:
             if clause.link not in REMARKS:
                 self._item.adjectives += clause.phrase.adjectives
@@ -84,6 +86,7 @@ class ClauseWalk:
             if clause.in_brackets != self._clauses[self._at - 1].in_brackets:
                 # What a bracket offers instead is not what the words after the bracket describe.
                 self._outer = self._target = self._target if clause.in_brackets else self._outer
+                self._examples = self._examples if clause.in_brackets else set()
             used = self._read(clause)
             if not used and self._remarking and not clause.opener:
                 self._item.notes[-1] += f" {clause.written}"
@@ -113,12 +116,14 @@ class ClauseWalk:
             target.food = food
             return True
         if clause.link is Link.OR:
-            return self._read_gloss(clause) or self._read_alternative(clause)
+            is_part = clause.written.startswith("/") and self._read_parts(clause)  # "Zitrone / Saft"
+            return is_part or self._read_gloss(clause) or self._read_alternative(clause)
         if _is_of_plants(clause):
             target.adjectives.append(_VEGAN)
         describes = clause.link in (Link.NONE, Link.AND, Link.EXAMPLE)
         if phrase.vetoed or clause.link in (Link.MANNER, Link.ASIDE) or not (phrase.food or phrase.others):
-            target.adjectives += phrase.adjectives if describes else ()
+            for described in self._described() if describes and not phrase.others else ():
+                described.adjectives += phrase.adjectives
             return False
         if describes and self._read_parts(clause):
             return True
@@ -128,12 +133,21 @@ class ClauseWalk:
             return True
         if self._read_narrower(clause):
             target.adjectives += phrase.adjectives if describes else ()
+            if describes and target is self._item and phrase.adjectives and not phrase.doubtful:
+                target.notes.append(" ".join([word.text for word in phrase.adjectives]))
             return True
         if clause.link is Link.OF and phrase.food and not phrase.food.is_food:  # "aus der Mühle weiß"
             target.adjectives += [word for word in phrase.adjectives if word.stem in COLOURS]
         if describes and (phrase.doubtful or not phrase.food or not phrase.food.product):
             target.adjectives += phrase.adjectives
         return describes and self._offers_more(clause) and self._read_alternative(clause)
+
+    def _described(self) -> list[Item]:
+        """Return the foods that an adjective after them describes: both in "Mandeln oder Nüsse, gemahlen"."""
+        offers = [self._item, *self._item.alternatives]
+        if len(offers) > 1 and all(each.food.category == "nuts" and not each.adjectives for each in offers):
+            return offers
+        return [self._target]
 
     def _new_item(self, clause: Clause) -> Item:
         phrase = clause.phrase
@@ -166,7 +180,7 @@ class ClauseWalk:
             item.part_notes.append(clause.written)
             self._target.adjectives += clause.phrase.adjectives
             return True
-        is_apart = "-" in item.first.steps[0].before  # "Zitrone Saft und Schale"
+        is_apart = not item.first.steps[0].before.isalpha()  # "Zitrone Saft und Schale"
         if is_apart and (whole := self._narrower.to_whole(item.food, parts[0])):
             item.food = whole
         return False
@@ -184,7 +198,11 @@ class ClauseWalk:
 
     def _read_narrower(self, clause: Clause) -> bool:
         target = self._target
-        if clause.link is Link.AND or (_is_vague(target.food) and self._is_one_of_many(clause)):
+        if clause.link is Link.AND:
+            return False
+        if _has_many_kinds(target) and self._is_one_of_many(clause):
+            if clause.phrase.food and (clause.in_brackets or clause.link is Link.EXAMPLE):
+                self._examples.add(clause.phrase.food.category)
             return False
         if food := self._narrower.by_clause(target.food, clause, is_first=target.food is target.first):
             target.food = food
@@ -192,28 +210,37 @@ class ClauseWalk:
 
     def _read_alternative(self, clause: Clause) -> bool:
         item, phrase = self._item, clause.phrase
+        if phrase.food and phrase.food.category in self._examples:
+            return False
         variant = Item(item.first, item.first, list(phrase.adjectives))
         follows_food = self._clauses[self._at - 1].phrase.food and item.food is item.first and not item.parts
         narrower = None
         stands_alone = (
             follows_food or _has_amount(clause) or (clause.opener == "," and item.food is item.first)
         )
-        if not stands_alone or phrase.doubtful:  # "Marmelade (Kirsche oder Marille)"
+        # Beside its like, "Orange" is no colour and "Fett" no adjective.
+        is_alike = follows_food and phrase.food and phrase.food.category == item.first.category
+        if (
+            not stands_alone or phrase.doubtful or phrase.noun in ANIMALS
+        ):  # "Marmelade (Kirsche oder Marille)"
             narrower = self._narrower.as_variant(item.first, clause)
         if narrower:
             variant.food = narrower
         elif phrase.noun.endswith(("fuellung", "geschmack")) and phrase.food and not phrase.food.listed:
             return False  # "Ravioli mit Pestofüllung oder Käsefüllung"
-        elif phrase.noun in FORMS_BY_CATEGORY.get(item.first.category or "", ()) and not phrase.others:
-            return False  # "Thymian oder frisches Kraut" offers another form of it
+        elif _is_form_of(item.first, phrase):
+            return False
         elif (
             phrase.food
-            and not phrase.doubtful
-            and (phrase.food.listed or phrase.has_known_head or follows_food)
+            and (is_alike or not phrase.doubtful)
+            and (phrase.food.listed or phrase.has_known_head)
         ):
             variant = self._new_item(clause)
         elif phrase.food or phrase.others or not phrase.adjectives:
             return False
+        if item.first.category == variant.first.category == "nuts" and not variant.adjectives:
+            # "gemahlene Mandeln oder Haselnüsse"
+            variant.adjectives += [*item.adjectives, *split_words(item.first.name)[:-1]]
         item.alternatives.append(variant)
         self._target = variant
         # The note keeps what the name of the alternative does not say: "oder 2 EL Honig".
@@ -284,6 +311,10 @@ class ClauseWalk:
             return False
         if {first.key, food.key} in _NEVER_COMPOUNDED:
             return True
+        if first.category == food.category == "stocks":
+            return False
+        if first.key in ("paprika", "chili") and food.category == "spices":
+            return not food.key.startswith(first.key)
         if first.key in ("essig", "oel") and food.key in ("essig", "oel"):
             return True
         if "salz" in (first.key, food.key) and not self._narrower.as_variant(first, clause):
@@ -311,8 +342,11 @@ class ClauseWalk:
             return False
         if item.food is not item.first and self._narrower.as_variant(item.first, clause):
             return True
-        is_listed = clause.opener == "," and not clause.in_brackets and not self._enumerating
-        return is_listed and (bool(item.alternatives) or self._ends_in_or())
+        if clause.opener != "," or self._enumerating or clause.phrase.others:
+            return False
+        if clause.in_brackets:  # "Himbeeren (oder Erdbeeren, Brombeeren)"
+            return self._target is not self._outer and food.category == self._target.food.category
+        return bool(item.alternatives) or self._ends_in_or()
 
     def _ends_in_or(self) -> bool:
         """Return whether the commas list alternatives. A list with both salt and pepper never does."""
@@ -373,8 +407,21 @@ def _is_of_plants(clause: Clause) -> bool:
     return explains and fold(clause.text) in PLANT_WORDS
 
 
+def _is_form_of(food: Match, phrase: Phrase) -> bool:
+    """Return True for "Thymian oder frisches Kraut", and False for "Thymian oder andere Kräuter"."""
+    is_wide = phrase.food and (fold(phrase.food.name) in VAGUE or phrase.food.name == "Nuss")
+    is_wide = is_wide and phrase.noun not in PARTS
+    return phrase.noun in FORMS_BY_CATEGORY.get(food.category or "", ()) and not (phrase.others or is_wide)
+
+
 def _is_salt_or_pepper(food: Match) -> bool:
     return food.name in _SALT_AND_PEPPER or food.name in ("Meersalz", "weißer Pfeffer", "bunter Pfeffer")
+
+
+def _has_many_kinds(item: Item) -> bool:
+    """Return whether the kinds that follow a food are only examples, or all of them are meant."""
+    is_mixed = item.food is item.first and any(word.stem == "gemischt" for word in item.adjectives)
+    return is_mixed or item.food.name in ASSORTMENTS or _is_vague(item.food)
 
 
 def _is_vague(food: Match) -> bool:

@@ -11,7 +11,10 @@ SEASONINGS = {"spices", "herbs", "condiments", "fats", "sweeteners", "stocks"}
 _SALT_AND_PEPPER = {"Salz", "Pfeffer"}
 # Cooks name these in one breath, and neither stands in for the other.
 _PAIRS = (_SALT_AND_PEPPER, {"Essig", "Öl"}, {"Salz", "Zucker"})
-_MIXED_MEAT = re.compile(r"\b(?:rind(?:er)? ?/ ?schweine?|schweine? ?/ ?rind(?:er)?)\b", re.IGNORECASE)
+_HALF = r"(?: ?/ ?(?:halb )?|,? (?:und )?halb )"
+_MIXED_MEAT = re.compile(
+    rf"\b(?:halb )?(?:rind(?:er)?{_HALF}schweine?|schweine?{_HALF}rind(?:er)?)\b", re.IGNORECASE
+)
 _SALT_OR_PEPPER = re.compile(r"\b(?:salz|pfeffer)\b", re.IGNORECASE)
 _BARE_WORDS = re.compile(r"[^\W\d_]{2,}(?:(?: ?- ?| )[^\W\d_]{2,})+")
 _FULL_STOP = re.compile(r"([^\W\d_]{4,})\. ?(?=([^\W\d_]{3,}))")
@@ -23,10 +26,10 @@ _SLASH = re.compile(r"(?<![0-9])/")
 
 def with_commas(text: str, matcher: Matcher) -> str:
     """Rewrite a list that has slashes, hyphens or only spaces between its foods."""
-    if "/" in text:
+    if "/" in text or "halb " in text:
         text = _MIXED_MEAT.sub("gemischt", text)
-        if _is_list(pieces := _SLASH.split(text), matcher):
-            text = " und ".join(pieces)
+    if "/" in text and _is_list(pieces := _SLASH.split(text), matcher):
+        text = " und ".join(pieces)
     if "." in text:
         text = _FULL_STOP.sub(lambda stop: f"{stop[1]}, " if _are_foods(stop, matcher) else stop[0], text)
     if _SALT_OR_PEPPER.search(text):
@@ -53,8 +56,11 @@ def _is_list(pieces: list[str], matcher: Matcher) -> bool:
         return False
     if any(pair <= names for pair in _PAIRS):
         return True
-    is_seasoned = products[0].name in _SALT_AND_PEPPER or len(names) > 2
-    return is_seasoned and all(product.category in SEASONINGS for product in products)
+    categories = {product.category for product in products}
+    is_seasoned = products[0].name in _SALT_AND_PEPPER or (
+        len(names) > 2 and categories & {"spices", "herbs"}
+    )
+    return bool(is_seasoned) and categories <= SEASONINGS
 
 
 def _split_unless_compound(word: str, matcher: Matcher) -> list[str]:

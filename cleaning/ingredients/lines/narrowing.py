@@ -114,7 +114,8 @@ class Narrower:
         """Return the fruit that "Zitronensaft" comes from, if the line also asks for another part of it."""
         for modifier, head in self._matcher.compounds.splits(food.key):
             fruit = self._matcher.compounds.modifier(modifier) if head in PARTS else None
-            if fruit and (other := self._compose(modifier, part)) and other.name != food.name:
+            is_fruit = fruit and fruit.product and fruit.product.category == "fruit"
+            if fruit and is_fruit and (other := self._compose(modifier, part)) and other.name != food.name:
                 return food.to(fruit, "narrower", "two of its parts are asked for")
         return None
 
@@ -158,9 +159,14 @@ class Narrower:
             return None
         if food.key not in VAGUE:
             is_gloss = not food.listed and clause.link is Link.NONE and other.name not in self._wide
+            is_gloss &= not clause.phrase.others
             return _replace(food, other, "explains an unknown name") if is_gloss else None
         pair = {food.category, other.category}
-        if len(pair) == 1 or not food.product or any(pair <= group for group in _NEIGHBOURS):
+        if (
+            len(pair) == 1
+            or food.category in (None, "prepared")
+            or any(pair <= group for group in _NEIGHBOURS)
+        ):
             return _replace(food, other, f"{food.name} is vague")
         return None
 
@@ -178,6 +184,8 @@ class Narrower:
             entry = entry or self._compose(modifier.removesuffix(suffix), food.key)
         if not entry or entry.name in MIXTURES:
             return None
+        if food.category == "eggs" and entry.product and entry.product.category != "eggs":
+            return None  # "Eier, Zucker" asks for no sweets
         return food.to(entry, "narrower", f"the same parts: {modifier} + {food.key}")
 
     def _by_part(self, food: Match, part: str) -> Match | None:

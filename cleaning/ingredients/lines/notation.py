@@ -5,7 +5,7 @@ The `thesis` profile uses `quantity` alone, and must give the same rows for good
 
 import re
 
-from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
+from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS, read_groups
 from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, split_quantity
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "0123456789" * 2)
@@ -46,6 +46,12 @@ _MAY_BE_REWRITTEN = re.compile(
 )
 # A digit beside a letter, which most lines lack.
 _GLUED_NUMBER = re.compile(r"[0-9](?:[^\W\d]|(?<=[^\W\d].))")
+_RARE_UNITS = {
+    spelling.lower(): unit
+    for unit, spellings in read_groups("unit_spellings").items()
+    for spelling in spellings
+}
+_FIRST_WORD = re.compile(r"([0-9½⅓⅔¼¾⅛][0-9½¼¾.,/ -]{0,9})([^\W\d]{2,12})(?:\. ?| )(?=[^\W\d])")
 _LONG_DECIMAL = re.compile(r"[0-9]{1,7}[.,][0-9]{10,}")
 
 
@@ -56,6 +62,8 @@ def standard_notation(text: str) -> str:
     if _GLUED_NUMBER.search(text):
         text = _NUMBER_BEFORE_WORD.sub(lambda digit: f"{digit[0]} ", text)
         text = _NUMBER_AFTER_WORD.sub(lambda digit: f" {digit[0]}", text)
+    if (first := _FIRST_WORD.match(text)) and (unit := _RARE_UNITS.get(first[2].lower())):
+        text = f"{first[1]}{unit} {text[first.end() :]}"
     if not _MAY_BE_REWRITTEN.search(text):
         return text
     for pattern, standard in _REWRITES:
@@ -75,5 +83,5 @@ def read_quantity(text: str) -> Quantity:
 def trailing_quantity(text: str) -> Quantity | None:
     """Read a text that is a quantity and nothing else, such as "3 Stk."."""
     # Without a food after it, a unit would be taken for one: "3 Wurzeln".
-    quantity = read_quantity(standard_notation(f"{text} _"))
+    quantity = read_quantity(standard_notation(f"{text.removesuffix(' voll')} _"))
     return quantity._replace(rest="") if quantity.amount is not None and quantity.rest == "_" else None

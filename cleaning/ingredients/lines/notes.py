@@ -39,7 +39,7 @@ def _is_leftover(note: str) -> bool:
 
 
 def join_notes(notes: Iterable[str | None]) -> str | None:
-    joined = ", ".join([note for note in notes if note and not _is_leftover(note)])
+    joined = ", ".join([note for note in dict.fromkeys(notes) if note and not _is_leftover(note)])
     return joined.replace(", und ", " und ").replace(", + ", " + ") or None
 
 

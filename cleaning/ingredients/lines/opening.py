@@ -24,11 +24,11 @@ def find_opening(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Cla
                 continue
             break
         found = at, clause
-    return found or _after_measure(clauses) or _misspelt(clauses, phrases)
+    return found or _after_measure(clauses) or _last_resort(clauses, phrases)
 
 
-def _misspelt(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Clause] | None:
-    phrase = phrases.as_misspelt(clauses[0].phrase) if clauses and clauses[0].link is Link.NONE else None
+def _last_resort(clauses: list[Clause], phrases: PhraseReader) -> tuple[int, Clause] | None:
+    phrase = phrases.as_last_resort(clauses[0].phrase) if clauses and clauses[0].link is Link.NONE else None
     return (0, clauses[0]._replace(phrase=phrase)) if phrase and phrase.food else None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import (
     ANIMALS,
+    CUTS_OF_MEAT,
     FLAVOURED,
     FORMS,
     MADE,
@@ -100,8 +101,11 @@ class PhraseReader:
             tuple({key: None for key in (noun, *[word.key for word in others]) if key in PARTS}),
         )
 
-    def as_misspelt(self, phrase: Phrase) -> Phrase:
-        """Read the last adjective as a misspelt food, if it only has an adjective's shape: "Honiig"."""
+    def as_last_resort(self, phrase: Phrase) -> Phrase:
+        """Find a food in a cut without its animal ("1 Lende"), or in a typo shaped like an adjective."""
+        for word in phrase.others[:1]:
+            if word.key in CUTS_OF_MEAT:
+                return Phrase(_unknown_words([word]), word.key, phrase.adjectives)
         for word in phrase.adjectives[-1:]:
             if word.kind is Kind.NOUN and (food := self._matcher.noun(word.text)).product:
                 return Phrase(food, food.key, phrase.adjectives[:-1])
@@ -200,6 +204,8 @@ class PhraseReader:
         if last.listed:
             return first.category in (*_RAW, "dairy") and last.category in ("fish", "sausages")
         head = self._matcher.head(last.key)
+        if first.product and head and head.category in _RAW and first.category not in _RAW:
+            return False  # "Frischkäse Paprika-Chili" names a flavour
         is_gloss = first.product and (
             (head and head.category == first.category) or self._matcher.compounds.compose(last.key, first.key)
         )

@@ -7,11 +7,18 @@ from typing import NamedTuple
 
 from rezeptwerk.cleaning.ingredients.lexicon.catalog import Lexicon
 from rezeptwerk.cleaning.ingredients.lexicon.compounds import VAGUE
-from rezeptwerk.cleaning.ingredients.lexicon.descriptors import PREPARATIONS
+from rezeptwerk.cleaning.ingredients.lexicon.descriptors import PREPARATIONS, classify
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep, match_of
-from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, same_noun, skeleton
-from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
+from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, skeleton
 from rezeptwerk.cleaning.ingredients.lines.adjectives import Adjectives
+from rezeptwerk.cleaning.ingredients.lines.ambiguous import (
+    AMBIGUOUS,
+    MAYBE_SPICES,
+    SALT,
+    SPICE,
+    resolve,
+    seasoning_of,
+)
 from rezeptwerk.cleaning.ingredients.lines.clauses import ClauseReader
 from rezeptwerk.cleaning.ingredients.lines.context import ParsedLine, split_links
 from rezeptwerk.cleaning.ingredients.lines.ellipsis import complete
@@ -36,7 +43,9 @@ from rezeptwerk.cleaning.ingredients.lines.sizes import METRIC_UNITS, read_size
 __all__ = ["LineReader", "MatchStep", "Mention"]
 
 _HEADING = re.compile(
-    r"#|[=*_~+-]{2}.*[=*_~+-]{2}$|\{.*\}$|[^0-9,]*[=*_~-]{3}$|[^0-9]*(?<!aus)(?<!z\.b\.):$", re.IGNORECASE
+    r"#|[=*_~+-]{2}.*[=*_~+-]{2}$|\{.*\}$|[^0-9,]*[=*_~-]{3}$|[^0-9]*(?<!aus)(?<!z\.b\.):$"
+    r"|zutaten [\w-]+$|d(?:er|ie|en) (?:creme|marinade|sauce|so(?:ß|ss)e|teig)$",
+    re.IGNORECASE,
 )
 # Without a colon, these are headings if they name no food.
 _SECTION = re.compile(
@@ -51,16 +60,16 @@ _LABEL = re.compile(
     r"[ -]+(?!(?:de[rsn]|vo[nm]|und|u\.|oder|für|zu[mr]|in|mit|auf)\b)",
     re.IGNORECASE,
 )
-_CANNED = re.compile(r"\b(?:dose|konserve)n?\b", re.IGNORECASE)
+# A tin that is only offered instead does not count.
+_CANNED = re.compile(
+    r"(?:(?!\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b).)*?\b(?:dose|konserve)n?\b", re.IGNORECASE
+)
 _COUNTED = ("vegetables", "fruit", "eggs", "bread")
 _MOST_COUNTED = 6
 _LATE_AMOUNT = re.compile(r"(?<![^ ])(?<![aàá] )(?<!je )(?<!für )[0-9½¼¾⅓⅔⅛]", re.IGNORECASE)
-_UNIT_HINTS = {
-    (skeleton(fold(hint.partition(" = ")[0])), unit): tuple(map(fold, hint.split(" = ")))
-    for hint, units in read_groups("unit_hints").items()
-    for unit in units
-}
-_HINTED = {word for word, _ in _UNIT_HINTS}
+_EACH = re.compile(r"\bje(?:weils)?\b(?! nach)", re.IGNORECASE)
+_MUCH_COCOA = re.compile(r"\b[6-9][0-9] ?%")
+_DARK = classify("zartbitter")
 _FRESH = PREPARATIONS | {"frisch", "tiefgekuehlt"}
 # A recipe cannot do without these foods and categories, though it may leave their amount to the cook.
 _NEEDED = {"Wasser", "Salz", "Pfeffer", "Milch", "Semmelbrösel"} | {
@@ -107,20 +116,29 @@ class LineReader:
             return ParsedLine((), _heading(text))
         if not (has_amount and quantity.unit) and fold(text) in self._matcher.index.entries:
             quantity = Quantity(None, None, None, text)  # "7 Up" and "Blatt Spinat" hold no quantity
-        mentions = tuple(self._mentions(line, text.removesuffix(quantity.rest), quantity))
-        if not mentions and not has_amount and _SECTION.fullmatch(text):
-            return ParsedLine((), _heading(text))
-        return ParsedLine(mentions, None, links.starts_with_or, links.ends_with_or, links.ends_with_and)
-
-    def _mentions(self, line: str, before: str, quantity: Quantity) -> Iterator[Mention]:
-        """Yield the line's foods. `before` is the text that the quantity was read from."""
-        foods = self._foods(quantity.rest)
-        remarks = qualifiers(before, quantity.unit)
+        before, foods = text.removesuffix(quantity.rest), self._foods(quantity.rest)
+        if not foods:
+            return ParsedLine((), _heading(text)) if not has_amount and _SECTION.fullmatch(text) else links
+        first = foods[0].match
+        is_among_spices = len(foods) > 1 and any(seasoning_of(food.match) for food in foods)
+        mentions = tuple(self._mentions(line, before, quantity, foods, SPICE if is_among_spices else None))
+        by_seasoning: tuple[tuple[str, Mention], ...] = ()
         if (
-            foods
-            and quantity.unit in ("l", "g")
-            and (word := _size_read_as_unit(before, quantity, foods[0].match))
+            skeleton(first.key) in MAYBE_SPICES
+            and len(foods) == 1
+            and all(map(says_optional, foods[0].notes))
         ):
+            meant = ((by, next(self._mentions(line, before, quantity, foods, by))) for by in (SPICE, SALT))
+            by_seasoning = tuple([(by, food) for by, food in meant if food.name != mentions[0].name])
+        ties = links.starts_with_or, links.ends_with_or, links.ends_with_and
+        return ParsedLine(mentions, None, *ties, seasoning_of(first), by_seasoning)
+
+    def _mentions(
+        self, line: str, before: str, quantity: Quantity, foods: tuple[_Food, ...], neighbour: str | None
+    ) -> Iterator[Mention]:
+        """Yield the line's foods. `before` is the text that the quantity was read from."""
+        remarks = qualifiers(before, quantity.unit)
+        if quantity.unit in ("l", "g") and (word := _size_read_as_unit(before, quantity, foods[0].match)):
             quantity, remarks = quantity._replace(unit=None), (word,)
         steps = (
             ()
@@ -128,17 +146,16 @@ class LineReader:
             else (MatchStep("quantity", line, quantity.rest, _describe(*quantity[:3])),)
         )
         is_optional = says_optional(before)
+        is_for_each = len(foods) > 1 and (_EACH.search(before) or any(map(_EACH.fullmatch, foods[-1].notes)))
         for at, food in enumerate(foods):
-            leads = not at and (quantity.amount is not None or quantity.unit is not None)
+            leads = not at or (is_for_each and food.quantity.amount is None)
+            leads = leads and (quantity.amount is not None or quantity.unit is not None)
             own = quantity if leads else food.quantity
             notes = [*remarks, *food.notes] if remarks and not at else food.notes
             if food.form or (notes and not own.unit):
                 own, notes = _with_implied_unit(own, food.form, notes)
-            match = (
-                self._by_unit(food, own if own.unit else own._replace(unit=food.quantity.unit), foods)
-                if skeleton(food.match.key) in _HINTED
-                else food.match
-            )
+            is_ambiguous = skeleton(food.match.key) in AMBIGUOUS
+            match = self._resolve(food, own, neighbour) if is_ambiguous else food.match
             note = join_notes(notes) if notes else None
             size, makes_ml = read_size(note) if note and own.unit not in METRIC_UNITS else (None, None)
             optional = (is_optional or food.is_optional) and not self._only_amount_is_free(line, match, own)
@@ -164,34 +181,28 @@ class LineReader:
             return False
         lineage = self._matcher.lineage(food.product) if food.product else []
         is_kind_free = quantity.amount is not None and food.key in VAGUE
-        return is_kind_free or not _NEEDED.isdisjoint([food.name, food.category, *lineage])
+        return (
+            is_kind_free
+            or food.name == "Butter"
+            or not _NEEDED.isdisjoint([food.name, food.category, *lineage])
+        )
 
-    def _by_unit(self, food: _Food, quantity: Quantity, foods: tuple[_Food, ...]) -> Match:
-        """Let the unit decide an ambiguous word: a teaspoon of "Paprika" is the powder."""
-        unit, evidence = quantity.unit, f"measured in {quantity.unit}"
-        if (
-            unit in (None, "g", "kg", "ml")
-            and _CANNED.search(own_part(", ".join(food.notes)))
-            and not food.is_fresh
-        ):
-            unit, evidence = "Dose", "canned"
-        elif unit is None and any(other.match.key.endswith(("salz", "pfeffer")) for other in foods):
-            unit, evidence = "Prise", "listed with salt or pepper"
-        elif unit is None and quantity.amount is not None:
-            unit, evidence = "Stück", "counted"
-        elif (
-            unit is None and quantity.amount is None and self._region == "ch" and food.match.key == "paprika"
-        ):
-            unit, evidence = "Prise", "the spice, in Switzerland"
-        elif unit is None and not food.alternatives:
-            unit, evidence = "nothing", "no amount is given"
-        word, key = _UNIT_HINTS.get((skeleton(food.match.key), unit or ""), ("", ""))
-        entry = self._matcher.index.get(key) if key and same_noun(word, food.match.key) else None
-        if not entry or not entry.product or food.match.steps[-1].rule == "override":
-            return food.match
-        if food.is_fresh and entry.product.category == "spices":
-            return food.match
-        return food.match.to(entry, "unit", evidence) or food.match
+    def _resolve(self, food: _Food, quantity: Quantity, neighbour: str | None) -> Match:
+        """Let the unit, or the seasoning that the food is listed with, decide an ambiguous word."""
+        unit = quantity.unit or food.quantity.unit
+        is_bare = unit is None and quantity.amount is None
+        clues = []
+        if unit in (None, "g", "kg", "ml") and not food.is_fresh and _CANNED.match(", ".join(food.notes)):
+            clues.append(("Dose", "canned"))
+        if neighbour and (unit or is_bare):
+            clues.append((f"{unit or 'nothing'} by {neighbour}", f"listed with {neighbour}"))
+        if not is_bare:
+            clues.append((unit, f"measured in {unit}") if unit else ("Stück", "counted"))
+        elif self._region == "ch" and food.match.key == "paprika":
+            clues.append(("Prise", "the spice, in Switzerland"))
+        elif not food.alternatives:
+            clues.append(("nothing", "no amount is given"))
+        return resolve(food.match, clues, self._matcher.index, is_fresh=food.is_fresh)
 
     def _read_foods(self, text: str) -> tuple[_Food, ...]:
         entry = self._matcher.index.entries.get(fold(text))
@@ -217,8 +228,10 @@ class LineReader:
         return tuple(foods.values())
 
     def _finish(self, item: Item) -> _Food:
-        match, used = self._final(item, item.parts)
         notes = item.notes
+        if item.food.name in ("Schokolade", "Kuvertüre") and _MUCH_COCOA.search(" ".join(notes)):
+            item.adjectives.append(_DARK)
+        match, used = self._final(item, item.parts)
         if item.part_notes and not self._narrower.by_parts(item.food, item.parts):
             notes = [*item.part_notes, *notes]
         notes = [note for note in notes if fold(note) != fold(match.name)]

@@ -4,12 +4,13 @@ import re
 from functools import lru_cache
 
 _IF_WANTED = r"""
-    ev(?:tl?|ent|entl|tll|entuell)?\b\.? | ggfs?\b\.? | gegebenenfalls | opt\. | optional | fakultativ
+    (?:evtl?\.?|eventuell|ggf\.?)\ (?:auch\ )?weglassen | ev(?:tl?|lt|ent|entl|tll|entuell)?\b\.?
+  | ggfs?\b\.? | gegebenenfalls | opt\. | optional | fakultativ
   | (?:bei|auf)\ (?:belieben|wunsch|bedarf) | vielleicht
-  | (?:für\ (?:den|die|alle),?\ (?:der|die)|wer|wenn|falls|sofern)\s
-    (?:(?:man|es|ihr|du|sie|das|gerne?)\ ){0,3}
+  | (?:für\ (?:den|die|alle),?\ (?:der|die)|(?:nur\ )?wer|wenn|falls|sofern)\s
+    (?:(?:man|es|ihr|du|sie|das|gerne?|wirklich|scharf|süß)\ ){0,3}
     (?:mag|mögt|mögen|magst|möchte|möchtet|will|wollt|hat|gewünscht|erwünscht|vorhanden|nötig|zur\ hand)
-  | wer'?s\ mag | muss\ (?:aber\ )?nicht(?:\ sein)? | kein\ muss
+  | wer\ ?['’´`]?s\ mag | muss\ (?:aber\ )?nicht(?:\ sein)? | kein\ muss
   | kann\ (?:man\ )?(?:aber\ )?(?:auch\ )?(?:weggelassen\ werden|weglassen|entfallen)
 """
 # `n. B.` stands for both "nach Belieben" and "nach Bedarf", so all three are read alike.
@@ -18,7 +19,7 @@ _LEFT_OUT = re.compile(rf"\b(?:{_IF_WANTED})(?!\w)", re.IGNORECASE | re.VERBOSE)
 _OPTIONAL = re.compile(rf"\b(?:{_IF_WANTED}|{_AS_WANTED})(?!\w)", re.IGNORECASE | re.VERBOSE)
 # With these, it is the amount or the kind that is left to the cook.
 _CHOICE = re.compile(
-    r"\b(?:mehr|weniger|menge|anzahl|sorte|ander\w*|auch(?! weg| entf)|bis)\b", re.IGNORECASE
+    r"\b(?:mehr|weniger|menge|anzahl|sorte|farbe|ander\w*|auch(?! weg| entf)|bis)\b", re.IGNORECASE
 )
 _WHO_LIKES = r"\b([Ww]er (?:mag|möchte|will|hat)),? "
 _OFFER = re.compile(

@@ -8,7 +8,12 @@ from rezeptwerk.cleaning.ingredients.lines.reader import LineReader
 
 
 @pytest.mark.parametrize(
-    ("line", "diet"), [("1 TL Zimt, wer mag", None), ("500 g Tortellini mit Fleischfüllung", "unknown")]
+    ("line", "diet"),
+    [
+        ("1 TL Zimt, wer mag", None),
+        ("180 g Fleischersatz (Like Chicken)", None),
+        ("500 g Tortellini mit Fleischfüllung", "unknown"),
+    ],
 )
 def test_only_a_note_that_names_meat_makes_the_diet_unknown(line, diet):
     lexicon = load_lexicon()

@@ -36,3 +36,7 @@ def test_a_compound_has_the_facts_of_its_parts(name, diet, allergens):
 )
 def test_in_doubt_a_compound_has_no_diet(name):
     assert unlisted_facts(name, load_lexicon()) == (None, None)
+
+
+def test_a_vegetarian_imitation_is_vegetarian():
+    assert unlisted_facts("vegetarisches Fischstäbchen", load_lexicon()) == ("vegetarian", None)

@@ -32,6 +32,23 @@ def test_the_line_after_oder_is_an_alternative(lines, expected):
     assert foods(lines) == expected
 
 
+@pytest.mark.parametrize(
+    ("lines", "name"),
+    [
+        (["Salz", "Paprika", "Sahne"], "Paprikapulver"),
+        (["Mais", "Paprika", "Salami"], "Paprikaschote"),
+        (["Salz", "2 Paprika", "Muskat"], "Paprikaschote"),
+        (["Salz", "Paprika, bunt", "Muskat"], "Paprikaschote"),
+        (["Öl", "n. B. Chili", "Salz und Pfeffer"], "Chilipulver"),
+        (["Kurkuma", "2 EL Koriander", "Öl"], "gemahlener Koriander"),
+        (["Kurkuma", "1 Bund Koriander", "Öl"], "Koriandergrün"),
+        (["Salz", "Koriander", "Limette"], "Koriandergrün"),
+    ],
+)
+def test_a_bare_word_among_spices_is_a_spice(lines, name):
+    assert foods(lines)[1] == name
+
+
 def test_oder_is_no_note():
     assert read(["2 Zwiebeln, gehackt, ODER:"])[0].mentions[0].note == "gehackt"
 
