@@ -65,6 +65,7 @@ _LARGE_PIECE = 380
 _GARNISH = 20
 _FLORET = 25
 _BREAD_ROUND = 10
+_SMALL_CUT_GRAMS = 65
 _WITHOUT_BONES = 0.8
 _FROZEN = re.compile(r"\btk\b|tiefgek|gefror")
 _SWISS_SHEET = re.compile(r"^(?=.*ausgewallt).*(?:(?:recht|vier)eckig|[0-9] ?[x\u00d7] ?[0-9])")
@@ -87,7 +88,7 @@ _SMALL_EGG = re.compile(r"(?:größe|gr\.|klasse|kl\.) ?s\b")
 _MINIATURE = re.compile(r"\b(?:mini(?!m)|baby)", re.IGNORECASE)
 _SMALL_CUT = re.compile(r"plätzli|medaillon|schwein[es]filet", re.IGNORECASE)
 _HALVES = re.compile(r"(?:^|, )(?:halbe|hälften)(?:,|$| aus)")
-_FLORETS = re.compile(r"(?<!\bin )(?<!e )(?<!en )röschen", re.IGNORECASE)
+_FLORETS = re.compile(r"^(?!.*\bin ).*röschen", re.IGNORECASE)
 _HEAPED = re.compile(r"gehäuft|\bgeh\.")
 _LEVEL = re.compile(r"gestrichen|\bgestr\.|knapp")
 _TRIMMED = re.compile(
@@ -149,8 +150,8 @@ def _by_count(line: Line, count: float, food: Food, note: str) -> Weight:
         if count > 2 and _is_large(food, "vegetables") and _FLORETS.search(line.line):
             return Weight(count * _FLORET, "piece")
         if count >= 4 and food.kinds & {"meat", "poultry"} and _SMALL_CUT.search(line.line):
-            # A serving is one of these, or two or three small ones.
-            return Weight(max(count * 65, 4 * 130), "piece")
+            # Four servings weigh the same, whether they are cut into four pieces or eight.
+            return Weight(max(count, 8) * _SMALL_CUT_GRAMS, "piece")
         is_whole_fish = "fish" in food.kinds and "edible" in food.weights and 100 < usual < _LARGE_PIECE
         if _HALVES.search(note) or (is_whole_fish and "filet" in line.line.lower()):
             count /= 2
