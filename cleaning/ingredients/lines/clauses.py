@@ -5,9 +5,8 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from rezeptwerk.cleaning.ingredients.lexicon.compounds import FORMS
-from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, split_words
-from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
+from rezeptwerk.cleaning.ingredients.lexicon.compounds import FORMS, PARTS
+from rezeptwerk.cleaning.ingredients.lexicon.descriptors import Kind, classify, split_words
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import read_groups
 from rezeptwerk.cleaning.ingredients.lines.phrases import Phrase, PhraseReader
 
@@ -54,6 +53,8 @@ _MARKER = re.compile(
     r"(?![\w'’]|-\w)\.?|\+|(?<= )&(?= )|/(?![0-9]))",
     re.IGNORECASE,
 )
+# After one of these, "oder" goes back to the food. After most nouns it does not: "in Öl oder Wasser".
+_ENDS_OF_REMARKS = {"geschmack", "graeten", "haut", "knochen", "kohlensaeure", "schwarte", "stein", "wahl"}
 _PUNCTUATION = re.compile(r"([()\[\];!?=]|\.\.+|…|[,:](?![0-9])|(?<![0-9])[,:])")
 
 
@@ -115,10 +116,12 @@ def _split_at_links(segment: str) -> tuple[tuple[Link, str, str], ...]:
 def _ends_remark(remark: str, link: Link, text: str, following: list[Link]) -> bool:
     """Return True in "Fett für die Form und Mehl zum Bestäuben", False in "Fisch mit Kopf und Haut"."""
     if link is Link.OR and (words := split_words(text)) and words[0].kind is Kind.NOUN:
-        # "Öl zum Braten oder Butter" and "Schinken in Streifen oder Speck", but no second verb or cut.
-        said = remark.lower().split()
-        after_verb = said[0] == "zum" and not words[0].key.endswith("n")
-        if after_verb or (fold(said[-1]) in FORMS and words[0].key not in FORMS):
+        # "Öl zum Braten oder Butter" and "Lamm mit Knochen oder Rind", but no second verb, cut or part.
+        said, key = remark.lower().split(), words[0].key
+        last = classify(said[-1])
+        is_whole = last.kind is Kind.ADJECTIVE or last.key in FORMS or last.key in _ENDS_OF_REMARKS
+        offers_food = is_whole and not (key in FORMS or key in PARTS or key in _ENDS_OF_REMARKS)
+        if not key.endswith("n") if said[0] == "zum" else offers_food:
             return True
     if link in (Link.AND, Link.OR):
         return text.lstrip()[:1].isnumeric() or following == [Link.PURPOSE]

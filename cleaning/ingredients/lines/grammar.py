@@ -220,6 +220,7 @@ class ClauseWalk:
         )
         # Beside its like, "Orange" is no colour and "Fett" no adjective.
         is_alike = follows_food and phrase.food and phrase.food.category == item.first.category
+        is_alike = is_alike or self._is_fat(clause)
         if (
             not stands_alone or phrase.doubtful or phrase.noun in ANIMALS
         ):  # "Marmelade (Kirsche oder Marille)"
@@ -251,7 +252,7 @@ class ClauseWalk:
         phrase, item = clause.phrase, self._item
         is_joined = clause.link is Link.AND or (clause.link is Link.NONE and clause.opener == ",")
         if not is_joined or clause.in_brackets or not phrase.food or phrase.doubtful:
-            return False
+            return clause.link is Link.AND and not clause.in_brackets and self._is_fat(clause)
         if clause.opener == "," and phrase.food.name in _SALT_AND_PEPPER and item.alternatives:
             return True  # "Butter oder Öl, Salz"
         if item.alternatives:  # "Puderzucker oder Zimt und Zucker" offers a mixture
@@ -279,6 +280,11 @@ class ClauseWalk:
         ):
             return False
         return clause.link is Link.AND or (not phrase.others and self._is_list(clause))
+
+    def _is_fat(self, clause: Clause) -> bool:
+        """Return True in "Mehl und Fett für die Form" and "Butter oder Fett", where it is no adjective."""
+        is_noun = self._next_link() is Link.PURPOSE or self._item.first.name == "Butter"
+        return clause.phrase.noun == "fett" and clause.phrase.doubtful and is_noun
 
     def _adds_seasoning(self, phrase: Phrase) -> bool:
         """Return whether a phrase continues a list after salt or pepper: "Salz, Curry" is two foods."""
@@ -409,9 +415,12 @@ def _is_of_plants(clause: Clause) -> bool:
 
 def _is_form_of(food: Match, phrase: Phrase) -> bool:
     """Return True for "Thymian oder frisches Kraut", and False for "Thymian oder andere Kräuter"."""
-    is_wide = phrase.food and (fold(phrase.food.name) in VAGUE or phrase.food.name == "Nuss")
-    is_wide = is_wide and phrase.noun not in PARTS
+    is_wide = phrase.food and _is_wide(phrase.food) and (phrase.noun not in PARTS or _is_wide(food))
     return phrase.noun in FORMS_BY_CATEGORY.get(food.category or "", ()) and not (phrase.others or is_wide)
+
+
+def _is_wide(food: Match) -> bool:
+    return fold(food.name) in VAGUE or food.name == "Nuss"
 
 
 def _is_salt_or_pepper(food: Match) -> bool:

@@ -17,7 +17,10 @@ _WORD_ENDS = {
 _WORD_END = re.compile(rf"(?<=...)(?:{'|'.join(end for end in _WORD_ENDS if len(end) > 3)})$")
 _NO_UNIT = re.compile(rf"(?:{'|'.join(map(fold, _LISTS['no unit']))})(?:e?[ns]?)$")
 _NAMING_RULES = ("lexicon", "alias", "inflection", "form", "compound", "typo", "override")
-_PREPOSITION = re.compile(r"\b(?:in|im|am|aus|als|mit|ohne|vo[nm]|zu[mr]?|für|pro|je|oder|d\w\w)\b|\d", re.I)
+_PREPOSITION = re.compile(
+    r"\b(?:in|im|am|aus|als|mit|ohne|vo[nm]|zu[mr]?|für|pro|je|laut|lt|nach|siehe|oder|d\w\w)\b|\d", re.I
+)
+_ARTICLE = re.compile(r"\bein(?:e[nr]?)?\b", re.I)
 CUTS = frozenset(_LISTS["cut"])
 
 
@@ -43,6 +46,8 @@ def unit_in_notes(notes: Sequence[str], *, has_amount: bool) -> tuple[str | None
     allowed = _LISTS["after the name"] + ([] if has_amount else _LISTS["after the name, without an amount"])
     for at, note in enumerate(notes):
         rest, _, word = note.rpartition(" ")
+        if has_amount and _ARTICLE.search(rest):  # `8 Tortillas, ca. eine Packung`
+            continue
         if (unit := UNITS.get(word.lower().rstrip("."))) in allowed and not _PREPOSITION.search(rest):
             return unit, [*notes[:at], rest, *notes[at + 1 :]]
     return None, notes

@@ -80,7 +80,7 @@ def _separated(run: str, text: str, matcher: Matcher) -> str:
     is_list = names >= _SALT_AND_PEPPER or (
         0 in foods and foods[0].name in _SALT_AND_PEPPER and len(names) > 2
     )
-    if not is_list and not _SALT.match(text):
+    if not (is_list or _SALT.match(text) or _SALT.match(run) or ("Salz" in names and len(names) > 2)):
         return run
     commas = set()
     for (at, food), (later, other) in pairwise(foods.items()):

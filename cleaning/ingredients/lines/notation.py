@@ -22,6 +22,10 @@ _REWRITES = [
         (rf"({_NUMBER}) ?([^\W\d]+)\.? ?(?:-|bis) ?({_NUMBER}) ?\3\b", r"\2-\4 \3"),
         # 1geh.TL
         (rf"({_NUMBER}) ?geh\.(?=\w)", r"\2 geh. "),
+        # 1 kl Dose, which is no Kaffeelöffel
+        (rf"({_NUMBER}) ?kl (?=(?:{_CONTAINER}|bund)\b)", r"\2 kl. "),
+        # 1 Packung zu 800 g Spinat
+        (rf"({_NUMBER}) ({_CONTAINER})\.? zu (?:je )?({_NUMBER}) ?({_WEIGHT}) (.+)", r"\2 \3 \6, à \4 \5"),
         # 1 TL (gestrichen)
         (rf"({_NUMBER}) ?(\w+\.?) \((gestrichen|gehäuft)\)", r"\2 \4 \3"),
         (rf"({_NUMBER}) (?:joghurt|sahne)becher (?=\w)", r"\2 Becher "),
@@ -42,7 +46,7 @@ _NUMBER_BEFORE_WORD = re.compile(r"[0-9](?!fach|prozent|ig)(?=[^\W\d]{4}|bio-)",
 _NUMBER_AFTER_WORD = re.compile(r"[0-9](?<=[^\W\d]{4}.)")
 # Every rewrite needs a second number or one of these words, and few lines have them.
 _MAY_BE_REWRITTEN = re.compile(
-    r"[0-9½⅓⅔¼¾⅛](?:[^0-9½⅓⅔¼¾⅛]{1,20}[0-9½⅓⅔¼¾⅛]|-?[a-z]+\.?-)|geh\.|\(ge|becher|einhalb", re.IGNORECASE
+    r"[0-9½⅓⅔¼¾⅛](?:[^0-9½⅓⅔¼¾⅛]{1,20}[0-9½⅓⅔¼¾⅛]|-?[a-z]+\.?-)|geh\.|\(ge|becher|einhalb|kl ", re.IGNORECASE
 )
 # A digit beside a letter, which most lines lack.
 _GLUED_NUMBER = re.compile(r"[0-9](?:[^\W\d]|(?<=[^\W\d].))")

@@ -65,8 +65,10 @@ _CANNED = re.compile(
     r"(?:(?!\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b).)*?\b(?:dose|konserve)n?\b", re.IGNORECASE
 )
 _COUNTED = ("vegetables", "fruit", "eggs", "bread")
+_CUT_TO_LENGTH = ("vegetables", "fruit", "spices", "herbs", "condiments")
 _MOST_COUNTED = 6
-_LATE_AMOUNT = re.compile(r"(?<![^ ])(?<![aàá] )(?<!je )(?<!für )[0-9½¼¾⅓⅔⅛]", re.IGNORECASE)
+_SIZES = {"gr.": "groß", "Gr.": "groß", "kl": "klein"}
+_LATE_AMOUNT = re.compile(r"(?<![^ ])(?<!\b[aàá] )(?<!je )(?<!für )[0-9½¼¾⅓⅔⅛]", re.IGNORECASE)
 _EACH = re.compile(r"\bje(?:weils)?\b(?! nach)", re.IGNORECASE)
 _MUCH_COCOA = re.compile(r"\b[6-9][0-9] ?%")
 _DARK = classify("zartbitter")
@@ -138,7 +140,9 @@ class LineReader:
     ) -> Iterator[Mention]:
         """Yield the line's foods. `before` is the text that the quantity was read from."""
         remarks = qualifiers(before, quantity.unit)
-        if quantity.unit in ("l", "g") and (word := _size_read_as_unit(before, quantity, foods[0].match)):
+        if quantity.unit in ("l", "g", "TL") and (
+            word := _size_read_as_unit(before, quantity, foods[0].match)
+        ):
             quantity, remarks = quantity._replace(unit=None), (word,)
         steps = (
             ()
@@ -245,6 +249,8 @@ class LineReader:
         others = [other for other in offers if other is not item.first]
         names = dict.fromkeys([other.name for other in others if other.is_food and other.name != match.name])
         quantity = item.quantity or _late_quantity(item.notes)
+        if quantity.unit == "cm" and match.category not in _CUT_TO_LENGTH:
+            quantity = _NO_QUANTITY  # "Oblaten (7 cm)" and "Fett für die Form, 26 cm" give a size
         is_fresh = not _FRESH.isdisjoint([word.stem for word in item.adjectives])
         return _Food(
             match, quantity, tuple(notes), tuple(names), is_fresh, item.is_optional, unit_in_word(match)
@@ -291,12 +297,12 @@ def _heading(text: str) -> str | None:
 
 
 def _size_read_as_unit(before: str, quantity: Quantity, food: Match) -> str | None:
-    """Return the size in "3 L Eier" and "1 gr. Zwiebel", where nobody means litres or a gram."""
-    written = before.rstrip().lstrip("0123456789-½ ").lower()
-    if written == "l" and food.name == "Ei":
+    """Return the size in "3 L Eier", "1 gr. Zwiebel" and "1 kl Zwiebel", where nobody means a unit."""
+    written = before.rstrip().lstrip("0123456789-½ ")
+    if written.lower() == "l" and food.name == "Ei":
         return "Größe L"
     is_few = (quantity.amount or 0) <= _MOST_COUNTED
-    return "groß" if written == "gr." and is_few and food.category in _COUNTED else None
+    return _SIZES.get(written) if is_few and food.category in _COUNTED else None
 
 
 @lru_cache(maxsize=1 << 12)

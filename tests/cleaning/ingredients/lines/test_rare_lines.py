@@ -52,6 +52,13 @@ READER = LineReader(load_lexicon())
         ("1 Msp. Ingwer", "Ingwerpulver"),
         ("2 Sardellen (Vegetarier ersetzen sie durch vegetarische Würze)", "Sardelle"),
         ("Zutaten Leber", ""),
+        ("Mehl und Fett für die Form", "Mehl; Fett"),
+        ("Pfeffer, Salz Muskat", "Pfeffer; Salz; Muskatnuss"),
+        ("Vollmilch Blockschokolade", "Blockschokolade"),
+        ("2 Appenzeller Siedwürste", "Siedwurst"),
+        ("200 g Appenzeller, gerieben", "Appenzeller"),
+        ("2 Truthahn - Flügel", "Putenflügel"),
+        ("2 Maishähnchenbrüste", "Hähnchenbrust"),
     ],
 )
 def test_the_foods_of_a_carelessly_written_line(line, names):
@@ -73,6 +80,11 @@ def test_a_range_after_the_name_makes_no_food_optional():
     [
         ("1 Zitrone oder Orange", "Zitrone|Orange"),
         ("Öl oder Fett", "Öl|Fett"),
+        ("Butter oder Fett", "Butter|Fett"),
+        ("Fisch oder Fleisch", "Fisch|Fleisch"),
+        ("Lammfleisch mit Knochen oder Rindfleisch", "Lammfleisch|Rindfleisch"),
+        ("Erdbeeren, in Scheiben geschnitten oder Himbeeren", "Erdbeere|Himbeere"),
+        ("Thunfisch in Öl oder Wasser", "Thunfisch"),
         ("Wodka oder Korn", "Wodka|Korn"),
         ("Salbei oder andere Kräuter", "Salbei|Kräuter"),
         ("Mandeln oder Haselnüsse, gemahlen", "gemahlene Mandeln|gemahlene Haselnüsse"),
@@ -114,6 +126,15 @@ def test_what_may_be_left_out(line, is_optional):
         ("1 Bund Petersilie und Dill", [(1, "Bund"), (None, None)]),
         ("1 Do. Ananas", [(1, "Dose")]),
         ("15 dg Rosinen", [(15, "dag")]),
+        ("1 Mödeli Butter", [(1, "Päckchen")]),
+        ("1 kl Dose Champignons", [(1, "Dose")]),
+        ("1 kl Zwiebel", [(1, None)]),
+        ("1 KL Ingwer", [(1, "TL")]),
+        ("8 Tortillas, ca. eine Packung", [(8, None)]),
+        ("Milch, laut Packung", [(None, None)]),
+        ("Ingwer, 3 cm", [(3, "cm")]),
+        ("Oblaten (7 cm)", [(None, None)]),
+        ("Zucker, etwa 3 EL", [(3, "EL")]),
         ("1 Pak Choi", [(1, None)]),
         ("Linsen, 1 Suppenkelle voll", [(1, "Kelle")]),
     ],
@@ -124,7 +145,12 @@ def test_each_food_gets_its_quantity(line, quantities):
 
 @pytest.mark.parametrize(
     ("line", "note"),
-    [("Käse (mittelalter Gouda)", "mittelalter"), ("Maiskörner", None), ("Himbeersirup 6:1", "6:1")],
+    [
+        ("Käse (mittelalter Gouda)", "mittelalter"),
+        ("Maiskörner", None),
+        ("2 Stück zu 600g Lammracks", "à 600 g"),
+        ("Himbeersirup 6:1", "6:1"),
+    ],
 )
 def test_the_note_keeps_what_the_name_leaves_out(line, note):
     assert READER.read(line)[0].note == note
