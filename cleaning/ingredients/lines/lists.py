@@ -16,7 +16,7 @@ _MIXED_MEAT = re.compile(
     rf"\b(?:halb )?(?:rind(?:er)?{_HALF}schweine?|schweine?{_HALF}rind(?:er)?)\b", re.IGNORECASE
 )
 _SALT_OR_PEPPER = re.compile(r"\b(?:salz|pfeffer)\b", re.IGNORECASE)
-_BARE_WORDS = re.compile(r"[^\W\d_]{2,}(?:(?: ?- ?| )[^\W\d_]{2,})+")
+_BARE_WORDS = re.compile(r"[^\W\d_]{2,}(?:(?: ?-+ ?| )[^\W\d_]{2,})+")
 _FULL_STOP = re.compile(r"([^\W\d_]{4,})\. ?(?=([^\W\d_]{3,}))")
 _INFLECTED = re.compile(r"e[nrs]?$|^(?:etwas|evtl)$", re.IGNORECASE)
 _SALT = re.compile(r"\bsalz\b", re.IGNORECASE)

@@ -60,9 +60,10 @@ _LABEL = re.compile(
     r"[ -]+(?!(?:de[rsn]|vo[nm]|und|u\.|oder|für|zu[mr]|in|mit|auf)\b)",
     re.IGNORECASE,
 )
-# A tin that is only offered instead does not count.
+# A tin that is only offered instead, or ruled out, does not count.
 _CANNED = re.compile(
-    r"(?:(?!\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b).)*?\b(?:dose|konserve)n?\b", re.IGNORECASE
+    r"(?:(?!\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls|nicht|kein\w*)\b).)*?\b(?:dose|konserve)n?\b",
+    re.IGNORECASE,
 )
 _COUNTED = ("vegetables", "fruit", "eggs", "bread")
 _CUT_TO_LENGTH = ("vegetables", "fruit", "spices", "herbs", "condiments")
@@ -196,7 +197,7 @@ class LineReader:
         unit = quantity.unit or food.quantity.unit
         is_bare = unit is None and quantity.amount is None
         clues = []
-        if unit in (None, "g", "kg", "ml") and not food.is_fresh and _CANNED.match(", ".join(food.notes)):
+        if unit in (None, "g", "kg", "ml") and _CANNED.match(", ".join(food.notes)):
             clues.append(("Dose", "canned"))
         if neighbour and (unit or is_bare):
             clues.append((f"{unit or 'nothing'} by {neighbour}", f"listed with {neighbour}"))
