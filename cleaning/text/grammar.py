@@ -17,7 +17,10 @@ _FINITE = _MODALS | _STATES | frozenset(
 )  # fmt: skip
 _DOUBTFUL = _FINITE | {"wer", "wenn", "da", "weil", "dass"}
 # An order that starts like this may only suggest a side dish or a variation.
-SUGGESTIONS = ("Dazu", "Hierzu", "Als Beilage", "Zu diese", "Statt", "Anstatt", "Anstelle", "Alternativ", "(")
+SUGGESTIONS = (
+    *("Dazu", "Hierzu", "Als Beilage", "Zu diese", "Statt", "Anstatt", "Anstelle", "Alternativ", "("),
+    *("Für Kinder", "Für Vegetarier", "Für Veganer", "Für eine veg"),
+)
 _CLAUSE_END = re.compile(r" (?<! zu )([a-zäöüß]+n)(?:[,.!;]| und |$)")
 # A subordinate clause, up to the next comma. Its verb gives no order.
 _SUBORDINATE = re.compile(
@@ -39,7 +42,7 @@ _INFINITIVE = re.compile(
 _CAPITAL_VERB = re.compile(
     r" (?<!m )(?:Koch|Back|Rühr|Misch|Würz|Servier|Vor(?:heiz|wärm)|Anricht|Genieß)en\W*$"
 )
-_NO_ACTION = re.compile(r"\w*ge\w+(?:te|ene)n? [A-ZÄÖÜ]|gibt es\b")
+_NO_ACTION = re.compile(r"\w*ge\w+(?:te|ene)n? [A-ZÄÖÜ]|gibt es\b|kommt (?:aus|von|gut|immer|sehr)\b")
 _IMPERATIVE = re.compile(
     r"(?!Heute|Gerne|Ohne|Damit|Selbst|Ergibt|Reicht|Schmeckt)\w{3,}[et] (?:d(?:en|ie|as)|alles|nun|\d+)\b"
 )

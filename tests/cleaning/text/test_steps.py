@@ -74,6 +74,7 @@ def test_splitting_loses_nothing_and_leaves_no_long_step(sentences):
         "Man kann auch 200 g gemahlene Mandeln verwenden, sollte dann aber mehr Milch zugeben.",
         "Dazu wird Reis serviert.",
         "Dazu Brot.",
+        "Für Kinder den Rum weglassen.",
         "Wer keinen Zimt mag, lässt ihn weg.",
         "Kann eine Woche im Keller gelagert werden.",
         "Vorbereitung: 15 Minuten Garen: 40 Minuten",
