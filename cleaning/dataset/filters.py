@@ -18,14 +18,9 @@ from rezeptwerk.cleaning.names.tables import (
 from rezeptwerk.cleaning.text.tables import LATEST
 from rezeptwerk.common import messages
 from rezeptwerk.schemas.settings.data import FilterSettings
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, reduce_step
-from rezeptwerk.schemas.tables import (
-    MERGES,
-    NAMES,
-    REJECTS,
-    SPLIT_REGISTRY,
-    VOCABULARY,
-)
+from rezeptwerk.schemas.tables import MERGES, NAMES, REJECTS, VOCABULARY
 from rezeptwerk.shards.tables import LABELS
 
 # A corpus with fewer is a trial that gives no score, and most of its recipes would have no label.

@@ -21,12 +21,9 @@ from rezeptwerk.cleaning.images.same_picture import find_pictures
 from rezeptwerk.cleaning.images.tables import CHECKED_PHOTOS
 from rezeptwerk.cleaning.text.tables import CLEANED
 from rezeptwerk.schemas.settings.data import DuplicateSettings
+from rezeptwerk.schemas.split_tables import SIGNATURES, SPLIT_REGISTRY
 from rezeptwerk.schemas.stage import StepResult, reduce_step
-from rezeptwerk.schemas.tables import (
-    IMAGES,
-    SIGNATURES,
-    SPLIT_REGISTRY,
-)
+from rezeptwerk.schemas.tables import IMAGES
 
 # A band that many texts share is a stock phrase, and a copy shares rarer ones too.
 TEXTS_PER_BAND = 2

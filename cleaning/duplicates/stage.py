@@ -31,15 +31,9 @@ from rezeptwerk.cleaning.text.tables import CLEANED
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.messages import counted
 from rezeptwerk.schemas.settings.data import DuplicateSettings, ImageSettings, ShardSettings
+from rezeptwerk.schemas.split_tables import SIGNATURES, SPLIT_REGISTRY
 from rezeptwerk.schemas.stage import Aspect, Facts, Stage, StepResult, map_step, reduce_step
-from rezeptwerk.schemas.tables import (
-    DUPLICATES,
-    IMAGES,
-    REJECTS,
-    SIGNATURES,
-    SIMILAR_PAIRS,
-    SPLIT_REGISTRY,
-)
+from rezeptwerk.schemas.tables import DUPLICATES, IMAGES, REJECTS, SIMILAR_PAIRS
 
 
 @map_step(CLEANED, outputs=[SIGNATURES])

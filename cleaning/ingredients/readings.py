@@ -52,9 +52,10 @@ class ReadingCache:
         return self._readings(line), replace(line, mentions=())
 
     def _read_alone(self, region: Region, text: str) -> Readings:
-        """Read a line without its neighbours, or return nothing if it affects them."""
+        """Read a line without its neighbours, or return nothing if it affects them or depends on them."""
         line = self._reader.parse(text, region)
-        return () if line.heading or line.starts_with_or or line.ends_with_or else self._readings(line)
+        needs_context = line.heading or line.starts_with_or or line.ends_with_or or line.by_seasoning
+        return () if needs_context else self._readings(line)
 
     def _readings(self, line: ParsedLine) -> Readings:
         foods = enumerate(line.mentions or [NO_FOOD])

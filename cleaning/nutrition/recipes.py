@@ -21,6 +21,9 @@ _LITTLE_GRAMS = 10
 _SOAKING = re.compile(r"einweich|eingeweicht|einzuweich|über nacht|quellen")
 _DEEP_FRYING = re.compile(r"frit+ier|frit+euse|aus(?:ge|zu)?backen|schwimmend")
 _SALT_REMOVED = re.compile(r"salz(?:kruste|mantel|teig|bett|wasser)|lake\b|beize|pökel")
+_FAT_LEFT_OVER = re.compile(
+    rf"{_DEEP_FRYING.pattern}|küchen(?:papier|krepp)|i[mn]s? heiße[mn]? (?:fett|öl|\w*schmalz)|[kc]onfier"
+)
 _FRYING = re.compile(rf"{_DEEP_FRYING.pattern}|braten")
 # The grams of frying fat, and of salt from brine or a crust, that a gram of food takes up.
 _FAT_UPTAKE = 0.07
@@ -107,7 +110,7 @@ def _uptake(line: Line, weighed: Weighed, instructions: str) -> float:
         note = (line.note or "").lower()
         if _DEEP_FRYING.search(note) or "Frittierfett" in kinds or "Frittieröl" in kinds:
             return _FAT_UPTAKE
-        if grams >= _FAT_BATH and (_FRYING.search(note) or _DEEP_FRYING.search(instructions.lower())):
+        if grams >= _FAT_BATH and (_FRYING.search(note) or _FAT_LEFT_OVER.search(instructions.lower())):
             return _FAT_UPTAKE
     elif "Salz" in kinds and line.amount:
         is_brine = grams >= _SALT_BATH and _SALT_REMOVED.search(instructions.lower())

@@ -143,7 +143,12 @@ def test_pulses_that_are_soaked_are_dry():
 
 @pytest.mark.parametrize(
     ("fat", "steps"),
-    [("1 l Öl zum Frittieren", ""), ("Frittierfett", ""), ("1 l Öl", "Goldgelb frittieren.")],
+    [
+        ("1 l Öl zum Frittieren", ""),
+        ("Frittierfett", ""),
+        ("1 l Öl", "Goldgelb frittieren."),
+        ("1 l Öl", "Im heißen Fett bräunen."),
+    ],
 )
 def test_only_the_frying_fat_that_the_food_takes_up_counts(fat, steps):
     assert estimate("1 kg Kartoffeln", fat, steps=steps).weights[1] == (70, "absorbed")
