@@ -13,8 +13,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from rezeptwerk.schemas.settings.data import DataSettings
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import MERGES, RAW_RECIPES, REJECTS, SPLIT_REGISTRY, SUGGESTIONS
+from rezeptwerk.schemas.tables import MERGES, RAW_RECIPES, REJECTS, SUGGESTIONS
 
 if TYPE_CHECKING:
     import duckdb

@@ -180,10 +180,6 @@ NUTRITION = Table(
     key=("recipe_id",),
 )
 
-BLS_CREDIT = (
-    "Max Rubner-Institut (2025): Bundeslebensmittelschlüssel (BLS), Version 4.0, "
-    "DOI 10.25826/Data20251217-134202-0"
-)
 FOODS = Table(
     "foods",
     "Every food of the lexicon and the overrides, used or not. What it says of them is model-written, "
@@ -283,41 +279,9 @@ SIMILAR_PAIRS = Table(
     key=("recipe_id", "other_id"),
 )
 
-BANDS, SKETCH = pa.list_(pa.uint32()), pa.list_(pa.uint64())
-SPLIT_REGISTRY = Table(
-    "carry",
-    "The split registry: the split of each published recipe, text and photo, and each published label's id.",
-    (
-        Column("kind", TEXT, "What the row is about.", allowed=("recipe", "text", "photo", "name")),
-        Column("key", TEXT, "The recipe's id, a checksum of the text or the photo, or the label."),
-        Column("split", TEXT, "Its split.", nullable=True, allowed=SPLITS),
-        Column("id", COUNT, "The label's id.", nullable=True),
-        Column(
-            "minhash", BANDS, "A text's MinHash values, two a number, to find edited copies.", nullable=True
-        ),
-    ),
-    key=("kind", "key"),
-    # Format 1 had no texts and photos. Format 2 had signatures made with DuckDB's `hash`, in other columns.
-    format=3,
-)
-
 # Steps join by this number, which is several times faster than by the recipe's id. No version holds it.
 REVISION = Column("revision", COUNT, "The raw file's number, shifted left by `ROW_BITS`, plus the row in it.")
 ROW_BITS = 24
-# The duplicates stage writes this table, and publishing copies from it into the split registry.
-SIGNATURES = Table(
-    "signatures",
-    "The MinHash signature of every revision that passes the text stage.",
-    (
-        RECIPE_ID,
-        REVISION,
-        Column("text_key", TEXT, "The checksum of its instructions, as the split registry has it."),
-        Column("bands", BANDS, "One number for each LSH band."),
-        Column("sketch", SKETCH, "One bit of each of its hashes."),
-        Column("minhash", BANDS, "The shorter signature that the split registry stores."),
-    ),
-    key=("recipe_id",),
-)
 
 CONTENT_MARKS = ("no_food", "unfinished", "other_dish")
 PHOTO_FACTS = (

@@ -8,7 +8,7 @@ import pytest
 
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.pipeline.migrations import MIGRATIONS, migrate
-from rezeptwerk.schemas.tables import SPLIT_REGISTRY
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.warehouse.crawl.state import CrawlState
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import HOME_FORMAT, Home

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rezeptwerk.pipeline.migrations import migrate
-from rezeptwerk.schemas.tables import SPLIT_REGISTRY
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.corpus import land, picture, recipe, rows
 from tests.support.history import publish

@@ -1,8 +1,8 @@
 """Checks that splits and label ids stay as they were published, and that no split is far too small."""
 
 from rezeptwerk.common.messages import counted
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.schemas.splits import TEXT_KEY
-from rezeptwerk.schemas.tables import SPLIT_REGISTRY
 from rezeptwerk.warehouse.checks.base import NOTHING_PUBLISHED, CheckInput, failing_rows
 from rezeptwerk.warehouse.storage.database import Database, read_files, records
 from rezeptwerk.warehouse.versions.verdicts import Finding

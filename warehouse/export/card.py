@@ -14,7 +14,6 @@ from jinja2 import Environment, StrictUndefined
 from rezeptwerk.common.files import read_document
 from rezeptwerk.common.messages import printable
 from rezeptwerk.schemas.settings.sharing import ExportSettings
-from rezeptwerk.schemas.tables import BLS_CREDIT
 from rezeptwerk.warehouse.crawl.log import read_crawls
 from rezeptwerk.warehouse.export.tables import Subset
 from rezeptwerk.warehouse.home import Home
@@ -22,6 +21,11 @@ from rezeptwerk.warehouse.query.annotations import count_annotations
 from rezeptwerk.warehouse.storage.database import Database, records
 from rezeptwerk.warehouse.versions.store import VERSION_FORMAT, Version
 from rezeptwerk.warehouse.versions.verdicts import VerdictStore
+
+BLS_CREDIT = (
+    "Max Rubner-Institut (2025): Bundeslebensmittelschlüssel (BLS), Version 4.0, "
+    "DOI 10.25826/Data20251217-134202-0"
+)
 
 RIGHTS = "The recipes and photos belong to their authors. This export grants no licence to them."
 # Where Hugging Face names a type otherwise than Arrow does.

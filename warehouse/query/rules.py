@@ -13,6 +13,7 @@ from rezeptwerk.common.errors import InputError
 from rezeptwerk.common.files import scratch_path
 from rezeptwerk.schemas.fetches import COVERAGE, FETCHES
 from rezeptwerk.schemas.settings.data import RuleSettings, TableRule
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.schemas.table import SchemaError, Table
 from rezeptwerk.schemas.tables import (
     FOODS,
@@ -21,7 +22,6 @@ from rezeptwerk.schemas.tables import (
     NUTRITION,
     RAW_RECIPES,
     RECIPES,
-    SPLIT_REGISTRY,
     SUGGESTIONS,
     VERSION_TABLES,
 )

@@ -20,16 +20,9 @@ from rezeptwerk.common.files import (
 )
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.settings.data import DataSettings
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.schemas.table import Table
-from rezeptwerk.schemas.tables import (
-    IMAGES,
-    INGREDIENT_LINES,
-    MERGES,
-    RECIPES,
-    SPLIT_REGISTRY,
-    VERSION_TABLES,
-    VOCABULARY,
-)
+from rezeptwerk.schemas.tables import IMAGES, INGREDIENT_LINES, MERGES, RECIPES, VERSION_TABLES, VOCABULARY
 from rezeptwerk.shards.folder import Shard
 from rezeptwerk.shards.tables import LABELS, SHARDS
 from rezeptwerk.shards.texts import write_texts

@@ -20,8 +20,9 @@ import pyarrow as pa
 from rezeptwerk.common.errors import RezeptwerkError
 from rezeptwerk.common.files import atomic_file, file_sha256, is_intact
 from rezeptwerk.common.progress import show_progress
+from rezeptwerk.schemas.split_tables import SIGNATURES, SPLIT_REGISTRY
 from rezeptwerk.schemas.splits import TEXT_KEY
-from rezeptwerk.schemas.tables import IMAGES, RECIPES, SIGNATURES, SPLIT_REGISTRY, VOCABULARY
+from rezeptwerk.schemas.tables import IMAGES, RECIPES, VOCABULARY
 from rezeptwerk.warehouse.export.records import list_exports
 from rezeptwerk.warehouse.home import Home
 from rezeptwerk.warehouse.runs import RunStore

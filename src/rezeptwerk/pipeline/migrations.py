@@ -20,7 +20,8 @@ import pyarrow as pa
 from rezeptwerk.common.messages import counted
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.schemas.settings.data import TextSettings
-from rezeptwerk.schemas.tables import RAW_RECIPES, SPLIT_REGISTRY
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
+from rezeptwerk.schemas.tables import RAW_RECIPES
 from rezeptwerk.warehouse.crawl.state import CrawlState, crawled_sources
 from rezeptwerk.warehouse.history.store import HistoryStore
 from rezeptwerk.warehouse.home import HOME_FORMAT, Home

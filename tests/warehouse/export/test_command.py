@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from rezeptwerk.schemas.settings.data import NutritionSettings
-from rezeptwerk.schemas.tables import BLS_CREDIT, RECIPES
+from rezeptwerk.schemas.tables import RECIPES
 from rezeptwerk.warehouse.crawl.log import CrawlRecord
 from rezeptwerk.warehouse.export import card
+from rezeptwerk.warehouse.export.card import BLS_CREDIT
 from rezeptwerk.warehouse.export.destination import STAGING, Destination
 from rezeptwerk.warehouse.export.records import list_exports
 from rezeptwerk.warehouse.versions.store import Version

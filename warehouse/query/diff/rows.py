@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rezeptwerk.schemas.split_tables import SPLIT_REGISTRY
 from rezeptwerk.schemas.table import Table
 from rezeptwerk.schemas.tables import (
     EDITS,
@@ -16,7 +17,6 @@ from rezeptwerk.schemas.tables import (
     QUANTITY,
     RECIPES,
     REJECTS,
-    SPLIT_REGISTRY,
     VOCABULARY,
 )
 from rezeptwerk.warehouse.raw.store import RawStore

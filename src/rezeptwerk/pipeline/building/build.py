@@ -24,8 +24,9 @@ from rezeptwerk.pipeline.building.workers import open_workers
 from rezeptwerk.schemas.settings.data import DataSettings
 from rezeptwerk.schemas.settings.root import Settings
 from rezeptwerk.schemas.settings.running import BuildSettings
+from rezeptwerk.schemas.split_tables import SIGNATURES, SPLIT_REGISTRY
 from rezeptwerk.schemas.stage import REVISIONS, check_order
-from rezeptwerk.schemas.tables import SIGNATURES, SPLIT_REGISTRY, VERSION_TABLES
+from rezeptwerk.schemas.tables import VERSION_TABLES
 from rezeptwerk.shards.tables import LABELS, SHARDS
 from rezeptwerk.warehouse.cache.prepared_photos import PreparedPhotos
 from rezeptwerk.warehouse.cache.stages import StoredFile
