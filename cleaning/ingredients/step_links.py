@@ -192,8 +192,8 @@ class StepLinker:
         # Most nouns of a text have no food in them, and matching them in full would be most of the work.
         may_be_food = starts or ends or text.endswith(("li", "erl", "chen"))
         if not product and may_be_food and text.replace("-", "").isalpha() and "" not in text.split("-"):
-            match = lexicon.matcher.noun(text)
-            product = match.product if all(step.rule != "typo" for step in match.steps) else None
+            match = lexicon.matcher.derived(text, key)
+            product = match.product if match and all(step.rule != "typo" for step in match.steps) else None
         name = product.name if product else text
         wider = frozenset(lexicon.ancestors(name) if product or ends else ())
         return Noun(name, product, key, wider, frozenset(starts), frozenset(starts | ends))

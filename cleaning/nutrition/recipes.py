@@ -61,7 +61,7 @@ class Estimator:
 
         The instructions only tell whether pulses are soaked, food is deep-fried or salt is taken off.
         """
-        weighed = [self._weigh(line, is_soaked=False) for line in lines]
+        weighed = list(map(self._weigh, lines))
         for place, (food, _) in enumerate(weighed):
             if "legumes" in food.kinds and _SOAKING.search(instructions.lower()):
                 weighed[place] = self._weigh(lines[place], is_soaked=True)
@@ -75,7 +75,7 @@ class Estimator:
         weights, foods = [each.weight for each in weighed], [each.food for each in weighed]
         return Estimate(weights, grams, nutrients, _is_complete(needed, nutrients), foods)
 
-    def _weigh_line(self, line: Line, *, is_soaked: bool) -> Weighed:
+    def _weigh_line(self, line: Line, *, is_soaked: bool = False) -> Weighed:
         food = find_form(line, self.foods, is_soaked=is_soaked)
         grams, grams_from = weigh(line, food)
         mention = Mention(line.name, bool(food.kinds), line.amount, line.amount_max, line.unit, None, (), ())

@@ -77,12 +77,18 @@ class Matcher:
         if len(key) > _MAX_WORD_LENGTH:
             return non_food(text, "too long for a name")
         return (
-            self._as_compound(text, key)
-            or self._without_modifier(text, key)
-            or self._as_diminutive(text, key)
+            self.derived(text, key)
             or self._as_typo(text, key)
             or self._as_non_food(text, key)
             or self._as_unknown(text)
+        )
+
+    def derived(self, text: str, key: str) -> Match | None:
+        """Match an unlisted word that is formed from a listed one, and spelt right."""
+        return (
+            self._as_compound(text, key)
+            or self._without_modifier(text, key)
+            or self._as_diminutive(text, key)
         )
 
     def _as_compound(self, text: str, key: str) -> Match | None:
