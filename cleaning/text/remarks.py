@@ -37,7 +37,7 @@ _STEP_CUES = {
         3,
         r"m[uü]ss(?:en|t)?(?! (?:aber )?nicht)|soll(?:te)?(?:e?n|t)?|wichtig|achtung|vorsicht|bitte|"
         r"darauf achten|achte[nt]? darauf|(?<=t )(?<!nnt )(?<!nnst )(?<!det )(?:du|ihr)|"
-        r"benötigt|(?:man|ihr|du) brauch\w+",
+        r"(?<!nicht )benötigt|(?:man|ihr|du) brauch\w+",
     ),
     "measuring cup": (
         10,
@@ -166,7 +166,7 @@ def _uses_ingredient(text: str, earlier: list[str], ingredients: Sequence[str]) 
 
 def _score_step(step: str, penalty: int) -> int:
     """Return the score of the best sentence, or of the first that is sure to instruct."""
-    scores = []
+    scores: list[int] = []
     for sentence in split_sentences(step):
         # The first sentence is known to be no plain order.
         scores.append((ORDER if scores and is_plain_order(sentence) else _score(sentence)) + penalty)

@@ -62,7 +62,7 @@ def split_sentences(line: str) -> list[str]:
 def _is_unfinished(start: str, following: str) -> bool:
     if "(" in start and len(start) < MAX_ASIDE_CHARS and start.count("(") > start.count(")"):
         return True
-    if len(start) <= 3 and _NUMBER.fullmatch(start):
+    if start.endswith(("(!)", "(!!)", "(!!!)", "(?)")) or (len(start) <= 3 and _NUMBER.fullmatch(start)):
         return True
     return _is_abbreviation(start.rpartition(" ")[2][-12:]) and not _OPENER.match(following)
 

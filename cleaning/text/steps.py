@@ -36,7 +36,7 @@ _NOTE_WORDS = (
 )
 _NOTE_LABEL = re.compile(
     rf"\W*(?:(?:noch|ein|eine|mein|meine|unser|als|und|hier|\w+e[rs]?) ){{0,3}}(?P<word>{_NOTE_WORDS})"
-    r"(?: \d\.?| (?:und|&) \w+| (?:zu[mr]?|für|als|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,35})?"
+    r"(?: \d\.?| (?:und|&) \w+| (?:noch )?(?:zu[mr]?|fürs?|als|vo[nm]|de[rs]|am|mit|ohne)\b[^:.]{1,50})?"
     r"(?: ?[:!]| -|\W*$)",
     re.IGNORECASE,
 )
@@ -132,7 +132,7 @@ def _without_notes(line: str, until_closing: float) -> str:
 def _is_heading(line: str) -> bool:
     if line[-1] != ":":
         return len(line) < 40 and bool(_BARE_HEADING.fullmatch(line))
-    words = line.split()
+    words = re.sub(r" \([^()]*\)", "", line).split()
     return len(words) <= MAX_HEADING_WORDS and not (len(words) > 3 and COOKING_VERB.search(words[-1]))
 
 

@@ -15,7 +15,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.compounds import (
 )
 from rezeptwerk.cleaning.ingredients.lexicon.descriptors import COLOURS, TaggedWord, classify, split_words
 from rezeptwerk.cleaning.ingredients.lexicon.match import Match, MatchStep
-from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold
+from rezeptwerk.cleaning.ingredients.lexicon.spelling import fold, without_umlauts
 from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 from rezeptwerk.cleaning.ingredients.lines.clauses import REMARKS, Clause, Link
 from rezeptwerk.cleaning.ingredients.lines.lists import SEASONINGS
@@ -87,9 +87,13 @@ class ClauseWalk:
                 # What a bracket offers instead is not what the words after the bracket describe.
                 self._outer = self._target = self._target if clause.in_brackets else self._outer
                 self._examples = self._examples if clause.in_brackets else set()
-            used = self._read(clause)
+            before, used = self._clauses[self._at - 1], self._read(clause)
             if not used and self._remarking and not clause.opener:
                 self._item.notes[-1] += f" {clause.written}"
+            elif (
+                not used and before.link is Link.OR and not clause.opener and clause.link is not Link.PURPOSE
+            ):
+                self._item.notes.append(f"{before.written} {clause.written}")  # "oder Wasser mit Sirup"
             elif not used:
                 self._item.notes.append(clause.written)
             self._remarking = not used
@@ -133,6 +137,8 @@ class ClauseWalk:
             return True
         if self._read_narrower(clause):
             target.adjectives += phrase.adjectives if describes else ()
+            if describes and target is self._item and not _is_in_name(target.food, phrase):
+                return False  # "Schinken (Farmerschinken)" is Kochschinken, and the note keeps the kind.
             if describes and target is self._item and phrase.adjectives and not phrase.doubtful:
                 target.notes.append(" ".join([word.text for word in phrase.adjectives]))
             return True
@@ -397,6 +403,12 @@ class ClauseWalk:
 
     def _next_link(self) -> Link | None:
         return self._clauses[self._at + 1].link if self._at + 1 < len(self._clauses) else None
+
+
+def _is_in_name(food: Match, phrase: Phrase) -> bool:
+    """Return whether the food's name has the start of each noun of the phrase."""
+    name = without_umlauts(fold(food.name))
+    return all(without_umlauts(key)[:4] in name for key in (phrase.noun, *(w.key for w in phrase.others)))
 
 
 def _is_plain(clause: Clause) -> bool:

@@ -171,7 +171,9 @@ class Narrower:
         return None
 
     def _by_nouns(self, food: Match, phrase: Phrase) -> Match | None:
-        nouns = [phrase.noun] if phrase.food else []
+        # Among unknown words, a near miss is chance: the `Self` of `Self Raising Flour` is no Senf.
+        is_chance = phrase.others and phrase.food and any(step.rule == "typo" for step in phrase.food.steps)
+        nouns = [phrase.noun] if phrase.food and not is_chance else []
         for noun in nouns + [word.key for word in phrase.others[:2] if word.key not in FORMS]:
             if compound := self._by_modifier(food, noun):
                 return compound

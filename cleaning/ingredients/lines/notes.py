@@ -18,6 +18,8 @@ _GRADE = re.compile(
 _COUNTED_ALTERNATIVE = re.compile(
     r"\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b[.:]? (?:\w+\.? )?[0-9½¼¾⅓⅔⅛]", re.IGNORECASE
 )
+# Parts of a word that make no other product, and yet matter to whoever buys it.
+_DETAILS = {word.lower(): word for word in ("Bio", "Instant", "Baby", "Pulver", "Chips", "Rohmasse")}
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -48,8 +50,13 @@ def own_part(note: str) -> str:
     return _COUNTED_ALTERNATIVE.split(note, maxsplit=1)[0]
 
 
-def lost_grades(text: str, *kept: str) -> tuple[str, ...]:
-    """Return each type of flour or fat content that an alias swallowed, as in `Weizenmehl Type 550`."""
+def lost_details(text: str, *kept: str) -> tuple[str, ...]:
+    """Return what the name swallowed: the type in `Weizenmehl Type 550`, the `Bio` of `Biozitrone`."""
+    said = " ".join(kept).lower().replace("gemahlen", "pulver")
     grades = _GRADE.findall(text) if _DIGITS.search(text) else []
-    numbers = set(_DIGITS.findall(" ".join(kept))) if grades else set()
-    return tuple([grade for grade in grades if not numbers.issuperset(_DIGITS.findall(grade))])
+    numbers = set(_DIGITS.findall(said)) if grades else set()
+    words = [word for word in _DETAILS if word in text.lower() and word not in said]
+    return (
+        *(grade for grade in grades if not numbers.issuperset(_DIGITS.findall(grade))),
+        *(_DETAILS[word] for word in words if re.search(rf"\b{word}|{word}\b", text.lower())),
+    )

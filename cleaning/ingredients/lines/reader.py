@@ -28,7 +28,7 @@ from rezeptwerk.cleaning.ingredients.lines.lists import with_commas
 from rezeptwerk.cleaning.ingredients.lines.mention import Mention
 from rezeptwerk.cleaning.ingredients.lines.narrowing import Narrower
 from rezeptwerk.cleaning.ingredients.lines.notation import read_quantity, standard_notation, trailing_quantity
-from rezeptwerk.cleaning.ingredients.lines.notes import join_notes, lost_grades, own_part, without_words
+from rezeptwerk.cleaning.ingredients.lines.notes import join_notes, lost_details, own_part, without_words
 from rezeptwerk.cleaning.ingredients.lines.opening import find_opening
 from rezeptwerk.cleaning.ingredients.lines.phrases import PhraseReader
 from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, tidy
@@ -213,7 +213,7 @@ class LineReader:
         entry = self._matcher.index.entries.get(fold(text))
         if entry and ("," not in text or "," in entry.spelling) and "-)" not in text:
             match = match_of(text, entry)
-            food = _Food(match, notes=lost_grades(text, match.name), form=unit_in_word(match))
+            food = _Food(match, notes=lost_details(text, match.name), form=unit_in_word(match))
             return (food,) if entry.is_food else ()
         plain = with_plain_offers(_LABEL.sub(r"\1: ", text))
         completed = complete(with_commas(plain, self._matcher), self._matcher)
@@ -228,8 +228,8 @@ class LineReader:
             if food.match.is_food:
                 foods.setdefault(food.match.name, food)
         if len(foods) == 1 and (food := next(iter(foods.values()))):
-            grades = lost_grades(text, food.match.name, *food.alternatives, *food.notes)
-            return (food._replace(notes=(*grades, *food.notes)) if grades else food,)
+            details = lost_details(text, food.match.name, *food.alternatives, *food.notes)
+            return (food._replace(notes=(*details, *food.notes)) if details else food,)
         return tuple(foods.values())
 
     def _finish(self, item: Item) -> _Food:

@@ -19,6 +19,7 @@ def test_a_long_paragraph_is_split_where_a_new_action_starts():
     "rest",
     [
         "\nTipp: Mit Sahne servieren.",
+        "\nMein Tipp fürs Aufbewahren: Den Kuchen in Folie wickeln.",
         " Mein Tipp: Mit Sahne servieren. Reste einfrieren.",
         "\nAnmerkungen:\nReste einfrieren.\nKalt essen.",
         "\nAnmerkungen und Tipps: Reste einfrieren.\nKalt essen.",
@@ -36,6 +37,7 @@ def test_tips_notes_and_lines_without_a_word_are_no_steps(rest):
 
 
 def test_the_steps_go_on_after_an_early_tip():
+    assert list_steps(f"Füllung (schon am Vortag in Ruhe vorbereiten):\n{KNEAD}") == [KNEAD]
     assert list_steps(f"{BAKE}\nTipp:\nKalt arbeiten.\n{KNEAD}\n{BAKE}") == [BAKE, KNEAD, BAKE]
 
 
