@@ -37,8 +37,10 @@ _STEP_CUES = {
         3,
         r"m[uü]ss(?:en|t)?(?! (?:aber )?nicht)|soll(?:te)?(?:e?n|t)?|wichtig|achtung|vorsicht|bitte|"
         r"darauf achten|achte[nt]? darauf|(?<=t )(?<!nnt )(?<!nnst )(?<!det )(?:du|ihr)|"
+        r"(?:ist|sind) (?:(?!leicht|schnell|einfach|gut|schwer)\w+ ){1,6}zu (?!find|bekomm|empf)\w+n(?= $)|"
         r"(?<!nicht )benötigt|(?:man|ihr|du) brauch\w+",
     ),
+    "machine": (4, r"§ (?:einstellung|programm)|stufe \d+"),
     "measuring cup": (
         10,
         r"abmessen|maß(?:einheit)?|(?:kaffee)?(?:tasse|becher) (?:gemeint|fasst|entspricht)",
@@ -71,7 +73,8 @@ _REMARK_CUES = {
     "side dish": (
         -10,
         r"§ (?:dazu|hierzu|als beilage|zu diese\w \w+)(?! (?:komm\w+|gibt man|noch))(?: .*)? "
-        r"(?:(?:ge)?reich(?:e|t|en)|servier\w+|esse?n?|i(?:ss|ß)t|gegessen|trink\w+|mache|gibt es)",
+        r"(?:(?:ge)?reich(?:e|t|en)|servier\w+|esse?n?|i(?:ss|ß)t|gegessen|trink\w+|mache|gibt es)|"
+        r"kann (?:\w+ ){1,6}dazu (?:reichen|servieren|essen)",
     ),
     "serving": (
         -4,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rezeptwerk.cleaning.text.grammar import is_plain_order
 from rezeptwerk.cleaning.text.remarks import without_remarks
 from rezeptwerk.cleaning.text.sentences import COOKING_VERB, split_sentences
 
@@ -24,7 +25,9 @@ _BARE_HEADING = re.compile(
     r"\d\d?\. (?:Tag|Schritt)|"
     r"(?:Tag|Schritt) \d\d?"
 )
-_LIST_ITEM = re.compile(r"[\d½¼¾][\d/.,-]* ?(?:k?g|[mcd]?l|[ET]L|Prisen?|Eier|Ei)\b[^.!]{0,50}(?<![,:])")
+_LIST_ITEM = re.compile(
+    r"[\d½¼¾](?:[\d/.,-]*\d)? ?(?!Min|St[du]|Sek|Grad|Tag)[^\W\d](?:[^.!]|\. (?=[a-z])){0,60}(?<!:)"
+)
 _NOTE_WORDS = (
     r"\w*-?tipp?s?|anmerkung(?:en)?|anm\.|bemerkung(?:en)?|hinweise?|info(?:s|rmation(?:en)?)?|"
     r"p\.? ?s\.?|notiz|"
@@ -59,7 +62,7 @@ _LOWER_CASE_BREAK = re.compile(r"(?<=[a-zäöüß]en[.!]) |(?<=;) |(?<=\.\.\.) "
 
 def list_steps(text: str, ingredients: Sequence[str] = ()) -> list[str]:
     """Return the steps of a cleaned text. If it has only headings or notes, its lines are the steps."""
-    lines = [line for line in text.split("\n") if _WORD.search(line)]
+    lines = [line for line in text.replace("Optional:\n", "Optional: ").split("\n") if _WORD.search(line)]
     steps = [
         _unnumbered(step) for paragraph in _with_lists(_method(lines)) or lines for step in _split(paragraph)
     ]
@@ -98,9 +101,9 @@ def _with_lists(lines: Iterator[str]) -> list[str]:
     paragraphs: list[str] = []
     follows_item = False
     for line in lines:
-        is_item = bool(_LIST_ITEM.fullmatch(line)) and not COOKING_VERB.search(line.rpartition(" ")[2])
+        is_item = bool(_LIST_ITEM.fullmatch(line)) and not is_plain_order(line)
         if is_item and paragraphs and (follows_item or paragraphs[-1].endswith(":")):
-            paragraphs[-1] += f"{',' * follows_item} {line}"
+            paragraphs[-1] = f"{paragraphs[-1].rstrip(',')}{',' * follows_item} {line}"
         else:
             paragraphs.append(line)
         follows_item = is_item

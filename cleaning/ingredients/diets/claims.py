@@ -43,14 +43,15 @@ def allergen_bits(allergens: Iterable[str]) -> int:
     return sum(1 << ALLERGENS.index(allergen) for allergen in allergens)
 
 
+MAYBE_FISH = "maybe fish"
 _FISH = DIETS.index("pescetarian")
 _FROM_ANIMALS = allergen_bits(("crustaceans", "eggs", "fish", "milk", "molluscs"))
 
 
 class Claim(NamedTuple):
     diet: str | None = None
-    """`vegan` or `vegetarian` if the line asks for that kind; `unknown` if it also names meat or fish that
-    the food itself is not."""
+    """`vegan` or `vegetarian` if the line asks for that kind; `unknown` if it also names meat that the food
+    itself is not, and `MAYBE_FISH` if fish."""
     free_of: int = 0
     """The bits of the allergens that it rules out."""
 
@@ -77,7 +78,8 @@ def _claim(name: str, note: str, alternatives: tuple[str, ...], lexicon: Lexicon
     words = [word for word in words if not (own == _FISH and fold(word) in PARTS)]
     others = [*alternatives, *(word for word in words if not _ALSO_OF_PLANTS.fullmatch(word))]
     widest = max((_diet_rank(other, lexicon) for other in others), default=0)
-    return Claim(UNKNOWN_DIET if widest >= _FISH and widest > own else None, free_of)
+    doubt = MAYBE_FISH if widest == _FISH else UNKNOWN_DIET
+    return Claim(doubt if widest >= _FISH and widest > own else None, free_of)
 
 
 def _has_milk(name: str, lexicon: Lexicon) -> bool:

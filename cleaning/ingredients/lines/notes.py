@@ -19,7 +19,7 @@ _COUNTED_ALTERNATIVE = re.compile(
     r"\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b[.:]? (?:\w+\.? )?[0-9½¼¾⅓⅔⅛]", re.IGNORECASE
 )
 # Parts of a word that make no other product, and yet matter to whoever buys it.
-_DETAILS = {word.lower(): word for word in ("Bio", "Instant", "Baby", "Pulver", "Chips", "Rohmasse")}
+_DETAILS = {word.lower(): word for word in "Bio Instant Baby Pulver Chips Rohmasse Schrot Tabletten".split()}
 _DIGITS = re.compile(r"[0-9]+")
 
 

@@ -37,6 +37,7 @@ def test_tips_notes_and_lines_without_a_word_are_no_steps(rest):
 
 
 def test_the_steps_go_on_after_an_early_tip():
+    assert list_steps(f"{KNEAD}\nOptional:\n{BAKE}") == [KNEAD, f"Optional: {BAKE}"]
     assert list_steps(f"Füllung (schon am Vortag in Ruhe vorbereiten):\n{KNEAD}") == [KNEAD]
     assert list_steps(f"{BAKE}\nTipp:\nKalt arbeiten.\n{KNEAD}\n{BAKE}") == [BAKE, KNEAD, BAKE]
 
@@ -144,3 +145,15 @@ def test_the_items_of_a_list_are_no_steps_of_their_own():
 
 def test_the_method_goes_on_after_a_late_note():
     assert list_steps("\n".join([*[KNEAD] * 9, "Anm.:", "Kalt arbeiten.", *[BAKE] * 5]))[9:] == [BAKE] * 5
+
+
+@pytest.mark.parametrize(
+    "step", ["Der Sud ist durch ein Sieb zu gießen.", "Programm: Weißbrot, Kruste hell."]
+)
+def test_an_instruction_without_an_order_stays(step):
+    assert list_steps(f"{KNEAD}\n{step}") == [KNEAD, step]
+
+
+def test_counted_things_on_lines_of_their_own_are_one_step():
+    steps = list_steps(f"In jedes Glas geben:\n2 Nelken,\n1 halbe Zwiebel\n3 Gurken waschen\n{BAKE}")
+    assert steps == ["In jedes Glas geben: 2 Nelken, 1 halbe Zwiebel", "3 Gurken waschen", BAKE]

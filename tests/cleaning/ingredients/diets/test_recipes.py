@@ -25,6 +25,8 @@ DIETS = {
     "1 EL Schmalz": "meat",
     "3 Blatt Gelatine": "meat",
     "1 EL Fischsauce": "pescetarian",
+    "1 EL Sojasauce oder Fischsauce": None,
+    "Sardellen und 2 EL Öl (von den Sardellen)": "pescetarian",
     "1 Dose Thunfisch z.B. Thunfisch-Filets": "pescetarian",
     "1 Quarzolini": None,
     "Speck und Quarzolini": "meat",

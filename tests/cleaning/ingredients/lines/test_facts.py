@@ -167,7 +167,7 @@ def test_a_free_choice_of_kind_is_not_optional():
         ("Kabeljau, vom Rücken", None),
         ("Garnelen, vom Darm befreit", None),
         ("Lachs oder Hähnchenbrust", "unknown"),
-        ("Tofu oder Garnelen", "unknown"),
+        ("Tofu oder Garnelen", "maybe fish"),
     ],
 )
 def test_only_a_wider_diet_than_the_foods_own_makes_a_line_unknown(line, diet):
