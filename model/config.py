@@ -177,7 +177,7 @@ class WriterConfig(Section):
     """Muon's peak learning rate, for the blocks."""
     embedding_rate: PositiveFloat = 0.003
     weight_decay: NonNegativeFloat = 0.1
-    temperature: PositiveFloat = 0.35
+    temperature: PositiveFloat = 0.6
     drafts: PositiveInt = 8
     """How many are sampled for a photo."""
 

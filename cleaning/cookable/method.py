@@ -21,6 +21,14 @@ _COMBINES = re.compile(
     r"stampf|schlag|verteil|leg|schicht|setz|füll|streu|streich|träufel|garnier|dekorier|zier|richt|servier|"
     r"brat|dünst|schwitz|schmor|grill|back|wend|wälz|tauch|(?<!ab)zieh|wickel|roll|steck|marinier|dar[aiuü]"
 )
+_PREPARES = re.compile(
+    r"schneid|schäl|wasch|putz|würfel|hack(?=en)|raspel|reib|viertel|halbier|schmelz|abgieß|abtropf|"
+    r"Salzwasser|Packungs"
+)
+# A sentence without an object is still about the food before it: `In Butter dünsten`.
+_CONTINUES = re.compile(
+    r"(?:(?:Nun|Dann|Danach|Anschließend) )?(?:[iI]n|[aA]uf|[uU]nter|[zZ]u[mr]?) (?!de[mr] Zw)"
+)
 _TAKES_ALL = re.compile(r"[zZ]utaten|\b[aA]lles\b|\b[bB]eides\b")
 _TAKES_PART = re.compile(
     r"[rR]est|übrig|Hälfte|[dD]rittel|Teil\b|wieder|zurück|erneut|nochmal|etwas|\d ?(?:EL|TL|g|ml)\b"
@@ -45,10 +53,11 @@ def follow_food(linker: StepLinker, name: str, lines: int, sentences: Sequence[s
     if not naming:
         return
     last = max(number for number, fit in enumerate(fits) if fit)
-    is_taken_later = (
-        fits[last] is Fit.CATEGORY or last + 1 == len(fits) or any(map(_TAKES_ALL.search, sentences[last:]))
-    )
-    if not is_taken_later and (_TAKES_OUT.search(naming[-1]) or not any(map(_COMBINES.search, naming))):
+    later = sentences[last + 1 :]
+    goes_on = not later or (_CONTINUES.match(later[0]) and _COMBINES.search(later[0]))
+    is_taken_later = goes_on or fits[last] is Fit.CATEGORY or any(map(_TAKES_ALL.search, sentences[last:]))
+    is_only_prepared = all(_PREPARES.search(each) and not _COMBINES.search(each) for each in naming)
+    if not is_taken_later and (is_only_prepared or _TAKES_OUT.search(naming[-1])):
         yield f"{name} is prepared, and never goes into the dish."
     exact = [each for each, fit in zip(sentences, fits, strict=True) if fit is Fit.SAME]
     is_added_twice = sum(bool(_ADDS.search(each)) for each in exact) > 1
