@@ -27,7 +27,7 @@ from tests.support.measuring import Command, measure, rezeptwerk
 EXPORTS = ("parquet", "jsonl", "csv", "webdataset", "recipe1m")
 RECIPES = """
     SELECT recipe_id, any_value(sha256) AS photo FROM recipes JOIN images USING (recipe_id)
-    WHERE status = 'ok' GROUP BY ALL ORDER BY md5(recipe_id) LIMIT 5
+    WHERE status = 'ok' GROUP BY recipe_id ORDER BY md5(recipe_id) LIMIT 5
 """
 READ_TABLES = """
 import pathlib, sys, pyarrow.parquet as pq
@@ -53,7 +53,16 @@ def commands(home: Home, folder: Path, recipe: str, photo: Path) -> Iterator[Com
     yield from (
         [name] for name in ("status", "settings", "batches", "versions", "history", "review", "build")
     )
-    yield from (["report"], ["diff"], ["why", recipe], ["normalize", "2 EL Vollrahm"], ["verify"])
+    versions = [
+        row["id"] for row in json.loads(measure(rezeptwerk(home.root, "versions", "--format", "json")).output)
+    ]
+    yield from (
+        ["report"],
+        ["diff", *versions[-2:]],
+        ["why", recipe],
+        ["normalize", "2 EL Vollrahm"],
+        ["verify"],
+    )
     yield ["sql", "SELECT name, sum(grams) FROM ingredient_lines GROUP BY name ORDER BY 2 DESC LIMIT 9"]
     yield from (["tag", "timed", "--force"], ["gc", "--dry-run"])
     for kind in EXPORTS:
@@ -87,7 +96,7 @@ def time_commands(root: Path) -> None:
         )
     with serving(home, browser=True, max_bytes=10**7) as site:
         for page in PAGES:
-            time_requests(page, [partial(site.get, page)] * len(recipes))
+            time_requests(page, [partial(site.get, page, follow_redirects=True)] * len(recipes))
         ids = [row["recipe_id"] for row in recipes]
         time_requests("a recipe's page", [partial(site.get, address_of(each)) for each in ids])
         time_requests("a photo", [partial(site.get, f"/photos?recipe={each}") for each in ids])
