@@ -7,8 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache, lru_cache
 
-from sacrebleu.metrics.bleu import BLEU
-
 WORD = re.compile(r"[^\W_]+")
 MAX_ORDER = 4
 CIDER_SIGMA = 6
@@ -37,6 +35,9 @@ class Bleu:
     """Corpus BLEU by sacrebleu. All true texts of one group are the references of each of them."""
 
     def __init__(self, true: Sequence[Words], groups: Sequence[Hashable]) -> None:
+        # It is slow to import, and `predict` needs only the other scores.
+        from sacrebleu.metrics.bleu import BLEU
+
         members = defaultdict(list)
         for text, group in zip(true, groups, strict=True):
             members[group].append([" ".join(text)])
@@ -51,6 +52,8 @@ class Bleu:
 
     @staticmethod
     def score(counts: Sequence[float], order: int) -> float:
+        from sacrebleu.metrics.bleu import BLEU
+
         length, reference_length, *rest = map(round, counts)
         matches, totals = rest[:order], rest[MAX_ORDER : MAX_ORDER + order]
         return BLEU.compute_bleu(matches, totals, length, reference_length, max_ngram_order=order).score / 100
