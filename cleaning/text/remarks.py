@@ -65,6 +65,7 @@ _REMARK_CUES = {
     "yield": (
         -6,
         r"(?:ergibt|ergeben|reich(?:t|en)|erhält man) (?:\w+ ){0,5}(?:\d+|für)|§ (?:ergibt|reicht)|"
+        r"§ (?:zutaten)?menge für|"
         r"ausreichend für|bezieh\w+ sich|für (?:ca |etwa )?\d+ (?:\d+ |bis \d+ )?(?:pers\w*|portionen|stück)|"
         r"§ für (?:ca |etwa )?\d+(?! min| st[du])(?: \w+){1,4}(?= $)|mengenangaben?|"
         r"(?:arbeits|zubereitungs|vorbereitungs)(?:zeit|dauer)|§ (?:ca |etwa )?\d+ minuten(?= $)",
@@ -110,6 +111,11 @@ _REMARK_CUES = {
         r"variier\w+|(?:aus)?(?:ge)?tausch\w+|weg(?:ge)?lassen|ab(?:ge)?wand\w+|veränder\w+|natürlich|"
         r"selbstverständlich|übrigens|auch (?:\w+ )?möglich|denkbar|funktioniert|vegetarier|veganer|"
         r"§ we[rm] .* (?:weg|weniger)",
+    ),
+    "substitute": (-4, r"§ (?:alternativ zu[mr]?|als ersatz|(?:an)?stelle (?:de[rs]|von))"),
+    "liking": (
+        -6,
+        r"§ we[rm] (?:\w+ ){0,4}(?:nicht|zu|weniger|lieber) (?:\w+ ){0,3}(?:mag|ist|sind|will|möchte)",
     ),
     "choice": (-2, r"§ (?:wer|wem|außerdem|zusätzlich|man kann|man könnte|ich (?:nehme|verwende|benutze))"),
     "keeping": (

@@ -12,7 +12,8 @@ _WORDS = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf".split()
 _NUMBER = rf"(?:\d{{1,3}}|{'|'.join(_WORDS)}|eine(?= pers| port))"
 _ABOUT = r"(?:(?:ca|circa|zirka|etwa|ungefähr|rund|gut|knapp|genau|insgesamt|so|dann|bei mir|locker)\b\.? ?)*"
 _COUNT = (
-    rf"(?<![\d.,/])\b(?P<count>{_NUMBER})(?: ?(?:-|–|bis|oder) ?{_NUMBER})? (?:(?-i:[a-zäöüß]+e) ){{0,2}}"
+    rf"(?<![\d.,/])\b(?P<count>{_NUMBER})(?: ?(?:-|–|bis|oder|,? ?max\w*\.?) ?{_NUMBER})? "
+    rf"(?:(?-i:[a-zäöüß]+e) ){{0,2}}"
 )
 _PORTIONS = re.compile(rf"{_COUNT}(?:portion(?:en)?|person(?:en)?|pers\.|esser|erwachsene)(?!\w)", re.I)
 _YIELD = r"(?:ergibt|ergeben|(?:aus)?reich(?:t|en|end)|gedacht|berechnet|ausgelegt|erhält man)"

@@ -23,7 +23,7 @@ _CHOICE = re.compile(
     re.IGNORECASE,
 )
 # And from such a word on, the foods that it names are not in the dish.
-_ABSENT = re.compile(r"\b(?:ohne|statt|anstatt|anstelle|für|zum|zur|wie)\b", re.IGNORECASE)
+_ABSENT = re.compile(r"\b(?:ohne|statt|anstatt|anstelle|für|zum|zur|wie|aus dem hahn)\b", re.IGNORECASE)
 _NOUN = re.compile(r"[^\W\d_]{3,}")
 # `Fleisch` and `Filet` are also said of fruit, `Herz` of lettuce, and `gehackt` of nearly anything.
 # The `mag` of `wer mag` is no Magen.

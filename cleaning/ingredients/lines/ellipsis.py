@@ -37,6 +37,7 @@ _BARE_START = re.compile(r"[^\W\d_]+(?= oder | ?/)", re.I)
 _OPEN_END = re.compile(
     rf"(?<![\w-])({_WORD})(?:-(?= ?(?:[,)/]|$|{_LINK} |{_WORD}- ))| -(?= ?(?:[,)]|$|{_LINK} )))", re.I
 )
+_IN_REMARK = re.compile(r"\b(?:in|auf|ohne) $", re.I)
 _DONOR = re.compile(rf"(?:[^()]*? )??(?:{_LINK}|/) ?([^,()]+)", re.I)
 _OPEN_START = re.compile(rf"(?:(?<=[(/])|(?<=, )|(?<=oder )|(?<=und )|(?<=bzw\. ))- ?({_WORD})", re.I)
 
@@ -66,7 +67,10 @@ def complete(text: str, matcher: Matcher) -> str:
     for match in reversed(list(_OPEN_END.finditer(text))):
         before, after = text[: match.start()], text[match.end() :]
         head = _shared_head(match[1], after, matcher) or _first_noun(before)
-        text = f"{before}{_joined(match[1], head, matcher) if head else match[1]} {after}"
+        word = _joined(match[1], head, matcher) if head else match[1]
+        # "ohne Salz- und Fettzugabe" names no food, and "gerieben - oder" has a dash.
+        if word != f"{match[1]}-{head}" or not (_IN_REMARK.search(before) or match[0].endswith(" -")):
+            text = f"{before}{word} {after.lstrip()}"
     return _OPEN_START.sub(lambda match: _with_modifier(match[1], text[: match.start()], matcher), text)
 
 

@@ -20,11 +20,15 @@ _COUNTED_ALTERNATIVE = re.compile(
 )
 # Parts of a word that make no other product, and yet matter to whoever buys it.
 _DETAILS = {word.lower(): word for word in "Bio Instant Baby Pulver Chips Rohmasse Schrot Tabletten".split()}
+# "am besten brauner" stays whole, since it says that another kind will do.
+_PREFERENCE = re.compile(r"am (?:besten|liebsten)|vorzugsweise|bevorzugt|möglichst|gerne?\b", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9]+")
 
 
 def without_words(note: str, used: Collection[str]) -> str:
     """Remove the words that went into the name, each with the "und" that tied it to the rest."""
+    if _PREFERENCE.match(note):
+        return note
     words = note.split()
     gone = {at for at, word in enumerate(words) if word in used}
     for at in sorted(gone):

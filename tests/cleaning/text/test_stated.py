@@ -9,6 +9,7 @@ from rezeptwerk.cleaning.text.stated import NUTRIENT_COLUMNS, read_stated, with_
 STEP = "Den Teig backen."
 CASES = {
     "Pro Portion 36 g E, 74 g F, 73 g KH = 1125 kcal (4707 kJ)": [None, 1125, 36, 74, 73],
+    "Reicht für 6, max. 8 Personen.": [6, None, None, None, None],
     "Reicht für 8 - 10 Portionen.\nPro Portion ca. 450 kcal, E 8 g, F 33 g, KH 31 g": [8, 450, 8, 33, 31],
     "Nährwerte pro Scheibe\n119 kcal\n8,1 g Kohlenhydrate\n7,4 g Eiweiß\n6 g Fett": [None, 119, 7.4, 6, 8.1],
     "Pro Stück:\nkJ/kcal: 1394/334": [None, 334],

@@ -11,6 +11,7 @@ from rezeptwerk.cleaning.ingredients.lines.reader import LineReader
     ("line", "diet"),
     [
         ("1 TL Zimt, wer mag", None),
+        ("300 ml Wasser, frisch aus dem Hahn", None),
         ("180 g Fleischersatz (Like Chicken)", None),
         ("500 g Tortellini mit Fleischfüllung", "unknown"),
     ],

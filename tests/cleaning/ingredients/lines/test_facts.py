@@ -47,6 +47,18 @@ def test_a_unit_in_or_after_the_name_is_kept(line, expected):
     assert (food.name, food.amount, food.unit, food.note) == expected
 
 
+@pytest.mark.parametrize(
+    ("line", "name", "note"),
+    [
+        ("200 g Zucker, am besten brauner", "brauner Zucker", "am besten brauner"),
+        ("1 Dose Mais, ohne Salz- und Fettzugabe", "Mais", "ohne Salz- und Fettzugabe"),
+        ("2 Hähnchen, in Ober- und Unterkeulen zerlegt", "Hähnchen", "in Ober- und Unterkeulen zerlegt"),
+    ],
+)
+def test_a_remark_keeps_its_wording(line, name, note):
+    assert (first(line).name, first(line).note) == (name, note)
+
+
 def test_the_reported_lines_are_read(shared):
     with (shared / "data/failing/lines.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
