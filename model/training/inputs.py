@@ -29,7 +29,8 @@ from rezeptwerk.model.training.distributed import ProcessGroup
 # Raise it whenever the same photo and backbone would give other features, or the files change.
 FEATURE_FORMAT = 2
 GPU_BATCH = 128
-TEXTS_PER_FILE = 5000
+TEXT_BATCH = 32
+TEXTS_PER_FILE = 160 * TEXT_BATCH
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,9 @@ class FeatureCache:
         with show_progress(label, total=len(missing), unit="texts") as bar:
             for chunk in _batched(missing, TEXTS_PER_FILE):
                 vectors = []
-                for batch in _batched(chunk, self._batch):
-                    vectors.append(embed(batch).half())
+                for batch in _batched(chunk, TEXT_BATCH):
+                    # All batches have one shape, so that a vector does not depend on what was cached.
+                    vectors.append(embed([*batch, *[""] * (TEXT_BATCH - len(batch))])[: len(batch)].half())
                     bar.update(len(batch))
                 self._write("texts", [keys[text] for text in chunk], vectors)
         self._index()
