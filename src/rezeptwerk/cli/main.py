@@ -71,8 +71,10 @@ for _name in COMMAND_MODULES:
 
 def main(arguments: list[str] | None = None) -> int:
     NAMED_HOME.set(None)
-    # PyTorch's threads would spin while they wait, which beside a busy core makes it up to 50 times slower.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # PyTorch's threads would spin for milliseconds while they wait, which beside a busy core makes it up
+        # to 50 times slower. With no spin at all, waking them costs a quarter of the speed on idle cores.
+        os.environ.update(OMP_WAIT_POLICY="PASSIVE", GOMP_SPINCOUNT="3000")
     _log_to_stderr()
     try:
         exit_code = rezeptwerk.main(arguments, prog_name="rezeptwerk", standalone_mode=False)
