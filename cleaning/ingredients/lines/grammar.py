@@ -60,6 +60,8 @@ class Item:
     notes: list[str] = field(default_factory=list)
     alternatives: list["Item"] = field(default_factory=list)
     is_optional: bool = False
+    written: str = ""
+    """The clause that offers it as an alternative."""
 
 
 class ClauseWalk:
@@ -137,6 +139,8 @@ class ClauseWalk:
             return True
         if self._read_narrower(clause):
             target.adjectives += phrase.adjectives if describes else ()
+            if clause.link is Link.EXAMPLE:
+                return False  # The note keeps that any other kind will do.
             if describes and target is self._item and not _is_in_name(target.food, phrase):
                 return False  # "Schinken (Farmerschinken)" is Kochschinken, and the note keeps the kind.
             if describes and target is self._item and phrase.adjectives and not phrase.doubtful:
@@ -249,10 +253,10 @@ class ClauseWalk:
             # "gemahlene Mandeln oder Haselnüsse"
             variant.adjectives += [*item.adjectives, *split_words(item.first.name)[:-1]]
         item.alternatives.append(variant)
-        self._target = variant
+        self._target, variant.written = variant, clause.written
         # The note keeps what the name of the alternative does not say: "oder 2 EL Honig".
         is_another = variant.food.name not in (item.first.name, item.food.name)
-        return is_another and not variant.quantity and not _has_amount(clause)
+        return is_another and not variant.notes and not _has_amount(clause)
 
     def _starts_item(self, clause: Clause) -> bool:
         phrase, item = clause.phrase, self._item

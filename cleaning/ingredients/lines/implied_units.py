@@ -26,11 +26,10 @@ CUTS = frozenset(_LISTS["cut"])
 
 def unit_in_word(food: Match) -> str | None:
     """Return the unit or cut that the written name ends in and the product's name does not."""
-    if not food.product or _word_end(food.name):
-        return None
-    for step in reversed(food.steps):
+    own = _word_end(food.name)
+    for step in reversed(food.steps) if food.product else ():
         if step.rule in _NAMING_RULES and (unit := _word_end(step.before)):
-            return unit
+            return unit if not own or (unit != own and unit in CUTS) else None
     return None
 
 

@@ -18,8 +18,21 @@ _GRADE = re.compile(
 _COUNTED_ALTERNATIVE = re.compile(
     r"\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b[.:]? (?:\w+\.? )?[0-9½¼¾⅓⅔⅛]", re.IGNORECASE
 )
-# Parts of a word that make no other product, and yet matter to whoever buys it.
-_DETAILS = {word.lower(): word for word in "Bio Instant Baby Pulver Chips Rohmasse Schrot Tabletten".split()}
+# "oder trockener Sherry"
+_DESCRIBED_ALTERNATIVE = re.compile(
+    r"\b(?:oder|od|o|bzw|alternativ|ersatzweise|notfalls)\b[.:]? (?!aus |in |im )(?:[a-zäöüß]+ )+[A-ZÄÖÜ]\w+"
+)
+# Words and parts of words that make no other product, and yet matter to whoever buys it.
+_DETAILS = re.compile(
+    r"\b(?:bio|instant|baby|pulver|chips|doppelrahm|süßrahm|sauerrahm(?=butter)|vollkorn|bourbon|madras)|"
+    r"(?:pulver|chips|rohmasse|schrot|tabletten|nektar|konzentrat|granulat)\b|"
+    r"\b(?:vollmilch(?=\b|joghurt)|halbrahm|jodsalz|pellkartoffel|(?:strauch|rispen)tomate|nordseekrabbe|"
+    r"krebsfleisch|sahneschmelzkäse)",
+    re.IGNORECASE,
+)
+_QUALITIES = re.compile(
+    r"\b(?:(?:mit|ohne) [Kk]ohlensäure|extra vergine|(?:[Nn]ativ|(?:fein )?abgerieben|eingelegt|fettarm)\w*)"
+)
 # "am besten brauner" stays whole, since it says that another kind will do.
 _PREFERENCE = re.compile(r"am (?:besten|liebsten)|vorzugsweise|bevorzugt|möglichst|gerne?\b", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9]+")
@@ -50,8 +63,8 @@ def join_notes(notes: Iterable[str | None]) -> str | None:
 
 
 def own_part(note: str) -> str:
-    """Cut a note before an alternative with an amount, such as `oder 1 Dose Tomaten à 400 g`."""
-    return _COUNTED_ALTERNATIVE.split(note, maxsplit=1)[0]
+    """Leave out what a note says of an alternative, such as `oder 1 Dose Tomaten à 400 g`."""
+    return _DESCRIBED_ALTERNATIVE.sub("", _COUNTED_ALTERNATIVE.split(note, maxsplit=1)[0])
 
 
 def lost_details(text: str, *kept: str) -> tuple[str, ...]:
@@ -59,8 +72,8 @@ def lost_details(text: str, *kept: str) -> tuple[str, ...]:
     said = " ".join(kept).lower().replace("gemahlen", "pulver")
     grades = _GRADE.findall(text) if _DIGITS.search(text) else []
     numbers = set(_DIGITS.findall(said)) if grades else set()
-    words = [word for word in _DETAILS if word in text.lower() and word not in said]
     return (
         *(grade for grade in grades if not numbers.issuperset(_DIGITS.findall(grade))),
-        *(_DETAILS[word] for word in words if re.search(rf"\b{word}|{word}\b", text.lower())),
+        *(word.capitalize() for word in _DETAILS.findall(text) if word.lower() not in said),
+        *(words for words in _QUALITIES.findall(text) if words.lower() not in said),
     )

@@ -241,10 +241,16 @@ class LineReader:
             notes = [*item.part_notes, *notes]
         notes = [note for note in notes if fold(note) != fold(match.name)]
         if used:
-            notes = [without_words(note, used) for note in notes]
-        offered = [self._final(other, item.parts) for other in item.alternatives]
-        offers = [other for other, _ in offered]
-        if said := {f"oder {word}" for _, words in offered for word in words}:
+            kept = {other.written for other in item.alternatives}
+            notes = [note if note in kept else without_words(note, used) for note in notes]
+        offers = []
+        for other in item.alternatives:
+            offer, words = self._final(other, item.parts)
+            offers.append(offer)
+            # An alternative needs no note if its name says all.
+            said = {f"oder {word}" for word in words}
+            if other.notes and not join_notes([without_words(other.notes[0], words)]) and not other.quantity:
+                said.add(other.written)
             notes = [note for note in notes if note not in said]
         # In "Bohnen, dicke, frisch oder TK", the last word offers no other food.
         others = [other for other in offers if other is not item.first]

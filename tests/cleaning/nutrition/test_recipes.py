@@ -248,3 +248,11 @@ def test_any_lines_give_weights_with_their_origin_and_possible_totals(lines):
 )
 def test_swiss_products_have_their_own_fat_and_form(line, kcal):
     assert estimate(line).nutrients.kcal == kcal
+
+
+@pytest.mark.parametrize(
+    ("line", "offer"),
+    [("2 Tomaten", "kleine Zwiebeln"), ("200 g Reis", "gekochte Nudeln"), ("200 g Sahne", "fettarme Milch")],
+)
+def test_what_is_said_of_an_alternative_does_not_change_the_food(line, offer):
+    assert estimate(f"{line} oder {offer}").nutrients == estimate(line).nutrients

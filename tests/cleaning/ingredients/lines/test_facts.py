@@ -123,6 +123,16 @@ def test_any_weight_is_read_in_any_spelling(grams, spelling):
         (["Wein, weiß und trocken"], "Weißwein", (), "trocken"),
         (["Milch, Sojamilch geht auch"], "Milch", ("Sojamilch",), None),
         (["1 EL Milch, ca."], "Milch", (), None),
+        (["2 EL Reiswein oder trockener Sherry"], "Reiswein", ("Sherry",), "oder trockener Sherry"),
+        (["2 Schalotten oder rote Zwiebeln"], "Schalotte", ("rote Zwiebel",), None),
+        (["150 g Käse (z. B. Gouda), gerieben"], "Gouda", (), "z. B. Gouda, gerieben"),
+        (["200 g Doppelrahmfrischkäse"], "Frischkäse", (), "Doppelrahm"),
+        (["1 l Maracujanektar"], "Maracujasaft", (), "Nektar"),
+        (["1 l Mineralwasser mit Kohlensäure"], "Mineralwasser", (), "mit Kohlensäure"),
+        (["1 Orange, abgeriebene Schale davon"], "Orangenschale", (), "abgeriebene"),
+        (["12 Schweinemedaillons"], "Schweinefilet", (), "Medaillon"),
+        (["400 ml Krustentierfond"], "Krustentierfond", (), None),
+        (["200 ml Cremefine zum Schlagen"], "Sahne", (), None),
     ],
 )
 def test_the_note_has_what_is_left_and_no_stump(lines, name, alternatives, note):
