@@ -6,6 +6,7 @@ Above 0 it is more likely an instruction, and below 0 a remark.
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 from rezeptwerk.cleaning.text.grammar import ORDER, SUGGESTIONS, TOLD, is_plain_order, weigh_grammar
 from rezeptwerk.cleaning.text.sentences import split_sentences
@@ -136,6 +137,9 @@ _OFFER = re.compile(
     r"(?!.*(?:statt|Statt|stelle|ersetz|weglass|pa(?:ss|ß)t|passen|schmeck))"
     r"(?:We[rm]|Dazu|Als Beilage|Zusätzlich|Außerdem|Man kann|(?:Je n|N)ach)\b"
 )
+_HEATING = re.compile(r"\b(?:an|aus)?(?:ge)?(?:braten|backen|grill(?:en|t)|frittier(?:en|t))[.!]?$")
+_ANY_HEAT = re.compile(r"brat|brät|back|bäck|grill|fritt|koch|köch|gar[et]|ofen|rohr|hitz|heiß|°|grad", re.I)
+_ADDING = re.compile(r"geben|misch|rühr|füg|streuen|schneid|beleg|verteil")
 _FOOD_END = re.compile(r"[,(]| (?:nach|zum|zur|für|mit|oder) ")
 _NOUN = re.compile(r"[A-ZÄÖÜ][a-zäöüß]{2,}")
 
@@ -147,14 +151,18 @@ def without_remarks(steps: list[str], ingredients: Sequence[str]) -> list[str]:
         penalty = NEXT_STEP if scores and scores[-1] < 0 else 0
         scores.append(ORDER if is_plain_order(step) else _score_step(step, penalty))
     sure = [at for at, score in enumerate(scores) if score >= SURE_STEP] or [0, len(steps)]
+    is_method = [
+        score >= 0 or (score > SURE_REMARK and sure[0] <= at <= sure[-1]) for at, score in enumerate(scores)
+    ]
+    method = list(compress(steps, is_method))
     kept = [
         step
-        for at, (step, score) in enumerate(zip(steps, scores, strict=True))
-        if score >= 0
-        or (score > SURE_REMARK and sure[0] <= at <= sure[-1])
+        for at, step in enumerate(steps)
+        if is_method[at]
         or _uses_ingredient(step, steps[:at], ingredients)
+        or _is_needed(step, method, ingredients)
     ]
-    if not kept:
+    if not method:
         return steps
     sentences = split_sentences(kept[-1])
     while len(sentences) > 1 and not is_plain_order(sentences[-1]) and _score(sentences[-1]) <= SURE_REMARK:
@@ -168,9 +176,21 @@ def _uses_ingredient(text: str, earlier: list[str], ingredients: Sequence[str]) 
     """Return whether an offer such as `Wer mag, kann Rum zugeben` is the first use of a listed food."""
     if not earlier or not _OFFER.match(text):
         return False
+    return _count_new_foods(text, earlier, ingredients) > 0
+
+
+def _is_needed(text: str, method: list[str], ingredients: Sequence[str]) -> bool:
+    """Return whether a step alone heats the dish, or alone does something with several listed foods."""
+    if _HEATING.search(text) and not any(map(_ANY_HEAT.search, method)):
+        return True
+    return bool(_ADDING.search(text)) and _count_new_foods(text, method, ingredients) > 1
+
+
+def _count_new_foods(text: str, others: list[str], ingredients: Sequence[str]) -> int:
+    """Count the listed foods that a text names, and the other texts do not."""
     nouns = (_NOUN.findall(_FOOD_END.split(line)[0]) for line in ingredients)
-    before = " ".join(earlier).lower()
-    return any(food[-1] in text and food[-1].lower()[:5] not in before for food in nouns if food)
+    said = " ".join(others).lower()
+    return len({food[-1] for food in nouns if food and food[-1] in text and food[-1].lower()[:5] not in said})
 
 
 def _score_step(step: str, penalty: int) -> int:

@@ -20,6 +20,7 @@ from rezeptwerk.cleaning.ingredients.lexicon.wordlists import UNITS
 from rezeptwerk.cleaning.ingredients.lines.clauses import REMARKS, Clause, Link
 from rezeptwerk.cleaning.ingredients.lines.lists import SEASONINGS
 from rezeptwerk.cleaning.ingredients.lines.narrowing import Narrower
+from rezeptwerk.cleaning.ingredients.lines.notes import lost_details
 from rezeptwerk.cleaning.ingredients.lines.phrases import Phrase
 from rezeptwerk.cleaning.ingredients.lines.quantity import Quantity, split_quantity
 from rezeptwerk.cleaning.ingredients.lines.remarks import offers_choice, only_says_optional, says_optional
@@ -139,7 +140,7 @@ class ClauseWalk:
             return True
         if self._read_narrower(clause):
             target.adjectives += phrase.adjectives if describes else ()
-            if clause.link is Link.EXAMPLE:
+            if clause.link is Link.EXAMPLE or _ends_open(clause.text):
                 return False  # The note keeps that any other kind will do.
             if describes and target is self._item and not _is_in_name(target.food, phrase):
                 return False  # "Schinken (Farmerschinken)" is Kochschinken, and the note keeps the kind.
@@ -256,7 +257,8 @@ class ClauseWalk:
         self._target, variant.written = variant, clause.written
         # The note keeps what the name of the alternative does not say: "oder 2 EL Honig".
         is_another = variant.food.name not in (item.first.name, item.food.name)
-        return is_another and not variant.notes and not _has_amount(clause)
+        says_more = variant.notes or _has_amount(clause) or lost_details(clause.text, variant.food.name)
+        return is_another and not says_more
 
     def _starts_item(self, clause: Clause) -> bool:
         phrase, item = clause.phrase, self._item

@@ -28,6 +28,7 @@ _NEIGHBOURS = (
 )
 _NAMED_PART = re.compile(r"(?:davon|nur) das (\w+)e\b|das (\w+)e davon", re.IGNORECASE)
 _PART_OF = re.compile(r"\bdavon\b|^(?:nur )?d(?:as|ie|er|en) |^nur ", re.IGNORECASE)
+_MIXED_IN = re.compile(r"misch(?:en|t)\b|\bver(?:meng|rühr|dünn|quirl)|\b(?:etwas|wenig)\b")
 _KIND_SUFFIXES = ("geschmack", "fuellung", "aroma")
 
 
@@ -79,6 +80,8 @@ class Narrower:
             return None
         if link is Link.PURPOSE:  # "Teig für Frühlingsrollen"
             return self._by_modifier(food, phrase.noun) if food.key in VAGUE and phrase.food else None
+        if link is Link.WITH and _MIXED_IN.search(clause.text):  # "Mehl, mit etwas Grieß mischen"
+            return None
         is_sure = phrase.food and (not phrase.doubtful or self._is_kind(phrase.food, food))
         other = phrase.food if is_sure else None
         if other and link is not Link.WITH and (kind := self._to_kind(food, other)):

@@ -161,3 +161,20 @@ def test_an_instruction_without_an_order_stays(step):
 def test_counted_things_on_lines_of_their_own_are_one_step():
     steps = list_steps(f"In jedes Glas geben:\n2 Nelken,\n1 halbe Zwiebel\n3 Gurken waschen\n{BAKE}")
     assert steps == ["In jedes Glas geben: 2 Nelken, 1 halbe Zwiebel", "3 Gurken waschen", BAKE]
+
+
+@pytest.mark.parametrize(
+    ("text", "ingredients"),
+    [
+        (
+            "Das Fleisch in die Marinade legen.\nMan kann es natürlich auch auf dem Grill braten.",
+            ["4 Steaks"],
+        ),
+        (
+            "Wir haben zwei Birnen und zwei Bananen in einen Mixer gegeben.\nIn Gläser füllen und servieren.",
+            ["2 Birne(n)", "2 Banane(n)"],
+        ),
+    ],
+)
+def test_the_only_step_that_heats_the_dish_or_uses_its_foods_stays(text, ingredients):
+    assert list_steps(text, ingredients) == text.split("\n")

@@ -127,6 +127,8 @@ def test_any_weight_is_read_in_any_spelling(grams, spelling):
         (["2 Schalotten oder rote Zwiebeln"], "Schalotte", ("rote Zwiebel",), None),
         (["150 g Käse (z. B. Gouda), gerieben"], "Gouda", (), "z. B. Gouda, gerieben"),
         (["200 g Doppelrahmfrischkäse"], "Frischkäse", (), "Doppelrahm"),
+        (["Salz oder Instantbrühe"], "Salz", ("Brühe",), "oder Instantbrühe"),
+        (["200 g Mehl, mit etwas Grieß mischen"], "Mehl", (), "mit etwas Grieß mischen"),
         (["1 l Maracujanektar"], "Maracujasaft", (), "Nektar"),
         (["1 l Mineralwasser mit Kohlensäure"], "Mineralwasser", (), "mit Kohlensäure"),
         (["1 Orange, abgeriebene Schale davon"], "Orangenschale", (), "abgeriebene"),
