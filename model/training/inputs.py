@@ -103,7 +103,8 @@ class FeatureCache:
                 vectors = []
                 for batch in _batched(chunk, TEXT_BATCH):
                     # All batches have one shape, so that a vector does not depend on what was cached.
-                    vectors.append(embed([*batch, *[""] * (TEXT_BATCH - len(batch))])[: len(batch)].half())
+                    padding = [batch[0]] * (TEXT_BATCH - len(batch))
+                    vectors.append(embed([*batch, *padding])[: len(batch)].half())
                     bar.update(len(batch))
                 self._write("texts", [keys[text] for text in chunk], vectors)
         self._index()
