@@ -51,7 +51,7 @@ class RecipeChecks:
             return ["It lacks a title, a list or steps."]
         names = [name for *_, name in lines]
         foods, links = [self.linker.noun(name) for name in names], self.linker.link(names, steps)
-        return [
+        problems = [
             *self._missing_from_list(title, names, steps),
             *(
                 f"No step uses {food.name}."
@@ -59,11 +59,12 @@ class RecipeChecks:
                 if not used and not is_in(food, "unsaid")
             ),
             *not_heated(title, foods, links, steps),
-            *self._method_problems(lines, steps),
+            *self._method_problems(title, lines, steps),
             *missing_actions(_END_OF_DISH.split(title)[0], steps),
             *self._amount_problems(title, lines, foods),
             *_repeats(title, lines, steps),
         ]
+        return list(dict.fromkeys(problems))
 
     def lacking(self, foods: Sequence[str], lines: Sequence[Line]) -> list[str]:
         """Give those of the foods for which the list has nothing like them."""
@@ -125,12 +126,17 @@ class RecipeChecks:
             and not any(is_in(linker.noun(n), "animal") and linker.fit(word, n) > Fit.AKIN for n in names)
         )
 
-    def _method_problems(self, lines: Sequence[Line], steps: Sequence[str]) -> Iterator[str]:
+    def _method_problems(self, title: str, lines: Sequence[Line], steps: Sequence[str]) -> Iterator[str]:
+        linker = self.linker
+        in_title = [linker.noun(word) for word in linker.words(_END_OF_DISH.split(title)[0])]
         sentences = [sentence for step in steps for sentence in split_sentences(step)]
         for name, count in Counter(name for *_, name in lines).items():
-            grams = sum(self.grams(line) or 0 for line in lines if line[2] == name)
-            if grams >= MIN_MAIN_GRAMS and is_in(self.linker.noun(name), "main"):
-                yield from follow_food(self.linker, name, count, sentences)
+            food, grams = linker.noun(name), sum(self.grams(line) or 0 for line in lines if line[2] == name)
+            named = sum(food.name in {noun.name, *noun.starts} for noun in in_title)
+            if named > 1:
+                yield f"The title names {name} twice."
+            if (named and not is_in(food, "unsaid")) or (grams >= MIN_MAIN_GRAMS and is_in(food, "main")):
+                yield from follow_food(linker, name, count, sentences, is_in_title=named > 0)
 
     def _amount_problems(self, title: str, lines: Sequence[Line], foods: Sequence[Noun]) -> Iterator[str]:
         if sum(amount is not None for amount, *_ in lines) < MIN_SHARE_WITH_AMOUNT * len(lines):

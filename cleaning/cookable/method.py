@@ -29,7 +29,8 @@ _PREPARES = re.compile(
 _CONTINUES = re.compile(
     r"(?:(?:Nun|Dann|Danach|Anschließend) )?(?:[iI]n|[aA]uf|[uU]nter|[zZ]u[mr]?) (?!de[mr] Zw)"
 )
-_TAKES_ALL = re.compile(r"[zZ]utaten|\b[aA]lles\b|\b[bB]eides\b")
+_COLLECTIVE = re.compile(r"[zZ]utaten")
+_TAKES_ALL = re.compile(r"\b(?:[aA]lles|[bB]eides)\b")
 _TAKES_PART = re.compile(
     r"[rR]est|übrig|Hälfte|[dD]rittel|Teil\b|wieder|zurück|erneut|nochmal|etwas|\d ?(?:EL|TL|g|ml)\b"
 )
@@ -43,7 +44,9 @@ _ACTIONS = {
 }
 
 
-def follow_food(linker: StepLinker, name: str, lines: int, sentences: Sequence[str]) -> Iterator[str]:
+def follow_food(
+    linker: StepLinker, name: str, lines: int, sentences: Sequence[str], *, is_in_title: bool
+) -> Iterator[str]:
     """Say how the method goes wrong with a main food that the list has on so many lines."""
     fits = [
         max((linker.fit(word, name) for word in linker.words(each) if word in each), default=Fit.NONE)
@@ -51,11 +54,21 @@ def follow_food(linker: StepLinker, name: str, lines: int, sentences: Sequence[s
     ]
     naming = [each for each, fit in zip(sentences, fits, strict=True) if fit > Fit.CATEGORY]
     if not naming:
+        # The step links trust the author, and give such a food to any step that says `alles`.
+        if (is_in_title or not any(fits)) and not any(map(_COLLECTIVE.search, sentences)):
+            yield f"No step uses {name}."
         return
     last = max(number for number, fit in enumerate(fits) if fit)
     later = sentences[last + 1 :]
     goes_on = not later or (_CONTINUES.match(later[0]) and _COMBINES.search(later[0]))
-    is_taken_later = goes_on or fits[last] is Fit.CATEGORY or any(map(_TAKES_ALL.search, sentences[last:]))
+    # `Alles` means the foods at hand. Once others are in the pan, it means those.
+    next_combined = next((each for each in sentences[last:] if _COMBINES.search(each)), "")
+    is_taken_later = (
+        goes_on
+        or fits[last] is Fit.CATEGORY
+        or _TAKES_ALL.search(next_combined)
+        or any(map(_COLLECTIVE.search, sentences[last:]))
+    )
     is_only_prepared = all(_PREPARES.search(each) and not _COMBINES.search(each) for each in naming)
     if not is_taken_later and (is_only_prepared or _TAKES_OUT.search(naming[-1])):
         yield f"{name} is prepared, and never goes into the dish."
