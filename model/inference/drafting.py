@@ -13,9 +13,11 @@ from rezeptwerk.model.inference.generate import decode_recipes
 from rezeptwerk.model.networks.recipe_model import RecipeModel
 from rezeptwerk.model.writer.writer import Draft, Prompt, Writer
 
-F1_WEIGHT = 2
+F1_WEIGHT, BITS_WEIGHT = 2, 3.3
 # For each character of the steps. The longer a draft is, the likelier it has a fault that no check finds.
 LENGTH_WEIGHT = 0.0005
+# Most drafts that the writer finds less likely than this have such a fault. Chosen on validation photos.
+MAX_BITS_PER_BYTE = 0.23
 
 
 class Checks(Protocol):
@@ -103,6 +105,9 @@ def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, check
         if words := writer.tokenizer.made_up_words(draft.recipe):
             candidate.problems.append(f"It has words that the training recipes lack: {', '.join(words)}.")
         fit = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients)
-        score = fit + draft.log_probability - LENGTH_WEIGHT * len(draft.recipe.instructions)
-        scored.append((len(candidate.problems), -score, candidate))
-    return [candidate for *_, candidate in sorted(scored, key=lambda each: each[:2])]
+        score = fit - BITS_WEIGHT * draft.bits_per_byte - LENGTH_WEIGHT * len(draft.recipe.instructions)
+        is_unsure = draft.bits_per_byte > MAX_BITS_PER_BYTE
+        scored.append(((len(candidate.problems), is_unsure, -score), candidate))
+        if is_unsure:
+            candidate.problems.append("The writer is unsure of it.")
+    return [candidate for _, candidate in sorted(scored, key=lambda each: each[0])]

@@ -1,5 +1,6 @@
 """A writer with its tokenizer: it samples drafts, scores true recipes, and is stored in a run folder."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,8 +37,8 @@ class Prompt(NamedTuple):
 @dataclass(frozen=True)
 class Draft:
     recipe: Recipe
-    log_probability: float
-    """The mean over its tokens."""
+    bits_per_byte: float
+    """How unlikely the writer finds its own text."""
     has_end: bool
     """False if the limit on tokens cut it off."""
 
@@ -83,11 +84,13 @@ class Writer:
         ids = pad_sequence(given, batch_first=True, padding_value=PAD, padding_side="left").to(self.device)
         with one_thread(when=len(ids) * self.config.width**2 <= SMALL_PRODUCT):
             written, log_probabilities = self._continue(ids, torch.Generator(self.device).manual_seed(seed))
-        means = log_probabilities / (written != PAD).sum(1)
-        return [
-            Draft(self.tokenizer.decode([*start, *row]), mean, END in row)
-            for start, row, mean in zip(starts, written.tolist(), means.tolist(), strict=True)
-        ]
+        drafts = []
+        for start, row, total in zip(starts, written.tolist(), log_probabilities.tolist(), strict=True):
+            size = max(len(self.tokenizer.text.decode(row).encode()), 1)
+            drafts.append(
+                Draft(self.tokenizer.decode([*start, *row]), -total / math.log(2) / size, END in row)
+            )
+        return drafts
 
     @torch.inference_mode()
     def steps_loss(self, recipe: Recipe) -> tuple[float, int]:

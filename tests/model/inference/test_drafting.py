@@ -1,0 +1,30 @@
+from types import SimpleNamespace
+
+from rezeptwerk.model.inference.detection import Detection
+from rezeptwerk.model.inference.drafting import MAX_BITS_PER_BYTE, sample_recipes
+from rezeptwerk.model.writer.tokens import RecipeTokenizer
+from rezeptwerk.model.writer.writer import Draft
+from rezeptwerk.pipeline.models.training import load_checks
+from tests.model.support import DISHES
+
+EGGS = DISHES["white"]
+SURE, UNSURE = MAX_BITS_PER_BYTE / 2, MAX_BITS_PER_BYTE * 2
+
+
+def problems_by_rank(*drafts):
+    writer = SimpleNamespace(
+        config=SimpleNamespace(drafts=len(drafts)),
+        tokenizer=RecipeTokenizer.fit([EGGS] * 12, 400),
+        sample=lambda prompts: drafts,
+    )
+    [ranked] = sample_recipes(writer, [Detection.certain(EGGS.ingredients)], load_checks())
+    return [candidate.problems for candidate in ranked]
+
+
+def test_a_draft_of_which_the_writer_is_unsure_fails_but_comes_before_one_with_a_known_fault():
+    drafts = (
+        Draft(EGGS, SURE, has_end=False),
+        Draft(EGGS, UNSURE, has_end=True),
+        Draft(EGGS, SURE, has_end=True),
+    )
+    assert problems_by_rank(*drafts) == [[], ["The writer is unsure of it."], ["The text breaks off."]]
