@@ -180,6 +180,9 @@ class WriterConfig(Section):
     temperature: PositiveFloat = 0.6
     drafts: PositiveInt = 8
     """How many are sampled for a photo."""
+    max_bits_per_byte: PositiveFloat | None = 0.23
+    """A draft fails if the writer finds its own text less likely than this. Most such drafts of a small
+    writer have a fault that no check finds."""
 
     def sized(self, recipes: int) -> "WriterConfig":
         """Scale the network and the epochs: ten times the recipes take half as much again in width."""

@@ -141,7 +141,9 @@ DEFAULT = Preset(
         instruction_rate=7e-4,
         ingredient_rate=5e-4,
     ),
-    writer=WriterConfig(layers=8, width=512, dropout=0.1, epochs=8, sized_for=44_000, rows=32),
+    writer=WriterConfig(
+        layers=8, width=512, dropout=0.1, epochs=8, sized_for=44_000, rows=32, max_bits_per_byte=None
+    ),
     pretraining=PretrainingConfig(recipes=1_000_000),
     dishes=DishConfig(names=10_000, titles=300_000, tokenizer=SIGLIP2_TOKENIZER),
 )

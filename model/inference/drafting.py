@@ -1,5 +1,6 @@
 """Writes recipes for photos. The writer samples several drafts for each, which are checked and ranked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -16,8 +17,6 @@ from rezeptwerk.model.writer.writer import Draft, Prompt, Writer
 F1_WEIGHT, BITS_WEIGHT = 2, 3.3
 # For each character of the steps. The longer a draft is, the likelier it has a fault that no check finds.
 LENGTH_WEIGHT = 0.0005
-# Most drafts that the writer finds less likely than this have such a fault. Chosen on validation photos.
-MAX_BITS_PER_BYTE = 0.23
 
 
 class Checks(Protocol):
@@ -106,7 +105,7 @@ def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, check
             candidate.problems.append(f"It has words that the training recipes lack: {', '.join(words)}.")
         fit = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients)
         score = fit - BITS_WEIGHT * draft.bits_per_byte - LENGTH_WEIGHT * len(draft.recipe.instructions)
-        is_unsure = draft.bits_per_byte > MAX_BITS_PER_BYTE
+        is_unsure = draft.bits_per_byte > (writer.config.max_bits_per_byte or math.inf)
         scored.append(((len(candidate.problems), is_unsure, -score), candidate))
         if is_unsure:
             candidate.problems.append("The writer is unsure of it.")

@@ -1,19 +1,19 @@
 from types import SimpleNamespace
 
 from rezeptwerk.model.inference.detection import Detection
-from rezeptwerk.model.inference.drafting import MAX_BITS_PER_BYTE, sample_recipes
+from rezeptwerk.model.inference.drafting import sample_recipes
 from rezeptwerk.model.writer.tokens import RecipeTokenizer
 from rezeptwerk.model.writer.writer import Draft
 from rezeptwerk.pipeline.models.training import load_checks
 from tests.model.support import DISHES
 
 EGGS = DISHES["white"]
-SURE, UNSURE = MAX_BITS_PER_BYTE / 2, MAX_BITS_PER_BYTE * 2
+SURE, UNSURE = 0.1, 0.4
 
 
-def problems_by_rank(*drafts):
+def problems_by_rank(*drafts, limit=0.2):
     writer = SimpleNamespace(
-        config=SimpleNamespace(drafts=len(drafts)),
+        config=SimpleNamespace(drafts=len(drafts), max_bits_per_byte=limit),
         tokenizer=RecipeTokenizer.fit([EGGS] * 12, 400),
         sample=lambda prompts: drafts,
     )
@@ -28,3 +28,7 @@ def test_a_draft_of_which_the_writer_is_unsure_fails_but_comes_before_one_with_a
         Draft(EGGS, SURE, has_end=True),
     )
     assert problems_by_rank(*drafts) == [[], ["The writer is unsure of it."], ["The text breaks off."]]
+
+
+def test_without_a_limit_only_the_checks_count():
+    assert problems_by_rank(Draft(EGGS, UNSURE, has_end=True), limit=None) == [[]]
