@@ -51,16 +51,18 @@ class RecipeChecks:
             return ["It lacks a title, a list or steps."]
         names = [name for *_, name in lines]
         foods, links = [self.linker.noun(name) for name in names], self.linker.link(names, steps)
+        dish = _END_OF_DISH.split(title)[0]
+        sentences = [sentence for step in steps for sentence in split_sentences(step)]
         problems = [
-            *self._missing_from_list(title, names, steps),
+            *self._missing_from_list(title, dish, names, sentences),
             *(
                 f"No step uses {food.name}."
                 for food, used in zip(foods, links, strict=True)
                 if not used and not is_in(food, "unsaid")
             ),
             *not_heated(title, foods, links, steps),
-            *self._method_problems(title, lines, steps),
-            *missing_actions(_END_OF_DISH.split(title)[0], steps),
+            *self._method_problems(dish, lines, sentences),
+            *missing_actions(dish, steps),
             *self._amount_problems(title, lines, foods),
             *_repeats(title, lines, steps),
         ]
@@ -84,7 +86,9 @@ class RecipeChecks:
         said = (self.linker.noun(word).name for step in steps for word in self.linker.words(step))
         return any(wanted == food.name or wanted in food.wider for food in listed) or wanted in said
 
-    def _missing_from_list(self, title: str, names: Sequence[str], steps: Sequence[str]) -> Iterator[str]:
+    def _missing_from_list(
+        self, title: str, dish: str, names: Sequence[str], sentences: Sequence[str]
+    ) -> Iterator[str]:
         linker = self.linker
         bases = [base for base in ("flour", "water") if any(is_in(linker.noun(name), base) for name in names)]
         made = ["result", *(f"made of {base}" for base in bases)]
@@ -99,13 +103,12 @@ class RecipeChecks:
         def is_lacking(word: str) -> bool:
             return not is_made(linker.noun(word)) and not linker.named_by(word, names)
 
-        in_title = {word: linker.noun(word) for word in linker.words(_END_OF_DISH.split(title)[0])}
+        in_title = {word: linker.noun(word) for word in linker.words(dish)}
         for word, noun in in_title.items():
             is_listed = any(linker.fit(word, name) == Fit.SAME for name in names)
             for food in [] if is_listed else [word, *sorted(noun.starts)]:
                 if is_lacking(food) or (food != word and self._is_other_animal(food, names)):
                     yield f"The title names {food}, which the list lacks."
-        sentences = (sentence for step in steps for sentence in split_sentences(step))
         needed = (
             each for each in sentences if not _SUGGESTION.search(each) and not _SERVED_WITH.search(each)
         )
@@ -126,10 +129,9 @@ class RecipeChecks:
             and not any(is_in(linker.noun(n), "animal") and linker.fit(word, n) > Fit.AKIN for n in names)
         )
 
-    def _method_problems(self, title: str, lines: Sequence[Line], steps: Sequence[str]) -> Iterator[str]:
+    def _method_problems(self, dish: str, lines: Sequence[Line], sentences: Sequence[str]) -> Iterator[str]:
         linker = self.linker
-        in_title = [linker.noun(word) for word in linker.words(_END_OF_DISH.split(title)[0])]
-        sentences = [sentence for step in steps for sentence in split_sentences(step)]
+        in_title = [linker.noun(word) for word in linker.words(dish)]
         for name, count in Counter(name for *_, name in lines).items():
             food, grams = linker.noun(name), sum(self.grams(line) or 0 for line in lines if line[2] == name)
             named = sum(food.name in {noun.name, *noun.starts} for noun in in_title)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rezeptwerk.cleaning.cookable.groups import GROUPS, is_in, title_has
+from rezeptwerk.cleaning.ingredients.list_order import COLLECTIVE
 from rezeptwerk.cleaning.ingredients.step_links import Fit, Noun, StepLinker
 
 _HEAT = re.compile(
@@ -29,7 +30,6 @@ _PREPARES = re.compile(
 _CONTINUES = re.compile(
     r"(?:(?:Nun|Dann|Danach|Anschließend) )?(?:[iI]n|[aA]uf|[uU]nter|[zZ]u[mr]?) (?!de[mr] Zw)"
 )
-_COLLECTIVE = re.compile(r"[zZ]utaten")
 _TAKES_ALL = re.compile(r"\b(?:[aA]lles|[bB]eides)\b")
 _TAKES_PART = re.compile(
     r"[rR]est|übrig|Hälfte|[dD]rittel|Teil\b|wieder|zurück|erneut|nochmal|etwas|\d ?(?:EL|TL|g|ml)\b"
@@ -55,7 +55,7 @@ def follow_food(
     naming = [each for each, fit in zip(sentences, fits, strict=True) if fit > Fit.CATEGORY]
     if not naming:
         # The step links trust the author, and give such a food to any step that says `alles`.
-        if (is_in_title or not any(fits)) and not any(map(_COLLECTIVE.search, sentences)):
+        if (is_in_title or not any(fits)) and not any(map(COLLECTIVE.search, sentences)):
             yield f"No step uses {name}."
         return
     last = max(number for number, fit in enumerate(fits) if fit)
@@ -67,7 +67,7 @@ def follow_food(
         goes_on
         or fits[last] is Fit.CATEGORY
         or _TAKES_ALL.search(next_combined)
-        or any(map(_COLLECTIVE.search, sentences[last:]))
+        or any(map(COLLECTIVE.search, sentences[last:]))
     )
     is_only_prepared = all(_PREPARES.search(each) and not _COMBINES.search(each) for each in naming)
     if not is_taken_later and (is_only_prepared or _TAKES_OUT.search(naming[-1])):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-_COLLECTIVE = re.compile(r"[zZ]utaten")
+COLLECTIVE = re.compile(r"[zZ]utaten")
 _VAGUE = re.compile(r"\b[aA]lles\b|\b[dD]e[nm] Rest\b|[zZ]usammen (?:ver)?(?:misch|rühr|mix|knet)")
 _HEADING_NOUN = re.compile(r"\b(?!Für|Zutaten|Außerdem|Zum|Zur|Die|Der|Das)[A-ZÄÖÜ][^\W\d_]{3,}")
 # How much a neighbour's steps count, by its distance in the list.
@@ -24,7 +24,7 @@ class Listing:
     @cached_property
     def collective_steps(self) -> list[int]:
         """The steps that take `alle Zutaten`, `die Teigzutaten` or the like."""
-        return [number for number, step in enumerate(self.steps) if _COLLECTIVE.search(step)]
+        return [number for number, step in enumerate(self.steps) if COLLECTIVE.search(step)]
 
     @cached_property
     def vague_steps(self) -> list[int]:
