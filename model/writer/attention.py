@@ -55,8 +55,10 @@ class KVCache:
     def __call__(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         rows, heads, count, width = keys.shape
         start, end = self._length, self._length + count
+        # A CPU attends from one token several times faster in fp32 than in bf16.
+        dtype = keys.dtype if keys.is_cuda else torch.float32
         if not start:
-            self._stored.append(keys.new_empty(2, rows, heads, self._is_token.shape[1], width))
+            self._stored.append(keys.new_empty(2, rows, heads, self._is_token.shape[1], width, dtype=dtype))
         stored = self._stored[self._layer][..., :end, :]
         stored[0, :, :, start:], stored[1, :, :, start:] = keys, values
         mask = self._is_token[:, None, None, :end]
@@ -67,7 +69,8 @@ class KVCache:
         self._layer = (self._layer + 1) % self._layers
         if not self._layer:
             self._length = end
-        return functional.scaled_dot_product_attention(queries, stored[0], stored[1], mask)
+        mixed = functional.scaled_dot_product_attention(queries.to(dtype), stored[0], stored[1], mask)
+        return mixed.to(keys.dtype)
 
     def keep(self, rows: Tensor) -> None:
         """Drop all other rows."""

@@ -1,6 +1,8 @@
 """The `rezeptwerk` command: its subcommands, and how errors become exit codes."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -75,6 +77,8 @@ def main(arguments: list[str] | None = None) -> int:
         # PyTorch's threads would spin for milliseconds while they wait, which beside a busy core makes it up
         # to 50 times slower. With no spin at all, waking them costs a quarter of the speed on idle cores.
         os.environ.update(OMP_WAIT_POLICY="PASSIVE", GOMP_SPINCOUNT="3000")
+    # On its way out, Python would search all objects for cycles, which takes a second with PyTorch's.
+    atexit.register(gc.freeze)
     _log_to_stderr()
     try:
         exit_code = rezeptwerk.main(arguments, prog_name="rezeptwerk", standalone_mode=False)

@@ -196,9 +196,11 @@ def predict(
     If no written recipe passes the checks, a real one that fits the photo is shown. JSON has one line for
     each photo. One that cannot be read does not stop the others.
     """
+    from rezeptwerk.common.processes import collect_garbage_rarely
     from rezeptwerk.model.config import Search
     from rezeptwerk.pipeline.models.prediction import Predictor
 
+    collect_garbage_rarely()
     device, is_alone = context.settings().train.device, len(photos) == 1
     predictor, unread = Predictor(context.home, run, device, Search(beam, rerank), ingredients), 0
     for photo, recipe in predictor.predict(photos):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -87,8 +88,11 @@ class Answerer:
             dish for dish in seen.dishes if not any(self.checks.linker.fit(dish, name) for name in without)
         ]
         wanted = Detection.certain(given, dishes) if given else seen
-        [drafts] = write_recipes(model, features, [wanted], self.checks, search, is_exact=bool(given))
-        real = self._retrieve(wanted)
+        # The writer leaves a core free, and reading the real recipes is mostly DuckDB's work.
+        with ThreadPoolExecutor(1) as thread:
+            retrieving = thread.submit(self._retrieve, wanted)
+            [drafts] = write_recipes(model, features, [wanted], self.checks, search, is_exact=bool(given))
+        real = retrieving.result()
         # Other text networks write no amounts and so never pass. Their runs are there to show what they
         # write.
         choices = [*((draft, None) for draft in drafts), *(real if model.writer else ())]
