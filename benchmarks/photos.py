@@ -30,7 +30,7 @@ from tests.support.measuring import Cost, measure, rezeptwerk
 
 # The real photos are small, so a grid of them makes one of a portal's size with as much detail.
 COLUMNS, ROWS, TILE = 5, 4, (256, 240)
-PHOTOS_PER_IMPORT = 500
+PHOTOS_PER_PEER_SHARD = 500
 
 
 class QuietFiles(SimpleHTTPRequestHandler):
@@ -74,14 +74,12 @@ def photos_in(folder: Path) -> int:
 def ours(shared: Path, folder: Path, photos: list[str]) -> tuple[int, list[Cost]]:
     """The stages `images` and `shards`, each as a command of its own, start-up included."""
     home, recipes = folder / "home", real_recipes(shared)
-    for start in range(0, len(photos), PHOTOS_PER_IMPORT):
-        numbers = range(start, min(start + PHOTOS_PER_IMPORT, len(photos)))
-        rows = (json.dumps({**recipes[n], "images": [photos[n]]}) + "\n" for n in numbers)
-        (folder / "recipes.jsonl").write_text("".join(rows))
-        measure(rezeptwerk(home, "import", folder / "recipes.jsonl"))
+    rows = (json.dumps({**recipes[n], "images": [photo]}) + "\n" for n, photo in enumerate(photos))
+    (folder / "recipes.jsonl").write_text("".join(rows))
+    measure(rezeptwerk(home, "import", folder / "recipes.jsonl"))
     costs = {
         stage: measure(rezeptwerk(home, "build", "--set", "synonyms.enabled=false", "--until", stage))
-        for stage in ("synonyms", "images", "split", "shards")
+        for stage in ("nutrition", "images", "split", "shards")
     }
     measure(rezeptwerk(home, "build", "--set", "synonyms.enabled=false"))
     return photos_in(home / "versions"), [costs["images"], costs["shards"]]
@@ -98,7 +96,7 @@ def peer(program: Path, folder: Path, photos: list[str]) -> tuple[int, list[Cost
         "encode_quality": ShardSettings().jpeg_quality,
         "processes_count": available_cores(),
         "thread_count": 8,
-        "number_sample_per_shard": PHOTOS_PER_IMPORT,
+        "number_sample_per_shard": PHOTOS_PER_PEER_SHARD,
     }
     with served(folder) as address:
         (folder / "urls.txt").write_text("".join(f"{address}/{name}\n" for name in photos))

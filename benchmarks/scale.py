@@ -3,7 +3,7 @@ on.
 
 python -m benchmarks.scale ../shared [--size N]... [--larger 5000000]
 
-Each size gets an import, a first build, a week, an override and a `forget`, and then `benchmarks.commands`.
+Each size gets an import, a first build, a week, a `forget` and an override, and then `benchmarks.commands`.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def grow(home: Path, grower: Grower, start: int, stop: int) -> None:
 
 
 def compare_rebuilds(home: Path, grower: Grower, size: int, first: Cost) -> None:
-    """Time a build after 1% more recipes, after one override, and after one recipe is forgotten.
+    """Time a build after 1% more recipes, after one recipe is forgotten, and after one override.
 
     The home has built `size` recipes, at the cost `first`.
     """
@@ -44,18 +44,18 @@ def compare_rebuilds(home: Path, grower: Grower, size: int, first: Cost) -> None
     week = measure(rezeptwerk(home, "build"))
     print(f"1% more: {week}, which is {week.seconds / first.seconds:.1%} of the first build", flush=True)
 
-    (home / "overrides.toml").write_text(OVERRIDE, encoding="utf-8")
-    override = measure(rezeptwerk(home, "build"))
-    print(f"One override: {override}, {override.seconds / week.seconds:.2f} times the week", flush=True)
-
     query = "SELECT recipe_id FROM raw_recipes ORDER BY part, md5(recipe_id) LIMIT 1"
     [row] = json.loads(measure(rezeptwerk(home, "sql", query, "--format", "json")).output)
     print(f"forget: {measure(rezeptwerk(home, 'forget', row['recipe_id'], '--yes'))}", flush=True)
+    after = measure(rezeptwerk(home, "build"))
+    print(f"The build after it: {after}, {after.seconds / week.seconds:.2f} times the week", flush=True)
+
+    (home / "overrides.toml").write_text(OVERRIDE, encoding="utf-8")
     cold = shutil.copytree(
         home, home.with_name("cold"), symlinks=True, ignore=shutil.ignore_patterns("cache")
     )
     after = measure(rezeptwerk(home, "build"))
-    print(f"The build after it: {after}, {after.seconds / week.seconds:.2f} times the week", flush=True)
+    print(f"One override: {after}, {after.seconds / week.seconds:.2f} times the week", flush=True)
 
     # This last build rests on the cache entries of all the earlier ones.
     again = measure(rezeptwerk(cold, "build"))

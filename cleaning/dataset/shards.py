@@ -1,6 +1,7 @@
 """The shards stage: chooses a tar file for each kept recipe with a photo, and has `shards` pack them."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import pyarrow as pa
 
@@ -73,13 +74,14 @@ def pack_samples(
     samples: pa.Table,
     settings: ShardSettings,
     read_photo: Callable[[str], bytes],
-    take_prepared: Callable[[str], bytes | None],
+    take_prepared: Callable[[str, set[str]], dict[str, bytes]],
     store_shard: Callable[[bytes], str],
 ) -> StepResult:
     """Pack and store one shard. A photo whose scaled copy is gone is scaled again."""
+    scaled = take_prepared(samples["file"][0].as_py(), set(chain(*samples["prepared"].to_pylist())))
 
     def scaled_photo(stored: str, prepared: str) -> bytes:
-        return take_prepared(prepared) or prepare(read_photo(stored), settings)
+        return scaled.get(prepared) or prepare(read_photo(stored), settings)
 
     return StepResult({SHARDS: pack_rows(samples, scaled_photo, store_shard)})
 

@@ -22,6 +22,8 @@ from rezeptwerk.schemas.tables import (
 UNFINISHED_LEAD = 0.02
 # The first foods tell what a title such as `Malibu Sunset` does not.
 CAPTION = "concat_ws(' mit ', title, array_to_string(phrases[:4], ', '))"
+# The photos of one raw file are shared out, so that a small import keeps all workers busy too.
+PHOTOS_PER_JOB = 500
 
 
 @reduce_step(inputs=[CLEANED], outputs=[DISTINCT_PHOTOS])
@@ -29,10 +31,15 @@ def list_photos(database: Database, cleaned: Relation) -> StepResult:
     """List each photo file once, so that it is decoded once."""
     photos = database.query(
         """
-        SELECT sha256, min(part) AS part FROM (SELECT unnest(photos) AS sha256, part FROM cleaned)
-        WHERE sha256 IS NOT NULL GROUP BY sha256
+        WITH seen AS (
+            SELECT sha256, min(part) AS part FROM (SELECT unnest(photos) AS sha256, part FROM cleaned)
+            WHERE sha256 IS NOT NULL GROUP BY sha256
+        ), sizes AS (SELECT part, ceil(count(*) / $size)::BIGINT AS shares FROM seen GROUP BY part)
+        SELECT sha256, format('{:08}-{}', part, ('0x' || md5(sha256)[:8])::BIGINT % shares) AS share
+        FROM seen JOIN sizes USING (part)
         """,
         cleaned=cleaned,
+        size=PHOTOS_PER_JOB,
     )
     return StepResult({DISTINCT_PHOTOS: photos})
 

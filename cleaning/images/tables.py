@@ -11,7 +11,11 @@ PHOTO = Column("sha256", TEXT, "A photo's name in the store.")
 FIRST_PART = Column("part", COUNT, "The first raw file that holds it.")
 
 DISTINCT_PHOTOS = Table(
-    "distinct_photos", "Each photo once.", (PHOTO, FIRST_PART), key=("sha256",), partition_by="part"
+    "distinct_photos",
+    "Each photo once.",
+    (PHOTO, Column("share", TEXT, "One of the shares of the first raw file that holds it.")),
+    key=("sha256",),
+    partition_by="share",
 )
 
 PICTURE_HASH = (
