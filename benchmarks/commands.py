@@ -70,7 +70,7 @@ def commands(home: Home, folder: Path, recipe: str, photo: Path) -> Iterator[Com
         shutil.rmtree(folder / "export")
     yield ["push", folder / "remote"]
     yield ["pull", folder / "remote", "--home", folder / "pulled"]
-    yield from (["train", "--preset", "tiny"], ["runs"], ["evaluate"], ["predict", photo])
+    yield from (["train", "--preset", "tiny"], ["runs"], ["evaluate", "latest"], ["predict", photo])
 
 
 def time_commands(root: Path) -> None:

@@ -110,15 +110,11 @@ def require_splits(shards: ShardFolder, *splits: str) -> None:
 def read_texts(shards: ShardFolder, limit: int, seed: int) -> list[Recipe]:
     """Read the training recipes without a photo, in random order. If there are over `limit`, read a
     sample."""
-    count = sum(shard.recipes for shard in shards.texts if shard.split == "train")
-    drawn = random.Random(seed).sample(range(count), min(count, limit))
-    wanted = set(drawn)
-    recipes = {
-        number: Recipe.of(sample)
-        for number, sample in enumerate(shards.read_texts("train") if drawn else ())
-        if number in wanted
-    }
-    return [recipes[number] for number in drawn]
+    batches = shards.text_batches("train", ["recipe_id"]) if limit else ()
+    ids = sorted(each for batch in batches for each in batch["recipe_id"].to_pylist())
+    drawn = random.Random(seed).sample(ids, min(len(ids), limit))
+    recipes = {each.recipe_id: Recipe.of(each) for each in shards.read_texts("train", drawn)} if drawn else {}
+    return [recipes[each] for each in drawn]
 
 
 def read_split(shards: ShardFolder, split: str, *, all_photos: bool = False) -> list[Example]:

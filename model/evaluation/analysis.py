@@ -62,7 +62,7 @@ def analyse(evaluation: Evaluation, sample: int) -> Analysis:
     shown = min(EXTREMES, (count + 1) // 2)
     return Analysis(
         ingredients=by_ingredient(evaluation.predicted, benchmark.true),
-        training_counts=Counter(name for recipe in benchmark.training for name in set(recipe.ingredients)),
+        training_counts=benchmark.training.count_labels(),
         true_coherence=100 * fmean(coherence(r.ingredients, r.instructions, aliases) for r in benchmark.true),
         sample=len(examples),
         ceiling={name: scorer.measure(recipes).scores() for name, recipes in ceiling.items()},

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 
-import pyarrow as pa
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -11,6 +10,7 @@ from torch.nn import functional
 from rezeptwerk.common.progress import show_progress
 from rezeptwerk.model.data.recipes import Recipe
 from rezeptwerk.model.data.vocabulary import names_by_frequency
+from rezeptwerk.model.evaluation.training_recipes import TrainingRecipes
 from rezeptwerk.model.inference.detection import Detection
 from rezeptwerk.model.inference.retrieval import Retriever
 
@@ -36,14 +36,10 @@ def nearest_baseline(training: Sequence[Recipe], known: Tensor, asked: Tensor) -
     return [training[index] for index in nearest.tolist()]
 
 
-def retrieval_baseline(training: Sequence[Recipe], detections: Sequence[Detection]) -> list[Recipe]:
+def retrieval_baseline(training: TrainingRecipes, detections: Sequence[Detection]) -> list[Recipe]:
     """Give for each photo the training recipe that fits its detected ingredients and dish best."""
-    columns = {
-        "title": [each.title for each in training],
-        "ingredients": [each.ingredients for each in training],
-    }
-    retriever = Retriever(pa.table(columns))
+    retriever = Retriever(training.index)
     found = (
         retriever.best(each, 1) for each in show_progress("Retrieving recipes", detections, unit="photos")
     )
-    return [training[rows[0] if rows else 0] for rows in found]
+    return training.read([rows[0] if rows else 0 for rows in found])

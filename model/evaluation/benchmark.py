@@ -1,6 +1,5 @@
 """A held-out split with its baselines. It scores the recipes of a run, or those of any other model."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,10 +7,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rezeptwerk.model.data.recipes import Example, Recipe, read_split, read_texts
+from rezeptwerk.model.data.recipes import Example, Recipe, read_split
 from rezeptwerk.model.device import autocast
 from rezeptwerk.model.evaluation.baselines import frequency_baseline, nearest_baseline, retrieval_baseline
-from rezeptwerk.model.evaluation.metrics import Floats, Scorer, Statistics, intervals, text_key
+from rezeptwerk.model.evaluation.metrics import Floats, Scorer, Statistics, intervals
+from rezeptwerk.model.evaluation.training_recipes import TrainingRecipes
 from rezeptwerk.model.inference.detection import Detection
 from rezeptwerk.model.inference.drafting import Checks
 from rezeptwerk.model.networks.backbone import Backbone
@@ -26,15 +26,11 @@ class Benchmark:
         self.shards, self.split, self.checks = shards, split, checks
         self.examples, self._with_photo = read_split(shards, split), read_split(shards, "train")
         self.true = [example.recipe for example in self.examples]
-        self.training = [
-            *(example.recipe for example in self._with_photo),
-            *read_texts(shards, sys.maxsize, 0),
-        ]
-        self._known = {text_key(recipe) for recipe in self.training}
+        self.training = TrainingRecipes(shards, self._with_photo)
         self.scorer = self.scorer_of(self.true)
 
     def scorer_of(self, true: Sequence[Recipe]) -> Scorer:
-        return Scorer(true, self._known, self.shards.aliases, self.checks)
+        return Scorer(true, self.training.text_keys, self.shards.aliases, self.checks)
 
     def prepare(self, backbone: Backbone, features: Path) -> Inputs:
         photos = [example.photos[0] for example in (*self.examples, *self._with_photo)]

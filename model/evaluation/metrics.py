@@ -13,6 +13,7 @@ from rezeptwerk.model.evaluation.text_scores import Bleu, CiderD, coherence, rou
 from rezeptwerk.model.inference.drafting import Checks
 
 RESAMPLES = 1000
+NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 
 Floats = NDArray[np.float64]
 Scores = dict[str, float]
@@ -117,7 +118,7 @@ class Scorer:
                 coherence([line.name for line in each.lines], each.instructions, self._aliases)
                 for each in predicted
             ],
-            "copied": [text_key(each) in self._known for each in predicted],
+            "copied": [text_key(each.steps) in self._known for each in predicted],
             "passed": [not self._checks.problems(each.title, each.lines, each.steps) for each in predicted],
         }
         titles = [self._title_bleu.counts(index, words(each.title)) for index, each in enumerate(predicted)]
@@ -149,8 +150,14 @@ class Scorer:
         return weights
 
 
-def text_key(recipe: Recipe) -> int:
-    return hash(tuple(words("\n".join(recipe.steps))))
+def text_key(text: str | Sequence[str]) -> int:
+    """Hash the ASCII letters and digits of a text or its steps, which is much faster than finding words."""
+    return hash(
+        (text if isinstance(text, str) else "".join(text))
+        .encode("ascii", "ignore")
+        .translate(None, NOT_ALPHANUMERIC)
+        .lower()
+    )
 
 
 def resamples(recipes: int) -> Iterator[Floats]:

@@ -1,4 +1,4 @@
-"""Pack a tiny synthetic home with all that this release stores. An archive, once released, never changes.
+"""Pack a tiny synthetic home and its remote, with all that this release stores. A released archive stays.
 
 python -m tests.released.make
 """
@@ -25,8 +25,16 @@ train.pretrained = false
 train.epochs = 40
 train.overrides.backbone = { architecture = "test_efficientnet", image_size = 64, grid = 2 }
 train.overrides.network = { width = 16, feed_forward = 16, detector_width = 16, text_vocabulary = 300 }
+train.overrides.writer = { layers = 1, width = 64, vocabulary = 400 }
+rules.reject.rum.sql = "SELECT recipe_id FROM ingredient_lines WHERE name = 'Rum'"
+rules.tables.sizes.sql = "SELECT recipe_id, count(*) AS lines FROM ingredient_lines GROUP BY ALL"
 """
-OVERRIDES = 'format = 1\nnot_food = ["Liebe"]\n\n[rename]\n"Karotte" = "Möhre"\n'
+OVERRIDES = """\
+format = 1
+not_food = ["Liebe"]
+rename = { Karotte = "Möhre" }
+products.Haggis = { parent = "Wurst", grams = { "Stück" = 450 } }
+"""
 
 
 def own_recipe(name, *lines):
@@ -34,7 +42,7 @@ def own_recipe(name, *lines):
         f"Für {name} alles klein schneiden. Das {name} in einem Topf weich kochen, dann {name} würzen. " * 2
     )
     row = {"source": "own", "id": name, "title": name, "ingredients": lines, "instructions": steps}
-    return json.dumps(row) + "\n"
+    return json.dumps(row | {"Heft": 7}) + "\n"
 
 
 def fill(folder):
@@ -46,7 +54,7 @@ def fill(folder):
 
     def land(text):
         (folder / "own.jsonl").write_text(text)
-        rezeptwerk("import", "own.jsonl")
+        rezeptwerk("import", "own.jsonl", "--keep=Heft")
 
     (folder / "home").mkdir()
     (folder / "home/rezeptwerk.toml").write_text(SETTINGS)
@@ -56,9 +64,12 @@ def fill(folder):
     land(
         own_recipe("Geheimsuppe", "1 Lauch", "Salz")
         + own_recipe("Mus", "2 Karotten", "Salz", "Liebe")
+        + own_recipe("Schmaus", "1 Haggis", "2 Karotten", "Salz")
+        + own_recipe("Grog", "4 cl Rum", "Zucker", "Wasser")
         + "{\n"
     )
     rezeptwerk("build")
+    rezeptwerk("push", "remote")
     rezeptwerk("forget", "own:Geheimsuppe", "--yes")
     rezeptwerk("tag", "paper", rezeptwerk("build"))
     land(own_recipe("Irrtum", "1 Ei", "Salz"))
@@ -69,6 +80,7 @@ def fill(folder):
     run = rezeptwerk("train")
     rezeptwerk("evaluate", run, "--no-report")
     rezeptwerk("promote", run, "--force")
+    rezeptwerk("push", "remote", "--run", run)
 
     def rows_of(table):
         return [
@@ -79,6 +91,7 @@ def fill(folder):
     questions = [
         *map(rows_of, (RAW_RECIPES, FETCHES, *VERSION_TABLES)),
         ["sql", "SELECT recipe_id, ingredients, split FROM recipes ORDER BY recipe_id", "--version=paper"],
+        ["sql", "FROM sizes ORDER BY recipe_id"],
         ["versions"],
         ["batches"],
         ["compare", run],
@@ -98,7 +111,7 @@ def main():
         for unwanted in [folder / "home/cache", folder / "home/scratch", *folder.glob("home/runs/*/logs")]:
             shutil.rmtree(unwanted)
         with tarfile.open(target, "w:xz") as archive:
-            for name in ("home", "answers.json"):
+            for name in ("home", "remote", "answers.json"):
                 archive.add(folder / name, name)
 
 

@@ -56,6 +56,11 @@ def test_its_run_predicts_after_the_migrations(cli, answers, tmp_path):
     assert set(predicted) <= {row["name"] for row in ask(cli, "sql", "FROM vocabulary")}
 
 
+def test_its_run_is_scored_again(cli, answers):
+    scores = ask(cli, "evaluate", "latest", "--no-report")
+    assert scores["baselines"]["retrieval"]["copied"] == 100
+
+
 def test_the_next_week_keeps_its_splits_overrides_and_takedown(cli, home, answers):
     splits = "SELECT recipe_id, split FROM recipes WHERE source != 'test' ORDER BY recipe_id"
     before = ask(cli, "sql", splits)

@@ -58,7 +58,8 @@ def with_lines(database: Database, recipes: Rows, columns: Sequence[str]) -> Ite
     query = f"""
         SELECT chunk.*, [item[3] FOR item IN items] AS lines FROM chunk JOIN (
             SELECT recipe_id, list_sort(list((position, slot, struct_pack({", ".join(columns)})))) AS items
-            FROM all_ingredient_lines WHERE recipe_id BETWEEN ? AND ? GROUP BY recipe_id
+            FROM all_ingredient_lines SEMI JOIN chunk USING (recipe_id)
+            WHERE recipe_id BETWEEN ? AND ? GROUP BY recipe_id
         ) USING (recipe_id) ORDER BY recipe_id
     """
     with progress(len(recipes), "recipes") as bar:

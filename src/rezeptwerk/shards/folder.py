@@ -17,13 +17,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from rezeptwerk.common.errors import InputError, RezeptwerkError
 from rezeptwerk.common.files import read_document, write_document
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 SHARD_FORMAT = 1
 TEXT_COLUMNS = ("recipe_id", "source", "title", "ingredients", "instructions", "steps")
+TEXTS_PER_BATCH = 20_000
 
 
 class Line(TypedDict):
@@ -123,16 +127,25 @@ class ShardFolder:
                 text, *photos = (content[m.offset_data : m.offset_data + m.size] for m in members)
                 yield self._sample(json.loads(text), photos), [m.offset_data for m in members[1:]]
 
-    def read_texts(self, split: str) -> Iterator[Sample]:
-        """Yield the split's recipes without a photo, in the order of their ids."""
+    def read_texts(self, split: str, ids: Sequence[str] | None = None) -> Iterator[Sample]:
+        """Yield the split's recipes without a photo: all of them, or those with these ids."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        wanted = pa.array(ids or (), pa.string())
+        for batch in self.text_batches(split):
+            rows = batch if ids is None else batch.filter(pc.is_in(batch["recipe_id"], wanted))
+            yield from (Sample(**row, photos=[]) for row in rows.to_pylist())
+
+    def text_batches(self, split: str, columns: Sequence[str] | None = None) -> Iterator["pa.RecordBatch"]:
+        """Yield columns of the split's recipes without a photo, a batch at a time."""
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         for shard in self.texts:
             if shard.split == split:
-                table = pq.ParquetFile(pa.BufferReader(self._checked_content(shard))).read()
-                for batch in table.sort_by("recipe_id").to_batches(10_000):
-                    yield from (Sample(**row, photos=[]) for row in batch.to_pylist())
+                file = pq.ParquetFile(pa.BufferReader(self._checked_content(shard)))
+                yield from file.iter_batches(TEXTS_PER_BATCH, columns=columns)
 
     def _checked_content(self, shard: Shard) -> bytes:
         path = self.path / shard.file

@@ -85,6 +85,7 @@ def test_the_retrieval_baseline_sees_the_recipes_without_a_photo(run, shards):
     scores = evaluate(run, shards, "validation").scores()
     nearest, retrieval = (scores["baselines"][name] for name in ("nearest", "retrieval"))
     assert nearest["f1"] <= 80 < retrieval["f1"]
+    assert nearest["copied"] == retrieval["copied"] == 100
     assert [scores["model"][key] for key in ("passed", "amount_error")] == [100, 0]
     assert 0 < scores["model"]["bits_per_byte"] < 0.1
 
