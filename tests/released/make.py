@@ -80,7 +80,7 @@ def fill(folder):
     run = rezeptwerk("train")
     rezeptwerk("evaluate", run, "--no-report")
     rezeptwerk("promote", run, "--force")
-    rezeptwerk("push", "remote", "--run", run)
+    rezeptwerk("push", "remote", "--version=latest", "--run", run)
 
     def rows_of(table):
         return [
@@ -108,7 +108,7 @@ def main():
         folder = Path(temporary)
         (folder / "answers.json").write_text(json.dumps(fill(folder)))
         # The logs name the host that trained.
-        for unwanted in [folder / "home/cache", folder / "home/scratch", *folder.glob("home/runs/*/logs")]:
+        for unwanted in [folder / "home/cache", folder / "home/scratch", *folder.glob("home/runs/**/logs")]:
             shutil.rmtree(unwanted)
         with tarfile.open(target, "w:xz") as archive:
             for name in ("home", "remote", "answers.json"):

@@ -9,7 +9,7 @@ from rezeptwerk.warehouse.versions.store import VersionStore
 from tests.support.corpus import land, recipe
 
 
-def test_old_and_new_versions_work_side_by_side(home, answers, cli, tmp_path):
+def test_old_and_new_versions_work_side_by_side(home, unmigrated, cli, tmp_path):
     def run(*arguments):
         outcome = cli(*arguments)
         assert outcome.code == 0, outcome.err

@@ -33,7 +33,7 @@ def test_a_newer_home_is_refused(cli, home):
     assert (refused.code, "Upgrade Rezeptwerk" in refused.err) == (2, True)
 
 
-def test_reading_changes_nothing_and_writing_migrates_once(cli, home, answers):
+def test_reading_changes_nothing_and_writing_migrates_once(cli, home, unmigrated):
     before = contents(home)
     for command in (
         ["status"],
@@ -50,7 +50,7 @@ def test_reading_changes_nothing_and_writing_migrates_once(cli, home, answers):
     assert len(HistoryStore(home).files()) == 3
 
 
-def test_status_and_the_events_are_the_same_before_and_after_and_the_link_appears(cli, home, answers):
+def test_status_and_the_events_are_the_same_before_and_after_and_the_link_appears(cli, home, unmigrated):
     def state():
         status = answer(cli("status", "--format=json"))
         return status["latest"], status["changes"], answer(cli("history", "--events", "--format=json"))
@@ -65,7 +65,7 @@ def test_status_and_the_events_are_the_same_before_and_after_and_the_link_appear
     assert (home.root / "latest/default").resolve() == (home.root / "versions" / latest).resolve()
 
 
-def test_of_two_commands_at_once_one_migrates(home, answers, monkeypatch):
+def test_of_two_commands_at_once_one_migrates(home, unmigrated, monkeypatch):
     calls = []
     monkeypatch.setitem(MIGRATIONS, 2, calls.append)
     with ThreadPoolExecutor() as threads:
@@ -73,7 +73,7 @@ def test_of_two_commands_at_once_one_migrates(home, answers, monkeypatch):
     assert (calls, home.format) == ([home], HOME_FORMAT)
 
 
-def test_a_kill_before_any_rename_is_made_up_for(home, answers, tmp_path, monkeypatch):
+def test_a_kill_before_any_rename_is_made_up_for(home, unmigrated, tmp_path, monkeypatch):
     killed, replace = [], Path.replace
 
     def copy_then_replace(path, target):
@@ -91,13 +91,13 @@ def test_a_kill_before_any_rename_is_made_up_for(home, answers, tmp_path, monkey
         assert HistoryStore(copy).published() == HistoryStore(home).published()
 
 
-def test_an_old_registry_in_a_migrated_home_stops_the_build(home, answers):
+def test_an_old_registry_in_a_migrated_home_stops_the_build(home, unmigrated):
     home.set_format(HOME_FORMAT)
     with pytest.raises(RezeptwerkError, match="older than its home"):
         pin_registry(home, "default")
 
 
-def test_what_a_killed_import_staged_is_deleted(cli, home, answers):
+def test_what_a_killed_import_staged_is_deleted(cli, home, unmigrated):
     staged, own = home.scratch / "tmpa1b2_c3d" / "0.parquet", home.scratch / "tmp_notizen" / "plan.txt"
     for path in (staged, own):
         path.parent.mkdir(parents=True)
@@ -106,7 +106,7 @@ def test_what_a_killed_import_staged_is_deleted(cli, home, answers):
     assert list(home.scratch.glob("*/*")) == [own]
 
 
-def test_a_stored_error_page_is_fetched_again(home, answers):
+def test_a_stored_error_page_is_fetched_again(home, unmigrated):
     with CrawlState.open(home, "fooby") as state:
         state.set_note("stored photos checked", False)
         state.commit()

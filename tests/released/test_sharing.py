@@ -20,7 +20,8 @@ def test_its_remote_gives_the_version_the_run_and_the_takedown(cli, home, answer
     if not (tmp_path / "remote").exists():
         pytest.skip("The archives before 0.3.0 have no remote.")
     other, run = Home(tmp_path / "other"), RunStore(home).resolve(None).id
-    outcomes = [cli("pull", tmp_path / "remote", "--run", run, home=other), cli("verify", home=other)]
+    outcomes = [cli("pull", tmp_path / "remote", "--version=latest", "--run", run, home=other)]
+    outcomes.append(cli("verify", home=other))
     assert [outcome.err for outcome in outcomes if outcome.code] == []
     assert load(home=other.root).table("sizes") == load(home=home.root).table("sizes")
     assert RunStore(other).resolve(None).id == run
