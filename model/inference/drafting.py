@@ -90,7 +90,7 @@ def _title_start(dishes: Sequence[str], number: int) -> str:
 
 
 def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, checks: Checks) -> list[Candidate]:
-    """Put those with the fewest problems first, and of these the ones that fit the photo and read well."""
+    """Rank whole drafts first, then by their number of problems, then by how well they fit and read."""
     scored = []
     for draft in drafts:
         candidate = Candidate.checked(draft.recipe, checks)
@@ -106,7 +106,9 @@ def _ranked(drafts: Sequence[Draft], detection: Detection, writer: Writer, check
         fit = F1_WEIGHT * detection.expected_f1(draft.recipe.ingredients)
         score = fit - BITS_WEIGHT * draft.bits_per_byte - LENGTH_WEIGHT * len(draft.recipe.instructions)
         is_unsure = draft.bits_per_byte > (writer.config.max_bits_per_byte or math.inf)
-        scored.append(((len(candidate.problems), is_unsure, -score), candidate))
+        # A fragment has few problems only because there is little in it to check.
+        is_fragment = not (draft.has_end and draft.recipe.title and draft.recipe.lines and draft.recipe.steps)
+        scored.append(((is_fragment, len(candidate.problems), is_unsure, -score), candidate))
         if is_unsure:
             candidate.problems.append("The writer is unsure of it.")
     return [candidate for _, candidate in sorted(scored, key=lambda each: each[0])]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 from rezeptwerk.model.inference.detection import Detection
@@ -32,3 +33,11 @@ def test_a_draft_of_which_the_writer_is_unsure_fails_but_comes_before_one_with_a
 
 def test_without_a_limit_only_the_checks_count():
     assert problems_by_rank(Draft(EGGS, UNSURE, has_end=True), limit=None) == [[]]
+
+
+def test_a_draft_without_steps_comes_after_a_whole_one_with_more_problems():
+    fragment = Draft(replace(EGGS, instructions="", steps=[]), SURE, has_end=True)
+    muddled = Draft(replace(EGGS, steps=["Den Lachs mit Dill und Senf braten."]), SURE, has_end=True)
+    first, second = problems_by_rank(fragment, muddled)
+    assert second == ["It lacks a title, a list or steps."]
+    assert len(first) > len(second)
