@@ -76,7 +76,8 @@ class Aspect(Flag):
 
 @dataclass(frozen=True)
 class StepResult:
-    tables: "Mapping[Table, pa.Table | duckdb.DuckDBPyRelation]"
+    tables: "Mapping[Table, pa.Table | duckdb.DuckDBPyRelation | list[duckdb.DuckDBPyRelation]]"
+    """A list of queries stands for their rows one after another. Such a table cannot have partitions."""
     facts: Facts = field(default_factory=dict)
     """Counts and other JSON values about the work of a reduce step. The version's manifest keeps them."""
 

@@ -35,6 +35,8 @@ DESCRIBING = (
     REVISED_ESTIMATES,
 )
 """The tables that `describe_recipes` joins."""
+# DuckDB runs out of its default memory if it joins and sorts several million recipes at once.
+RECIPES_PER_SORT = 1_000_000
 
 
 @reduce_step(
@@ -49,21 +51,27 @@ def join_outputs(
     placed: Relation,
     **describing: Relation,
 ) -> StepResult:
-    """Join the rows of the kept recipes, each table in the order of its key."""
+    """Join the rows of the kept recipes, each table as slices in the order of its key."""
     # Sorting by a number is much faster than by the recipe's id.
     chosen = database.materialize(
         "SELECT *, row_number() OVER (ORDER BY recipe_id) AS place FROM placed", placed=placed
     )
     tables = describe_recipes(database, chosen, labels, **describing)
-    ordered = {
-        RECIPES: tables[RECIPES].join(kept, "revision").order("place"),
-        INGREDIENT_LINES: tables[INGREDIENT_LINES]
-        .select("*, label AS vocabulary_name")
-        .order("place, position, slot"),
-        NUTRITION: tables[NUTRITION].order("place"),
-        EDITS: chosen.join(revision_edits, "revision").order("place, position"),
+    lines = tables[INGREDIENT_LINES].select("*, label AS vocabulary_name")
+    unsorted = {
+        RECIPES: (tables[RECIPES].join(kept, "revision"), "place"),
+        INGREDIENT_LINES: (lines, "place, position, slot"),
+        NUTRITION: (tables[NUTRITION], "place"),
+        EDITS: (chosen.join(revision_edits, "revision"), "place, position"),
     }
-    return StepResult({table: rows.select(*table.schema.names) for table, rows in ordered.items()})
+    starts = range(0, len(chosen), RECIPES_PER_SORT)
+    slices = [f"place > {start} AND place <= {start + RECIPES_PER_SORT}" for start in starts]
+    return StepResult(
+        {
+            table: [rows.filter(each).order(key).select(*table.schema.names) for each in slices]
+            for table, (rows, key) in unsorted.items()
+        }
+    )
 
 
 def describe_recipes(
@@ -100,24 +108,24 @@ def describe_recipes(
         lines=lines,
         phrase_names=names,
     )
-    recipes = database.query(
+    # The narrow tables are joined first, so that the texts pass through one join only.
+    facts = database.materialize(
         """
-        SELECT * REPLACE (list_concat(
+        SELECT * EXCLUDE (recipe_id), list_concat(
             if(revision IN (SELECT revision FROM lines WHERE is_implausible), ['implausible_amount'], []),
-            if(revision IN (FROM misfits), ['list_misfits_text'], []),
-            flags
-        ) AS flags)
-        FROM cleaned JOIN (
-            SELECT * EXCLUDE (recipe_id) FROM chosen LEFT JOIN diets USING (revision)
-            LEFT JOIN (SELECT revision, course FROM totals) USING (revision)
-        ) USING (revision)
+            if(revision IN (FROM misfits), ['list_misfits_text'], [])
+        ) AS list_flags
+        FROM chosen LEFT JOIN diets USING (revision)
+        LEFT JOIN (SELECT revision, course FROM totals) USING (revision)
         """,
-        cleaned=cleaned,
         chosen=chosen,
         lines=lines,
         misfits=misfits,
         totals=totals,
         diets=recipe_diets(database, named, foods, unlisted_foods),
+    )
+    recipes = cleaned.join(facts, "revision").select(
+        "* EXCLUDE (list_flags) REPLACE (list_concat(list_flags, flags) AS flags)"
     )
     return {
         RECIPES: recipes,

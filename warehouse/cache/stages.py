@@ -33,7 +33,7 @@ from rezeptwerk.warehouse.versions.links import link_or_copy
 CACHE_FORMAT = 1
 ENTRY_FILE = re.compile(r"entry\.json|\w+-\d+\.parquet")
 
-Rows: TypeAlias = pa.Table | duckdb.DuckDBPyRelation
+Rows: TypeAlias = pa.Table | duckdb.DuckDBPyRelation | list[duckdb.DuckDBPyRelation]
 
 log = logging.getLogger(__name__)
 
@@ -201,6 +201,7 @@ def _partitions(table: Table, rows: Rows) -> Iterator[Rows]:
     if table.partition_by is None:
         yield rows
         return
+    assert not isinstance(rows, list)
     held: list[pa.Table] = []
     for chunk in chunks(rows.order(", ".join([table.partition_by, *table.key]))):
         values = chunk[table.partition_by]

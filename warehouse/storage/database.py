@@ -52,7 +52,10 @@ def connect(scratch: Path | None = None) -> Iterator[Database]:
         with duckdb.connect(config=config) as database:
             database.execute("SET enable_progress_bar = false")
             yield database
-    except duckdb.OutOfMemoryException as error:
+    except (duckdb.OutOfMemoryException, OSError) as error:
+        # While rows are streamed, Arrow passes DuckDB's error on as an OSError.
+        if isinstance(error, OSError) and not str(error).startswith("Out of Memory Error"):
+            raise
         raise RezeptwerkError(
             f"DuckDB needs more than its {gigabytes:.1f} GB of memory, or more room in {spill.parent}. "
             "Finished work is kept: raise build.memory_gb or free the disk, and run the command again."
@@ -99,10 +102,11 @@ def records(database: Database, query: str, *parameters: object) -> list[dict[st
     return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
-def chunks(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
-    """Stream the rows of a query in chunks, without holding them all."""
-    for batch in relation.to_arrow_reader(ROWS_PER_GROUP):
-        yield pa.Table.from_batches([batch])
+def chunks(queries: duckdb.DuckDBPyRelation | list[duckdb.DuckDBPyRelation]) -> Iterator[pa.Table]:
+    """Stream the rows of a query, or of several in turn, in chunks and without holding them all."""
+    for query in queries if isinstance(queries, list) else [queries]:
+        for batch in query.to_arrow_reader(ROWS_PER_GROUP):
+            yield pa.Table.from_batches([batch])
 
 
 def prefetch(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:

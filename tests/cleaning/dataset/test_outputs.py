@@ -3,6 +3,7 @@ from unittest.mock import ANY
 
 import pytest
 
+from rezeptwerk.cleaning.dataset import outputs
 from rezeptwerk.warehouse.home import Home
 from tests.support.corpus import STEPS, build, column, land, recipe, rows
 
@@ -130,3 +131,17 @@ def test_why_diff_and_the_report_show_it(home, cli):
     assert changed["fields"] == ["instructions", "steps", "diet"]
     assert changed["detail"] == "edited otherwise by wishes; diet none → vegan"
     assert ("Brühe", "overrides") in [(food["key"], food["cause"]) for food in diff["foods"]["changed"]]
+
+
+def test_tables_that_are_sorted_in_slices_give_the_same_version(tmp_path, monkeypatch):
+    recipes = [
+        recipe(f"r{number}", [*BASE, *lines.split("; ")], instructions=f"{STEPS} Guten Appetit!")
+        for number, lines in enumerate(DIETS)
+    ]
+    versions = []
+    for size in (outputs.RECIPES_PER_SORT, 4):
+        monkeypatch.setattr(outputs, "RECIPES_PER_SORT", size)
+        land(home := Home(tmp_path / str(size)), recipes)
+        versions.append(build(home, *QUICK, "duplicates.enabled=false"))
+    assert versions[0].id == versions[1].id
+    assert min(versions[1].manifest["counts"][name] for name in ("recipes", "edits")) > 2 * size
