@@ -71,6 +71,9 @@ def commands(home: Home, folder: Path, recipe: str, photo: Path) -> Iterator[Com
     yield ["push", folder / "remote"]
     yield ["pull", folder / "remote", "--home", folder / "pulled"]
     yield from (["train", "--preset", "tiny"], ["runs"], ["evaluate", "latest"], ["predict", photo])
+    yield from (["compare", "latest"], ["promote", "latest", "--force"])
+    yield from (["publish", versions[-1]], ["rebuild", versions[-1]])
+    yield from (["retract", "1"], ["retract", "1", "--undo"])
 
 
 def time_commands(root: Path) -> None:
