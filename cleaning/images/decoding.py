@@ -75,9 +75,10 @@ def _scaled(photo: Image.Image, side: int) -> Image.Image:
 
 
 def _jpeg(picture: Image.Image, settings: ShardSettings) -> bytes:
-    picture.info.clear()
-    jpeg = io.BytesIO()
-    picture.save(jpeg, "JPEG", quality=settings.jpeg_quality)
+    # An opened file keeps its decoder's state among the metadata, so that is cleared on a copy.
+    bare, jpeg = picture.copy(), io.BytesIO()
+    bare.info.clear()
+    bare.save(jpeg, "JPEG", quality=settings.jpeg_quality)
     return jpeg.getvalue()
 
 

@@ -152,12 +152,8 @@ class Scorer:
 
 def text_key(text: str | Sequence[str]) -> int:
     """Hash the ASCII letters and digits of a text or its steps, which is much faster than finding words."""
-    return hash(
-        (text if isinstance(text, str) else "".join(text))
-        .encode("ascii", "ignore")
-        .translate(None, NOT_ALPHANUMERIC)
-        .lower()
-    )
+    whole = text if isinstance(text, str) else "".join(text)
+    return hash(whole.encode("ascii", "ignore").translate(None, NOT_ALPHANUMERIC).lower())
 
 
 def resamples(recipes: int) -> Iterator[Floats]:

@@ -29,7 +29,7 @@ TRUE = [
 
 
 def measure(predicted, true, training=()):
-    return Scorer(true, set(map(text_key, training)), {}, load_checks()).measure(predicted)
+    return Scorer(true, {text_key(each.steps) for each in training}, {}, load_checks()).measure(predicted)
 
 
 def test_scores_of_a_worked_case():
