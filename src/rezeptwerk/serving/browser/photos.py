@@ -25,6 +25,8 @@ def read_jpeg(home: Home, version: Version, recipe_id: str, position: int, side:
         photo = read_photo(io.BytesIO(home.photos.read(rows[0]["sha256"])), recipe_id)
     except RezeptwerkError:
         return None
+    # An opened file keeps its decoder's state among the metadata, so that is cleared on a copy.
+    photo = photo.copy()
     photo.thumbnail((side, side))
     photo.info.clear()
     photo.save(file := io.BytesIO(), "JPEG", quality=85)
