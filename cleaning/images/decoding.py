@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from rezeptwerk.cleaning.images.crops import make_thumbnail
-from rezeptwerk.common.photos import FORMATS, upright_on_white
+from rezeptwerk.common.photos import FORMATS, encode_jpeg, upright_on_white
 from rezeptwerk.schemas.settings.data import ImageSettings, ShardSettings
 
 SIDEWAYS_ORIENTATIONS = frozenset({5, 6, 7, 8})
@@ -51,13 +51,14 @@ def check_photo(content: bytes, settings: ImageSettings, shards: ShardSettings) 
     thumbnail = picture.resize(THUMBNAIL, Image.Resampling.BOX).convert("RGB")
     pattern = np.packbits(imagehash.phash(thumbnail, HASH_SIDE).hash).tobytes()
     tint = list(thumbnail.reduce(THUMBNAIL).tobytes())
-    return PhotoCheck("ok", width, height, pattern, tint, make_thumbnail(thumbnail), _jpeg(picture, shards))
+    prepared = encode_jpeg(picture, shards.jpeg_quality)
+    return PhotoCheck("ok", width, height, pattern, tint, make_thumbnail(thumbnail), prepared)
 
 
 def prepare(content: bytes, settings: ShardSettings) -> bytes:
     """Return an upright RGB JPEG without metadata, scaled down but never up."""
     with warnings.catch_warnings(action="ignore"), _open(content) as photo:
-        return _jpeg(_scaled(photo, settings.photo_side), settings)
+        return encode_jpeg(_scaled(photo, settings.photo_side), settings.jpeg_quality)
 
 
 def _scaled(photo: Image.Image, side: int) -> Image.Image:
@@ -72,14 +73,6 @@ def _scaled(photo: Image.Image, side: int) -> Image.Image:
     _, *colours = picture.resize((width, height), Image.Resampling.NEAREST).split()
     brightness = picture.getchannel("Y").resize((width, height), Image.Resampling.HAMMING)
     return Image.merge("YCbCr", [brightness, *colours])
-
-
-def _jpeg(picture: Image.Image, settings: ShardSettings) -> bytes:
-    # An opened file keeps its decoder's state among the metadata, so that is cleared on a copy.
-    bare, jpeg = picture.copy(), io.BytesIO()
-    bare.info.clear()
-    bare.save(jpeg, "JPEG", quality=settings.jpeg_quality)
-    return jpeg.getvalue()
 
 
 def _open(content: bytes) -> Image.Image:

@@ -50,7 +50,7 @@ def test_reading_changes_nothing_and_writing_migrates_once(cli, home, unmigrated
     assert len(HistoryStore(home).files()) == 3
 
 
-def test_status_and_the_events_are_the_same_before_and_after_and_the_link_appears(cli, home, unmigrated):
+def test_status_and_the_events_are_the_same_before_and_after_and_the_link_appears(cli, home, answers):
     def state():
         status = answer(cli("status", "--format=json"))
         return status["latest"], status["changes"], answer(cli("history", "--events", "--format=json"))

@@ -1,4 +1,6 @@
-"""The accepted photo formats, and how a photo is turned upright, for both cleaning and the model."""
+"""The accepted photo formats, and how a photo is turned upright and saved without its metadata."""
+
+import io
 
 from PIL import Image, ImageOps
 
@@ -15,3 +17,12 @@ def upright_on_white(picture: Image.Image) -> Image.Image:
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
     return picture if picture.mode in ("RGB", "YCbCr") else picture.convert("RGB")
+
+
+def encode_jpeg(picture: Image.Image, quality: int) -> bytes:
+    """Return the picture as a JPEG without metadata."""
+    # An opened file keeps its decoder's state among the metadata, so that is cleared on a copy.
+    bare, jpeg = picture.copy(), io.BytesIO()
+    bare.info.clear()
+    bare.save(jpeg, "JPEG", quality=quality)
+    return jpeg.getvalue()

@@ -11,7 +11,7 @@ from PIL import Image
 
 from rezeptwerk.serving.browser.changes import compare_texts
 from rezeptwerk.warehouse.home import Home
-from tests.released.conftest import unmigrated  # noqa: F401
+from tests.released.conftest import answers, unmigrated  # noqa: F401
 from tests.serving.browser.support import MARKUP, ODD_ID, SETTINGS, address_of, links, read, text, total
 from tests.serving.support import serving
 from tests.support.corpus import build, column, land, picture, recipe, rows, stored_photo
@@ -189,10 +189,14 @@ def browse(home):
         return [read(site, each) for path, style in lists for each in links(pages[path], path, style)[:1]]
 
 
-def test_the_version_of_an_earlier_release_can_be_browsed(unmigrated, home):  # noqa: F811
+def test_the_version_of_an_earlier_release_can_be_browsed(answers, home):  # noqa: F811
+    kept, *_ = browse(home)
+    assert "As it arrived" in text(kept.css("#cleaning"))
+
+
+def test_a_version_from_before_the_estimates_says_so(unmigrated, home):  # noqa: F811
     kept, *_ = browse(home)
     assert "no weights and nutrients" in text(kept.css("#lines"))
-    assert "As it arrived" in text(kept.css("#cleaning"))
 
 
 def test_a_pulled_version_can_be_browsed_without_its_raw_data(browsed, home, cli, tmp_path):

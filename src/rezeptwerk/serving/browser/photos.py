@@ -3,6 +3,7 @@
 import io
 
 from rezeptwerk.common.errors import RezeptwerkError
+from rezeptwerk.common.photos import encode_jpeg
 from rezeptwerk.model.data.photos import read_photo
 from rezeptwerk.schemas.tables import IMAGES, RECIPES
 from rezeptwerk.serving.browser.tables import Row, among, open_tables
@@ -25,12 +26,8 @@ def read_jpeg(home: Home, version: Version, recipe_id: str, position: int, side:
         photo = read_photo(io.BytesIO(home.photos.read(rows[0]["sha256"])), recipe_id)
     except RezeptwerkError:
         return None
-    # An opened file keeps its decoder's state among the metadata, so that is cleared on a copy.
-    photo = photo.copy()
     photo.thumbnail((side, side))
-    photo.info.clear()
-    photo.save(file := io.BytesIO(), "JPEG", quality=85)
-    return file.getvalue()
+    return encode_jpeg(photo, quality=85)
 
 
 def is_stored(home: Home, image: Row) -> bool:
